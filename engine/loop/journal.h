@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/loop/ports.h"
+#include "engine/projector/state.h"
+
+namespace rota {
+
+// What a pod was before an event. All is unset for a pod that the event added.
+struct PodBefore {
+  std::optional<PodState> state;
+  const App* app = nullptr;
+  const Node* node = nullptr;
+  const Node* reserved_node = nullptr;
+  ShapeId shape_id{};
+  Shared<PodShape> shape;
+  Labels labels;
+  Shared<std::vector<ClaimUse>> claims;
+  Shared<VolumePlan> volume_plan;
+};
+
+// Keeps a scheduling index in step with the state. It must not record events from these calls.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  // After any event about the pod, except PodForgotten.
+  virtual void pod_changed(const Pod& /*pod*/, const PodBefore& /*before*/) {}
+  // After any event about the application itself, except WaitingSet and its expiry.
+  virtual void app_changed(const App& /*app*/) {}
+  // After it is added or updated.
+  virtual void node_changed(const Node& /*node*/) {}
+  virtual void node_removing(const Node& /*node*/) {}
+  // After a dynamic queue is created or changed.
+  virtual void queue_changed(const Queue& /*queue*/) {}
+  virtual void queue_removing(const Queue& /*queue*/) {}
+  // After ConfigAccepted, which may change every queue.
+  virtual void config_changed() {}
+  // After objects of this kind changed in the catalog. `key` is the one that did, or empty if any may have.
+  virtual void catalog_changed(Kind /*kind*/, std::string_view /*key*/) {}
+};
+
+// How decisions are written down: each event is applied at once, shown to the observers, and kept for the next frame.
+class Journal {
+ public:
+  explicit Journal(State state) : state_(std::move(state)), now_(state_.time) {}
+
+  const State& state() const { return state_; }
+  Time now() const { return now_; }
+
+  // Returns the event's sequence number, which is the id of whatever it defines.
+  Seq record(Event event);
+
+  // Held back until the events recorded so far are durable.
+  void perform(Action action, Ticket ticket = 0) { effects_.push_back({ticket, std::move(action)}); }
+
+  // Observers are called in the order in which they were added, and must outlive every later record().
+  void add_observer(Observer& observer) { observers_.push_back(&observer); }
+  void announce_catalog_change(Kind kind, std::string_view key);
+
+  // Only between frames. Time never goes back.
+  void advance_to(Time now);
+  void set_pod_watch_version(std::string_view version) { pod_watch_version_ = version; }
+  std::size_t uncommitted_events() const { return frame_.events.size(); }
+
+  // Ends the frame, if it has events, and makes it durable.
+  void commit(Log& log);
+  // Only after commit().
+  std::vector<Effect> take_effects();
+
+ private:
+  void apply_and_announce(const Event& event);
+
+  State state_;
+  Time now_;
+  std::string pod_watch_version_ = state_.pod_watch_version;
+  Frame frame_;
+  std::vector<Effect> effects_;
+  std::vector<Observer*> observers_;
+};
+
+inline PodReference reference_to(const Pod& pod) { return {pod.spec.name_space, pod.spec.name, pod.spec.uid}; }
+
+}  // namespace rota

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "engine/model/objects.h"
+
+namespace rota {
+
+// The objects that decisions read but no view shows: every kind except pods and nodes. They are not logged, and are
+// listed anew at each start.
+class Catalog {
+ public:
+  // By "NAMESPACE/NAME", or by name for a kind that has no namespace.
+  template <typename T>
+  using Shelf = std::map<std::string, T, std::less<>>;
+
+  static std::string key(std::string_view name_space, std::string_view name);
+
+  template <typename T>
+  const Shelf<T>& all() const {
+    return std::get<Shelf<T>>(shelves_);
+  }
+
+  // Null if there is none. Valid until that object changes.
+  template <typename T>
+  const T* find(std::string_view key) const {
+    const auto found = all<T>().find(key);
+    return found == all<T>().end() ? nullptr : &found->second;
+  }
+
+  void put(Object object);
+  void erase(const Object& object);
+  void clear(Kind kind);
+
+ private:
+  std::tuple<Shelf<NamespaceObject>, Shelf<PriorityClassObject>, Shelf<ConfigMapObject>, Shelf<DisruptionBudgetObject>,
+             Shelf<ClaimObject>, Shelf<VolumeObject>, Shelf<StorageClassObject>, Shelf<CsiNodeObject>,
+             Shelf<CsiDriverObject>, Shelf<StorageCapacityObject>, Shelf<AttachmentObject>>
+      shelves_;
+};
+
+}  // namespace rota

@@ -1,0 +1,223 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/model/configuration.h"
+#include "engine/model/ids.h"
+#include "engine/model/reasons.h"
+#include "engine/model/specs.h"
+#include "engine/model/states.h"
+
+// Every struct here, and every one that it holds, is stored field by field as the table of the same name in schema/.
+// So a new field or event goes at the end, in both places, and an old log reads as zero for it.
+
+namespace rota {
+
+// Logged at the first start, and again when one of these changes.
+struct SchedulerAttached {
+  std::string cluster_uid;  // The UID of the namespace kube-system.
+  std::string scheduler_name;
+  bool observing = false;
+  Duration history_interval = std::chrono::minutes(1);
+  bool operator==(const SchedulerAttached&) const = default;
+};
+
+// History is missing before this point. Only a frame that starts with one may skip sequence numbers.
+struct Gap {
+  std::string cause;
+};
+
+// Defines the configured queues. Those that it leaves out start to drain.
+struct ConfigAccepted {
+  Shared<Configuration> config;
+};
+
+// An empty cause withdraws the last refusal.
+struct ConfigRefused {
+  std::string cause;
+};
+
+// Creates a dynamic queue, or changes one.
+struct QueueDefined {
+  Shared<QueueConfig> config;
+};
+
+struct QueueRemoved {
+  std::string path;
+};
+
+struct QuotaDeadlineSet {
+  std::string path;
+  std::optional<Time> deadline;
+};
+
+struct NodeAdded {
+  NodeSpec spec;
+};
+
+struct NodeUpdated {
+  NodeId node{};
+  NodeSpec spec;
+};
+
+// No pod holds or reserves it any more.
+struct NodeRemoved {
+  NodeId node{};
+};
+
+// A shape lives until the last live pod that has it ends.
+struct ShapeDefined {
+  Shared<PodShape> shape;
+};
+
+// The application is New.
+struct AppSubmitted {
+  Shared<AppSpec> spec;
+  std::string queue;  // Empty if it is about to be rejected.
+  std::string group;  // The group whose limits it is charged to, if any.
+};
+
+struct AppMoved {
+  AppId app{};
+  AppState to{};
+  std::string reason;
+  std::optional<Time> deadline;    // When it leaves Completing, or expires.
+  std::optional<Outcome> outcome;  // Set when it ends.
+};
+
+struct AppRegrouped {
+  AppId app{};
+  std::string group;
+};
+
+// One of our pods is Pending.
+struct PodAdded {
+  AppId app{};
+  ShapeId shape{};
+  PodSpec spec;
+  bool returns = false;  // It was Lost, and is back.
+};
+
+// Another scheduler's pod is Running. It moves like our own, but belongs to no application.
+struct ForeignPodAdded {
+  NodeId node{};
+  ShapeId shape{};
+  PodSpec spec;
+};
+
+// A resize, or a change of labels or constraints.
+struct PodUpdated {
+  PodId pod{};
+  ShapeId shape{};
+  Labels labels;
+  bool spared = false;
+};
+
+struct PodMoved {
+  PodId pod{};
+  PodState to{};
+  Cause cause{};
+  NodeId node{};  // For Allocated; for Bound if it is another node.
+  std::string detail;
+  std::optional<Time> cluster_time;  // When the cluster says that it started or ended.
+  bool late = false;                 // Rota was not watching, so usage ends at `cluster_time`.
+  std::optional<Time> retry_at;      // Back in Pending, it is not tried before this.
+};
+
+// The object of a pod that has ended is gone, so its tombstone goes too.
+struct PodForgotten {
+  PodId pod{};
+};
+
+struct Doom {
+  Cause cause{};  // Preempted, Replaced, TimedOut or Unused.
+  PreemptionRule rule = PreemptionRule::None;
+  PodId beneficiary{};  // The pod that gets the room, if any.
+  std::string beneficiary_name;
+  std::string beneficiary_app;
+  bool operator==(const Doom&) const = default;
+};
+
+// Rota deletes the pod. One that holds a node becomes Terminating next; a Pending one is no longer scheduled.
+struct PodDoomed {
+  PodId pod{};
+  Shared<Doom> doom;
+};
+
+// A Pending pod sets room aside on a node, or gives it up if `node` is None. Leaving Pending gives it up too.
+struct ReservationSet {
+  PodId pod{};
+  NodeId node{};
+  ReservationKind kind{};
+};
+
+struct VolumeChoice {
+  std::string claim;
+  std::string volume;  // Empty if one is to be provisioned.
+  bool operator==(const VolumeChoice&) const = default;
+};
+
+struct VolumePlan {
+  std::vector<VolumeChoice> choices;
+  Time deadline;
+  bool operator==(const VolumePlan&) const = default;
+};
+
+// These claims must be bound before the Allocated pod is. An unset plan says that they are.
+struct VolumePlanSet {
+  PodId pod{};
+  Shared<VolumePlan> plan;
+};
+
+// Why the application's Pending pods of this shape wait; unset if nothing holds them any more. It also ends with the
+// last such pod.
+struct WaitingSet {
+  AppId app{};
+  ShapeId shape{};
+  Shared<Obstacle> obstacle;
+};
+
+struct GangMoved {
+  AppId app{};
+  GangPhase to{};
+  std::string reason;
+};
+
+struct GangDeadlineSet {
+  AppId app{};
+  std::optional<Time> deadline;
+};
+
+struct PlaceholderOrder {
+  std::string name;
+  std::string task_group;
+  std::string owner_name;
+  std::string owner_uid;
+  bool operator==(const PlaceholderOrder&) const = default;
+};
+
+// A placeholder is to be created. The order stands until the pod is added or the gang moves.
+struct PlaceholderOrdered {
+  AppId app{};
+  Shared<PlaceholderOrder> order;
+};
+
+using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+                           QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
+                           AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
+                           ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered>;
+
+// Events that are committed together, all at one time. Never empty.
+struct Frame {
+  Seq first_seq = 0;
+  Time time;
+  std::string pod_watch_version;  // Everything that the pod watch said up to here is in the log.
+  std::vector<Event> events;
+};
+
+inline Seq last_seq(const Frame& frame) { return frame.first_seq + frame.events.size() - 1; }
+
+}  // namespace rota

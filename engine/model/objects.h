@@ -1,0 +1,180 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/model/specs.h"
+
+// Kubernetes objects, cut down to what scheduling reads.
+
+namespace rota {
+
+struct Metadata {
+  std::string name;
+  std::string name_space;
+  std::string uid;
+  std::string version;  // The resourceVersion.
+  Time created;
+  bool deleting = false;  // It has a deletionTimestamp.
+  Labels labels;
+  // Only those that Rota reads, since the others may hold secrets: the scheduler's own, "rota/" and the volume ones.
+  Labels annotations;
+  Shared<std::vector<Owner>> owners;
+};
+
+enum class PodPhase : std::uint8_t { Pending, Running, Succeeded, Failed };
+
+// A PodScheduled condition whose status is False.
+struct UnscheduledCondition {
+  std::string reason;
+  std::string message;
+  bool operator==(const UnscheduledCondition&) const = default;
+};
+
+struct PodObject {
+  Metadata meta;
+  std::string scheduler_name;
+  std::string node_name;
+  PodPhase phase = PodPhase::Pending;
+  Shared<PodShape> shape;  // Always set.
+  Shared<std::vector<ClaimUse>> claims;
+  // For a DaemonSet pod. The match on this name is taken out of the shape, so that a DaemonSet's pods share one.
+  std::string required_node;
+  std::string priority_class;
+  std::vector<std::string> pull_secrets;
+  bool gated = false;
+  bool restarts_always = false;
+  std::optional<Time> started;
+  std::optional<Time> finished;
+  Shared<UnscheduledCondition> condition;
+  std::string problem;  // If set, why the pod could not be read. The rest is as much as could be.
+};
+
+struct NodeObject {
+  Metadata meta;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+  Resources allocatable;
+};
+
+struct NamespaceObject {
+  Metadata meta;
+};
+
+struct PriorityClassObject {
+  Metadata meta;
+  std::int32_t value = 0;
+  bool may_preempt = true;
+  bool global_default = false;
+};
+
+struct ConfigMapObject {
+  Metadata meta;
+  Labels data;
+  Labels binary_data;  // Still in base64.
+};
+
+struct DisruptionBudgetObject {
+  Metadata meta;
+  std::optional<LabelSelector> selector;
+  std::int32_t disruptions_allowed = 0;
+};
+
+struct ClaimObject {
+  Metadata meta;
+  std::string storage_class;
+  std::string volume_name;
+  std::string volume_mode = "Filesystem";
+  std::vector<std::string> access_modes;
+  std::int64_t size = 0;
+  std::optional<LabelSelector> selector;
+};
+
+struct ClaimReference {
+  std::string name_space;
+  std::string name;
+  std::string uid;
+};
+
+struct VolumeObject {
+  Metadata meta;
+  std::string storage_class;
+  std::string volume_mode = "Filesystem";
+  std::vector<std::string> access_modes;
+  std::int64_t size = 0;
+  std::optional<NodeSelector> node_affinity;
+  std::optional<ClaimReference> claim;
+  bool available = false;  // Its phase.
+  std::string csi_driver;
+  std::string csi_handle;
+};
+
+struct StorageClassObject {
+  Metadata meta;
+  std::string provisioner;
+  bool waits_for_consumer = false;
+  std::optional<NodeSelector> allowed_topologies;
+};
+
+struct AttachLimit {
+  std::string driver;
+  std::int32_t count = 0;
+};
+
+struct CsiNodeObject {
+  Metadata meta;
+  std::vector<AttachLimit> limits;  // Only for drivers that state one.
+};
+
+struct CsiDriverObject {
+  Metadata meta;
+  bool reports_capacity = false;
+};
+
+struct StorageCapacityObject {
+  Metadata meta;
+  std::string storage_class;
+  std::optional<LabelSelector> node_topology;
+  std::optional<std::int64_t> largest_volume;  // `maximumVolumeSize`, or else `capacity`.
+};
+
+struct AttachmentObject {
+  Metadata meta;
+  std::string driver;
+  std::string node_name;
+  std::string volume_name;
+};
+
+using Object = std::variant<PodObject, NodeObject, NamespaceObject, PriorityClassObject, ConfigMapObject,
+                            DisruptionBudgetObject, ClaimObject, VolumeObject, StorageClassObject, CsiNodeObject,
+                            CsiDriverObject, StorageCapacityObject, AttachmentObject>;
+
+// In the order of Object's alternatives, and named as Kubernetes names them.
+enum class Kind : std::uint8_t {
+  Pod,
+  Node,
+  Namespace,
+  PriorityClass,
+  ConfigMap,
+  DisruptionBudget,
+  Claim,
+  Volume,
+  StorageClass,
+  CsiNode,
+  CsiDriver,
+  StorageCapacity,
+  Attachment
+};
+template <>
+inline constexpr auto kNames<Kind> =
+    names("Pod", "Node", "Namespace", "PriorityClass", "ConfigMap", "PodDisruptionBudget", "PersistentVolumeClaim",
+          "PersistentVolume", "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity", "VolumeAttachment");
+
+inline Kind kind_of(const Object& object) { return static_cast<Kind>(object.index()); }
+const Metadata& metadata_of(const Object& object);
+Metadata& metadata_of(Object& object);
+
+}  // namespace rota

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/model/enum_names.h"
+#include "engine/model/labels.h"
+#include "engine/model/resources.h"
+#include "engine/model/time.h"
+
+namespace rota {
+
+inline constexpr std::string_view kRootQueue = "root";
+// Takes applications that already run but that no rule places.
+inline constexpr std::string_view kRecoveryQueue = "root.@recovery@";
+inline constexpr std::string_view kWildcard = "*";
+
+enum class AppOrder : std::uint8_t { Fifo, Fair };
+template <>
+inline constexpr auto kNames<AppOrder> = names("Fifo", "Fair");
+
+enum class PreemptionPolicy : std::uint8_t { Default, Fence, Disabled };
+template <>
+inline constexpr auto kNames<PreemptionPolicy> = names("Default", "Fence", "Disabled");
+
+struct Acl {
+  bool everyone = false;
+  std::vector<std::string> users;
+  std::vector<std::string> groups;
+  bool operator==(const Acl&) const = default;
+};
+
+struct Limit {
+  std::string description;
+  std::vector<std::string> users;
+  std::vector<std::string> groups;
+  Resources max_resources;
+  std::int64_t max_applications = 0;  // 0 is no limit.
+  bool operator==(const Limit&) const = default;
+};
+
+struct QueueQuota {
+  Resources max;
+  Resources guaranteed;
+  std::int64_t max_applications = 0;  // 0 is no limit.
+  bool operator==(const QueueQuota&) const = default;
+};
+
+// A queue's properties, parsed and with inheritance applied.
+struct QueuePolicy {
+  AppOrder app_order = AppOrder::Fifo;
+  bool priority_first = true;
+  bool priority_fence = false;
+  std::int32_t priority_offset = 0;
+  PreemptionPolicy preemption = PreemptionPolicy::Default;
+  Duration preemption_delay = std::chrono::seconds(30);
+  Duration quota_preemption_delay{};  // 0 is off.
+  bool preempts_within_queue = false;
+  Duration min_runtime{};
+  bool preempted_as_whole_gangs = false;
+  bool operator==(const QueuePolicy&) const = default;
+};
+
+struct QueueTemplate {
+  QueueQuota quota;
+  Labels properties;
+  QueuePolicy policy;
+  bool operator==(const QueueTemplate&) const = default;
+};
+
+struct QueueConfig {
+  std::string path;  // Lower case, from "root".
+  bool parent = false;
+  QueueQuota quota;
+  Labels properties;  // As shown to people, inherited ones included. Only `policy` is obeyed.
+  QueuePolicy policy;
+  Acl submit_acl;
+  Acl admin_acl;
+  std::vector<Limit> limits;
+  Shared<QueueTemplate> child_template;  // Unset if the queue has none of its own, or an empty one.
+  bool operator==(const QueueConfig&) const = default;
+};
+
+// "root.a" for "root.a.b", and "" for "root".
+constexpr std::string_view parent_path(std::string_view path) {
+  const std::size_t dot = path.rfind('.');
+  return dot == std::string_view::npos ? std::string_view() : path.substr(0, dot);
+}
+
+}  // namespace rota

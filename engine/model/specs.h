@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/model/queue_config.h"
+#include "engine/model/shape.h"
+#include "engine/model/time.h"
+
+// What the log keeps about a node, a pod and an application when it first meets them.
+
+namespace rota {
+
+struct NodeSpec {
+  std::string name;
+  std::string uid;
+  Labels labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+  Resources allocatable;
+  bool operator==(const NodeSpec&) const = default;
+};
+
+struct Owner {
+  std::string kind;
+  std::string name;
+  std::string uid;
+  bool controller = false;
+  bool operator==(const Owner&) const = default;
+};
+
+struct ClaimUse {
+  std::string name;
+  bool ephemeral = false;  // The pod must own the claim.
+  bool operator==(const ClaimUse&) const = default;
+};
+
+struct PodSpec {
+  std::string uid;
+  std::string name_space;
+  std::string name;
+  Time created;
+  Labels labels;
+  Shared<std::vector<Owner>> owners;
+  Shared<std::vector<ClaimUse>> claims;
+  std::string required_node;  // Set only for a DaemonSet pod.
+  std::string task_group;
+  bool placeholder = false;
+  bool spared = false;            // It opted out of preemption, and so goes last.
+  bool always_recreated = false;  // It has a controller and `restartPolicy: Always`.
+  bool operator==(const PodSpec&) const = default;
+};
+
+// "NAMESPACE/NAME".
+inline std::string qualified_name(const PodSpec& pod) { return pod.name_space + '/' + pod.name; }
+
+struct TaskGroup {
+  std::string name;
+  std::int32_t min_member = 0;
+  Resources min_resource;  // Of one member, with `pods: 1`.
+  Labels labels;
+  Labels annotations;
+  // JSON text for each of nodeSelector, tolerations, affinity and topologySpreadConstraints that the group gives.
+  Labels placement;
+  bool operator==(const TaskGroup&) const = default;
+};
+
+struct GangSpec {
+  std::vector<TaskGroup> groups;
+  bool hard = false;
+  Duration timeout{};
+  Labels annotations;  // The task groups and parameters as written; placeholders carry a copy.
+  std::string priority_class;
+  std::vector<std::string> pull_secrets;
+  bool operator==(const GangSpec&) const = default;
+};
+
+struct AppSpec {
+  std::string id;
+  std::string name_space;
+  std::string user;
+  std::vector<std::string> groups;
+  std::string requested_queue;
+  std::string parent_queue;            // From the namespace's annotation.
+  Shared<QueueQuota> namespace_quota;  // From the namespace's annotations.
+  std::string originator_uid;
+  std::string originator_name;  // In `name_space`.
+  Time submitted;
+  Shared<GangSpec> gang;
+  bool operator==(const AppSpec&) const = default;
+};
+
+}  // namespace rota

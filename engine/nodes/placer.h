@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/loop/journal.h"
+#include "engine/model/catalog.h"
+
+namespace rota {
+
+// Pods that every node treats alike: one shape, required node and set of claims, and one namespace and the same values
+// for the label keys that any live selector reads. It must not outlive the Placer that made it.
+class FitClass;
+
+// Why no node takes a pod.
+struct Diagnosis {
+  WaitReason reason = WaitReason::NoNodeFits;  // Or Volume, or Unsupported.
+  std::string message;                         // "0/500 nodes fit: 480 lack cpu, 20 have taint gpu=true".
+  std::string causes;                          // The same without the counts, to tell when it is worth rewriting.
+};
+
+// Chooses nodes. It builds its indexes from the state, then keeps them in step as an Observer, which the owner
+// registers. The state and the catalog must outlive it. Every `pod` below is Pending, and `fit` is its class.
+class Placer : public Observer {
+ public:
+  static std::unique_ptr<Placer> create(const State& state, const Catalog& catalog);
+
+  virtual std::shared_ptr<FitClass> classify(const Pod& pod) = 0;
+  // Changes when pods of one class may have come to differ, as when a selector reads a new label key. Then every pod
+  // must be classified again before the next search. classify() itself never changes it.
+  virtual std::uint64_t generation() const = 0;
+
+  // The best node that passes every rule, by the pod's preferences and then the node order; null if there is none.
+  // Room that other pods have reserved is not free, unless reservation_yields_to() says so.
+  virtual const Node* find_node(const Pod& pod, FitClass& fit) = 0;
+  // Whether this node passes every rule, in the same sense.
+  virtual bool fits(const Pod& pod, FitClass& fit, const Node& node) = 0;
+  // The same, but for resources and reservations.
+  virtual bool fits_but_for_room(const Pod& pod, FitClass& fit, const Node& node) = 0;
+  // Whether it passes the rules that no pod's coming or going can change: selectors, taints, the required node and
+  // where the pod's volumes can be. False for every node if the pod is unsupported or a claim is unusable.
+  virtual bool suits(const Pod& pod, FitClass& fit, const Node& node) = 0;
+  // What is free on the node for this pod, net of reservations that do not yield to it. May be negative.
+  virtual Resources room_for(const Pod& pod, const Node& node) = 0;
+
+  // What to bind or provision for the pod's unbound claims, on a node that fits. Empty if there are none.
+  virtual std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) = 0;
+
+  // Costs a pass over the nodes.
+  virtual Diagnosis diagnose(const Pod& pod, FitClass& fit) = 0;
+
+  // Says that find_node() has just failed for the class. take_woken() returns it once, after a change that may let it
+  // fit: it tests parked classes against the changed nodes alone, leaving reservations out.
+  virtual void park(FitClass& fit) = 0;
+  virtual std::vector<const FitClass*> take_woken() = 0;
+  // The nodes on which, since the last call, room was freed or a reservation ended, or that were added or changed; in
+  // log order. `everywhere` is set if a change may also help on other nodes, as with affinity, spread and volumes.
+  struct Openings {
+    std::vector<const Node*> nodes;
+    bool everywhere = false;
+    bool any() const { return everywhere || !nodes.empty(); }
+  };
+  virtual Openings take_openings() = 0;
+
+  // A what-if. Until it ends, the Placer answers as if these pods had come and gone. Trials may nest, and wake
+  // nothing. No event may be recorded during one.
+  class Trial {
+   public:
+    explicit Trial(Placer& placer) : placer_(placer), mark_(placer.trial_steps()) {}
+    Trial(const Trial&) = delete;
+    Trial& operator=(const Trial&) = delete;
+    ~Trial() { placer_.undo_trial_steps(mark_); }
+
+    // Puts a Pending pod on a node, in place of any reservation that it has, or puts back one that was removed.
+    void add(const Pod& pod, const Node& node) { placer_.try_adding(pod, node); }
+    // Takes a pod off the node that it holds, or was added to.
+    void remove(const Pod& pod) { placer_.try_removing(pod); }
+
+   private:
+    Placer& placer_;
+    std::size_t mark_;
+  };
+
+ private:
+  virtual std::size_t trial_steps() const = 0;
+  virtual void try_adding(const Pod& pod, const Node& node) = 0;
+  virtual void try_removing(const Pod& pod) = 0;
+  virtual void undo_trial_steps(std::size_t down_to) noexcept = 0;
+};
+
+}  // namespace rota

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/model/events.h"
+
+// The part of the state that cannot be recounted, and so is what a snapshot stores. As with events, each struct is
+// stored as the table of the same name in schema/.
+
+namespace rota {
+
+template <typename Enum>
+using CountBy = std::array<std::int64_t, kNames<Enum>.size()>;
+
+// What has ever happened, in the cluster or under one queue. Placeholders are left out.
+struct Totals {
+  CountBy<AppState> apps_entered{};
+  std::int64_t pods_allocated = 0;  // Each pod once.
+  std::int64_t pods_released = 0;   // Those of them that have ended.
+  std::int64_t pods_rejected = 0;
+  std::int64_t pods_preempted = 0;
+  std::int64_t binds_refused = 0;
+  std::int64_t binds_by_others = 0;
+  bool operator==(const Totals&) const = default;
+};
+
+struct ShapeRecord {
+  ShapeId id{};
+  Shared<PodShape> spec;
+};
+
+struct NodeRecord {
+  NodeId id{};
+  NodeSpec spec;
+};
+
+struct QueueRecord {
+  Shared<QueueConfig> config;
+  bool managed = false;  // Configured, as opposed to dynamic.
+  bool draining = false;
+  Time last_used;  // When it was made, or last lost an application or a child.
+  std::optional<Time> quota_deadline;
+  Totals totals;
+};
+
+struct PodRecord {
+  PodId id{};
+  AppId app_id{};  // None for a foreign pod.
+  ShapeId shape_id{};
+  NodeId node_id{};  // Set while it is holding.
+  PodSpec spec;      // Once it has ended, only its UID and name are left.
+  PodState state = PodState::Pending;
+  Cause cause{};               // Of its last move.
+  Shared<std::string> detail;  // Of its last move, if that left it Pending or Rejected.
+  Time taken_in;
+  Time allocated;             // When it got its present node.
+  Time accrued_until;         // Its last resize, or else `allocated`.
+  Shared<Resources> accrued;  // Resource-milliseconds up to then.
+  bool ever_allocated = false;
+  bool took_placeholder = false;
+  std::int32_t refusals = 0;  // How often it went back to Pending with a `retry_at`.
+  std::optional<Time> retry_at;
+  Shared<Doom> doom;
+  NodeId reserved_node_id{};
+  ReservationKind reservation{};
+  Shared<VolumePlan> volume_plan;
+};
+
+struct StateChange {
+  Time time;
+  AppState state{};
+};
+
+// A pod's usage goes to exactly one of these.
+enum class UsageKind : std::uint8_t { Work, Preempted, Placeholder };
+template <>
+inline constexpr auto kNames<UsageKind> = names("Work", "Preempted", "Placeholder");
+
+struct UsageEntry {
+  UsageKind kind{};
+  std::string instance_type;
+  Resources milliseconds;  // Amounts times the milliseconds held, over pods that have left their node.
+};
+
+// Pods of one controller (or of none, for an empty UID) that ended badly and have not been replaced.
+struct Losses {
+  std::string controller_uid;
+  std::int64_t failed = 0;
+  std::int64_t deleted = 0;
+};
+
+struct Waiting {
+  ShapeId shape{};
+  Shared<Obstacle> obstacle;
+  Time since;
+};
+
+struct TaskGroupTotals {
+  std::string name;
+  std::int64_t added = 0;
+  std::int64_t replaced = 0;
+  std::int64_t timed_out = 0;  // Ended in any other way.
+};
+
+struct GangRecord {
+  GangPhase phase = GangPhase::Ordinary;  // Gathering from the start, if the application declares a gang.
+  std::optional<Time> deadline;
+  std::int64_t orders_made = 0;
+  std::vector<Shared<PlaceholderOrder>> open_orders;
+  std::vector<TaskGroupTotals> groups;
+};
+
+struct AppRecord {
+  AppId id{};
+  Shared<AppSpec> spec;
+  std::string queue_path;
+  std::string group;
+  AppState state = AppState::New;
+  std::vector<StateChange> state_log;  // The newest 100, from the state after New.
+  std::string failure;                 // The reason, if it was rejected or is failing.
+  std::optional<Time> started;
+  std::optional<Time> finished;
+  std::optional<Time> deadline;
+  std::optional<Outcome> outcome;
+  bool has_run = false;  // It has been Running.
+  bool originator_owns_all = true;
+  std::optional<PodState> originator_end;
+  std::vector<Losses> losses;
+  Resources peak;                 // Of real pods and placeholders together.
+  std::vector<UsageEntry> usage;  // By kind, then instance type.
+  std::int64_t pods_preempted = 0;
+  std::vector<Waiting> waiting;  // By shape.
+  GangRecord gang;
+};
+
+// The counts at the end of one interval. An interval in which they did not change has no row.
+struct HistoryRow {
+  Time start;
+  std::int64_t running_apps = 0;
+  std::int64_t running_pods = 0;
+  std::int64_t cumulative_pods = 0;
+};
+
+struct ClusterRecord {
+  Seq seq = 0;  // Of the last event applied.
+  Time time;    // Of its frame.
+  Time first_time;
+  std::string pod_watch_version;
+  SchedulerAttached scheduler;
+  Shared<Configuration> config;  // Unset until one is accepted.
+  std::string config_refusal;    // Why the newest configuration is not in force, if it is not.
+  Totals totals;
+  std::int64_t nodes_removed = 0;
+  std::int64_t gaps = 0;
+  std::vector<HistoryRow> history;  // Oldest first; enough for the newest kHistoryLength intervals.
+};
+
+inline constexpr std::size_t kHistoryLength = 1440;
+
+}  // namespace rota

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/projector/records.h"
+
+// The fold of the log. Only apply() changes it; everything else takes it as const. Each entity is its record plus
+// links and sums that follow from the records. An entity stays at one address for its life, even if the State moves.
+
+namespace rota {
+
+struct Pod;
+struct App;
+
+template <typename T>
+using ByName = std::map<std::string, T, std::less<>>;
+
+// What the unfinished applications of a queue's subtree hold, or those of one user or group in it.
+struct Usage {
+  Resources allocated;   // Placeholders and terminating pods included.
+  Resources pending;     // Placeholders included.
+  Resources preempting;  // The part of `allocated` that victims still hold.
+  std::int64_t apps = 0;
+  std::int64_t running_apps = 0;  // Starting or Running.
+  std::int64_t slots = 0;         // Applications that count against `maxapplications`.
+  bool operator==(const Usage&) const = default;
+};
+
+struct Shape : ShapeRecord {
+  std::int64_t live_pods = 0;
+};
+
+struct Node : NodeRecord {
+  Resources allocated;               // By our pods.
+  Resources occupied;                // By foreign pods.
+  std::vector<const Pod*> pods;      // All that hold it, in log order.
+  std::vector<const Pod*> reserved;  // Pending pods that reserve it, in log order.
+
+  const std::string& name() const { return spec.name; }
+  // Negative where it is overcommitted.
+  Resources available() const { return spec.allocatable - allocated - occupied; }
+};
+
+struct Queue : QueueRecord {
+  Queue* parent = nullptr;
+  std::map<std::string_view, const Queue*> children;  // By path.
+  std::map<AppId, const App*> apps;                   // Its own unfinished ones.
+  Usage usage;
+  ByName<Usage> users;
+  ByName<Usage> groups;
+  CountBy<AppState> apps_by_state{};  // Of `apps`.
+
+  const std::string& path() const { return config->path; }
+  const QueueQuota& quota() const { return config->quota; }
+  const QueuePolicy& policy() const { return config->policy; }
+  bool is_empty() const { return apps.empty() && children.empty(); }
+};
+
+// Live pods by state. The states after Terminating stay 0.
+struct PodCounts {
+  CountBy<PodState> by_state{};
+
+  std::int64_t in(PodState state) const { return by_state[index_of(state)]; }
+  std::int64_t pending() const { return in(PodState::Pending); }
+  std::int64_t holding() const {
+    return in(PodState::Allocated) + in(PodState::Bound) + in(PodState::Running) + in(PodState::Terminating);
+  }
+  std::int64_t live() const { return pending() + holding(); }
+  bool operator==(const PodCounts&) const = default;
+};
+
+struct App : AppRecord {
+  Queue* queue = nullptr;            // Null once it has finished, or if it was never placed.
+  std::vector<Usage*> accounts;      // Every sum that it is part of: by queue, user and group, from its leaf to root.
+  std::map<PodId, const Pod*> pods;  // The live ones.
+  PodCounts real;
+  PodCounts placeholders;
+  Resources allocated;  // By real pods.
+  Resources placeholder_allocated;
+  Resources pending;
+  std::map<ShapeId, std::int64_t> pending_by_shape;
+
+  bool holds_slot() const {
+    return counts_as_running(state) || (state == AppState::Accepted && placeholders.holding() > 0);
+  }
+};
+
+struct Pod : PodRecord {
+  App* app = nullptr;      // Null for a foreign pod, and once it has ended.
+  Shape* shape = nullptr;  // Null once it has ended.
+  Node* node = nullptr;    // Set while it is holding.
+  Node* reserved_node = nullptr;
+
+  bool is_foreign() const { return app_id == AppId::None; }
+  bool is_victim() const { return doom && doom->cause == Cause::Preempted; }
+  // These three need a live pod.
+  const PodShape& needs() const { return *shape->spec; }
+  const Resources& request() const { return needs().request; }
+  std::int32_t priority() const { return needs().priority; }
+};
+
+struct State : ClusterRecord {
+  State() = default;
+  State(State&&) = default;
+  State& operator=(State&&) = default;
+
+  ByName<Queue> queues;       // By path, so every parent comes before its children.
+  std::map<AppId, App> apps;  // Until they expire, in the order of submission.
+  // No decision or view may depend on the order of these.
+  std::unordered_map<PodId, Pod> pods;  // Live pods, and tombstones of ended ones whose object still exists.
+  std::unordered_map<NodeId, Node> nodes;
+  std::unordered_map<ShapeId, Shape> shapes;
+
+  std::map<std::string_view, const Node*> nodes_by_name;
+  std::unordered_map<std::string_view, const Pod*> pods_by_uid;
+  std::unordered_map<std::string, const App*> newest_apps;  // By the id that users give.
+
+  Resources capacity;                 // The sum of the nodes' allocatable.
+  CountBy<AppState> apps_by_state{};  // Expired ones stay counted.
+  PodCounts real_pods;
+  PodCounts placeholders;
+
+  std::int64_t running_apps() const {
+    return apps_by_state[index_of(AppState::Starting)] + apps_by_state[index_of(AppState::Running)];
+  }
+
+  // Each is null if there is none.
+  const Pod* find_pod(PodId id) const;
+  const Pod* find_pod(std::string_view uid) const;
+  const App* find_app(AppId id) const;
+  const App* find_app(std::string_view id) const;
+  const Node* find_node(NodeId id) const;
+  const Node* find_node(std::string_view name) const;
+  const Queue* find_queue(std::string_view path) const;
+
+  std::vector<const Pod*> pods_in_log_order() const;
+};
+
+}  // namespace rota

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "engine/projector/state.h"
+
+namespace rota {
+
+// Resource-seconds of the application's pods that have left their node, over all instance types, rounded down once.
+Resources resource_seconds(const App& app, UsageKind kind);
+Resources resource_seconds(const UsageEntry& entry);
+
+// YuniKorn's "YK_APP_SUMMARY: {...}", for an application that started and has finished.
+std::string summary_line(const App& app, std::string_view cluster_id);
+
+}  // namespace rota

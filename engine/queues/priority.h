@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "engine/projector/state.h"
+
+namespace rota {
+
+inline constexpr std::int32_t kNoPriority = std::numeric_limits<std::int32_t>::min();
+
+// What a priority inside the queue counts as outside it: offset, or replaced by the offset at a fence.
+std::int32_t priority_outside(const Queue& queue, std::int32_t inside);
+
+// The highest priority among what is pending, or kNoPriority. These walk the pods' shapes, so they are for views.
+std::int32_t pending_priority(const State& state, const App& app);
+std::int32_t pending_priority(const State& state, const Queue& queue);
+
+const Queue& shared_ancestor(const Queue& first, const Queue& second);
+
+// Positive if `first` outranks `second`, once each has gone up its own side to the ancestor that they share. Both are
+// live pods of ours in a queue.
+int compare_priority(const Pod& first, const Pod& second);
+
+// Whether `newcomer` may use the room that `holder` has reserved. A pod may always use its own.
+bool reservation_yields_to(const Pod& holder, const Pod& newcomer);
+
+}  // namespace rota

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rota ${sources})
+set_target_properties(rota PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS ROTA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rota PRIVATE rota_engine Boost::program_options spdlog::spdlog)
+foreach(library IN ITEMS rota_replay rota_simulator rota_daemon rota_http rota_webhook)
+  target_link_libraries(rota PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
+endforeach()

@@ -1,0 +1,73 @@
+#include "tools/cli/command.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rota {
+namespace {
+
+std::vector<Command (*)()>& registry() {
+  static std::vector<Command (*)()> describers;
+  return describers;
+}
+
+Duration duration_of(std::string_view flag, std::string_view text) {
+  const std::optional<Duration> duration = parse_duration(text);
+  if (!duration || *duration < Duration::zero()) {
+    throw UsageError(fmt::format("--{} takes a duration such as 30s or 1h30m, not '{}'", flag, text));
+  }
+  return *duration;
+}
+
+}  // namespace
+
+std::vector<std::string> Arguments::all(std::string_view flag) const {
+  std::vector<std::string> values;
+  for (const Given& each : given_) {
+    if (each.name == flag) values.push_back(each.value);
+  }
+  return values;
+}
+
+std::string Arguments::text(std::string_view flag) const {
+  if (const std::vector<std::string> values = all(flag); !values.empty()) return values.back();
+  const auto declared = std::ranges::find(flags_, flag, &Flag::name);
+  if (declared == flags_.end() || declared->default_value.empty()) {
+    throw UsageError(fmt::format("--{} is required", flag));
+  }
+  return declared->default_value;
+}
+
+std::string Arguments::choice(std::string_view flag, std::initializer_list<std::string_view> allowed) const {
+  std::string value = text(flag);
+  if (std::ranges::find(allowed, value) == allowed.end()) {
+    throw UsageError(fmt::format("--{} takes one of {}, not '{}'", flag, fmt::join(allowed, ", "), value));
+  }
+  return value;
+}
+
+Duration Arguments::duration(std::string_view flag) const { return duration_of(flag, text(flag)); }
+
+Duration Arguments::positive_duration(std::string_view flag) const {
+  const Duration value = duration(flag);
+  if (value == Duration::zero()) throw UsageError(fmt::format("--{} must be more than 0", flag));
+  return value;
+}
+
+std::vector<Duration> Arguments::durations(std::string_view flag) const {
+  std::vector<Duration> values;
+  for (const std::string& each : all(flag)) values.push_back(duration_of(flag, each));
+  return values;
+}
+
+CommandRegistration::CommandRegistration(Command (*describe)()) noexcept { registry().push_back(describe); }
+
+std::vector<Command> registered_commands() {
+  std::vector<Command> commands;
+  for (const auto describe : registry()) commands.push_back(describe());
+  std::ranges::sort(commands, {}, &Command::name);
+  return commands;
+}
+
+}  // namespace rota

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/model/time.h"
+
+namespace rota {
+
+// The command line is wrong: exit status 2. Any other exception is exit status 1.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Flag {
+  enum class Takes { Value, Values, Nothing };
+
+  std::string name;  // Without the dashes.
+  std::string value_name;
+  std::string help;
+  std::string default_value;
+  Takes takes = Takes::Value;
+};
+
+// A parsed command line. Each accessor throws UsageError, naming the flag, if its value is missing or malformed.
+class Arguments {
+ public:
+  struct Given {
+    std::string name;
+    std::string value;
+  };
+
+  Arguments(std::span<const Flag> flags, std::vector<Given> given, std::vector<std::string> operands)
+      : flags_(flags), given_(std::move(given)), operands_(std::move(operands)) {}
+
+  // Whether the user gave it.
+  bool has(std::string_view flag) const { return !all(flag).empty(); }
+  std::vector<std::string> all(std::string_view flag) const;
+  // What was given, or else the default.
+  std::string text(std::string_view flag) const;
+  std::string choice(std::string_view flag, std::initializer_list<std::string_view> allowed) const;
+  // Not negative.
+  Duration duration(std::string_view flag) const;
+  Duration positive_duration(std::string_view flag) const;
+  std::vector<Duration> durations(std::string_view flag) const;
+
+  const std::vector<std::string>& operands() const { return operands_; }
+
+ private:
+  std::span<const Flag> flags_;
+  std::vector<Given> given_;
+  std::vector<std::string> operands_;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;  // One line.
+  std::string usage;    // What follows "rota NAME".
+  std::string details;  // Further paragraphs and examples, for --help.
+  std::vector<Flag> flags;
+  bool takes_operands = false;
+  std::function<int(const Arguments&)> run;
+};
+
+// Each subcommand's file defines one of these at namespace scope.
+struct CommandRegistration {
+  explicit CommandRegistration(Command (*describe)()) noexcept;
+};
+
+// By name.
+std::vector<Command> registered_commands();
+
+}  // namespace rota
