@@ -1,0 +1,22 @@
+#include "tools/http/message.h"
+
+#include "replay/views/json_writer.h"
+
+namespace rota {
+
+HttpResponse json_response(std::string body) {
+  return {.content_type = std::string(kJsonType), .body = std::move(body)};
+}
+
+HttpResponse text_response(int status, std::string body) {
+  return {.status = status, .content_type = "text/plain; charset=utf-8", .body = std::move(body)};
+}
+
+HttpResponse error_response(int status, std::string_view message) {
+  HttpResponse response{.status = status, .content_type = std::string(kJsonType)};
+  JsonWriter json(response.body);
+  json.begin_object().field("status_code", status).field("message", message).field("description", message).end_object();
+  return response;
+}
+
+}  // namespace rota
