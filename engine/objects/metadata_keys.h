@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+// The labels and annotations that Rota shares with YuniKorn.
+
+namespace rota::keys {
+
+// On pods.
+inline constexpr std::string_view kAppId = "yunikorn.apache.org/app-id";
+inline constexpr std::string_view kOldAppId = "applicationId";
+inline constexpr std::string_view kSparkAppId = "spark-app-selector";
+inline constexpr std::string_view kQueue = "yunikorn.apache.org/queue";
+inline constexpr std::string_view kOldQueue = "queue";
+inline constexpr std::string_view kUserInfo = "yunikorn.apache.org/user.info";
+inline constexpr std::string_view kUserName = "yunikorn.apache.org/username";
+inline constexpr std::string_view kAllowPreemption = "yunikorn.apache.org/allow-preemption";  // PriorityClasses too.
+inline constexpr std::string_view kTaskGroups = "yunikorn.apache.org/task-groups";
+inline constexpr std::string_view kTaskGroupName = "yunikorn.apache.org/task-group-name";
+inline constexpr std::string_view kGangParameters = "yunikorn.apache.org/schedulingPolicyParameters";
+inline constexpr std::string_view kPlaceholder = "internal.yunikorn.apache.org/placeholder";
+inline constexpr std::string_view kOldPlaceholderAnnotation = "yunikorn.apache.org/placeholder";
+inline constexpr std::string_view kOldPlaceholderLabel = "placeholder";
+
+// On namespaces.
+inline constexpr std::string_view kNamespaceQuota = "yunikorn.apache.org/namespace.quota";
+inline constexpr std::string_view kNamespaceMaxCpu = "yunikorn.apache.org/namespace.max.cpu";
+inline constexpr std::string_view kNamespaceMaxMemory = "yunikorn.apache.org/namespace.max.memory";
+inline constexpr std::string_view kNamespaceGuaranteed = "yunikorn.apache.org/namespace.guaranteed";
+inline constexpr std::string_view kNamespaceMaxApps = "yunikorn.apache.org/namespace.maxApps";
+inline constexpr std::string_view kParentQueue = "yunikorn.apache.org/parentqueue";
+inline constexpr std::string_view kNamespaceEnabled = "yunikorn.apache.org/namespace.enableYuniKorn";
+inline constexpr std::string_view kNamespaceGeneratesIds = "yunikorn.apache.org/namespace.generateAppId";
+
+}  // namespace rota::keys

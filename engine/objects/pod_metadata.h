@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/model/objects.h"
+
+// What labels and annotations say about a pod's application, queue and user.
+
+namespace rota {
+
+struct PodIdentity {
+  std::string app_id;  // Generated if the pod gives none.
+  std::string queue;   // The one asked for, as written; perhaps empty.
+  std::string task_group;
+  bool placeholder = false;
+  std::optional<bool> allow_preemption;  // Unset leaves it to the PriorityClass.
+  std::string disagreement;              // A sentence, if the pod's ids or queues disagree.
+};
+
+PodIdentity identify(const PodObject& pod, bool unique_app_ids);
+
+// The id that labels or annotations give, before any is generated or completed. Empty if there is none.
+std::string_view stated_app_id(const Metadata& meta);
+
+// The id of a namespace's unlabelled pods. A unique one ends in "-uniqueautogen", for identify() to complete.
+std::string generated_app_id(std::string_view name_space, bool unique);
+
+// The allow-preemption annotation of a pod or a PriorityClass. Unset unless it is exactly "true" or "false".
+std::optional<bool> allows_preemption(const Metadata& meta);
+
+struct UserInfo {
+  std::string user;
+  std::vector<std::string> groups;
+  std::string problem;  // Set if the name is illegal, so the application is rejected.
+};
+
+// Always names a user and at least one group.
+UserInfo user_of(const PodObject& pod);
+
+// The user.info annotation as it is written. Unset if it is not JSON of the right shape.
+std::optional<UserInfo> parse_user_info(std::string_view json);
+
+struct NamespacePolicy {
+  std::string parent_queue;
+  // Unset if the namespace has no usable limit. An empty `max` and `guaranteed`, or 0 applications, means not given.
+  Shared<QueueQuota> quota;
+};
+
+NamespacePolicy policy_of(const NamespaceObject& name_space);
+
+}  // namespace rota

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/model/objects.h"
+
+namespace rota {
+
+// Over all of a gang's task groups.
+inline constexpr std::int64_t kMostGangMembers = 20'000;
+
+struct GangDeclaration {
+  Shared<GangSpec> gang;              // Unset if the pod declares none, or a broken one.
+  std::string error;                  // Why it is broken.
+  std::vector<std::string> warnings;  // Scheduling parameters that were ignored.
+};
+
+GangDeclaration gang_of(const PodObject& pod);
+
+}  // namespace rota

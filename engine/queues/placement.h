@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/model/configuration.h"
+#include "engine/model/specs.h"
+
+namespace rota {
+
+struct State;
+
+struct Placement {
+  std::string queue;  // Empty if the application is rejected.
+  // The dynamic queues that are missing, parents first; or the existing dynamic leaf, if the namespace's quota changes
+  // it.
+  std::vector<QueueConfig> to_define;
+  std::string reason;  // Which rule placed it, or why it is rejected.
+};
+
+// A partition's placement rules, with their filters compiled. Keeps no reference to the partition.
+class PlacementRules {
+ public:
+  explicit PlacementRules(const Partition& partition);
+
+  // An application that already runs is never rejected: it goes to the recovery queue.
+  Placement place(const State& state, const AppSpec& app, bool already_running) const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace rota
