@@ -1,0 +1,1 @@
+rota_library(rota_replay rota_engine rota_storage Boost::json spdlog::spdlog Threads::Threads)

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/projector/state.h"
+#include "replay/log/point.h"
+#include "storage/errors.h"
+
+namespace rota {
+
+class LogView;
+
+struct LogInfo {
+  std::string id;
+  int format = 0;
+  Seq base_seq = 0;  // Retention has dropped the events up to this one, and kept the state that they led to.
+  std::string base_hash;
+  Seq last_seq = 0;  // Equal to `base_seq` if the log holds no frame.
+  std::string head_hash;
+  std::optional<Time> first_time;  // Of the first frame, or of the base if there is one. Unset if the log is empty.
+  std::optional<Time> last_time;
+};
+
+// Frames in log order, one in memory at a time. It stays valid if its reader is refreshed or destroyed.
+class FrameStream {
+ public:
+  class Source;
+  explicit FrameStream(std::unique_ptr<Source> source);
+  FrameStream(FrameStream&&) noexcept;
+  FrameStream& operator=(FrameStream&&) noexcept;
+  ~FrameStream();
+
+  // Unset at the end. Throws DamagedLog in place of the first frame that is not intact.
+  std::optional<Frame> next();
+
+ private:
+  std::unique_ptr<Source> source_;
+};
+
+// A log as it stood when it was opened or last refreshed. It works beside a live writer and changes nothing on disk.
+// Its const methods may be called from several threads. Each throws DamagedLog only if it needs a damaged frame.
+class LogReader {
+ public:
+  // Throws StorageError if `directory` is not a data directory, or is of a newer format.
+  explicit LogReader(const std::filesystem::path& directory);
+  explicit LogReader(std::shared_ptr<const LogView> view);
+
+  const LogInfo& info() const { return info_; }
+
+  // Moves the end up to the writer's present head. Returns whether it moved.
+  bool refresh();
+
+  // The last sequence number of the frame that holds the point; for a time, of the last frame at or before it.
+  // `base_seq` stands for the base. A time between the last frame and the present means the head.
+  // Throws PointOutsideLog.
+  Seq resolve(const Point& point) const;
+
+  // The last sequence number from before `time`, kept between `base_seq` and `last_seq`. For the edges of a window.
+  Seq last_seq_before(Time time) const;
+
+  // The state at resolve(point), or at the head without one. `from_start` ignores snapshots.
+  State state_at(const std::optional<Point>& point, bool from_start = false) const;
+
+  // The state just before the first frame of frames_from(seq), so that applying those frames carries on from it.
+  State state_before(Seq seq) const;
+
+  // From the frame that holds `seq`, or else the next one that exists, to the head.
+  FrameStream frames_from(Seq seq) const;
+
+  // Every frame with an event about an application of this id, or about one of its pods. Other frames come too
+  // wherever the index does not reach, so the caller picks out its events.
+  FrameStream frames_of_app(std::string_view id) const;
+  // Likewise, every frame that adds a pod of this name.
+  FrameStream frames_adding_pod(std::string_view name_space, std::string_view name) const;
+
+  // The frames and files as bytes, for the rest of this folder.
+  const LogView& view() const { return *view_; }
+
+ private:
+  std::shared_ptr<const LogView> view_;
+  LogInfo info_;
+};
+
+}  // namespace rota

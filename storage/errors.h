@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <string_view>
+
+namespace rota {
+
+// A data directory cannot be used, or a read or write failed. The message names the path and is fit to show as it is.
+class StorageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Events that were committed cannot be read back. Those before `first_bad_seq` are not in doubt.
+class DamagedLog : public StorageError {
+ public:
+  DamagedLog(const std::filesystem::path& directory, std::uint64_t first_bad_seq, std::string_view cause);
+
+  std::uint64_t first_bad_seq() const { return first_bad_seq_; }
+
+ private:
+  std::uint64_t first_bad_seq_;
+};
+
+}  // namespace rota
