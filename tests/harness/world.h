@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/loop/loop.h"
+#include "tools/simulator/simulated_cluster.h"
+
+namespace rota {
+
+class FaultyConnection;
+
+// Thrown from a World's hook, or by its connection, to crash the scheduler there. It starts again at once.
+class Crash : public std::exception {};
+
+struct WorldOptions {
+  LoopOptions loop;
+  std::string queues;      // The text of a --queues file, if there is one.
+  std::uint64_t seed = 0;  // Decides how lists are shuffled.
+  // Faults and races can make a kubelet refuse a pod through no fault of the scheduler's.
+  bool allow_overcommit = false;
+};
+
+// The production loop on the built-in cluster, over a log in memory, for tests:
+//
+//   World world(manifests);
+//   world.run();
+//   EXPECT_EQ(world.app("spark-1").outcome, Outcome::Succeeded);
+//
+// Running throws InvariantViolation if a frame breaks an invariant, a bind overcommits a node, the loop spins, or the
+// fold of the stored frames differs from the loop's own state. Times count from kVirtualStart.
+class World {
+ public:
+  explicit World(std::string_view manifests, const WorldOptions& options = {});
+  World(Script script, const WorldOptions& options);
+  ~World();
+
+  // More manifests, whose times count from now.
+  void apply(std::string_view manifests);
+
+  // Until nothing more will happen but expiry. Throws if that takes more than 30 days.
+  void run();
+  // Plays all that happens up to and including that time.
+  void run_until(Duration time);
+  void run_for(Duration span) { run_until(elapsed() + span); }
+  Duration elapsed() const;
+
+  // Crashes the scheduler. The cluster goes on.
+  void stop();
+  // Starts it, after a crash if it runs, on the log's fold and shuffled lists.
+  void restart();
+  void restart_without_log();
+  bool is_ready() const;
+  void set_clock_offset(Duration offset);
+
+  // The fold of the log.
+  const State& state() const;
+  const std::vector<Frame>& frames() const;
+  // The newest application of that id, and the pod "NAME" or "NAMESPACE/NAME". They throw if there is none.
+  const App& app(std::string_view id) const;
+  const Pod& pod(std::string_view name) const;
+
+  SimulatedCluster& cluster();
+  FaultyConnection& connection();
+
+  // Called before a frame is durable, with the state before it; and after, with the state after it.
+  std::function<void(const Frame&)> before_commit;
+  std::function<void(const Frame&)> after_commit;
+  // Called for each effect as the scheduler starts it, whatever then becomes of it.
+  std::function<void(const Action&)> on_effect;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace rota

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/model/objects.h"
+
+// What the built-in cluster reads of a manifest: the scheduler's objects, plus what only the cluster cares about.
+
+namespace rota {
+
+struct ClaimManifest {
+  ClaimObject claim;
+  bool names_class = false;  // If not, it gets the default StorageClass.
+};
+
+// How a pod behaves. All copies of one manifest share it.
+struct Conduct {
+  std::optional<Duration> run_for;  // Unset is for ever.
+  bool fails = false;
+  std::optional<Duration> grace;
+  bool has_finalizers = false;
+  bool states_priority = false;
+  std::vector<ClaimManifest> ephemeral_claims;  // Each is named like its volume.
+};
+
+struct PodManifest {
+  PodObject pod;
+  Shared<Conduct> conduct;
+};
+
+struct JobManifest {
+  Metadata meta;
+  PodManifest pod;
+  std::int64_t parallelism = 1;
+  std::optional<std::int64_t> completions;
+  std::int64_t backoff_limit = 6;
+  bool suspended = false;
+  std::optional<Duration> active_deadline;
+  std::optional<Duration> time_to_live;
+};
+
+struct DeploymentManifest {
+  Metadata meta;
+  PodManifest pod;
+  std::int64_t replicas = 1;
+};
+
+struct PodQuantity {
+  std::int64_t value = 0;
+  bool percent = false;
+};
+
+struct BudgetManifest {
+  DisruptionBudgetObject budget;
+  std::optional<PodQuantity> min_available;
+  std::optional<PodQuantity> max_unavailable;
+};
+
+struct StorageClassManifest {
+  StorageClassObject storage_class;
+  bool is_default = false;
+};
+
+// Object stands for the kinds that need nothing more.
+using Manifest = std::variant<Object, PodManifest, JobManifest, DeploymentManifest, BudgetManifest, ClaimManifest,
+                              StorageClassManifest>;
+
+const Metadata& metadata_of(const Manifest& manifest);
+Metadata& metadata_of(Manifest& manifest);
+
+}  // namespace rota

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/simulator/manifest.h"
+
+namespace rota {
+
+// How many objects a script may ask for, counting each copy, replica and parallel pod.
+inline constexpr std::int64_t kMaxScriptedObjects = 1'000'000;
+
+// One manifest, and what its "rota/" annotations say about its coming and going.
+struct Submission {
+  Manifest manifest;
+  std::string origin;  // "FILE:LINE".
+  Duration submit_at{};
+  std::optional<Duration> delete_at;
+  std::optional<std::int64_t> copies;
+  std::string created_by;
+};
+
+// What is to happen on the built-in cluster.
+struct Script {
+  std::vector<Submission> submissions;  // In the order of the files.
+  std::vector<std::string> notes;       // A sentence for each thing that was skipped.
+  std::string digest;                   // SHA-256 in hex, equal for files that say the same.
+  std::optional<Duration> period;       // If set, it all happens again at this interval, for ever.
+};
+
+struct ManifestFile {
+  std::string name;
+  std::string text;
+};
+
+// Throws InputError, naming the file, if one cannot be read.
+std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& paths);
+
+// Throws InputError, naming the file and line.
+Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name);
+
+// The files of examples/demo, which are built in. It repeats for ever.
+Script demo_script(std::string_view scheduler_name);
+
+}  // namespace rota

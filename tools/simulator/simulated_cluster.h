@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/loop/ports.h"
+#include "tools/simulator/script.h"
+
+namespace rota {
+
+inline constexpr Time kVirtualStart = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
+
+// A Kubernetes cluster in memory: an API server, kubelets and controllers, playing a script. It has no clock or thread,
+// and equal calls give equal results. One thread at a time may use it.
+//
+// To drive it, give the loop list_all(). Then, again and again: advance_to(now), give the loop take_inputs(), and
+// unless has_inputs(), wait for the earlier of next_change() and the loop's next turn.
+class SimulatedCluster : public Cluster {
+ public:
+  // Gets the scheduler's notices, and the cluster's own about objects that it refused.
+  using NoticeSink = std::function<void(const Notice&)>;
+
+  // What the script submits at 0s exists once this returns, and is in the lists but not in the inputs.
+  SimulatedCluster(Script script, Time start, NoticeSink notices = {});
+  ~SimulatedCluster() override;
+
+  Time now() const;
+  // Plays all that happens up to and including `time`. An earlier time changes nothing.
+  void advance_to(Time time);
+  // When it next does something by itself.
+  std::optional<Time> next_change() const;
+  // Plays a further script, whose times count from now.
+  void play(Script script);
+
+  // The effects happen at once.
+  void perform(std::vector<Effect> effects) override;
+
+  // Watch events and answers since the last call, in order.
+  std::vector<Input> take_inputs();
+  bool has_inputs() const;
+
+  Listed list(Kind kind) const;
+  // A Listed for each kind.
+  std::vector<Input> list_all() const;
+
+  // Null if there is none. Valid until the cluster changes.
+  const PodObject* find_pod(std::string_view name_space, std::string_view name) const;
+  // A sentence for each bound pod that a kubelet refused for lack of room.
+  const std::vector<std::string>& overcommits() const;
+
+  // As with etcd: restore() goes back to the last back_up(), resource versions included, and tells no watch. The
+  // clock and the script go on.
+  void back_up();
+  void restore();
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace rota
