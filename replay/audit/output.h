@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "engine/model/ids.h"
+
+namespace rota {
+
+// Where a report goes: a terminal, a file or an HTTP reply. Any call may throw to abandon the report.
+class Output {
+ public:
+  virtual ~Output() = default;
+
+  // The next piece of the report.
+  virtual void write(std::string_view text) = 0;
+  // A sentence for the person who asked, which is no part of the report.
+  virtual void remark(std::string_view /*sentence*/) {}
+  // Called every few thousand events of a long fold.
+  virtual void progress(Seq /*done*/, Seq /*total*/) {}
+  // An export that follows the log has written all there is. Pauses, and returns whether to look for more.
+  virtual bool await_more() { return false; }
+};
+
+class StringOutput : public Output {
+ public:
+  void write(std::string_view text) override { text_ += text; }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace rota
