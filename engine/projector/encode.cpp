@@ -1,0 +1,209 @@
+#include <flatbuffers/flatbuffer_builder.h>
+
+#include <algorithm>
+#include <bit>
+#include <boost/container_hash/hash.hpp>
+#include <span>
+#include <unordered_map>
+
+#include "engine/projector/codec.h"
+#include "engine/projector/wire.h"
+
+namespace rota {
+namespace {
+
+using Offset = flatbuffers::Offset<void>;
+
+template <typename T>
+void hash_into(std::size_t& seed, const T& value) {
+  if constexpr (wire::Scalar<T>) {
+    boost::hash_combine(seed, wire::stored(value));
+  } else if constexpr (std::same_as<T, std::string>) {
+    boost::hash_combine(seed, std::hash<std::string>()(value));
+  } else if constexpr (std::same_as<T, Resources>) {
+    value.for_each([&seed](std::string_view, Amount amount) { hash_into(seed, static_cast<std::int64_t>(amount)); });
+  } else if constexpr (wire::Nullable<T>) {
+    if (value) hash_into(seed, *value);
+  } else if constexpr (wire::Struct<T>) {
+    boost::pfr::for_each_field(value, [&seed](const auto& field) { hash_into(seed, field); });
+  } else {
+    for (const auto& element : value) hash_into(seed, element);
+  }
+}
+
+wire::PackedResources pack(const Resources& resources) {
+  wire::PackedResources packed;
+  resources.for_each([&packed](std::string_view name, Amount amount) {
+    auto* field = name == kMemory  ? &packed.memory
+                  : name == kPods  ? &packed.pods
+                  : name == kVcore ? &packed.vcore
+                                   : nullptr;
+    if (field != nullptr && amount == static_cast<std::int64_t>(amount)) {
+      *field = static_cast<std::int64_t>(amount);
+    } else {
+      packed.others.push_back(
+          {std::string(name), static_cast<std::uint64_t>(amount), static_cast<std::int64_t>(amount >> 64)});
+    }
+  });
+  return packed;
+}
+
+// What one slot of a table is to hold.
+struct Slot {
+  enum class Type : std::uint8_t { Absent, Wide, Reference, Word, Byte };
+
+  Slot() = default;
+  explicit Slot(Offset offset) : type(offset.IsNull() ? Type::Absent : Type::Reference), bits(offset.o) {}
+  explicit Slot(std::uint64_t value) : type(Type::Wide), bits(value) {}
+  explicit Slot(std::int64_t value) : Slot(static_cast<std::uint64_t>(value)) {}
+  explicit Slot(double value) : Slot(std::bit_cast<std::uint64_t>(value)) {}
+  explicit Slot(std::int32_t value) : type(Type::Word), bits(static_cast<std::uint32_t>(value)) {}
+  explicit Slot(std::uint8_t value) : type(Type::Byte), bits(value) {}
+
+  Type type = Type::Absent;
+  std::uint64_t bits = 0;
+};
+
+// Everything that it is given must outlive it.
+class Encoder {
+ public:
+  template <typename T>
+  Slot slot(const T& value) {
+    if constexpr (wire::Scalar<T>) {
+      return value == T{} ? Slot() : Slot(wire::stored(value));
+    } else if constexpr (wire::OptionalScalar<T>) {
+      return value ? Slot(wire::stored(*value)) : Slot();
+    } else if constexpr (wire::Nullable<T>) {
+      return value ? Slot(write(value)) : Slot();
+    } else if constexpr (wire::Struct<T>) {
+      return Slot(write(value));
+    } else {
+      return value.empty() ? Slot() : Slot(write(value));
+    }
+  }
+
+  template <typename T>
+  Offset write(const T& value) {
+    if constexpr (std::same_as<T, std::string>) {
+      return builder_.CreateString(value).Union();
+    } else if constexpr (std::same_as<T, Resources>) {
+      return write(pack(value));
+    } else if constexpr (std::same_as<T, Labels>) {
+      return once(value, [&] { return list(value); });
+    } else if constexpr (wire::kIsInstance<T, Shared>) {
+      return once(*value, [&] { return write(*value); });
+    } else if constexpr (wire::kIsInstance<T, std::optional> || std::is_pointer_v<T>) {
+      return write(*value);
+    } else if constexpr (wire::kIsInstance<T, std::variant>) {
+      return std::visit([this](const auto& member) { return this->write(member); }, value);
+    } else if constexpr (wire::kIsCounts<T> || std::same_as<T, std::vector<std::uint8_t>>) {
+      return builder_.CreateVector(value.data(), value.size()).Union();
+    } else if constexpr (wire::List<T>) {
+      return list(value);
+    } else {
+      std::array<Slot, boost::pfr::tuple_size_v<T>> slots;
+      boost::pfr::for_each_field(value, [&](const auto& field, std::size_t index) { slots[index] = slot(field); });
+      return table(slots);
+    }
+  }
+
+  std::string finish(std::initializer_list<Slot> root, const char* identifier) {
+    builder_.Finish(table(root), identifier);
+    return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+  }
+
+ private:
+  struct Written {
+    const std::type_info* type;
+    const void* value;
+    Offset offset;
+  };
+
+  // Equal values are stored once, whether or not they share memory, so the bytes depend on values alone.
+  template <typename T, typename Write>
+  Offset once(const T& value, Write write_value) {
+    std::size_t hash = 0;
+    hash_into(hash, value);
+    for (auto [match, end] = written_.equal_range(hash); match != end; ++match) {
+      const Written& earlier = match->second;
+      if (*earlier.type == typeid(T) && *static_cast<const T*>(earlier.value) == value) return earlier.offset;
+    }
+    const Offset offset = write_value();
+    written_.emplace(hash, Written{&typeid(T), &value, offset});
+    return offset;
+  }
+
+  template <typename Elements>
+  Offset list(const Elements& elements) {
+    const std::size_t start = open_elements_.size();
+    for (const auto& element : elements) open_elements_.push_back(write(element));
+    const Offset offset = builder_.CreateVector(open_elements_.data() + start, elements.size()).Union();
+    open_elements_.resize(start);
+    return offset;
+  }
+
+  Offset table(std::span<const Slot> slots) {
+    const flatbuffers::uoffset_t start = builder_.StartTable();
+    // Widest first, which needs the least padding.
+    add<std::uint64_t>(slots, Slot::Type::Wide);
+    add<Offset>(slots, Slot::Type::Reference);
+    add<std::uint32_t>(slots, Slot::Type::Word);
+    add<std::uint8_t>(slots, Slot::Type::Byte);
+    return {builder_.EndTable(start)};
+  }
+
+  template <typename T>
+  void add(std::span<const Slot> slots, Slot::Type type) {
+    for (std::size_t index = 0; index < slots.size(); ++index) {
+      if (slots[index].type != type) continue;
+      const auto field = flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(index));
+      if constexpr (std::same_as<T, Offset>) {
+        builder_.AddOffset(field, Offset(static_cast<flatbuffers::uoffset_t>(slots[index].bits)));
+      } else {
+        builder_.AddElement(field, static_cast<T>(slots[index].bits));
+      }
+    }
+  }
+
+  flatbuffers::FlatBufferBuilder builder_;
+  std::vector<Offset> open_elements_;  // Of every list that is being written, the innermost last.
+  std::unordered_multimap<std::size_t, Written> written_;
+};
+
+template <typename Record, typename Entities>
+std::vector<const Record*> sorted_records(const Entities& entities) {
+  std::vector<std::pair<std::uint64_t, const Record*>> keyed;
+  keyed.reserve(entities.size());
+  for (const auto& [id, entity] : entities) keyed.emplace_back(wire::stored(id), &entity);
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<const Record*> records;
+  records.reserve(keyed.size());
+  for (const auto& entry : keyed) records.push_back(entry.second);
+  return records;
+}
+
+}  // namespace
+
+std::string encode_frame(const Frame& frame) {
+  std::vector<std::uint8_t> tags;
+  tags.reserve(frame.events.size());
+  for (const Event& event : frame.events) tags.push_back(static_cast<std::uint8_t>(event.index() + 1));
+  Encoder encoder;
+  return encoder.finish({encoder.slot(frame.first_seq), encoder.slot(frame.time), encoder.slot(frame.pod_watch_version),
+                         encoder.slot(tags), encoder.slot(frame.events)},
+                        wire::kFrameIdentifier);
+}
+
+std::string encode_snapshot(const State& state) {
+  std::vector<const QueueRecord*> queues;
+  queues.reserve(state.queues.size());
+  for (const auto& [path, queue] : state.queues) queues.push_back(&queue);
+  Encoder encoder;
+  return encoder.finish(
+      {encoder.slot<ClusterRecord>(state), encoder.slot(sorted_records<ShapeRecord>(state.shapes)),
+       encoder.slot(sorted_records<NodeRecord>(state.nodes)), encoder.slot(queues),
+       encoder.slot(sorted_records<AppRecord>(state.apps)), encoder.slot(sorted_records<PodRecord>(state.pods))},
+      wire::kSnapshotIdentifier);
+}
+
+}  // namespace rota
