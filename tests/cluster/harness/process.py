@@ -1,0 +1,101 @@
+"""Child processes that log to a file and never outlive the test run."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+# Where `tools/test --all` installs the Kubernetes programs.
+INSTALLED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rota/kubernetes/bin"
+
+_handed_out: set[int] = set()
+
+
+def free_port() -> int:
+    while True:
+        with socket.socket() as probe:
+            probe.bind((LOOPBACK, 0))
+            port: int = probe.getsockname()[1]
+        if port not in _handed_out:
+            _handed_out.add(port)
+            return port
+
+
+def kubernetes_binary(name: str) -> str:
+    folder = os.environ.get("KUBE_BIN") or INSTALLED
+    found = shutil.which(name, path=folder) or shutil.which(name)
+    if found is None:
+        raise FileNotFoundError(f"{name} is in neither {folder} nor $PATH")
+    return found
+
+
+def isolated_environment() -> dict[str, str]:
+    """The caller's environment without anything that points at another cluster or a web proxy."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("KUBECONFIG", "KUBERNETES_")) and not name.lower().endswith("_proxy")
+    }
+
+
+class Process:
+    """A restartable child. Its stdout and stderr accumulate in one log across restarts."""
+
+    def __init__(self, command: Sequence[str], log: Path, environment: Mapping[str, str] | None = None) -> None:
+        self.command = list(command)
+        self.log = log
+        self._environment = {**isolated_environment(), **(environment or {})}
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                ["setpriv", "--pdeathsig", "KILL", *self.command],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self.log.parent,
+                env=self._environment,
+                start_new_session=True,
+            )
+
+    @property
+    def pid(self) -> int:
+        assert self._child is not None, "never started"
+        return self._child.pid
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._child.poll() if self._child else None
+
+    def send(self, number: signal.Signals) -> None:
+        if self.running:
+            os.killpg(self.pid, number)
+
+    def kill(self) -> None:
+        self.send(signal.SIGKILL)
+        if self._child:
+            self._child.wait()
+
+    def terminate(self, timeout: float = 20) -> int:
+        """Sends SIGTERM and returns the exit status."""
+        assert self._child is not None, "never started"
+        self.send(signal.SIGTERM)
+        return self._child.wait(timeout)
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace") if self.log.exists() else ""
+
+    def tail(self, lines: int = 30) -> str:
+        return "\n".join(line[:400] for line in self.output().splitlines()[-lines:])
+
+    def require_running(self) -> None:
+        assert self.running, f"{Path(self.command[0]).name} exited with status {self.exit_status}:\n{self.tail()}"
