@@ -12,7 +12,9 @@
 
 namespace rota {
 
+class EventListener;
 class Follower;
+class LogWriter;
 
 // One line of the health check.
 struct HealthFact {
@@ -48,8 +50,11 @@ struct ApiOptions {
 //
 //   Api api(options);
 //   HttpServer server({.listen = address}, api.handler());
-//   ...open the log...
-//   api.attach(follower);
+//   LogWriter writer(options.data);
+//   Follower follower(writer, {api.listener()});
+//   api.attach(writer, follower);
+//   ...
+//   api.detach();
 class Api {
  public:
   explicit Api(ApiOptions options);
@@ -57,9 +62,11 @@ class Api {
 
   HttpHandler handler();
 
-  // Until this, routes that show state answer 503. Call it once. The follower must live until detach(), or until the
-  // API is destroyed.
-  void attach(Follower& follower);
+  // For the follower, which the API must outlive too.
+  EventListener* listener();
+
+  // Until this, routes that show state answer 503. Call it once. Both must live until detach().
+  void attach(LogWriter& writer, Follower& follower);
   // Waits for the requests under way, and ends every stream. Routes that show state answer 503 from then on.
   void detach();
 

@@ -32,7 +32,6 @@ class LatencyHistogram {
 // What the daemon measures about itself, since its start. Any thread may write or read any of it.
 struct DaemonStatistics {
   LatencyHistogram turn;       // A turn of the loop, with its commit.
-  LatencyHistogram commit;     // Making one frame durable.
   LatencyHistogram bind;       // From sending a bind to its answer.
   LatencyHistogram watch_lag;  // For each turn, how long its oldest watch event had waited since it arrived.
   std::atomic<std::uint64_t> bind_errors = 0;     // Binds with any answer but success, or none.
