@@ -1,0 +1,98 @@
+#include "engine/loop/journal.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/model/check.h"
+#include "engine/projector/apply.h"
+
+namespace rota {
+namespace {
+
+PodBefore remember(const Pod* pod) {
+  ROTA_CHECK(pod != nullptr && is_live(pod->state), "an event names a pod that is not live");
+  return {.state = pod->state,
+          .app = pod->app,
+          .node = pod->node,
+          .reserved_node = pod->reserved_node,
+          .shape_id = pod->shape_id,
+          .shape = pod->shape->spec,
+          .labels = pod->spec.labels,
+          .claims = pod->spec.claims,
+          .volume_plan = pod->volume_plan};
+}
+
+template <typename T, typename... Others>
+constexpr bool kIsOneOf = (std::is_same_v<T, Others> || ...);
+
+}  // namespace
+
+Seq Journal::record(Event event) {
+  if (frame_.events.empty()) {
+    frame_.first_seq = state_.seq + 1;
+    frame_.time = now_;
+    begin_frame(state_, frame_.first_seq, now_);
+  }
+  apply_and_announce(frame_.events.emplace_back(std::move(event)));
+  return state_.seq;
+}
+
+void Journal::apply_and_announce(const Event& event) {
+  const auto tell = [this](auto hook, const auto&... arguments) {
+    for (Observer* observer : observers_) (observer->*hook)(arguments...);
+  };
+  const auto announce = [&]<typename T>(const T& typed) {
+    if constexpr (kIsOneOf<T, PodUpdated, PodMoved, PodDoomed, ReservationSet, VolumePlanSet>) {
+      const Pod* pod = state_.find_pod(typed.pod);
+      const PodBefore before = remember(pod);
+      apply(state_, event);
+      tell(&Observer::pod_changed, *pod, before);
+      return;
+    }
+    if constexpr (std::is_same_v<T, NodeRemoved>) tell(&Observer::node_removing, state_.nodes.at(typed.node));
+    if constexpr (std::is_same_v<T, QueueRemoved>) tell(&Observer::queue_removing, state_.queues.at(typed.path));
+
+    apply(state_, event);
+
+    if constexpr (kIsOneOf<T, PodAdded, ForeignPodAdded>) {
+      tell(&Observer::pod_changed, state_.pods.at(PodId{state_.seq}), PodBefore());
+    } else if constexpr (std::is_same_v<T, AppSubmitted>) {
+      tell(&Observer::app_changed, state_.apps.rbegin()->second);
+    } else if constexpr (kIsOneOf<T, AppMoved, AppRegrouped, GangMoved, GangDeadlineSet, PlaceholderOrdered>) {
+      if (const App* app = state_.find_app(typed.app)) tell(&Observer::app_changed, *app);
+    } else if constexpr (std::is_same_v<T, NodeAdded>) {
+      tell(&Observer::node_changed, state_.nodes.at(NodeId{state_.seq}));
+    } else if constexpr (std::is_same_v<T, NodeUpdated>) {
+      tell(&Observer::node_changed, state_.nodes.at(typed.node));
+    } else if constexpr (std::is_same_v<T, QueueDefined>) {
+      tell(&Observer::queue_changed, state_.queues.at(typed.config->path));
+    } else if constexpr (std::is_same_v<T, ConfigAccepted>) {
+      tell(&Observer::config_changed);
+    }
+  };
+  std::visit(announce, event);
+}
+
+void Journal::announce_catalog_change(Kind kind, std::string_view key) {
+  for (Observer* observer : observers_) observer->catalog_changed(kind, key);
+}
+
+void Journal::advance_to(Time now) {
+  ROTA_CHECK(frame_.events.empty(), "time moves inside a frame");
+  now_ = std::max(now_, now);
+}
+
+void Journal::commit(Log& log) {
+  if (frame_.events.empty()) return;
+  frame_.pod_watch_version = pod_watch_version_;
+  end_frame(state_, pod_watch_version_);
+  log.commit(frame_);
+  frame_.events.clear();
+}
+
+std::vector<Effect> Journal::take_effects() {
+  ROTA_CHECK(frame_.events.empty(), "effects would start before their frame is durable");
+  return std::exchange(effects_, {});
+}
+
+}  // namespace rota

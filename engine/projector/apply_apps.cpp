@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "engine/projector/books.h"
+#include "engine/projector/folds.h"
+
+namespace rota::folds {
+namespace {
+
+using books::Entry;
+
+constexpr std::size_t kStateLogLength = 100;
+
+App& existing_app(State& state, AppId id) { return books::existing(state.apps, id, "application"); }
+
+void add_entry_to_totals(State& state, App& app) {
+  books::add_to_totals(state, app.queue, [&app](Totals& totals) { ++totals.apps_entered[index_of(app.state)]; });
+}
+
+void note_milestones(App& app, const AppMoved& event, Time now) {
+  if (app.state_log.size() == kStateLogLength) app.state_log.erase(app.state_log.begin());
+  app.state_log.push_back({now, event.to});
+  app.deadline = event.deadline;
+  if (event.to == AppState::Starting && !app.started) app.started = now;
+  if (event.to == AppState::Running) app.has_run = true;
+  if (event.to == AppState::Rejected || event.to == AppState::Failing) app.failure = event.reason;
+}
+
+void finish(State& state, App& app, const AppMoved& event) {
+  ROTA_CHECK(app.pods.empty(), "application " + app.spec->id + " ends while it has live pods");
+  ROTA_CHECK(event.outcome, "application " + app.spec->id + " ends without an outcome");
+  app.finished = state.time;
+  app.outcome = event.outcome;
+  app.losses = std::vector<Losses>();
+  app.gang.deadline.reset();
+  app.gang.open_orders.clear();
+  if (app.queue != nullptr) app.queue->last_used = state.time;
+  books::enrol_app(state, app, Entry::Out);
+}
+
+void expire(State& state, const App& app) {
+  ROTA_CHECK(app.pods.empty(), "application " + app.spec->id + " expires while it has live pods");
+  const auto newest = state.newest_apps.find(app.spec->id);
+  if (newest != state.newest_apps.end() && newest->second == &app) state.newest_apps.erase(newest);
+  state.apps.erase(AppId{app.id});
+}
+
+}  // namespace
+
+void fold(State& state, const AppSubmitted& event) {
+  const AppId id{state.seq};
+  App& app = state.apps.emplace_hint(state.apps.end(), id, App())->second;
+  app.id = id;
+  app.spec = event.spec;
+  app.queue_path = event.queue;
+  app.group = event.group;
+  if (event.spec->gang) app.gang.phase = GangPhase::Gathering;
+  for (const TaskGroup& group : event.spec->gang->groups) app.gang.groups.push_back({.name = group.name});
+  state.newest_apps[event.spec->id] = &app;
+  books::enrol_app(state, app, Entry::In);
+  books::count_app(state, app, Entry::In);
+  add_entry_to_totals(state, app);
+}
+
+void fold(State& state, const AppMoved& event) {
+  App& app = existing_app(state, event.app);
+  ROTA_CHECK(is_legal(app.state, event.to), "application " + app.spec->id + " cannot go from " +
+                                                std::string(name_of(app.state)) + " to " +
+                                                std::string(name_of(event.to)));
+  books::count_app(state, app, Entry::Out);
+  app.state = event.to;
+  add_entry_to_totals(state, app);
+  note_milestones(app, event, state.time);
+  if (is_finished(event.to) && !app.finished) finish(state, app, event);
+  books::count_app(state, app, Entry::In);
+  if (event.to == AppState::Expired) expire(state, app);
+}
+
+void fold(State& state, const AppRegrouped& event) {
+  App& app = existing_app(state, event.app);
+  ROTA_CHECK(app.queue != nullptr, "application " + app.spec->id + " is in no queue");
+  books::count_app(state, app, Entry::Out);
+  books::enrol_app(state, app, Entry::Out);
+  app.group = event.group;
+  books::enrol_app(state, app, Entry::In);
+  books::count_app(state, app, Entry::In);
+}
+
+void fold(State& state, const WaitingSet& event) {
+  App& app = existing_app(state, event.app);
+  ROTA_CHECK(app.pending_by_shape.contains(event.shape), "application " + app.spec->id + " has no such pending pod");
+  auto entry = std::ranges::lower_bound(app.waiting, event.shape, {}, &Waiting::shape);
+  if (entry == app.waiting.end() || entry->shape != event.shape) {
+    entry = app.waiting.insert(entry, {.shape = event.shape, .since = state.time});
+  } else if (entry->obstacle->reason != event.obstacle->reason) {
+    entry->since = state.time;
+  }
+  entry->obstacle = event.obstacle;
+  if (!event.obstacle) app.waiting.erase(entry);
+}
+
+void fold(State& state, const GangMoved& event) {
+  GangRecord& gang = existing_app(state, event.app).gang;
+  gang.phase = event.to;
+  gang.open_orders.clear();
+}
+
+void fold(State& state, const GangDeadlineSet& event) { existing_app(state, event.app).gang.deadline = event.deadline; }
+
+void fold(State& state, const PlaceholderOrdered& event) {
+  App& app = existing_app(state, event.app);
+  ROTA_CHECK(app.gang.phase == GangPhase::Gathering, "application " + app.spec->id + " gathers no gang");
+  app.gang.open_orders.push_back(event.order);
+  ++app.gang.orders_made;
+}
+
+}  // namespace rota::folds

@@ -1,0 +1,82 @@
+#include "engine/projector/books.h"
+#include "engine/projector/folds.h"
+
+namespace rota::folds {
+namespace {
+
+using books::Entry;
+
+Queue& define_queue(State& state, Shared<QueueConfig> config) {
+  const auto [entry, is_new] = state.queues.try_emplace(config->path);
+  Queue& queue = entry->second;
+  queue.config = std::move(config);
+  if (is_new) {
+    queue.last_used = state.time;
+    books::link_queue(state, entry->first, queue);
+  }
+  return queue;
+}
+
+}  // namespace
+
+void fold(State& state, const SchedulerAttached& event) {
+  ROTA_CHECK(event.history_interval > Duration::zero(), "the history interval is not positive");
+  state.scheduler = event;
+}
+
+void fold(State& state, const Gap& /*event*/) { ++state.gaps; }
+
+void fold(State& state, const ConfigAccepted& event) {
+  state.config = event.config;
+  state.config_refusal.clear();
+  for (auto& [path, queue] : state.queues) queue.draining = queue.managed;
+  for (const QueueConfig& config : event.config->partition.queues) {
+    Queue& queue = define_queue(state, Shared(config));
+    queue.managed = true;
+    queue.draining = false;
+  }
+}
+
+void fold(State& state, const ConfigRefused& event) { state.config_refusal = event.cause; }
+
+void fold(State& state, const QueueDefined& event) {
+  const Queue& queue = define_queue(state, event.config);
+  ROTA_CHECK(!queue.managed, "queue " + queue.path() + " is not dynamic");
+}
+
+void fold(State& state, const QueueRemoved& event) {
+  Queue& queue = books::existing_queue(state, event.path);
+  ROTA_CHECK(queue.is_empty() && queue.parent != nullptr, "queue " + event.path + " is still in use");
+  queue.parent->children.erase(event.path);
+  queue.parent->last_used = state.time;
+  state.queues.erase(event.path);
+}
+
+void fold(State& state, const QuotaDeadlineSet& event) {
+  books::existing_queue(state, event.path).quota_deadline = event.deadline;
+}
+
+void fold(State& state, const NodeAdded& event) {
+  const NodeId id{state.seq};
+  Node& node = state.nodes[id];
+  node.id = id;
+  node.spec = event.spec;
+  books::book_node(state, node, Entry::In);
+}
+
+void fold(State& state, const NodeUpdated& event) {
+  Node& node = books::existing(state.nodes, event.node, "node");
+  books::book_node(state, node, Entry::Out);
+  node.spec = event.spec;
+  books::book_node(state, node, Entry::In);
+}
+
+void fold(State& state, const NodeRemoved& event) {
+  Node& node = books::existing(state.nodes, event.node, "node");
+  ROTA_CHECK(node.pods.empty() && node.reserved.empty(), "node " + node.name() + " is still in use");
+  books::book_node(state, node, Entry::Out);
+  state.nodes.erase(event.node);
+  ++state.nodes_removed;
+}
+
+}  // namespace rota::folds

@@ -1,0 +1,170 @@
+#include "engine/projector/books.h"
+#include "engine/projector/folds.h"
+#include "engine/projector/pod_history.h"
+
+namespace rota::folds {
+namespace {
+
+using books::Entry;
+
+Pod& live_pod(State& state, PodId id) {
+  Pod& pod = books::existing(state.pods, id, "pod");
+  ROTA_CHECK(is_live(pod.state), "pod " + qualified_name(pod.spec) + " has ended");
+  return pod;
+}
+
+void charge(State& state, Pod& pod) {
+  books::charge_pod(state, pod, Entry::In);
+  if (pod.app != nullptr && is_holding(pod.state)) {
+    pod.app->peak.raise_to(pod.app->allocated + pod.app->placeholder_allocated);
+  }
+}
+
+Pod& create_pod(State& state, ShapeId shape, const PodSpec& spec) {
+  const PodId id{state.seq};
+  Pod& pod = state.pods[id];
+  pod.id = id;
+  pod.shape_id = shape;
+  pod.spec = spec;
+  pod.taken_in = state.time;
+  const bool is_new = state.pods_by_uid.emplace(pod.spec.uid, &pod).second;
+  ROTA_CHECK(is_new, "two pods have the UID " + spec.uid);
+  return pod;
+}
+
+void enter_books(State& state, Pod& pod) {
+  books::link_pod(state, pod, Entry::In);
+  books::count_pod(state, pod, Entry::In);
+  charge(state, pod);
+}
+
+void set_reservation(State& state, Pod& pod, NodeId node, ReservationKind kind) {
+  books::book_reservation(state, pod, Entry::Out);
+  pod.reserved_node_id = node;
+  pod.reservation = node == NodeId::None ? ReservationKind() : kind;
+  books::book_reservation(state, pod, Entry::In);
+}
+
+void cut_to_tombstone(State& state, Pod& pod) {
+  books::link_pod(state, pod, Entry::Out);
+  pod.shape_id = ShapeId::None;
+  pod.spec.labels = {};
+  pod.spec.owners = {};
+  pod.spec.claims = {};
+  pod.doom = {};
+}
+
+void update_record(Pod& pod, const PodMoved& event, Time now) {
+  pod.state = event.to;
+  pod.cause = event.cause;
+  const bool keeps_detail = event.to == PodState::Pending || event.to == PodState::Rejected;
+  pod.detail = keeps_detail && !event.detail.empty() ? Shared(event.detail) : Shared<std::string>();
+  pod.retry_at = event.retry_at;
+  if (event.retry_at) ++pod.refusals;
+  pod.volume_plan = {};
+  if (!is_holding(event.to)) {
+    pod.node_id = NodeId::None;
+  } else if (event.node != NodeId::None) {
+    pod.node_id = event.node;
+  }
+  if (event.to == PodState::Allocated) {
+    pod.ever_allocated = true;
+    pod.allocated = pod.accrued_until = now;
+  }
+}
+
+}  // namespace
+
+void fold(State& state, const ShapeDefined& event) {
+  const ShapeId id{state.seq};
+  Shape& shape = state.shapes[id];
+  shape.id = id;
+  shape.spec = event.shape;
+}
+
+void fold(State& state, const PodAdded& event) {
+  ROTA_CHECK(event.app != AppId::None, "pod " + qualified_name(event.spec) + " names no application");
+  Pod& pod = create_pod(state, event.shape, event.spec);
+  pod.app_id = event.app;
+  pod.ever_allocated = event.returns;
+  enter_books(state, pod);
+  pod_history::note_arrival(pod, event.returns);
+}
+
+void fold(State& state, const ForeignPodAdded& event) {
+  Pod& pod = create_pod(state, event.shape, event.spec);
+  pod.state = PodState::Running;
+  pod.cause = Cause::Adopted;
+  pod.node_id = event.node;
+  pod.allocated = pod.accrued_until = state.time;
+  enter_books(state, pod);
+}
+
+void fold(State& state, const PodUpdated& event) {
+  Pod& pod = live_pod(state, event.pod);
+  pod.spec.labels = event.labels;
+  pod.spec.spared = event.spared;
+  if (event.shape == pod.shape_id) return;
+  if (pod.app != nullptr && is_holding(pod.state)) pod_history::note_resize(pod, state.time);
+  books::charge_pod(state, pod, Entry::Out);
+  books::use_shape(state, pod, Entry::Out);
+  pod.shape_id = event.shape;
+  books::use_shape(state, pod, Entry::In);
+  charge(state, pod);
+}
+
+void fold(State& state, const PodMoved& event) {
+  Pod& pod = books::existing(state.pods, event.pod, "pod");
+  ROTA_CHECK(is_legal(pod.state, event.to), "pod " + qualified_name(pod.spec) + " cannot go from " +
+                                                std::string(name_of(pod.state)) + " to " +
+                                                std::string(name_of(event.to)));
+  if (pod.app != nullptr) pod_history::note_move(state, pod, event);
+  if (pod.reserved_node != nullptr) set_reservation(state, pod, NodeId::None, {});
+  const bool charge_stays =
+      is_holding(pod.state) && is_holding(event.to) && (event.node == NodeId::None || event.node == pod.node_id);
+
+  books::count_pod(state, pod, Entry::Out);
+  if (!charge_stays) books::charge_pod(state, pod, Entry::Out);
+  update_record(pod, event, state.time);
+  if (!is_live(event.to)) {
+    cut_to_tombstone(state, pod);
+    return;
+  }
+  books::count_pod(state, pod, Entry::In);
+  if (!charge_stays) charge(state, pod);
+}
+
+void fold(State& state, const PodForgotten& event) {
+  const Pod& pod = books::existing(state.pods, event.pod, "pod");
+  ROTA_CHECK(!is_live(pod.state), "pod " + qualified_name(pod.spec) + " is forgotten while it is live");
+  state.pods_by_uid.erase(pod.spec.uid);
+  state.pods.erase(event.pod);
+}
+
+void fold(State& state, const PodDoomed& event) {
+  Pod& pod = live_pod(state, event.pod);
+  ROTA_CHECK(pod.app != nullptr && !pod.doom && event.doom, "pod " + qualified_name(pod.spec) + " cannot be doomed");
+  const bool holding = is_holding(pod.state);
+  if (holding) books::charge_pod(state, pod, Entry::Out);
+  pod.doom = event.doom;
+  if (holding) books::charge_pod(state, pod, Entry::In);
+  if (pod.is_victim() && !pod.spec.placeholder) {
+    ++pod.app->pods_preempted;
+    books::add_to_totals(state, pod.app->queue, [](Totals& totals) { ++totals.pods_preempted; });
+  }
+  if (event.doom->cause == Cause::Replaced) live_pod(state, event.doom->beneficiary).took_placeholder = true;
+}
+
+void fold(State& state, const ReservationSet& event) {
+  Pod& pod = live_pod(state, event.pod);
+  ROTA_CHECK(pod.state == PodState::Pending, "pod " + qualified_name(pod.spec) + " reserves but is not Pending");
+  set_reservation(state, pod, event.node, event.kind);
+}
+
+void fold(State& state, const VolumePlanSet& event) {
+  Pod& pod = live_pod(state, event.pod);
+  ROTA_CHECK(pod.state == PodState::Allocated, "pod " + qualified_name(pod.spec) + " is not Allocated");
+  pod.volume_plan = event.plan;
+}
+
+}  // namespace rota::folds

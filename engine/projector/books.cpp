@@ -1,0 +1,172 @@
+#include "engine/projector/books.h"
+
+#include <algorithm>
+
+namespace rota::books {
+namespace {
+
+int sign_of(Entry entry) { return static_cast<int>(entry); }
+
+void list_pod(std::vector<const Pod*>& pods, const Pod& pod, Entry entry) {
+  if (entry == Entry::Out) {
+    std::erase(pods, &pod);
+  } else if (pods.empty() || pods.back()->id < pod.id) {
+    pods.push_back(&pod);
+  } else {
+    pods.insert(std::ranges::lower_bound(pods, pod.id, {}, &Pod::id), &pod);
+  }
+}
+
+void open_accounts(App& app) {
+  for (Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
+    app.accounts.push_back(&queue->usage);
+    app.accounts.push_back(&queue->users[app.spec->user]);
+    if (!app.group.empty()) app.accounts.push_back(&queue->groups[app.group]);
+  }
+}
+
+void close_accounts(App& app) {
+  const auto drop_if_unused = [](ByName<Usage>& accounts, const std::string& name) {
+    if (const auto found = accounts.find(name); found != accounts.end() && found->second.apps == 0) {
+      accounts.erase(found);
+    }
+  };
+  for (Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
+    drop_if_unused(queue->users, app.spec->user);
+    drop_if_unused(queue->groups, app.group);
+  }
+  app.accounts = std::vector<Usage*>();
+}
+
+void charge_accounts(const Pod& pod, int sign) {
+  const Resources& request = pod.request();
+  const bool holding = is_holding(pod.state);
+  for (Usage* account : pod.app->accounts) {
+    (holding ? account->allocated : account->pending).add(request, sign);
+    if (holding && pod.is_victim()) account->preempting.add(request, sign);
+  }
+}
+
+void charge_pending(Pod& pod, int sign) {
+  App& app = *pod.app;
+  app.pending.add(pod.request(), sign);
+  if ((app.pending_by_shape[pod.shape_id] += sign) != 0) return;
+  app.pending_by_shape.erase(pod.shape_id);
+  std::erase_if(app.waiting, [&pod](const Waiting& waiting) { return waiting.shape == pod.shape_id; });
+}
+
+}  // namespace
+
+Queue& existing_queue(State& state, std::string_view path) {
+  const auto found = state.queues.find(path);
+  ROTA_CHECK(found != state.queues.end(), "there is no queue '" + std::string(path) + "' in the state");
+  return found->second;
+}
+
+void link_queue(State& state, std::string_view path, Queue& queue) {
+  if (path == kRootQueue) return;
+  queue.parent = &existing_queue(state, parent_path(path));
+  queue.parent->children.emplace(path, &queue);
+}
+
+void book_node(State& state, Node& node, Entry entry) {
+  state.capacity.add(node.spec.allocatable, sign_of(entry));
+  if (entry == Entry::Out) {
+    state.nodes_by_name.erase(node.name());
+    return;
+  }
+  const bool is_new = state.nodes_by_name.emplace(node.name(), &node).second;
+  ROTA_CHECK(is_new, "two nodes are named " + node.name());
+}
+
+void count_app(State& state, App& app, Entry entry) {
+  const int sign = sign_of(entry);
+  state.apps_by_state[index_of(app.state)] += sign;
+  if (app.queue != nullptr) app.queue->apps_by_state[index_of(app.state)] += sign;
+  for (Usage* account : app.accounts) {
+    if (counts_as_running(app.state)) account->running_apps += sign;
+    if (app.holds_slot()) account->slots += sign;
+  }
+}
+
+void enrol_app(State& state, App& app, Entry entry) {
+  if (app.queue_path.empty()) return;
+  if (entry == Entry::In) {
+    app.queue = &existing_queue(state, app.queue_path);
+    app.queue->apps.emplace_hint(app.queue->apps.end(), app.id, &app);
+    open_accounts(app);
+  }
+  for (Usage* account : app.accounts) account->apps += sign_of(entry);
+  for (const auto& [id, pod] : app.pods) charge_accounts(*pod, sign_of(entry));
+  if (entry == Entry::Out) {
+    close_accounts(app);
+    app.queue->apps.erase(app.id);
+    app.queue = nullptr;
+  }
+}
+
+void link_pod(State& state, Pod& pod, Entry entry) {
+  use_shape(state, pod, entry);
+  if (pod.is_foreign()) return;
+  if (entry == Entry::In) {
+    pod.app = &existing(state.apps, pod.app_id, "application");
+    pod.app->pods.emplace_hint(pod.app->pods.end(), pod.id, &pod);
+  } else {
+    pod.app->pods.erase(pod.id);
+    pod.app = nullptr;
+  }
+}
+
+void use_shape(State& state, Pod& pod, Entry entry) {
+  if (entry == Entry::In) {
+    pod.shape = &existing(state.shapes, pod.shape_id, "shape");
+    ++pod.shape->live_pods;
+    return;
+  }
+  if (--pod.shape->live_pods == 0) state.shapes.erase(pod.shape_id);
+  pod.shape = nullptr;
+}
+
+void count_pod(State& state, Pod& pod, Entry entry) {
+  if (pod.is_foreign()) return;
+  App& app = *pod.app;
+  const std::size_t index = index_of(pod.state);
+  if (!pod.spec.placeholder) {
+    state.real_pods.by_state[index] += sign_of(entry);
+    app.real.by_state[index] += sign_of(entry);
+    return;
+  }
+  // Placeholders decide whether an Accepted application holds a slot.
+  count_app(state, app, Entry::Out);
+  state.placeholders.by_state[index] += sign_of(entry);
+  app.placeholders.by_state[index] += sign_of(entry);
+  count_app(state, app, Entry::In);
+}
+
+void charge_pod(State& state, Pod& pod, Entry entry) {
+  const int sign = sign_of(entry);
+  if (!pod.is_foreign()) charge_accounts(pod, sign);
+  if (!is_holding(pod.state)) {
+    ROTA_CHECK(!pod.is_foreign(), "a foreign pod must hold a node");
+    charge_pending(pod, sign);
+    return;
+  }
+  if (entry == Entry::In) pod.node = &existing(state.nodes, pod.node_id, "node");
+  list_pod(pod.node->pods, pod, entry);
+  if (pod.is_foreign()) {
+    pod.node->occupied.add(pod.request(), sign);
+  } else {
+    pod.node->allocated.add(pod.request(), sign);
+    (pod.spec.placeholder ? pod.app->placeholder_allocated : pod.app->allocated).add(pod.request(), sign);
+  }
+  if (entry == Entry::Out) pod.node = nullptr;
+}
+
+void book_reservation(State& state, Pod& pod, Entry entry) {
+  if (pod.reserved_node_id == NodeId::None) return;
+  if (entry == Entry::In) pod.reserved_node = &existing(state.nodes, pod.reserved_node_id, "node");
+  list_pod(pod.reserved_node->reserved, pod, entry);
+  if (entry == Entry::Out) pod.reserved_node = nullptr;
+}
+
+}  // namespace rota::books

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "engine/model/check.h"
+#include "engine/projector/state.h"
+
+// The only code that touches a count, a sum or a link; for apply() and relink() alone. An entity is changed by taking
+// it out of the books, editing its record, and entering it again, so no change can be half counted.
+
+namespace rota::books {
+
+enum class Entry : int { Out = -1, In = 1 };
+
+template <typename Map, typename Id>
+typename Map::mapped_type& existing(Map& entities, Id id, std::string_view kind) {
+  const auto found = entities.find(id);
+  ROTA_CHECK(found != entities.end(),
+             "there is no " + std::string(kind) + " " + std::to_string(static_cast<Seq>(id)) + " in the state");
+  return found->second;
+}
+Queue& existing_queue(State& state, std::string_view path);
+
+// `path` is the queue's key in the state.
+void link_queue(State& state, std::string_view path, Queue& queue);
+void book_node(State& state, Node& node, Entry entry);
+
+// Its place in the counts by state.
+void count_app(State& state, App& app, Entry entry);
+// Its membership of its queue, with all that its pods hold. It must be out of the counts meanwhile.
+void enrol_app(State& state, App& app, Entry entry);
+
+// Joins a live pod to its application and shape, or parts them. A shape goes with its last pod.
+void link_pod(State& state, Pod& pod, Entry entry);
+void use_shape(State& state, Pod& pod, Entry entry);
+// A live pod's place in the counts by state.
+void count_pod(State& state, Pod& pod, Entry entry);
+// A live pod's request, in the sums of its node, application, queues, user and group.
+void charge_pod(State& state, Pod& pod, Entry entry);
+void book_reservation(State& state, Pod& pod, Entry entry);
+
+// Calls add(totals) for the cluster, and for `queue`, which may be null, and its ancestors.
+template <typename Add>
+void add_to_totals(State& state, Queue* queue, Add add) {
+  add(state.totals);
+  for (; queue != nullptr; queue = queue->parent) add(queue->totals);
+}
+
+}  // namespace rota::books

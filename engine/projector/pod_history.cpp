@@ -1,0 +1,124 @@
+#include "engine/projector/pod_history.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "engine/projector/apply.h"
+#include "engine/projector/books.h"
+
+namespace rota::pod_history {
+namespace {
+
+constexpr std::string_view kUnknownInstanceType = "UNKNOWN";
+
+std::string_view controller_of(const Pod& pod) {
+  const auto found = std::ranges::find_if(*pod.spec.owners, &Owner::controller);
+  return found == pod.spec.owners->end() ? std::string_view() : found->uid;
+}
+
+Losses* find_losses(App& app, std::string_view controller) {
+  const auto found = std::ranges::find(app.losses, controller, &Losses::controller_uid);
+  return found == app.losses.end() ? nullptr : &*found;
+}
+
+TaskGroupTotals* find_task_group(const Pod& pod) {
+  std::vector<TaskGroupTotals>& groups = pod.app->gang.groups;
+  const auto found = std::ranges::find(groups, pod.spec.task_group, &TaskGroupTotals::name);
+  return found == groups.end() ? nullptr : &*found;
+}
+
+void note_replacement(Pod& pod, bool returns) {
+  const std::string_view controller = controller_of(pod);
+  Losses* losses = controller.empty() && !returns ? nullptr : find_losses(*pod.app, controller);
+  if (losses == nullptr) return;
+  --(losses->failed > 0 ? losses->failed : losses->deleted);
+  std::erase_if(pod.app->losses, [](const Losses& each) { return each.failed + each.deleted == 0; });
+}
+
+// A controller may replace a pod as soon as it is Terminating, so the loss counts from then.
+void note_loss(Pod& pod, PodState to) {
+  App& app = *pod.app;
+  const bool failed = to == PodState::Failed || to == PodState::Lost;
+  if (!failed && to != PodState::Terminating && to != PodState::Deleted) return;
+  const std::string_view controller = controller_of(pod);
+  Losses* losses = find_losses(app, controller);
+  if (pod.state == PodState::Terminating) {
+    if (!failed || losses == nullptr || losses->deleted == 0) return;
+    --losses->deleted;
+  }
+  if (losses == nullptr) losses = &app.losses.emplace_back(Losses{.controller_uid = std::string(controller)});
+  ++(failed ? losses->failed : losses->deleted);
+}
+
+Resources held_until(const Pod& pod, Time end) {
+  Resources milliseconds = *pod.accrued;
+  milliseconds.add(pod.request(), (end - pod.accrued_until).count());
+  return milliseconds;
+}
+
+void bill(const State& state, Pod& pod, Time end) {
+  std::string_view type = pod.node->spec.labels.get(state.config->settings.instance_type_label);
+  if (type.empty()) type = kUnknownInstanceType;
+  const auto key_of = [](const UsageEntry& entry) {
+    return std::tuple<UsageKind, std::string_view>(entry.kind, entry.instance_type);
+  };
+  const std::tuple key(usage_kind(pod), type);
+  std::vector<UsageEntry>& usage = pod.app->usage;
+  auto entry = std::ranges::lower_bound(usage, key, {}, key_of);
+  if (entry == usage.end() || key_of(*entry) != key) {
+    entry = usage.insert(entry, {.kind = usage_kind(pod), .instance_type = std::string(type)});
+  }
+  entry->milliseconds += held_until(pod, end);
+  pod.accrued = {};
+}
+
+void add_move_to_totals(State& state, const Pod& pod, const PodMoved& move) {
+  if (is_holding(pod.state) && is_holding(move.to) && move.cause != Cause::BoundByOther) return;
+  books::add_to_totals(state, pod.app->queue, [&pod, &move](Totals& totals) {
+    if (move.to == PodState::Allocated && !pod.ever_allocated) ++totals.pods_allocated;
+    if (!is_live(move.to) && pod.ever_allocated) ++totals.pods_released;
+    if (move.to == PodState::Rejected) ++totals.pods_rejected;
+    if (move.cause == Cause::BindRefused) ++totals.binds_refused;
+    if (move.to == PodState::Bound && move.cause == Cause::BoundByOther && !move.late) ++totals.binds_by_others;
+  });
+}
+
+}  // namespace
+
+void note_arrival(Pod& pod, bool returns) {
+  App& app = *pod.app;
+  if (pod.spec.placeholder) {
+    if (TaskGroupTotals* group = find_task_group(pod)) ++group->added;
+    std::vector<Shared<PlaceholderOrder>>& orders = app.gang.open_orders;
+    const auto order = std::ranges::find_if(orders, [&pod](const auto& each) { return each->name == pod.spec.name; });
+    if (order != orders.end()) orders.erase(order);
+    return;
+  }
+  const std::string& originator = app.spec->originator_uid;
+  if (pod.spec.uid == originator) {
+    app.originator_end.reset();
+  } else if (std::ranges::find(*pod.spec.owners, originator, &Owner::uid) == pod.spec.owners->end()) {
+    app.originator_owns_all = false;
+  }
+  note_replacement(pod, returns);
+}
+
+void note_move(State& state, Pod& pod, const PodMoved& move) {
+  App& app = *pod.app;
+  if (is_holding(pod.state) && !is_holding(move.to)) bill(state, pod, billed_until(pod, move, state.time));
+  if (pod.spec.placeholder) {
+    TaskGroupTotals* group = is_live(move.to) ? nullptr : find_task_group(pod);
+    if (group != nullptr) ++(pod.doom && pod.doom->cause == Cause::Replaced ? group->replaced : group->timed_out);
+    return;
+  }
+  add_move_to_totals(state, pod, move);
+  note_loss(pod, move.to);
+  if (!is_live(move.to) && pod.spec.uid == app.spec->originator_uid) app.originator_end = move.to;
+}
+
+void note_resize(Pod& pod, Time now) {
+  pod.accrued = Shared(held_until(pod, now));
+  pod.accrued_until = now;
+}
+
+}  // namespace rota::pod_history

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/projector/state.h"
+
+// What an application and the totals remember of a pod, for its outcome, its summary and the metrics; for apply()
+// alone. The pod is live and ours.
+
+namespace rota::pod_history {
+
+void note_arrival(Pod& pod, bool returns);
+// Before the move is made.
+void note_move(State& state, Pod& pod, const PodMoved& move);
+// Before a holding pod's request changes.
+void note_resize(Pod& pod, Time now);
+
+}  // namespace rota::pod_history

@@ -1,0 +1,32 @@
+#include "engine/projector/relink.h"
+
+#include "engine/projector/books.h"
+
+namespace rota {
+
+void relink(State& state) {
+  using books::Entry;
+  for (auto& [path, queue] : state.queues) books::link_queue(state, path, queue);
+  for (auto& [id, node] : state.nodes) books::book_node(state, node, Entry::In);
+
+  state.apps_by_state[index_of(AppState::Expired)] = state.totals.apps_entered[index_of(AppState::Expired)];
+  for (auto& [id, app] : state.apps) {
+    state.newest_apps[app.spec->id] = &app;
+    if (!is_finished(app.state)) books::enrol_app(state, app, Entry::In);
+    books::count_app(state, app, Entry::In);
+  }
+
+  state.pods_by_uid.reserve(state.pods.size());
+  for (const Pod* each : state.pods_in_log_order()) {
+    Pod& pod = state.pods.at(each->id);
+    const bool is_new = state.pods_by_uid.emplace(pod.spec.uid, &pod).second;
+    ROTA_CHECK(is_new, "two pods have the UID " + pod.spec.uid);
+    if (!is_live(pod.state)) continue;
+    books::link_pod(state, pod, Entry::In);
+    books::count_pod(state, pod, Entry::In);
+    books::charge_pod(state, pod, Entry::In);
+    books::book_reservation(state, pod, Entry::In);
+  }
+}
+
+}  // namespace rota

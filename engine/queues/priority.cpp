@@ -1,0 +1,85 @@
+#include "engine/queues/priority.h"
+
+#include <algorithm>
+
+namespace rota {
+namespace {
+
+int depth_of(const Queue* queue) {
+  int depth = 0;
+  for (; queue->parent != nullptr; queue = queue->parent) ++depth;
+  return depth;
+}
+
+std::int32_t priority_below(const Pod& pod, const Queue& ancestor) {
+  std::int32_t priority = pod.priority();
+  for (const Queue* queue = pod.app->queue; queue != &ancestor; queue = queue->parent) {
+    priority = priority_outside(*queue, priority);
+  }
+  return priority;
+}
+
+}  // namespace
+
+std::int32_t priority_outside(const Queue& queue, std::int32_t inside) {
+  const QueuePolicy& policy = queue.policy();
+  if (policy.priority_fence) return policy.priority_offset;
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(std::int64_t{inside} + policy.priority_offset, kNoPriority,
+                                                            std::numeric_limits<std::int32_t>::max()));
+}
+
+std::int32_t pending_priority(const State& state, const App& app) {
+  std::int32_t highest = kNoPriority;
+  for (const auto& [shape, pods] : app.pending_by_shape) {
+    highest = std::max(highest, state.shapes.at(shape).spec->priority);
+  }
+  return highest;
+}
+
+std::int32_t pending_priority(const State& state, const Queue& queue) {
+  if (queue.usage.pending.empty()) return kNoPriority;
+  std::int32_t highest = kNoPriority;
+  for (const auto& [id, app] : queue.apps) highest = std::max(highest, pending_priority(state, *app));
+  for (const auto& [path, child] : queue.children) highest = std::max(highest, pending_priority(state, *child));
+  return priority_outside(queue, highest);
+}
+
+const Queue& shared_ancestor(const Queue& first, const Queue& second) {
+  const Queue* left = &first;
+  const Queue* right = &second;
+  int deeper_by = depth_of(left) - depth_of(right);
+  for (; deeper_by > 0; --deeper_by) left = left->parent;
+  for (; deeper_by < 0; ++deeper_by) right = right->parent;
+  while (left != right) {
+    left = left->parent;
+    right = right->parent;
+  }
+  return *left;
+}
+
+int compare_priority(const Pod& first, const Pod& second) {
+  const Queue& ancestor = shared_ancestor(*first.app->queue, *second.app->queue);
+  const std::int32_t left = priority_below(first, ancestor);
+  const std::int32_t right = priority_below(second, ancestor);
+  return static_cast<int>(left > right) - static_cast<int>(left < right);
+}
+
+bool reservation_yields_to(const Pod& holder, const Pod& newcomer) {
+  if (&holder == &newcomer) return true;
+  if (holder.reservation == ReservationKind::DaemonSet) {
+    // Of two that wait for one node, the first goes first. Otherwise each would keep the other out.
+    return newcomer.reserved_node == holder.reserved_node && newcomer.reservation == ReservationKind::DaemonSet &&
+           newcomer.id < holder.id;
+  }
+  if (!newcomer.spec.required_node.empty()) return true;
+  if (holder.spec.placeholder && newcomer.spec.placeholder && holder.app == newcomer.app) return true;
+  if (holder.reservation == ReservationKind::Preemption) {
+    return newcomer.reserved_node == holder.reserved_node && newcomer.reservation == ReservationKind::Preemption &&
+           newcomer.id < holder.id;
+  }
+  if (newcomer.reserved_node == holder.reserved_node && newcomer.reservation == ReservationKind::Preemption)
+    return true;
+  return compare_priority(newcomer, holder) > 0;
+}
+
+}  // namespace rota
