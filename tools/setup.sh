@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# What tools/run, tools/test and .ci/run share. Source it with $root set to the project's root.
+# Progress goes to stderr, which leaves stdout to Rota.
+
+: "${root:?}"
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || fail "There is no sudo. As root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs what tools/packages.txt lists for the named purposes.
+install_for() {
+  local boost=1.83 purpose names packages=()
+  command -v apt-get >/dev/null || fail "This needs Debian 12 or 13. Elsewhere, see docs/install.md."
+  if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then boost=1.81; fi
+  while read -r purpose names; do
+    [[ " $* " == *" $purpose "* ]] || continue
+    read -ra names <<<"${names//BOOST/$boost}"
+    packages+=("${names[@]}")
+  done <"$root/tools/packages.txt"
+  install_packages "${packages[@]}"
+}
+
+# Installs the API server, kubectl and helm, which Debian lacks, unless $KUBE_BIN names a folder that has them.
+install_kubernetes() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/rota/kubernetes
+  if [ -n "${KUBE_BIN:-}" ] || { [ -x "$prefix/bin/kube-apiserver" ] && [ -x "$prefix/bin/helm" ]; }; then return 0; fi
+  command -v micromamba >/dev/null || fail "The cluster tests need kube-apiserver, kube-controller-manager," \
+    "kube-scheduler, kubectl and helm. Install micromamba, which gets them from conda-forge, or name their folder" \
+    "in \$KUBE_BIN."
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm >&2
+}
+
+# Arguments go to CMake.
+configure() {
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/build" --log-level=WARNING "$@" >&2
+}
+
+build() {
+  cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2
+}
