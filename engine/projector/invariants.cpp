@@ -1,0 +1,128 @@
+#include "engine/projector/invariants.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/projector/recount.h"
+
+namespace rota {
+namespace {
+
+using Faults = std::vector<std::string>;
+
+bool has_negative(const Resources& resources) {
+  bool found = false;
+  resources.for_each([&found](std::string_view, Amount amount) { found = found || amount < 0; });
+  return found;
+}
+
+bool agrees_with_pods(const App& app) {
+  switch (app.state) {
+    case AppState::New:
+    case AppState::Expired:
+      return false;
+    case AppState::Accepted:
+      return app.real.pending() > 0 && app.real.holding() == 0;
+    case AppState::Starting:
+      return app.real.holding() > 0 && app.real.in(PodState::Running) == 0;
+    case AppState::Running:
+      return app.real.live() > 0;
+    case AppState::Completing:
+      return app.real.live() == 0;
+    case AppState::Resuming:
+      return app.placeholders.live() > 0 && app.real.holding() == 0;
+    case AppState::Failing:
+      return !app.pods.empty() && app.real.pending() == 0;
+    case AppState::Completed:
+    case AppState::Failed:
+    case AppState::Rejected:
+      return app.pods.empty();
+  }
+  return false;
+}
+
+bool has_fitting_outcome(const App& app) {
+  if (!is_finished(app.state)) return !app.outcome;
+  if (app.state == AppState::Rejected) return app.outcome == Outcome::Rejected;
+  if (app.state == AppState::Failed) return app.outcome == Outcome::Failed;
+  if (!app.started) return app.outcome == Outcome::NeverStarted;
+  return app.outcome == Outcome::Succeeded || app.outcome == Outcome::Failed || app.outcome == Outcome::Cancelled;
+}
+
+void check_app(const State& state, const App& app, Faults& faults) {
+  const auto expect = [&](bool holds, std::string_view otherwise) {
+    if (!holds)
+      faults.push_back(fmt::format("application {} is {} but {}", app.spec->id, name_of(app.state), otherwise));
+  };
+  if (!agrees_with_pods(app)) {
+    expect(false,
+           fmt::format("has {} pending and {} holding real pods ({} Running) and {} placeholders", app.real.pending(),
+                       app.real.holding(), app.real.in(PodState::Running), app.placeholders.live()));
+  }
+  const bool finished = is_finished(app.state);
+  expect(has_fitting_outcome(app), app.outcome ? "has an outcome that does not fit" : "has no outcome");
+  expect(app.finished.has_value() == finished, finished ? "has no finish time" : "has a finish time");
+  expect(app.started || !counts_as_running(app.state), "has no start time");
+  expect(finished || !app.queue_path.empty(), "is in no queue");
+  expect(finished || state.find_app(app.spec->id) == &app, "a later one has its id");
+  expect(app.gang.open_orders.empty() || app.gang.phase == GangPhase::Gathering,
+         "has ordered placeholders for a gang that is not gathering");
+  for (const Waiting& waiting : app.waiting) {
+    expect(app.pending_by_shape.contains(waiting.shape), "has a reason to wait for pods that are not pending");
+  }
+  for (const UsageEntry& entry : app.usage) expect(!has_negative(entry.milliseconds), "has negative usage");
+}
+
+void check_pod(const Pod& pod, Faults& faults) {
+  const auto expect = [&](bool holds, std::string_view otherwise) {
+    if (holds) return;
+    faults.push_back(fmt::format("pod {} is {} but {}", qualified_name(pod.spec), name_of(pod.state), otherwise));
+  };
+  const bool holding = is_holding(pod.state);
+  expect(holding || pod.node_id == NodeId::None, "has a node");
+  expect(pod.state != PodState::Pending || !pod.is_foreign(), "is another scheduler's");
+  expect(!holding || pod.is_foreign() || pod.ever_allocated, "was never allocated");
+  expect(pod.state == PodState::Pending || pod.reserved_node_id == NodeId::None, "reserves a node");
+  expect(pod.state == PodState::Allocated || !pod.volume_plan, "waits for volumes");
+  expect(!holding || pod.state == PodState::Terminating || !pod.doom, "is being deleted");
+}
+
+void check_totals(const State& state, Faults& faults) {
+  const auto expect = [&](bool holds, std::string_view otherwise) {
+    if (!holds) faults.emplace_back(otherwise);
+  };
+  const Totals& totals = state.totals;
+  expect(totals.apps_entered[index_of(AppState::New)] ==
+             std::accumulate(state.apps_by_state.begin(), state.apps_by_state.end(), std::int64_t{0}),
+         "the applications by state do not add up to those ever submitted");
+  expect(totals.pods_allocated >= state.real_pods.holding(), "more pods hold a node than were ever allocated");
+  const HistoryRow last = state.history.empty() ? HistoryRow() : state.history.back();
+  expect(last.running_apps == state.running_apps() && last.running_pods == state.real_pods.holding() &&
+             last.cumulative_pods == totals.pods_allocated,
+         "the history does not end at the present counts");
+  const auto out_of_order = [](const HistoryRow& row, const HistoryRow& next) {
+    return row.start >= next.start || row.cumulative_pods > next.cumulative_pods;
+  };
+  expect(std::ranges::adjacent_find(state.history, out_of_order) == state.history.end(), "the history goes backwards");
+}
+
+}  // namespace
+
+std::vector<std::string> check_invariants(const State& state) {
+  Faults faults = recount(state);
+  for (const auto& [id, app] : state.apps) check_app(state, app, faults);
+  for (const auto& [id, pod] : state.pods) check_pod(pod, faults);
+  for (const auto& [id, shape] : state.shapes) {
+    if (shape.live_pods == 0) faults.push_back(fmt::format("shape {} has no pods", index_of(id)));
+    if (has_negative(shape.spec->request))
+      faults.push_back(fmt::format("shape {} has a negative request", index_of(id)));
+  }
+  check_totals(state, faults);
+  // Pods, nodes and shapes are visited in no fixed order.
+  std::ranges::sort(faults);
+  return faults;
+}
+
+}  // namespace rota
