@@ -1,0 +1,1 @@
+rota_tests(invariants_tests rota_engine)
