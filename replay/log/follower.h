@@ -43,8 +43,10 @@ class Follower {
 
  private:
   std::shared_lock<std::shared_mutex> await_head() const;
-  void run(const LogReader& start);
-  void follow(LogReader log);
+  void run(LogReader log);
+  // False once the follower is to stop.
+  bool await_news();
+  void announce_progress();
   void fold(const Frame& frame);
 
   LogWriter& writer_;
@@ -55,7 +57,7 @@ class Follower {
 
   mutable std::mutex progress_mutex_;  // Guards the next four, and is never held for long.
   std::optional<Seq> folded_;          // Unset until the state is loaded.
-  bool has_news_ = false;
+  bool has_news_ = true;
   bool stopping_ = false;
   std::exception_ptr failure_;
   std::condition_variable news_;

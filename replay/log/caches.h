@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "replay/log/indexer.h"
+#include "storage/log_view.h"
+
+namespace rota {
+
+// Writes a log's snapshots, and with each the segment of the index that ends there. Whoever uses it holds the
+// directory's lock. One thread calls restart_from() and note(), and any may call the rest.
+class Caches {
+ public:
+  explicit Caches(Seq interval) : interval_(interval) {}
+
+  // `state` is a stored snapshot, or the base.
+  void restart_from(const State& state);
+  // Each later frame, before a state that holds it is stored.
+  void note(const Frame& frame);
+
+  // Whether a multiple of the interval has passed since the last snapshot.
+  bool is_due(const State& state) const { return state.seq / interval_ > stored_seq_ / interval_; }
+  // Does nothing unless the state is newer than the last snapshot. A failure is thrown, and not tried again.
+  void store(const LogView& view, const State& state);
+
+  std::uint64_t stored_count() const { return stored_count_; }
+
+ private:
+  std::vector<IndexEntry> take_entries(Seq until);
+  void thin_out(const LogView& view, Seq newest) const;
+
+  Seq interval_;
+  Indexer indexer_;
+
+  std::mutex entries_mutex_;  // Never held for long.
+  std::vector<IndexEntry> entries_;
+
+  std::mutex store_mutex_;
+  std::atomic<Seq> stored_seq_ = 0;
+  std::atomic<std::uint64_t> stored_count_ = 0;
+};
+
+}  // namespace rota

@@ -1,0 +1,113 @@
+#include "replay/log/fold.h"
+
+#include <spdlog/spdlog.h>
+
+#include <ranges>
+
+#include "engine/model/check.h"
+#include "engine/projector/apply.h"
+#include "engine/projector/codec.h"
+#include "storage/frame_cursor.h"
+#include "storage/snapshot_files.h"
+
+namespace rota {
+namespace {
+
+// The frames of this many events before a snapshot are checked with it, so that it cannot hide fresh damage.
+constexpr Seq kEventsCheckedBeforeSnapshot = 100'000;
+
+State decode_state(const SealedFile& file, const std::filesystem::path& path) {
+  try {
+    State state = decode_snapshot(file.payload());
+    ROTA_CHECK(state.seq == file.link().seq, "it holds the state of another sequence number");
+    return state;
+  } catch (const InputError& error) {
+    throw StorageError(fmt::format("{} cannot be decoded: {}", path.string(), error.what()));
+  } catch (const InvariantViolation& error) {
+    throw StorageError(fmt::format("{} holds an impossible state: {}", path.string(), error.what()));
+  }
+}
+
+void check_frames_before(const LogView& view, Seq seq) {
+  FrameCursor cursor(view, seq - std::min(seq, kEventsCheckedBeforeSnapshot));
+  while (cursor.next()->end.seq < seq) continue;
+}
+
+}  // namespace
+
+Frame decode_stored(const LogView& view, const StoredFrame& stored) {
+  try {
+    Frame frame = decode_frame(stored.payload);
+    if (frame.first_seq != stored.first_seq || last_seq(frame) != stored.end.seq || frame.time != time_of(stored.end)) {
+      throw InputError("it disagrees with its header");
+    }
+    return frame;
+  } catch (const InputError& error) {
+    // It matches its hash, so these are the bytes that were written.
+    throw DamagedLog(
+        view.directory.root(), stored.first_seq,
+        fmt::format("its frame cannot be decoded, so a newer rota may have written it ({})", error.what()));
+  }
+}
+
+void apply_stored(const LogView& view, State& state, const Frame& frame) {
+  Seq seq = frame.first_seq;
+  try {
+    begin_frame(state, frame.first_seq, frame.time);
+    for (const Event& event : frame.events) {
+      apply(state, event);
+      ++seq;
+    }
+    end_frame(state, frame.pod_watch_version);
+  } catch (const InvariantViolation& error) {
+    throw DamagedLog(view.directory.root(), frame.first_seq,
+                     fmt::format("event {} breaks a rule: {}", std::min(seq, last_seq(frame)), error.what()));
+  }
+}
+
+State load_base(const LogView& view) {
+  if (view.base.seq == 0) return {};
+  std::optional<SealedFile> file;
+  try {
+    file = SealedFile::read(view.directory.base(), view.id);
+    if (!file) throw StorageError(view.directory.base().string() + " is missing");
+    if (file->link() == view.base) return decode_state(*file, view.directory.base());
+  } catch (const StorageError& error) {
+    throw DamagedLog(view.directory.root(), 1, error.what());
+  }
+  throw StorageError(fmt::format("retention has just moved the start of the log in {} to sequence number {}",
+                                 view.directory.root().string(), file->link().seq));
+}
+
+std::optional<SealedFile> read_snapshot(const LogView& view, Seq seq) {
+  const std::filesystem::path path = snapshot_path(view.directory, seq);
+  std::optional<SealedFile> file = SealedFile::read(path, view.id);
+  if (file && (file->link().seq != seq || file->link() != link_at(view, seq))) {
+    throw StorageError(path.string() + " belongs to another history");
+  }
+  return file;
+}
+
+State load_nearest(const LogView& view, Seq seq, std::vector<Seq>* bad) {
+  const std::vector<Seq> snapshots = list_snapshots(view.directory);
+  for (const Seq candidate : std::views::reverse(snapshots)) {
+    if (candidate > seq || candidate <= view.base.seq) continue;
+    check_frames_before(view, candidate);
+    try {
+      if (const std::optional<SealedFile> file = read_snapshot(view, candidate)) {
+        return decode_state(*file, snapshot_path(view.directory, candidate));
+      }
+    } catch (const StorageError& error) {
+      spdlog::warn("{}; replaying the log instead", error.what());
+      if (bad != nullptr) bad->push_back(candidate);
+    }
+  }
+  return load_base(view);
+}
+
+void fold_until(const LogView& view, State& state, Seq seq) {
+  FrameCursor cursor(view, state.seq + 1);
+  while (state.seq < seq) apply_stored(view, state, decode_stored(view, *cursor.next()));
+}
+
+}  // namespace rota

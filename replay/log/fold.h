@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/projector/state.h"
+#include "storage/log_view.h"
+#include "storage/sealed_file.h"
+
+// From stored bytes to frames and states, with every fault in them turned into a DamagedLog.
+
+namespace rota {
+
+inline Time time_of(const Link& link) { return Time(Duration(link.time)); }
+
+Frame decode_stored(const LogView& view, const StoredFrame& stored);
+void apply_stored(const LogView& view, State& state, const Frame& frame);
+
+// The state that the log's first frame applies to.
+State load_base(const LogView& view);
+
+// The snapshot of this sequence number, unless it has been removed. Throws StorageError if it is damaged or belongs to
+// another history.
+std::optional<SealedFile> read_snapshot(const LogView& view, Seq seq);
+
+// The newest good snapshot at or before `seq`, or else the base. It warns of each bad one, and adds it to `bad`.
+State load_nearest(const LogView& view, Seq seq, std::vector<Seq>* bad = nullptr);
+
+// Applies the frames after the state, up to the one that ends at `seq`.
+void fold_until(const LogView& view, State& state, Seq seq);
+
+}  // namespace rota

@@ -1,0 +1,102 @@
+#include "replay/log/follower.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/projector/apply.h"
+
+namespace rota {
+
+Follower::Follower(LogWriter& writer, std::vector<EventListener*> listeners)
+    : writer_(writer), listeners_(std::move(listeners)) {
+  LogReader start = writer_.reader();
+  writer_.on_commit([this] {
+    const std::scoped_lock lock(progress_mutex_);
+    has_news_ = true;
+    news_.notify_one();
+  });
+  thread_ = std::thread([this, start = std::move(start)]() mutable { run(std::move(start)); });
+}
+
+Follower::~Follower() {
+  writer_.on_commit({});
+  {
+    const std::scoped_lock lock(progress_mutex_);
+    stopping_ = true;
+  }
+  news_.notify_one();
+  thread_.join();
+}
+
+Seq Follower::lag() const {
+  const Seq head = writer_.last_seq();
+  const std::scoped_lock lock(progress_mutex_);
+  return head - std::min(head, folded_.value_or(0));
+}
+
+std::shared_lock<std::shared_mutex> Follower::await_head() const {
+  const Seq head = writer_.last_seq();
+  {
+    std::unique_lock lock(progress_mutex_);
+    progress_.wait(lock, [&] { return failure_ || (folded_ && *folded_ >= head); });
+  }
+  std::shared_lock state_lock(state_mutex_);
+  const std::scoped_lock lock(progress_mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  return state_lock;
+}
+
+void Follower::run(LogReader log) {
+  // Readers must learn of a failure before they can see the half-applied frame that it leaves.
+  std::unique_lock state_lock(state_mutex_, std::defer_lock);
+  try {
+    state_ = log.state_at(std::nullopt);
+    announce_progress();
+    for (bool last_round = false; !last_round;) {
+      last_round = !await_news();
+      if (!log.refresh()) continue;
+      FrameStream frames = log.frames_from(state_.seq + 1);
+      while (const std::optional<Frame> frame = frames.next()) {
+        state_lock.lock();
+        fold(*frame);
+        state_lock.unlock();
+        announce_progress();
+        // No other thread changes the state, so this needs no lock.
+        writer_.snapshot_if_due(state_);
+      }
+    }
+    writer_.snapshot(state_);
+  } catch (const std::exception& error) {
+    spdlog::error("views and snapshots have stopped: {}", error.what());
+    const std::scoped_lock lock(progress_mutex_);
+    failure_ = std::current_exception();
+    progress_.notify_all();
+  }
+}
+
+bool Follower::await_news() {
+  std::unique_lock lock(progress_mutex_);
+  news_.wait(lock, [this] { return has_news_ || stopping_; });
+  has_news_ = false;
+  return !stopping_;
+}
+
+void Follower::announce_progress() {
+  const std::scoped_lock lock(progress_mutex_);
+  folded_ = state_.seq;
+  progress_.notify_all();
+}
+
+void Follower::fold(const Frame& frame) {
+  begin_frame(state_, frame.first_seq, frame.time);
+  Seq seq = frame.first_seq;
+  for (const Event& event : frame.events) {
+    for (EventListener* listener : listeners_) listener->before_event(state_, seq, event);
+    apply(state_, event);
+    for (EventListener* listener : listeners_) listener->after_event(state_, seq, event);
+    ++seq;
+  }
+  end_frame(state_, frame.pod_watch_version);
+  for (EventListener* listener : listeners_) listener->after_frame(state_);
+}
+
+}  // namespace rota

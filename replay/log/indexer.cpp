@@ -1,0 +1,72 @@
+#include "replay/log/indexer.h"
+
+#include <algorithm>
+#include <boost/crc.hpp>
+
+namespace rota {
+namespace {
+
+std::uint32_t checksum(std::initializer_list<std::string_view> parts) {
+  boost::crc_32_type crc;
+  for (const std::string_view part : parts) crc.process_bytes(part.data(), part.size());
+  return crc.checksum();
+}
+
+}  // namespace
+
+std::uint32_t app_index_key(std::string_view id) { return checksum({"app ", id}); }
+
+std::uint32_t pod_index_key(std::string_view name_space, std::string_view name) {
+  return checksum({"pod ", name_space, "/", name});
+}
+
+Indexer::Indexer(const State& state) {
+  for (const auto& [id, app] : state.apps) apps_.emplace(id, app_index_key(app.spec->id));
+  pods_.reserve(state.pods.size());
+  for (const auto& [id, pod] : state.pods) {
+    if (const auto app = apps_.find(pod.app_id); app != apps_.end()) pods_.emplace(id, app->second);
+  }
+}
+
+void Indexer::add_entries(const Frame& frame, std::vector<IndexEntry>& entries) {
+  mentioned_.clear();
+  Seq seq = frame.first_seq;
+  for (const Event& event : frame.events) note(seq++, event);
+  std::ranges::sort(mentioned_);
+  mentioned_.erase(std::unique(mentioned_.begin(), mentioned_.end()), mentioned_.end());
+  for (const std::uint32_t key : mentioned_) entries.push_back({key, frame.first_seq});
+}
+
+template <typename Id>
+void Indexer::mention(const std::unordered_map<Id, std::uint32_t>& keys, Id id) {
+  const auto found = keys.find(id);
+  if (found != keys.end() && (mentioned_.empty() || mentioned_.back() != found->second)) {
+    mentioned_.push_back(found->second);
+  }
+}
+
+void Indexer::note(Seq seq, const Event& event) {
+  std::visit(
+      [this](const auto& body) {
+        if constexpr (requires { body.app; }) mention(apps_, body.app);
+        if constexpr (requires { body.pod; }) mention(pods_, body.pod);
+      },
+      event);
+
+  if (const auto* submitted = std::get_if<AppSubmitted>(&event)) {
+    mentioned_.push_back(apps_[AppId{seq}] = app_index_key(submitted->spec->id));
+  } else if (const auto* moved = std::get_if<AppMoved>(&event)) {
+    if (moved->to == AppState::Expired) apps_.erase(moved->app);
+  } else if (const auto* added = std::get_if<PodAdded>(&event)) {
+    if (const auto app = apps_.find(added->app); app != apps_.end()) pods_.emplace(PodId{seq}, app->second);
+    mentioned_.push_back(pod_index_key(added->spec.name_space, added->spec.name));
+  } else if (const auto* foreign = std::get_if<ForeignPodAdded>(&event)) {
+    mentioned_.push_back(pod_index_key(foreign->spec.name_space, foreign->spec.name));
+  } else if (const auto* doomed = std::get_if<PodDoomed>(&event)) {
+    mention(pods_, doomed->doom->beneficiary);
+  } else if (const auto* forgotten = std::get_if<PodForgotten>(&event)) {
+    pods_.erase(forgotten->pod);
+  }
+}
+
+}  // namespace rota

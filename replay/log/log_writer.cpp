@@ -1,0 +1,96 @@
+#include "replay/log/log_writer.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/projector/codec.h"
+#include "replay/log/fold.h"
+#include "replay/log/log_writer_parts.h"
+#include "storage/frame_cursor.h"
+#include "storage/snapshot_files.h"
+
+namespace rota {
+
+void LogWriter::Parts::store_caches(const State& state) {
+  try {
+    caches.store(store.view(), state);
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("no snapshot at sequence number {}, so the next start replays more: {}", state.seq, error.what());
+  }
+}
+
+LogWriter::LogWriter(const std::filesystem::path& directory, const LogWriterOptions& options)
+    : parts_(std::make_unique<Parts>(directory, options)) {}
+
+LogWriter::~LogWriter() = default;
+
+State LogWriter::recover() {
+  const LogView view = parts_->store.view();
+  std::vector<Seq> bad_snapshots;
+  State state = load_nearest(view, view.head.seq, &bad_snapshots);
+  for (const Seq seq : bad_snapshots) std::filesystem::remove(snapshot_path(view.directory, seq));
+  parts_->caches.restart_from(state);
+  FrameCursor cursor(view, state.seq + 1);
+  while (const StoredFrame* stored = cursor.next()) {
+    const Frame frame = decode_stored(view, *stored);
+    apply_stored(view, state, frame);
+    parts_->caches.note(frame);
+    snapshot_if_due(state);
+  }
+  if (!bad_snapshots.empty()) parts_->store_caches(state);
+  parts_->recovered = true;
+  return state;
+}
+
+void LogWriter::commit(const Frame& frame) {
+  ROTA_CHECK(parts_->recovered, "a frame is committed to a log that was not recovered");
+  ROTA_CHECK(!frame.events.empty(), "an empty frame is committed");
+  ROTA_CHECK(frame.first_seq == last_seq() + 1 || std::holds_alternative<Gap>(frame.events.front()),
+             fmt::format("frame {} is committed after {}", frame.first_seq, last_seq()));
+  const auto start = std::chrono::steady_clock::now();
+  const std::string payload = encode_frame(frame);
+  parts_->caches.note(frame);
+  parts_->store.append(frame.first_seq, rota::last_seq(frame), frame.time.time_since_epoch().count(), payload);
+  parts_->has_committed = true;
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  const std::scoped_lock lock(parts_->mutex);
+  CommitStatistics& statistics = parts_->statistics;
+  ++statistics.frames;
+  statistics.events += frame.events.size();
+  statistics.bytes += payload.size();
+  statistics.seconds += seconds;
+  for (std::size_t bucket = 0; bucket < statistics.frames_within.size(); ++bucket) {
+    if (seconds <= CommitStatistics::kBucketSeconds[bucket]) ++statistics.frames_within[bucket];
+  }
+  if (parts_->listener) parts_->listener();
+}
+
+void LogWriter::snapshot_if_due(const State& state) {
+  if (parts_->caches.is_due(state)) parts_->store_caches(state);
+}
+
+void LogWriter::snapshot(const State& state) {
+  if (parts_->has_committed) parts_->store_caches(state);
+}
+
+const std::string& LogWriter::id() const { return parts_->id; }
+
+Seq LogWriter::last_seq() const { return parts_->store.head().seq; }
+
+CommitStatistics LogWriter::statistics() const {
+  const std::scoped_lock lock(parts_->mutex);
+  CommitStatistics statistics = parts_->statistics;
+  statistics.snapshots = parts_->caches.stored_count();
+  return statistics;
+}
+
+std::uint64_t LogWriter::size_on_disk() const { return parts_->directory.size(); }
+
+LogReader LogWriter::reader() const { return LogReader(std::make_shared<const LogView>(parts_->store.view())); }
+
+void LogWriter::on_commit(std::function<void()> listener) {
+  const std::scoped_lock lock(parts_->mutex);
+  parts_->listener = std::move(listener);
+}
+
+}  // namespace rota

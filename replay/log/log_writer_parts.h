@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "replay/log/caches.h"
+#include "replay/log/log_writer.h"
+#include "storage/log_store.h"
+
+namespace rota {
+
+struct LogWriter::Parts {
+  Parts(const std::filesystem::path& root, const LogWriterOptions& options)
+      : store(root, {.id = make_log_id(options.id_seed), .sync = options.sync}),
+        directory(root),
+        id(store.view().id),
+        caches(options.snapshot_interval),
+        recovered(store.head().seq == 0) {}
+
+  // A failure is logged.
+  void store_caches(const State& state);
+
+  LogStore store;
+  DataDirectory directory;
+  std::string id;
+  Caches caches;
+  bool recovered;
+  std::atomic<bool> has_committed = false;
+
+  std::mutex mutex;  // Guards the next two.
+  CommitStatistics statistics;
+  std::function<void()> listener;
+};
+
+}  // namespace rota

@@ -1,0 +1,89 @@
+#include "storage/directory.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <random>
+
+#include "storage/chain.h"
+
+namespace rota {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFormatLabel = "rota log format ";
+constexpr std::string_view kIdLabel = "\nid ";
+constexpr std::size_t kCheckDigits = 8;
+
+std::string identity_text(std::string_view log_id) {
+  return fmt::format("{}{}{}{}\ncheck {}\n", kFormatLabel, kLogFormat, kIdLabel, log_id,
+                     to_hex(sha256(log_id)).substr(0, kCheckDigits));
+}
+
+int format_of(std::string_view text) {
+  int format = 0;
+  if (text.starts_with(kFormatLabel)) std::from_chars(text.data() + kFormatLabel.size(), text.end(), format);
+  return format;
+}
+
+}  // namespace
+
+std::string make_log_id(std::string_view seed) {
+  if (!seed.empty()) return to_hex(sha256(seed)).substr(0, kLogIdSize);
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+std::vector<fs::path> DataDirectory::parts() const {
+  return {identity(), head(), base(), frames(), snapshots(), index()};
+}
+
+std::uint64_t DataDirectory::size() const {
+  std::uint64_t total = 0;
+  for (const fs::path& part : parts()) total += bytes_under(part);
+  return total;
+}
+
+File DataDirectory::lock() const {
+  File directory(root_, O_RDONLY | O_DIRECTORY);
+  if (!directory.try_lock()) {
+    throw StorageError(fmt::format("the data directory {} is locked: another rota is writing to it", root_.string()));
+  }
+  return directory;
+}
+
+bool DataDirectory::is_unused() const {
+  return std::ranges::all_of(fs::directory_iterator(root_), [&](const fs::directory_entry& entry) {
+    return entry.path().filename() == "lost+found" || entry.path() == draft_of(identity());
+  });
+}
+
+void DataDirectory::write_id(std::string_view log_id) const { replace_durably(identity(), identity_text(log_id)); }
+
+std::string DataDirectory::read_id() const {
+  const File must_be_a_directory(root_, O_RDONLY | O_DIRECTORY);
+  if (fs::exists(repaired())) {
+    throw StorageError(fmt::format("a repair of {} has not finished: run 'rota repair' again", root_.string()));
+  }
+  const bool being_created = fs::exists(draft_of(identity()));
+  const std::optional<std::string> text = read_if_present(identity());
+  if (!text && being_created && !fs::exists(head())) return {};
+  if (!text && fs::exists(head()) && fs::exists(frames())) throw DamagedLog(root_, 1, "its file 'identity' is missing");
+  if (!text) {
+    throw StorageError(fmt::format("{} is not a Rota data directory: {}", root_.string(),
+                                   is_unused() ? "it is empty" : "it holds other files"));
+  }
+  if (const int format = format_of(*text); format > kLogFormat) {
+    throw NewerFormat(fmt::format("the log in {} has format {}, and this release reads format {}: use a newer rota",
+                                  root_.string(), format, kLogFormat));
+  }
+  const std::size_t label = text->find(kIdLabel);
+  std::string id = label == std::string::npos ? "" : text->substr(label + kIdLabel.size(), kLogIdSize);
+  if (*text != identity_text(id)) throw DamagedLog(root_, 1, "its file 'identity' does not match its checksum");
+  return id;
+}
+
+}  // namespace rota

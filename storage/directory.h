@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/errors.h"
+#include "storage/files.h"
+
+namespace rota {
+
+inline constexpr int kLogFormat = 1;
+inline constexpr std::size_t kLogIdSize = 32;  // Hexadecimal digits.
+
+// Equal seeds give equal ids, and an empty seed gives a random one.
+std::string make_log_id(std::string_view seed);
+
+// A later release wrote the directory.
+class NewerFormat : public StorageError {
+ public:
+  using StorageError::StorageError;
+};
+
+// Where everything in a data directory lies. docs/log-format.md describes each file.
+class DataDirectory {
+ public:
+  explicit DataDirectory(std::filesystem::path root) : root_(std::move(root)) {}
+
+  const std::filesystem::path& root() const { return root_; }
+  std::filesystem::path identity() const { return root_ / "identity"; }
+  std::filesystem::path head() const { return root_ / "head"; }
+  std::filesystem::path base() const { return root_ / "base"; }
+  std::filesystem::path frames() const { return root_ / "frames"; }
+  std::filesystem::path snapshots() const { return root_ / "snapshots"; }
+  std::filesystem::path index() const { return root_ / "index"; }
+  // Exists only while a repair swaps its result in.
+  std::filesystem::path repaired() const { return root_ / "repaired"; }
+
+  // What makes up the log and its caches.
+  std::vector<std::filesystem::path> parts() const;
+  std::uint64_t size() const;
+
+  // Held by whoever writes. It leaves no trace on disk. Throws StorageError if someone else has it.
+  File lock() const;
+
+  // Whether it holds nothing, except what a new file system or an interrupted write_id() leaves.
+  bool is_unused() const;
+  void write_id(std::string_view log_id) const;
+  // Empty if write_id() was interrupted. Throws StorageError unless this release can use the directory.
+  std::string read_id() const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+}  // namespace rota

@@ -1,0 +1,147 @@
+#include "storage/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "storage/errors.h"
+
+namespace rota {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kDraftExtension = ".new";
+constexpr mode_t kFileMode = 0640;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int code = errno) {
+  throw StorageError(fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(code)));
+}
+
+bool is_absent(const fs::path& path) { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; }
+
+void sync_directory(const fs::path& path) { File(path, O_RDONLY | O_DIRECTORY).sync(); }
+
+}  // namespace
+
+File::File(fs::path path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, kFileMode)) {
+  if (descriptor_ < 0) fail("open", path_);
+}
+
+File::File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::string File::read_all() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail("read", path_);
+  std::string bytes(static_cast<std::size_t>(status.st_size), '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    if (count < 0) fail("read", path_);
+    if (count == 0) bytes.resize(done);
+    done += static_cast<std::size_t>(count);
+  }
+  return bytes;
+}
+
+void File::write_at_start(std::string_view bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    if (count < 0) fail("write", path_);
+    done += static_cast<std::size_t>(count);
+  }
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0) fail("sync", path_);
+}
+
+bool File::try_lock() const {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail("lock", path_);
+  return false;
+}
+
+std::optional<std::string> read_if_present(const fs::path& path) {
+  if (is_absent(path)) return std::nullopt;
+  try {
+    return File(path, O_RDONLY).read_all();
+  } catch (const StorageError&) {
+    // A live writer removes old files.
+    if (is_absent(path)) return std::nullopt;
+    throw;
+  }
+}
+
+fs::path draft_of(const fs::path& path) { return fs::path(path).concat(kDraftExtension); }
+
+void replace_durably(const fs::path& path, std::string_view bytes) {
+  const fs::path draft = draft_of(path);
+  try {
+    const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+    file.write_at_start(bytes);
+    file.sync();
+  } catch (const StorageError&) {
+    // On a full disk, the log needs the room.
+    unlink(draft.c_str());
+    throw;
+  }
+  rename_durably(draft, path);
+}
+
+void rename_durably(const fs::path& from, const fs::path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) fail("rename", from);
+  sync_directory(fs::absolute(to).parent_path());
+}
+
+void make_directory(const fs::path& path, unsigned mode) {
+  if (!is_absent(path)) return;
+  fs::path plain = fs::absolute(path).lexically_normal();
+  if (!plain.has_filename()) plain = plain.parent_path();
+  make_directory(plain.parent_path(), 0777);
+  if (mkdir(plain.c_str(), mode) != 0 && errno != EEXIST) fail("create", path);
+  sync_directory(plain.parent_path());
+}
+
+fs::path numbered_file(const fs::path& folder, std::uint64_t number, std::string_view extension) {
+  return folder / fmt::format("{:020}.{}", number, extension);
+}
+
+std::vector<std::uint64_t> numbered_files(const fs::path& folder, std::string_view extension) {
+  std::vector<std::uint64_t> numbers;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+    const std::string name = entry.path().filename();
+    std::uint64_t number = 0;
+    std::from_chars(name.data(), name.data() + name.size(), number);
+    if (numbered_file({}, number, extension) == name) numbers.push_back(number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+void remove_drafts(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == kDraftExtension) fs::remove(entry.path());
+  }
+}
+
+std::uint64_t bytes_under(const fs::path& path) {
+  std::error_code error;
+  if (const std::uintmax_t size = fs::file_size(path, error); !error) return size;
+  std::uint64_t total = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) total += bytes_under(entry.path());
+  return total;
+}
+
+}  // namespace rota

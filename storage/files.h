@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Durable files. Every failure throws StorageError with the path and the system's reason.
+
+namespace rota {
+
+class File {
+ public:
+  // `flags` are those of open(2).
+  File(std::filesystem::path path, int flags);
+  File(File&& other) noexcept;
+  ~File();
+
+  std::string read_all() const;
+  void write_at_start(std::string_view bytes) const;
+  void sync() const;
+  // False if another File holds the lock, in this process or any other. It lasts until this one is destroyed.
+  bool try_lock() const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+// Unset if there is no such file.
+std::optional<std::string> read_if_present(const std::filesystem::path& path);
+
+// Where `path` is prepared before it is renamed into place.
+std::filesystem::path draft_of(const std::filesystem::path& path);
+
+// After a crash at any moment, `path` has its old content or all of the new.
+void replace_durably(const std::filesystem::path& path, std::string_view bytes);
+void rename_durably(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// Does nothing if it exists. Missing parents are made too, with the usual mode.
+void make_directory(const std::filesystem::path& path, unsigned mode = 0750);
+
+// The numbers N of the files "N.EXTENSION" in a folder that may not exist, in rising order.
+std::vector<std::uint64_t> numbered_files(const std::filesystem::path& folder, std::string_view extension);
+std::filesystem::path numbered_file(const std::filesystem::path& folder, std::uint64_t number,
+                                    std::string_view extension);
+// Removes what a crash left half written in a folder.
+void remove_drafts(const std::filesystem::path& folder);
+
+// Of a file, or of all that is under a folder. What is missing, or goes missing meanwhile, counts as 0.
+std::uint64_t bytes_under(const std::filesystem::path& path);
+
+}  // namespace rota

@@ -1,0 +1,89 @@
+#include "storage/frame_cursor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rota {
+namespace {
+
+// A fault that outlasts this many fresh opens is not a race with the writer.
+constexpr int kReopens = 4;
+
+}  // namespace
+
+FrameCursor::FrameCursor(LogView view, std::uint64_t seq)
+    : view_(std::move(view)), wanted_(std::max(seq, view_.base.seq + 1)), passed_(view_.base) {}
+
+void FrameCursor::skip_to(std::uint64_t seq) { wanted_ = std::max(wanted_, seq); }
+
+Database::Scan& FrameCursor::scan() {
+  if (!view_.database) throw StorageError(view_.database_fault.empty() ? "there are no frames" : view_.database_fault);
+  if (!scan_) scan_.emplace(*view_.database);
+  return *scan_;
+}
+
+void FrameCursor::jump() {
+  const std::optional<std::string_view> record = scan().at_or_before(wanted_);
+  const std::optional<StoredFrame> frame = record ? parse_frame(*record) : std::nullopt;
+  if (!frame || frame->previous_seq >= wanted_ || frame->end.seq < wanted_) throw StorageError("its frame is missing");
+  frame_ = *frame;
+}
+
+void FrameCursor::step() {
+  const std::optional<std::string_view> record = scan().at(passed_.seq + 1);
+  if (!record) {
+    throw StorageError(fmt::format("its frame is missing, though the log reached {}{}{}", view_.head.seq,
+                                   view_.database_fault.empty() ? "" : "; ", view_.database_fault));
+  }
+  const std::optional<StoredFrame> frame = parse_frame(*record);
+  if (!frame) throw StorageError("its frame does not match its hash");
+  if (!frame->follows(passed_)) throw StorageError("its frame does not follow from the one before");
+  frame_ = *frame;
+}
+
+const StoredFrame* FrameCursor::next() {
+  if (wanted_ > view_.head.seq) {
+    view_.require_known_head();
+    return nullptr;
+  }
+  int reopens = view_.writer == nullptr ? kReopens : 0;
+  bool may_jump = true;
+  while (passed_.seq < wanted_) {
+    const bool jumping = may_jump && wanted_ > passed_.seq + 1;
+    try {
+      jumping ? jump() : step();
+      if (frame_.end.seq >= view_.head.seq && frame_.end != view_.head) {
+        throw StorageError("its frame is not the one that the head mark names");
+      }
+      passed_ = frame_.end;
+    } catch (const StorageError& error) {
+      scan_.reset();
+      const Link base = read_base(view_.directory, view_.id);
+      if (base.seq >= wanted_) {
+        throw StorageError(fmt::format("retention has just dropped sequence number {} from {}; its archive has it",
+                                       wanted_, view_.directory.root().string()));
+      }
+      if (base.seq > passed_.seq) {
+        passed_ = base;
+      } else if (reopens-- > 0) {
+        reopen_database(view_);
+      } else if (jumping) {
+        // Walking there finds the first bad frame, or shows that the damage is elsewhere.
+        may_jump = false;
+      } else {
+        throw DamagedLog(view_.directory.root(), passed_.seq + 1, error.what());
+      }
+    }
+  }
+  wanted_ = passed_.seq + 1;
+  return &frame_;
+}
+
+Link link_at(const LogView& view, std::uint64_t seq) {
+  if (seq <= view.base.seq) return view.base;
+  if (seq >= view.head.seq) return view.head;
+  return FrameCursor(view, seq).next()->end;
+}
+
+}  // namespace rota

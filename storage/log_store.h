@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "storage/log_view.h"
+
+namespace rota {
+
+struct LogStoreOptions {
+  std::string id = make_log_id({});  // For a new log.
+  bool sync = true;                  // Off, append() does not wait for the disk.
+  rocksdb::Env* env = nullptr;       // Replaces the file system under RocksDB.
+};
+
+// The one writer of a data directory's frames. Unless it has to take up frames that a crash left past the head mark,
+// it changes nothing in an existing directory before it is asked to write.
+// One thread appends. Any thread may call view(), and one more drop_through().
+class LogStore {
+ public:
+  // Creates or opens the directory, and locks it. Throws StorageError, which is a DamagedLog if the log does not reach
+  // its head mark.
+  explicit LogStore(const std::filesystem::path& root, LogStoreOptions options = {});
+  ~LogStore();
+
+  // Up to the last frame appended. The store must outlive it.
+  LogView view() const;
+  Link head() const;
+
+  // After a failure here, the store refuses every later frame.
+  void append(std::uint64_t first_seq, std::uint64_t last_seq, std::int64_t time, std::string_view payload);
+
+  // For another copy of this log. The frame must follow the head, and is durable and marked only after flush().
+  void append_copy(const StoredFrame& frame);
+  void flush();
+
+  // Makes `link` the base, and drops the frames up to it. `state` is what they led to. In an empty log, which is how a
+  // copy starts, it also becomes the head.
+  void drop_through(const Link& link, std::string_view state);
+
+ private:
+  void inspect();
+  void start_writing();
+  void put(const StoredFrame& frame, bool sync);
+  void mark(const Link& head);
+
+  LogStoreOptions options_;
+  File lock_;
+  Database::Tolerance tolerance_ = Database::Tolerance::CutRecord;
+  bool failed_ = false;
+  std::string buffer_;
+
+  std::once_flag started_;  // The next two are set once writing has started.
+  std::shared_ptr<Database> database_;
+  std::optional<File> mark_;
+
+  mutable std::mutex view_mutex_;
+  LogView view_;
+};
+
+}  // namespace rota

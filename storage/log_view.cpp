@@ -1,0 +1,111 @@
+#include "storage/log_view.h"
+
+#include <limits>
+#include <thread>
+
+#include "storage/log_store.h"
+#include "storage/sealed_file.h"
+
+namespace rota {
+namespace {
+
+// A read can overlap the writer's overwriting of the mark.
+constexpr int kMarkReads = 4;
+constexpr std::chrono::milliseconds kMarkPause{1};
+
+void find_head(LogView& view) {
+  try {
+    view.head = read_head_mark(view.directory, view.id).value_or(view.base);
+    view.head_fault.clear();
+  } catch (const StorageError& error) {
+    view.head_fault = error.what();
+  }
+  if (view.head.seq < view.base.seq) view.head = view.base;
+}
+
+}  // namespace
+
+Link read_base(const DataDirectory& directory, std::string_view log_id) {
+  try {
+    const std::optional<SealedFile> base = SealedFile::read(directory.base(), log_id);
+    return base ? base->link() : origin_of(log_id);
+  } catch (const StorageError& error) {
+    throw DamagedLog(directory.root(), 1, error.what());
+  }
+}
+
+std::optional<Link> read_head_mark(const DataDirectory& directory, std::string_view log_id) {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      // The mark is created before the frames, so look in the other order.
+      const bool has_frames = std::filesystem::exists(directory.frames());
+      if (const std::optional<SealedFile> mark = SealedFile::read(directory.head(), log_id)) return mark->link();
+      if (!has_frames) return std::nullopt;
+      throw StorageError(directory.head().string() + " is missing");
+    } catch (const StorageError&) {
+      if (attempt == kMarkReads) throw;
+      std::this_thread::sleep_for(kMarkPause);
+    }
+  }
+}
+
+void reopen_database(LogView& view) {
+  using Access = Database::Access;
+  using Tolerance = Database::Tolerance;
+  view.database.reset();
+  view.database_fault.clear();
+  for (const auto& [access, tolerance] :
+       {std::pair(Access::ReadBesideWriter, Tolerance::CutRecord), std::pair(Access::ReadAlone, Tolerance::GarbledTail),
+        std::pair(Access::ReadAlone, Tolerance::Anything)}) {
+    try {
+      view.database = std::make_shared<const Database>(view.directory.frames(), access, tolerance);
+      return;
+    } catch (const StorageError& error) {
+      if (view.database_fault.empty()) view.database_fault = error.what();
+    }
+  }
+}
+
+LogView LogView::open(const DataDirectory& directory) {
+  LogView view{.directory = directory, .id = directory.read_id()};
+  view.base = view.head = view.id.empty() ? Link{} : read_base(directory, view.id);
+  if (view.id.empty()) return view;
+  // The mark comes first: a database that is opened after it was read holds all that it promises.
+  find_head(view);
+  if (view.head.seq > view.base.seq || !view.head_fault.empty()) reopen_database(view);
+  if (!view.head_fault.empty()) {
+    try {
+      view.head = view.last_stored().value_or(view.base);
+    } catch (const StorageError& error) {
+      view.head_fault += std::string(", and ") + error.what();
+    }
+  }
+  return view;
+}
+
+LogView LogView::refreshed() const {
+  if (writer != nullptr) return writer->view();
+  if (!database) return open(directory);
+  LogView view = *this;
+  find_head(view);
+  if (view.head != head && !database->catch_up()) reopen_database(view);
+  return view;
+}
+
+std::optional<Link> LogView::last_stored() const {
+  if (!database) return std::nullopt;
+  Database::Scan scan(*database);
+  const std::optional<std::string_view> record = scan.at_or_before(std::numeric_limits<std::uint64_t>::max());
+  if (!record) return std::nullopt;
+  const std::optional<StoredFrame> frame = parse_frame(*record);
+  if (!frame) throw StorageError("the last frame does not match its hash");
+  return frame->end;
+}
+
+void LogView::require_known_head() const {
+  if (!head_fault.empty()) {
+    throw DamagedLog(directory.root(), head.seq + 1, head_fault + ", so later events may be lost");
+  }
+}
+
+}  // namespace rota

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "storage/chain.h"
+#include "storage/database.h"
+#include "storage/directory.h"
+
+namespace rota {
+
+class LogStore;
+
+// A log from its base to one head. It is a cheap value, and changes nothing on disk. A FrameCursor reads its frames.
+class LogView {
+ public:
+  // Up to the head mark, beside a writer that may be running. It throws only if the identity or the base is unusable:
+  // other damage shows when a cursor gets there.
+  static LogView open(const DataDirectory& directory);
+
+  // With the writer's present head.
+  LogView refreshed() const;
+
+  // The last frame in the database, which can be past the head. Unset if there is none. Throws StorageError.
+  std::optional<Link> last_stored() const;
+
+  // Throws DamagedLog if the head mark could not be read, so that frames may be missing after `head`.
+  void require_known_head() const;
+
+  DataDirectory directory;
+  std::string id;
+  Link base;
+  Link head;
+  std::shared_ptr<const Database> database;  // Null if there is none, or if it cannot be opened.
+  std::string database_fault;                // Why it cannot.
+  std::string head_fault;                    // Why the head mark could not be read.
+  const LogStore* writer = nullptr;          // Set if the database is shared with a writer in this process.
+};
+
+// The link of the base, or the origin if nothing was dropped. Throws DamagedLog.
+Link read_base(const DataDirectory& directory, std::string_view log_id);
+
+// Unset before the first commit. Throws StorageError.
+std::optional<Link> read_head_mark(const DataDirectory& directory, std::string_view log_id);
+
+// Replaces the view's database with a newly opened one that shows as much as can be read.
+void reopen_database(LogView& view);
+
+}  // namespace rota

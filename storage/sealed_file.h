@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "storage/chain.h"
+
+namespace rota {
+
+// Bytes tied to one link of one log, under a checksum. The head mark, the base and snapshots all have this form.
+class SealedFile {
+ public:
+  static std::string encode(std::string_view log_id, const Link& link, std::string_view payload = {});
+
+  // Unset if there is no such file. Throws StorageError if it does not match its checksum.
+  static std::optional<SealedFile> read(const std::filesystem::path& path);
+  // Also throws if it belongs to another log.
+  static std::optional<SealedFile> read(const std::filesystem::path& path, std::string_view log_id);
+
+  std::string_view log_id() const;
+  Link link() const;
+  std::string_view payload() const;
+
+ private:
+  explicit SealedFile(std::string bytes) : bytes_(std::move(bytes)) {}
+
+  std::string bytes_;
+};
+
+}  // namespace rota
