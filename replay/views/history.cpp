@@ -1,0 +1,53 @@
+#include "replay/views/history.h"
+
+#include <algorithm>
+
+#include "replay/views/json_writer.h"
+#include "replay/views/units.h"
+#include "replay/views/views.h"
+
+namespace rota {
+namespace {
+
+std::string rows_json(const State& state, Time until, bool with_apps, bool with_containers) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_array();
+  for (const HistoryPoint& row : history_rows(state, until)) {
+    json.begin_object().field("timestamp", unix_nanoseconds(row.time));
+    if (with_apps) json.field("totalApplications", std::to_string(row.running_apps));
+    if (with_containers) {
+      json.field("totalContainers", std::to_string(row.running_pods));
+      json.field("cumulativeContainers", std::to_string(row.cumulative_pods));
+    }
+    json.end_object();
+  }
+  json.end_array();
+  return text;
+}
+
+}  // namespace
+
+std::vector<HistoryPoint> history_rows(const State& state, Time until) {
+  if (state.seq == 0) return {};
+  until = std::max(until, state.time);
+  const Duration width = state.scheduler.history_interval;
+  const auto start_of = [&](Time time) { return time - time.time_since_epoch() % width; };
+  const Time last = start_of(until);
+  const Time first = std::max(start_of(state.first_time), last - width * (std::int64_t{kHistoryLength} - 1));
+  std::vector<HistoryPoint> points;
+  HistoryRow counts;
+  auto next = state.history.begin();
+  for (Time start = first; start <= last; start += width) {
+    while (next != state.history.end() && next->start < start + width) counts = *next++;
+    points.push_back(
+        {std::min(start + width, until), counts.running_apps, counts.running_pods, counts.cumulative_pods});
+  }
+  return points;
+}
+
+std::string history_json(const State& state, Time until) { return rows_json(state, until, true, true); }
+std::string app_history_json(const State& state, Time until) { return rows_json(state, until, true, false); }
+std::string container_history_json(const State& state, Time until) { return rows_json(state, until, false, true); }
+
+}  // namespace rota

@@ -1,0 +1,104 @@
+#include "replay/views/nodes.h"
+
+#include <fmt/core.h>
+
+#include "replay/views/pods.h"
+#include "replay/views/units.h"
+#include "replay/views/views.h"
+
+namespace rota {
+namespace {
+
+constexpr std::string_view kRack = "/rack-default";
+
+// Leaves the object open.
+void begin_node(JsonWriter& json, const Node& node) {
+  json.begin_object()
+      .field("nodeID", node.name())
+      .field_if_set("capacity", node.spec.allocatable)
+      .field_if_set("allocated", node.allocated)
+      .field_if_set("occupied", node.occupied)
+      .field("schedulable", !node.spec.cordoned)
+      .field("isReserved", !node.reserved.empty());
+}
+
+void write_node(JsonWriter& json, const State& state, const Node& node) {
+  // What is used up stays listed, as 0.
+  Resources available = remainder(node.spec.allocatable, node.spec.allocatable);
+  node.available().for_each([&](std::string_view name, Amount amount) { available.set(name, amount); });
+  begin_node(json, node);
+  json.field("hostName", node.name()).field("rackName", kRack);
+  json.key("attributes")
+      .begin_object()
+      .field("si/hostname", node.name())
+      .field("si/node-partition", fmt::format("[{}]{}", state.config->settings.cluster_id, kPartitionName))
+      .field("si/rackname", kRack)
+      .end_object();
+  json.field_if_set("available", available)
+      .field_if_set("utilized", percentages(node.allocated, node.spec.allocatable));
+  const auto is_foreign = [](const Pod& pod) { return pod.is_foreign(); };
+  write_pods_if_any(json, "allocations", node.pods, std::not_fn(is_foreign), write_allocation);
+  write_pods_if_any(json, "foreignAllocations", node.pods, is_foreign, write_foreign_allocation);
+  write_pods_if_any(json, "reservations", node.reserved, std::not_fn(is_foreign),
+                    [](JsonWriter& out, const Pod& pod) { out.value(pod.spec.uid); });
+  json.end_object();
+}
+
+}  // namespace
+
+std::string node_json(const State& state, const Node& node) {
+  std::string text;
+  JsonWriter json(text);
+  write_node(json, state, node);
+  return text;
+}
+
+std::string nodes_json(const State& state) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_array();
+  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node);
+  json.end_array();
+  return text;
+}
+
+std::string brief_nodes_json(const State& state) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_array();
+  for (const auto& [name, node] : state.nodes_by_name) {
+    begin_node(json, *node);
+    json.end_object();
+  }
+  json.end_array();
+  return text;
+}
+
+std::string node_utilizations_json(const State& state) {
+  std::map<std::string_view, std::array<std::vector<std::string_view>, kUtilizationBuckets>> by_resource;
+  for (const auto& entry : state.nodes_by_name) {
+    const Node& node = *entry.second;
+    const Resources shares = percentages(node.allocated, node.spec.allocatable);
+    node.spec.allocatable.for_each([&](std::string_view resource, Amount) {
+      by_resource[resource].at(utilization_bucket(shares.get(resource), 100)).push_back(node.name());
+    });
+  }
+  std::string text;
+  JsonWriter json(text);
+  json.begin_array().begin_object();
+  json.field("clusterId", state.config->settings.cluster_id).field("partition", kPartitionName);
+  if (!by_resource.empty()) json.key("utilizations").begin_array();
+  for (const auto& [resource, buckets] : by_resource) {
+    json.begin_object().field("type", resource).key("utilization").begin_array();
+    for (std::size_t index = 0; index < buckets.size(); ++index) {
+      json.begin_object().field("bucketName", fmt::format("{}-{}%", index * 10, index * 10 + 10));
+      json.field_if_set("numOfNodes", buckets[index].size()).array_if_any("nodeNames", buckets[index]).end_object();
+    }
+    json.end_array().end_object();
+  }
+  if (!by_resource.empty()) json.end_array();
+  json.end_object().end_array();
+  return text;
+}
+
+}  // namespace rota

@@ -1,0 +1,116 @@
+#include "replay/views/pods.h"
+
+#include <algorithm>
+
+#include "replay/views/units.h"
+#include "replay/views/views.h"
+
+namespace rota {
+namespace {
+
+bool is_originator(const Pod& pod) { return pod.spec.uid == pod.app->spec->originator_uid; }
+
+bool is_static(const Pod& pod) {
+  return std::ranges::any_of(*pod.spec.owners, [](const Owner& owner) { return owner.kind == "Node"; });
+}
+
+void write_tags(JsonWriter& json, const Pod& pod) {
+  const auto created = std::chrono::floor<std::chrono::seconds>(pod.spec.created.time_since_epoch());
+  json.key("allocationTags").begin_object().field("creationTime", std::to_string(created.count()));
+  if (pod.is_foreign()) json.field("foreign", is_static(pod) ? "static" : "default");
+  for (const Label& label : pod.spec.labels) json.field("kubernetes.io/label/" + label.key, label.value);
+  json.field("kubernetes.io/meta/namespace", pod.spec.name_space).field("kubernetes.io/meta/podName", pod.spec.name);
+  json.end_object();
+}
+
+void begin_pod(JsonWriter& json, const Pod& pod) {
+  json.begin_object().field("allocationKey", pod.spec.uid);
+  write_tags(json, pod);
+  json.field_if_set("resource", pod.request()).field("priority", std::to_string(pod.priority()));
+}
+
+// The cluster's clock may be ahead of ours, or a pod may have no creation time.
+Time requested(const Pod& pod) {
+  return pod.spec.created == Time() ? pod.taken_in : std::min(pod.spec.created, pod.taken_in);
+}
+
+void begin_own_pod(JsonWriter& json, const Pod& pod) {
+  begin_pod(json, pod);
+  json.field("applicationId", pod.app->spec->id)
+      .field("requestTime", unix_nanoseconds(requested(pod)))
+      .field_if_set("placeholder", pod.spec.placeholder)
+      .field_if_set("taskGroupName", pod.spec.task_group)
+      .field_if_set("originator", is_originator(pod));
+}
+
+void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
+  json.begin_object()
+      .field("id", qualified_name(pod.spec))
+      .field("uid", pod.spec.uid)
+      .field("application", pod.app->spec->id)
+      .field("instance", static_cast<Seq>(pod.app_id))
+      .field("queue", pod.app->queue_path)
+      .field("state", name_of(pod.state))
+      .field("resource", pod.request())
+      .field("priority", pod.priority())
+      .field("requestTime", unix_nanoseconds(requested(pod)))
+      .field_if_set("placeholder", pod.spec.placeholder)
+      .field_if_set("taskGroupName", pod.spec.task_group)
+      .field_if_set("originator", is_originator(pod));
+  if (pod.node != nullptr)
+    json.field("node", pod.node->name()).field("allocationTime", unix_nanoseconds(pod.allocated));
+  if (pod.reserved_node != nullptr) json.field("reservedNode", pod.reserved_node->name());
+  if (const WaitingView::Entry* why = waiting.of(pod)) json.key("waiting").raw(why->json);
+  json.end_object();
+}
+
+}  // namespace
+
+void write_allocation(JsonWriter& json, const Pod& pod) {
+  begin_own_pod(json, pod);
+  json.field("nodeId", pod.node->name())
+      .field("allocationTime", unix_nanoseconds(pod.allocated))
+      .field_if_set("allocationDelay",
+                    unix_nanoseconds(pod.allocated) - unix_nanoseconds(std::min(requested(pod), pod.allocated)))
+      .field_if_set("placeholderUsed", pod.took_placeholder)
+      .field_if_set("preempted", pod.is_victim())
+      .end_object();
+}
+
+void write_foreign_allocation(JsonWriter& json, const Pod& pod) {
+  begin_pod(json, pod);
+  json.field("nodeId", pod.node->name())
+      .field("allocationTime", unix_nanoseconds(requested(pod)))
+      .field_if_set("preemptable", !is_static(pod))
+      .end_object();
+}
+
+void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
+  begin_own_pod(json, pod);
+  json.field_if_set("requiredNodeId", pod.spec.required_node);
+  if (pod.reserved_node != nullptr) json.field("reservedNodeId", pod.reserved_node->name());
+  if (const WaitingView::Entry* why = waiting.of(pod)) {
+    const WaitReason reason = why->waiting->obstacle->reason;
+    json.field_if_set("schedulingAttempted", reason != WaitReason::MaxApplications)
+        .field_if_set("triggeredScaleUp", reason == WaitReason::NoNodeFits)
+        .field_if_set("triggeredPreemption", reason == WaitReason::Preempting);
+    json.key("allocationLog").begin_array().begin_object().field("message", why->message);
+    json.field("lastOccurrence", unix_nanoseconds(why->waiting->since)).field("count", 1).end_object().end_array();
+    json.key("waiting").raw(why->json);
+  }
+  json.end_object();
+}
+
+std::string pods_json(const State& state) {
+  std::string text;
+  JsonWriter json(text);
+  WaitingView waiting(state);
+  json.begin_array();
+  for (const Pod* pod : state.pods_in_log_order()) {
+    if (pod->app != nullptr) write_pod(json, *pod, waiting);
+  }
+  json.end_array();
+  return text;
+}
+
+}  // namespace rota
