@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <charconv>
 #include <random>
+#include <thread>
 
 #include "storage/chain.h"
 
@@ -17,6 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFormatLabel = "rota log format ";
 constexpr std::string_view kIdLabel = "\nid ";
 constexpr std::size_t kCheckDigits = 8;
+constexpr int kLockAttempts = 10;
+constexpr std::chrono::milliseconds kLockPause{20};
 
 std::string identity_text(std::string_view log_id) {
   return fmt::format("{}{}{}{}\ncheck {}\n", kFormatLabel, kLogFormat, kIdLabel, log_id,
@@ -49,11 +53,15 @@ std::uint64_t DataDirectory::size() const {
 
 File DataDirectory::lock() const {
   File directory(root_, O_RDONLY | O_DIRECTORY);
-  if (!directory.try_lock()) {
-    throw StorageError(fmt::format("the data directory {} is locked: another rota is writing to it", root_.string()));
+  // is_locked() holds the lock for an instant.
+  for (int attempt = 0; attempt < kLockAttempts; ++attempt) {
+    if (directory.try_lock(LOCK_EX)) return directory;
+    std::this_thread::sleep_for(kLockPause);
   }
-  return directory;
+  throw StorageError(fmt::format("the data directory {} is locked: another rota is writing to it", root_.string()));
 }
+
+bool DataDirectory::is_locked() const { return !File(root_, O_RDONLY | O_DIRECTORY).try_lock(LOCK_SH); }
 
 bool DataDirectory::is_unused() const {
   return std::ranges::all_of(fs::directory_iterator(root_), [&](const fs::directory_entry& entry) {

@@ -44,6 +44,7 @@ class DataDirectory {
 
   // Held by whoever writes. It leaves no trace on disk. Throws StorageError if someone else has it.
   File lock() const;
+  bool is_locked() const;
 
   // Whether it holds nothing, except what a new file system or an interrupted write_id() leaves.
   bool is_unused() const;

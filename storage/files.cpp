@@ -66,8 +66,8 @@ void File::sync() const {
   if (fsync(descriptor_) != 0) fail("sync", path_);
 }
 
-bool File::try_lock() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+bool File::try_lock(int kind) const {
+  if (flock(descriptor_, kind | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) fail("lock", path_);
   return false;
 }

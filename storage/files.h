@@ -21,8 +21,9 @@ class File {
   std::string read_all() const;
   void write_at_start(std::string_view bytes) const;
   void sync() const;
-  // False if another File holds the lock, in this process or any other. It lasts until this one is destroyed.
-  bool try_lock() const;
+  // `kind` is LOCK_EX or LOCK_SH. False if another File is in the way, in this process or any other. The lock lasts
+  // until this one is destroyed.
+  bool try_lock(int kind) const;
 
  private:
   std::filesystem::path path_;

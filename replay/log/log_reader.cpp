@@ -106,6 +106,8 @@ LogReader::LogReader(const std::filesystem::path& directory)
 
 LogReader::LogReader(std::shared_ptr<const LogView> view) : view_(std::move(view)), info_(describe(*view_, {})) {}
 
+bool LogReader::has_writer() const { return view_->writer != nullptr || view_->directory.is_locked(); }
+
 bool LogReader::refresh() {
   auto newer = std::make_shared<const LogView>(view_->refreshed());
   const bool moved = newer->head.seq != view_->head.seq;

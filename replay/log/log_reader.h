@@ -52,6 +52,9 @@ class LogReader {
 
   const LogInfo& info() const { return info_; }
 
+  // Whether a process on this machine has the directory open for writing.
+  bool has_writer() const;
+
   // Moves the end up to the writer's present head. Returns whether it moved.
   bool refresh();
 
