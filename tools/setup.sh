@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/run, tools/test and .ci/run share. Source it with $root set to the project's root.
+# What the scripts beside this and .ci/run share. Source it with $root set to the project's root.
 # Progress goes to stderr, which leaves stdout to Rota.
 
 : "${root:?}"

@@ -1,0 +1,50 @@
+{{- $account := .Values.serviceAccount -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "rota.metadata" (list . "scheduler" $account) | nindent 2 }}
+---
+{{ include "rota.role" (list . "scheduler" "ClusterRole" $account) }}
+rules:
+  - apiGroups: [""]
+    resources: [pods, nodes, namespaces, persistentvolumeclaims, persistentvolumes]
+    verbs: [get, list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
+    verbs: [list, watch]
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  {{- if not .Values.observe }}
+  - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+  # Placeholders are created, and they and victims are deleted.
+  - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
+  - {apiGroups: [""], resources: [pods/status, persistentvolumeclaims, persistentvolumes], verbs: [patch]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  {{- end }}
+  {{- if .Values.authentication.enabled }}
+  # These are questions. The API server stores nothing for them.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  {{- end }}
+---
+{{ include "rota.role" (list . "scheduler" "Role" $account) }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+  {{- if not .Values.observe }}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ quote .Values.schedulerName }}]
+    verbs: [get, update]
+  {{- end }}
+{{- if .Values.authentication.enabled }}
+---
+# Bind it to whoever may use REST, the metrics and the web page.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-viewer
+rules:
+  - {nonResourceURLs: [/ws/v1/*, /rota/v1/*, /metrics], verbs: [get]}
+  - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
+{{- end }}
