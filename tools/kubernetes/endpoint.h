@@ -16,6 +16,7 @@ struct ExecPlugin {
   std::vector<Label> environment;
   std::string api_version;
   bool wants_cluster_info = false;
+  std::string cluster_config;  // JSON: what the cluster's entry holds for the plugin, if anything.
 };
 
 // What proves who we are. Any part may be empty.

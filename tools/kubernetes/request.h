@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "engine/model/time.h"
+#include "engine/objects/yaml.h"
 
 namespace rota {
 
@@ -27,12 +28,16 @@ struct ApiReply {
   int status = 0;  // 0 if no reply came.
   std::string body;
   Duration retry_after{};
-  std::string failure;  // Why no reply came, or why it broke off.
+  std::string failure;   // Why no reply came, or why it broke off.
+  bool hung_up = false;  // It is a stream that we ended.
 
   bool ok() const { return status / 100 == 2 && failure.empty(); }
   // What went wrong, in the server's words if it gave any.
   std::string message() const;
 };
+
+// A small JSON document as a tree. A null node if the text is none.
+YamlNode parse_reply(std::string_view json);
 
 // Makes text safe as one segment of a path, or as a value in a query.
 std::string url_escaped(std::string_view text);
@@ -41,5 +46,8 @@ std::string url_escaped(std::string_view text);
 std::string format_micro_time(Time time);
 
 Time wall_time();
+
+// Rounded up, and never negative.
+Duration time_until(Monotonic::time_point deadline);
 
 }  // namespace rota

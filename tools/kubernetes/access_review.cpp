@@ -1,0 +1,82 @@
+#include "tools/kubernetes/access_review.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace rota {
+namespace {
+
+constexpr std::size_t kLongestToken = 16 * 1024;
+constexpr std::size_t kMostAnswers = 1024;
+constexpr Duration kTimeout = std::chrono::seconds(5);
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lowered;
+}
+
+bool could_be_token(std::string_view token) {
+  return token.size() <= kLongestToken &&
+         std::ranges::all_of(token, [](char each) { return each > ' ' && each <= '~'; });
+}
+
+}  // namespace
+
+Access AccessReview::check(std::string_view token, std::string_view method, std::string_view path) {
+  if (!could_be_token(token)) return Access::Unauthenticated;
+  const std::optional<YamlNode> identity =
+      review("authentication", "TokenReview", fmt::format(R"({{"token":{}}})", json_quoted(token)));
+  if (!identity) return Access::Unavailable;
+  if (!(*identity)["authenticated"].boolean().value_or(false)) return Access::Unauthenticated;
+
+  const YamlNode& user = (*identity)["user"];
+  const std::optional<YamlNode> decision = review(
+      "authorization", "SubjectAccessReview",
+      fmt::format(R"({{"user":{},"uid":{},"groups":{},"extra":{},"nonResourceAttributes":{{"verb":{},"path":{}}}}})",
+                  json_quoted(user["username"].text), json_quoted(user["uid"].text), to_json(user["groups"]),
+                  to_json(user["extra"]), json_quoted(method == "HEAD" ? "get" : lower_case(method)),
+                  json_quoted(path)));
+  if (!decision) return Access::Unavailable;
+  return (*decision)["allowed"].boolean().value_or(false) ? Access::Granted : Access::Forbidden;
+}
+
+std::optional<YamlNode> AccessReview::review(std::string_view group, std::string_view kind, const std::string& spec) {
+  {
+    const std::lock_guard lock(mutex_);
+    const Monotonic::time_point now = Monotonic::now();
+    std::erase_if(answers_, [&](const auto& entry) { return entry.second.expires <= now; });
+    if (const auto known = answers_.find(spec); known != answers_.end()) return known->second.status;
+  }
+  ApiReply reply =
+      send({.method = "POST",
+            .path = fmt::format("/apis/{}.k8s.io/v1/{}s", group, lower_case(kind)),
+            .body = fmt::format(R"({{"apiVersion":"{}.k8s.io/v1","kind":"{}","spec":{}}})", group, kind, spec),
+            .timeout = kTimeout});
+  if (!reply.ok()) {
+    // Only a refusal of our own rights is sure not to quote the token.
+    if (reply.status != 403) reply.body.clear();
+    troubles_.request_failed(fmt::format("create a {}", kind), reply);
+    return std::nullopt;
+  }
+  const YamlNode status = parse_reply(reply.body)["status"];
+  const std::lock_guard lock(mutex_);
+  if (answers_.size() < kMostAnswers) answers_[spec] = {status, Monotonic::now() + kRemembered};
+  return status;
+}
+
+ApiReply AccessReview::send(const ApiRequest& request) {
+  std::unique_lock lock(mutex_);
+  if (idle_clients_.empty()) idle_clients_.push_back(connect_());
+  std::unique_ptr<ApiClient> client = std::move(idle_clients_.back());
+  idle_clients_.pop_back();
+  lock.unlock();
+  ApiReply reply = client->send(request);
+  lock.lock();
+  idle_clients_.push_back(std::move(client));
+  return reply;
+}
+
+}  // namespace rota

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "tools/kubernetes/api_client.h"
+
+namespace rota {
+
+// Concurrent requests over one HTTP/2 connection, or over a pool where the server has only HTTP/1.1. One thread drives
+// it, by calling advance() and wait() in turn.
+class ApiConnection {
+ public:
+  using Tag = std::uint64_t;
+  struct Finished {
+    Tag tag = 0;
+    ApiReply reply;
+  };
+
+  // A request to stop ends a wait().
+  ApiConnection(ApiServer server, std::stop_token stop);
+  ~ApiConnection();
+
+  // Sends nothing before the next advance(). Blocks only while a credential plugin runs. `tag` must not be in use.
+  void start(Tag tag, ApiRequest request);
+  // Sends and receives what it can without blocking. Each request that was started is returned exactly once.
+  std::vector<Finished> advance();
+  // Until there may be something to advance.
+  void wait(Duration at_most);
+  // Ends the present or the next wait(). Any thread may call it.
+  void wake();
+
+  // What has arrived of an unfinished 2xx reply since the last call. Unset until such a reply has begun.
+  std::optional<std::string> take_body(Tag tag);
+  // Closes the connection, so that nothing more is sent. The next advance() returns every request as failed.
+  void abandon(const std::string& why);
+
+ private:
+  class Transfer;
+  struct Waker {
+    ApiConnection* connection;
+    void operator()() const { connection->wake(); }
+  };
+
+  void finish(Tag tag, std::string failure);
+
+  ApiServer server_;
+  std::stop_token stop_;
+  std::string base_url_;
+  std::string host_header_;  // These two are set only with a `tls-server-name`.
+  std::string connect_to_;
+  std::mutex multi_mutex_;  // Keeps wake() from a handle that is being replaced.
+  std::unique_ptr<void, void (*)(void*)> multi_;
+  std::map<Tag, std::unique_ptr<Transfer>> transfers_;
+  std::vector<Finished> finished_;
+  std::stop_callback<Waker> on_stop_;
+};
+
+}  // namespace rota

@@ -1,0 +1,101 @@
+#include "tools/kubernetes/collection.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <iterator>
+
+#include "tools/kubernetes/line_splitter.h"
+
+namespace rota {
+namespace {
+
+constexpr int kPageSize = 500;
+// The server gives up on a request after a minute.
+constexpr Duration kListTimeout = std::chrono::seconds(65);
+constexpr Duration kWatchGrace = std::chrono::seconds(5);
+
+// In the order of Kind.
+constexpr auto kPaths =
+    names("/api/v1/pods", "/api/v1/nodes", "/api/v1/namespaces", "/apis/scheduling.k8s.io/v1/priorityclasses",
+          "/api/v1/namespaces/{}/configmaps", "/apis/policy/v1/poddisruptionbudgets", "/api/v1/persistentvolumeclaims",
+          "/api/v1/persistentvolumes", "/apis/storage.k8s.io/v1/storageclasses", "/apis/storage.k8s.io/v1/csinodes",
+          "/apis/storage.k8s.io/v1/csidrivers", "/apis/storage.k8s.io/v1/csistoragecapacities",
+          "/apis/storage.k8s.io/v1/volumeattachments");
+static_assert(kPaths.size() == kNames<Kind>.size());
+
+}  // namespace
+
+std::optional<std::uint64_t> version_number(std::string_view version) {
+  std::uint64_t number = 0;
+  const char* end = version.data() + version.size();
+  const std::from_chars_result parsed = std::from_chars(version.data(), end, number);
+  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(number) : std::nullopt;
+}
+
+Collection::Collection(Kind kind, std::string_view home_namespace, ApiClient& client)
+    : kind_(kind),
+      path_(fmt::format(fmt::runtime(kPaths.at(index_of(kind))), url_escaped(home_namespace))),
+      client_(client) {}
+
+ApiReply Collection::list_more(ListPage& page) {
+  const std::string resume = page.continue_token.empty() ? "" : "&continue=" + url_escaped(page.continue_token);
+  ListPage next;
+  ApiReply reply = get_page(fmt::format("?limit={}{}", kPageSize, resume), next);
+  if (!reply.ok()) return reply;
+  std::ranges::move(next.objects, std::back_inserter(page.objects));
+  if (page.continue_token.empty()) page.version = std::move(next.version);
+  page.continue_token = std::move(next.continue_token);
+  // The decoder's buffers have grown to the size of a page, and a watch needs far less.
+  if (page.continue_token.empty()) decoder_ = ObjectDecoder();
+  return reply;
+}
+
+// Asking for a version that is NotOlderThan ours would be answered from a cache, which lags for a quiet kind.
+std::optional<std::uint64_t> Collection::present_version() {
+  ListPage page;
+  return get_page("?limit=1", page).ok() ? version_number(page.version) : std::nullopt;
+}
+
+ApiReply Collection::get_page(const std::string& query, ListPage& page) {
+  ApiReply reply = client_.send({.path = path_ + query, .timeout = kListTimeout});
+  if (!reply.ok()) return reply;
+  try {
+    page = decoder_.decode_list(kind_, reply.body);
+    if (page.version.empty()) reply.failure = "the reply is no list";
+  } catch (const InputError& error) {
+    reply.failure = error.what();
+  }
+  return reply;
+}
+
+ApiReply Collection::watch(const std::string& version, std::chrono::seconds timeout, const EventListener& listener) {
+  const ApiRequest request{
+      .path = fmt::format("{}?watch=true&resourceVersion={}&allowWatchBookmarks=true&timeoutSeconds={}", path_,
+                          url_escaped(version), timeout.count()),
+      .timeout = timeout + kWatchGrace};
+  LineSplitter lines;
+  std::optional<ApiReply> fault;
+  const ApiReply reply = client_.stream(request, [&](std::string_view piece) {
+    std::vector<WatchEvent> events;
+    try {
+      lines.feed(piece, [&](std::string_view line) {
+        if (fault) return;
+        WatchEvent event = decoder_.decode_watch_line(kind_, line);
+        if (event.type == WatchEvent::Type::Error) {
+          fault = {.status = event.status.code, .failure = "the watch ended with an error: " + event.status.message};
+        } else {
+          events.push_back(std::move(event));
+        }
+      });
+    } catch (const InputError& error) {
+      // A resumed watch would send the same line again.
+      fault = {.status = 410, .failure = error.what()};
+    }
+    const Duration patience = listener(std::move(events));
+    return fault ? Duration::zero() : patience;
+  });
+  return fault.value_or(reply);
+}
+
+}  // namespace rota

@@ -1,0 +1,88 @@
+#include "tools/kubernetes/credentials.h"
+
+#include <algorithm>
+
+#include "engine/model/check.h"
+#include "tools/files/read_file.h"
+#include "tools/kubernetes/exec_plugin.h"
+
+namespace rota {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kFileLifetime = 1min;
+constexpr Duration kLongestLifetime = 24h * 365;
+// So that a credential that is refused, or born expired, does not run the plugin once for every request.
+constexpr Duration kShortestLifetime = 1s;
+
+// A file that is being replaced may be missing or empty for a moment, and then the last content still serves.
+std::string reread(const std::filesystem::path& file, const std::string& last) {
+  if (file.empty()) return last;
+  try {
+    const std::string text = read_file(file, kMostCredentialBytes);
+    return text.empty() ? last : text;
+  } catch (const InputError&) {
+    return last;
+  }
+}
+
+std::string header_value(std::string token) {
+  constexpr const char* kSpace = " \t\r\n";
+  token.erase(token.find_last_not_of(kSpace) + 1).erase(0, token.find_first_not_of(kSpace));
+  if (std::ranges::any_of(token, [](unsigned char byte) { return byte < ' '; })) {
+    throw InputError("the token holds a line break or another control character");
+  }
+  return token;
+}
+
+}  // namespace
+
+std::shared_ptr<const Credential> Credentials::current(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!fetched_.wait(lock, stop, [this] { return !fetching_; })) throw InputError("stopped");
+  if (Monotonic::now() >= latest_.good_until) {
+    fetching_ = true;
+    const Credential last = latest_.credential ? *latest_.credential : endpoint_.credential;
+    lock.unlock();
+    Fetched fetched = fetch(last, stop);
+    lock.lock();
+    latest_ = std::move(fetched);
+    fetching_ = false;
+    fetched_.notify_all();
+  }
+  if (!latest_.credential) throw InputError(latest_.failure);
+  return latest_.credential;
+}
+
+void Credentials::refused(const std::shared_ptr<const Credential>& credential) {
+  const std::lock_guard lock(mutex_);
+  if (credential != latest_.credential) return;
+  latest_.good_until = endpoint_.exec ? latest_.at + kShortestLifetime : latest_.at;
+}
+
+Credentials::Fetched Credentials::fetch(const Credential& last, const std::stop_token& stop) const {
+  Fetched fetched;
+  Duration lifetime = kShortestLifetime;
+  try {
+    IssuedCredential issued;
+    if (endpoint_.exec) {
+      issued = run_exec_plugin(endpoint_, stop);
+    } else {
+      issued.credential = {reread(endpoint_.token_file, last.token),
+                           reread(endpoint_.certificate_file, last.certificate), reread(endpoint_.key_file, last.key)};
+      issued.expires = wall_time() + kFileLifetime;
+    }
+    issued.credential.token = header_value(issued.credential.token);
+    fetched.credential = std::make_shared<const Credential>(std::move(issued.credential));
+    lifetime = issued.expires ? std::clamp(*issued.expires - wall_time(), kShortestLifetime, kLongestLifetime)
+                              : kLongestLifetime;
+  } catch (const InputError& error) {
+    fetched.failure = error.what();
+  }
+  fetched.at = Monotonic::now();
+  fetched.good_until = fetched.at + lifetime;
+  return fetched;
+}
+
+}  // namespace rota

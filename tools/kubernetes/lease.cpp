@@ -1,0 +1,166 @@
+#include "tools/kubernetes/lease.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/kubernetes/collection.h"
+
+namespace rota {
+namespace {
+
+constexpr std::string_view kLogId = "rota/log-id";
+constexpr std::string_view kLogHead = "rota/log-head";
+// Stays "true" until the holder's Gap is durable, so that a crash before that does not lose it.
+constexpr std::string_view kGapOwed = "rota/gap-owed";
+
+constexpr int kRenewalsPerDuration = 5;
+constexpr Duration kLongestLook = std::chrono::seconds(1);
+constexpr Duration kLongestRequest = std::chrono::seconds(5);
+
+YamlNode text(std::string value) { return {.type = YamlNode::Type::String, .text = std::move(value)}; }
+YamlNode number(std::int64_t value) { return {.type = YamlNode::Type::Integer, .text = std::to_string(value)}; }
+
+// The map under `key`, made if there is none.
+YamlNode& part(YamlNode& map, std::string_view key) { return map.set(key, map[key]); }
+
+const std::string& holder_of(const YamlNode& record) { return record["spec"]["holderIdentity"].text; }
+
+}  // namespace
+
+Lease::Lease(LeaseOptions options, TroubleLog& troubles) : options_(std::move(options)), troubles_(troubles) {}
+
+bool Lease::acquire(ApiClient& client) {
+  const Duration interval = std::min(options_.duration / kRenewalsPerDuration, kLongestLook);
+  while (try_to_hold(client, true) != Attempt::Held || !is_held()) {
+    if (!client.pause(std::max(interval, std::exchange(retry_after_, {})))) return false;
+  }
+  return true;
+}
+
+void Lease::keep(ApiClient& client) {
+  const Duration interval = options_.duration / kRenewalsPerDuration;
+  for (Duration delay = interval; client.pause(delay) && is_held();) {
+    const Attempt attempt = try_to_hold(client, false);
+    if (attempt == Attempt::Taken) {
+      const std::lock_guard lock(mutex_);
+      deadline_ = {};
+      return;
+    }
+    delay = attempt == Attempt::Held ? interval : std::max(interval / 4, std::exchange(retry_after_, {}));
+  }
+}
+
+void Lease::release(ApiClient& client) {
+  if (!is_held()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    deadline_ = {};
+  }
+  YamlNode record = parse_reply(send(client, "GET").body);
+  if (holder_of(record) != options_.identity) return;
+  sign(record);
+  part(record, "spec").set("holderIdentity", text(""));
+  if (const ApiReply reply = send(client, "PUT", to_json(record)); !reply.ok()) failed(client, "release", reply);
+}
+
+Monotonic::time_point Lease::deadline() const {
+  const std::lock_guard lock(mutex_);
+  return deadline_;
+}
+
+bool Lease::is_held() const {
+  const std::lock_guard lock(mutex_);
+  return options_.now() < deadline_;
+}
+
+Lease::Attempt Lease::try_to_hold(ApiClient& client, bool first) {
+  const ApiReply read = send(client, "GET");
+  if (!read.ok() && read.status != 404) return failed(client, "read", read);
+  troubles_.request_worked();
+  YamlNode record = read.ok() ? parse_reply(read.body) : YamlNode{};
+  if (!is_free(record)) return Attempt::Taken;
+  if (shows_unlogged_history(record) && !first) return Attempt::Taken;
+  if (first && (shows_unlogged_history(record) || record["metadata"]["annotations"][kGapOwed].text == "true")) {
+    owes_gap_ = true;
+  }
+
+  sign(record);
+  // Others count the duration from when they see the write, which is later than this.
+  const Monotonic::time_point until = options_.now() + options_.duration * 2 / 3;
+  const ApiReply written = send(client, read.ok() ? "PUT" : "POST", to_json(record));
+  if (written.status == 409) return Attempt::Failed;
+  if (!written.ok()) return failed(client, "write", written);
+  seen_holder_.clear();
+  const std::lock_guard lock(mutex_);
+  if (first || options_.now() < deadline_) deadline_ = until;
+  return Attempt::Held;
+}
+
+bool Lease::is_free(const YamlNode& record) {
+  // Someone who deletes the Lease does not stop its holder, whose time must still run out.
+  if (record.is_null()) return seen_holder_.empty() || options_.now() >= free_at_;
+  const std::string& holder = holder_of(record);
+  if (holder.empty() || holder == options_.identity) return true;
+  const std::string& version = record["metadata"]["resourceVersion"].text;
+  if (version != seen_version_ || holder != seen_holder_) {
+    const std::optional<std::int64_t> seconds = record["spec"]["leaseDurationSeconds"].integer();
+    free_at_ = options_.now() + (seconds ? std::chrono::seconds(*seconds) : options_.duration);
+    seen_version_ = version;
+  }
+  if (std::exchange(seen_holder_, holder) != holder) {
+    log_line(Severity::Info, fmt::format("standing by: {} holds the Lease", holder));
+  }
+  return options_.now() >= free_at_;
+}
+
+bool Lease::shows_unlogged_history(const YamlNode& record) const {
+  if (record.is_null()) return !seen_holder_.empty();
+  const YamlNode& annotations = record["metadata"]["annotations"];
+  if (annotations.find(kLogId) == nullptr) return !holder_of(record).empty() && holder_of(record) != options_.identity;
+  return annotations[kLogId].text != options_.log_id ||
+         version_number(annotations[kLogHead].text).value_or(0) > options_.log_head();
+}
+
+void Lease::sign(YamlNode& record) const {
+  const bool is_new = record.is_null();
+  const bool was_ours = holder_of(record) == options_.identity;
+  record.set("apiVersion", text("coordination.k8s.io/v1"));
+  record.set("kind", text("Lease"));
+
+  YamlNode& metadata = part(record, "metadata");
+  metadata.set("name", text(options_.name));
+  YamlNode& annotations = part(metadata, "annotations");
+  annotations.set(kLogId, text(options_.log_id));
+  annotations.set(kLogHead, text(std::to_string(options_.log_head())));
+  annotations.set(kGapOwed, text(owes_gap_ ? "true" : "false"));
+
+  YamlNode& spec = part(record, "spec");
+  const std::string now = format_micro_time(wall_time());
+  spec.set("holderIdentity", text(options_.identity));
+  spec.set("leaseDurationSeconds", number(std::chrono::ceil<std::chrono::seconds>(options_.duration).count()));
+  spec.set("renewTime", text(now));
+  if (was_ours) return;
+  spec.set("acquireTime", text(now));
+  spec.set("leaseTransitions", number(is_new ? 0 : spec["leaseTransitions"].integer().value_or(0) + 1));
+}
+
+Lease::Attempt Lease::failed(ApiClient& client, std::string_view doing, const ApiReply& reply) {
+  retry_after_ = reply.retry_after;
+  if (client.pause(Duration::zero())) {
+    troubles_.request_failed(fmt::format("{} the Lease {}/{}", doing, options_.name_space, options_.name), reply);
+  }
+  return Attempt::Failed;
+}
+
+ApiReply Lease::send(ApiClient& client, const char* method, std::string body) const {
+  std::string path = fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", url_escaped(options_.name_space));
+  if (std::string_view(method) != "POST") path += '/' + url_escaped(options_.name);
+  return client.send({.method = method,
+                      .path = path,
+                      .body = std::move(body),
+                      .timeout = std::min(options_.duration / 3, kLongestRequest)});
+}
+
+}  // namespace rota

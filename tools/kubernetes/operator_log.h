@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "engine/loop/ports.h"
+#include "tools/kubernetes/request.h"
+
+namespace rota {
+
+// `text` with its control characters escaped, so that it can neither start a line nor steer a terminal.
+std::string printable(std::string_view text);
+
+// Writes one line to the process's log.
+void log_line(Severity severity, std::string_view text);
+
+// Warns of each trouble once in a while, however many threads and retries meet it.
+class TroubleLog {
+ public:
+  void warn(const std::string& text);
+  // `doing` completes "cannot ...". Troubles that every request shares are reported once for all of them.
+  void request_failed(std::string_view doing, const ApiReply& reply);
+  // Says that the server answers again, if it did not.
+  void request_worked();
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Monotonic::time_point> warned_;
+  std::string outage_;  // The last warning about one, while it lasts.
+};
+
+}  // namespace rota

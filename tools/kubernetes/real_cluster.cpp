@@ -1,0 +1,52 @@
+#include "tools/kubernetes/real_cluster.h"
+
+namespace rota {
+namespace {
+
+WatchPosition pod_position(const State& known) {
+  WatchPosition position{.version = known.pod_watch_version};
+  for (const auto& [uid, pod] : known.pods_by_uid) position.existing.set(uid, true);
+  return position;
+}
+
+}  // namespace
+
+RealCluster::RealCluster(const ApiServer& server, RealClusterOptions options, const State& known,
+                         const Outlets& outlets)
+    : options_(std::move(options)),
+      sender_(server, options_.reporter, outlets, options_.write_deadline, stop_.get_token()) {
+  for (std::size_t index = 0; index < kNames<Kind>.size(); ++index) {
+    const auto kind = static_cast<Kind>(index);
+    WatchPosition position = kind == Kind::Pod ? pod_position(known) : WatchPosition{};
+    spawn([this, server, kind, outlets, position = std::move(position)]() mutable {
+      const std::unique_ptr<ApiClient> client = server.client(stop_.get_token());
+      Watcher(kind, options_.home_namespace, *client, outlets, std::move(position)).run();
+    });
+  }
+  spawn([this] { sender_.run(); });
+}
+
+RealCluster::~RealCluster() { stop_.request_stop(); }
+
+void RealCluster::spawn(std::function<void()> work) {
+  threads_.emplace_back([this, work = std::move(work)] {
+    try {
+      work();
+    } catch (const std::exception&) {
+      options_.on_failure(std::current_exception());
+    }
+  });
+}
+
+std::string await_cluster_uid(ApiClient& client, TroubleLog& troubles) {
+  for (BackOff back_off;;) {
+    const ApiReply reply = client.send({.path = "/api/v1/namespaces/kube-system"});
+    if (reply.ok()) {
+      if (std::string uid = parse_reply(reply.body)["metadata"]["uid"].text; !uid.empty()) return uid;
+    }
+    if (!client.pause(back_off.next(reply.retry_after))) return {};
+    troubles.request_failed("read the namespace kube-system", reply);
+  }
+}
+
+}  // namespace rota
