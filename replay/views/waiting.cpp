@@ -75,20 +75,32 @@ const WaitingView::Entry& WaitingView::entry(const App& app, const Waiting& wait
 const WaitingView::Line& WaitingView::line_of(const Queue& queue) {
   Line& line = lines_[&queue];
   if (!line.empty()) return line;
+  for (const App* app : line_in(state_, queue)) line.emplace(app->id, line.size() + 1);
+  return line;
+}
+
+std::vector<const App*> line_in(const State& state, const Queue& queue) {
   const QueuePolicy& policy = queue.policy();
   const bool fair = policy.app_order == AppOrder::Fair;
   std::vector<Candidate> candidates;
   for (const auto& [id, app] : queue.apps) {
     if (app->pending_by_shape.empty()) continue;
-    const std::int64_t priority = policy.priority_first || fair ? pending_priority(state_, *app) : 0;
+    const std::int64_t priority = policy.priority_first || fair ? pending_priority(state, *app) : 0;
     candidates.push_back({id, -priority, fair ? shares_of(*app) : std::vector<double>()});
   }
   std::ranges::sort(candidates, [&](const Candidate& a, const Candidate& b) {
     return policy.priority_first ? std::tie(a.lowness, a.shares, a.id) < std::tie(b.lowness, b.shares, b.id)
                                  : std::tie(a.shares, a.lowness, a.id) < std::tie(b.shares, b.lowness, b.id);
   });
-  for (const Candidate& candidate : candidates) line.emplace(candidate.id, line.size() + 1);
+  std::vector<const App*> line;
+  line.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) line.push_back(queue.apps.at(candidate.id));
   return line;
+}
+
+void count_waiting_pods(const App& app, CountBy<WaitReason>& pods) {
+  for (const Waiting& each : app.waiting)
+    pods.at(index_of(each.obstacle->reason)) += app.pending_by_shape.at(each.shape);
 }
 
 }  // namespace rota

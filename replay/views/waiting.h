@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "engine/projector/state.h"
 #include "replay/views/json_writer.h"
@@ -39,5 +40,11 @@ class WaitingView {
   const App* app_ = nullptr;
   std::map<ShapeId, Entry> entries_;  // Of `app_`.
 };
+
+// The leaf's applications that have pending pods, in the order in which it serves them.
+std::vector<const App*> line_in(const State& state, const Queue& queue);
+
+// Adds the application's Pending pods, placeholders included, to the count of what holds each.
+void count_waiting_pods(const App& app, CountBy<WaitReason>& pods);
 
 }  // namespace rota

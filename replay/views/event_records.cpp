@@ -1,0 +1,42 @@
+#include "replay/views/event_records.h"
+
+#include "replay/views/json_writer.h"
+#include "replay/views/record_derivation.h"
+#include "replay/views/units.h"
+
+namespace rota {
+
+void derive_records(const State& before, const Event& event, const RecordSink& sink) {
+  std::visit(
+      [&](const auto& typed) {
+        // YuniKorn has no record for the other events.
+        if constexpr (requires { derivation::derive(before, typed, sink); }) derivation::derive(before, typed, sink);
+      },
+      event);
+}
+
+std::string record_json(const EventRecord& record, Time time) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object()
+      .field("type", index_of(record.type))
+      .field("objectID", record.object)
+      .field_if_set("message", record.message)
+      .field("timestampNano", unix_nanoseconds(time))
+      .field_if_set("eventChangeType", index_of(record.change))
+      .field_if_set("eventChangeDetail", index_of(record.detail))
+      .field_if_set("referenceID", record.reference);
+  json.key("resource").begin_object();
+  if (record.resource != nullptr && !record.resource->empty()) {
+    json.key("resources").begin_object();
+    record.resource->for_each([&](std::string_view name, Amount amount) {
+      json.key(name).begin_object().field_if_set("value", amount).end_object();
+    });
+    json.end_object();
+  }
+  json.end_object().end_object();
+  text.shrink_to_fit();
+  return text;
+}
+
+}  // namespace rota
