@@ -22,6 +22,8 @@ class HttpExchange {
   // Sends the status, the headers and the start of a body that has no set length.
   virtual void begin_stream(HttpResponse head) = 0;
   virtual void send(std::string text) = 0;
+  // Closes the connection, so that the client cannot take what it got for a whole reply.
+  virtual void cut_off() = 0;
   // Bytes that the socket has not taken yet.
   virtual std::size_t backlog() const = 0;
   // False once the server knows that the client has gone or stalled.
@@ -44,6 +46,7 @@ struct HttpServerOptions {
   std::optional<TlsIdentity> tls;
   std::size_t max_body_bytes = 1 << 20;                 // Past it, 413.
   std::size_t max_connections = 512;                    // At it, the one that has been idle longest is closed.
+  std::size_t max_unsent_bytes = 256 << 20;             // Over all clients. Past it, a large reply becomes a 503.
   Duration request_timeout = std::chrono::seconds(60);  // For a whole request to arrive, idle time included.
   Duration stall_timeout = std::chrono::seconds(5);     // For a client to take more of a reply.
 };

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "replay/log/point.h"
+#include "tools/http/server.h"
+
+namespace rota {
+
+// Ends a call with this status, in YuniKorn's error shape.
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+// One request to the API with its target decoded, and the way to answer it. One thread at a time may use it.
+class Call {
+ public:
+  using Parameters = std::map<std::string, std::string, std::less<>>;
+
+  Call(HttpRequest request, std::shared_ptr<HttpExchange> exchange);
+
+  const HttpRequest& request() const { return request_; }
+  const std::shared_ptr<HttpExchange>& exchange() const { return exchange_; }
+  // If not, it has no path or query.
+  bool is_well_formed() const { return well_formed_; }
+
+  // Whether the path fits a pattern such as "/ws/v1/partition/:partition". If so, part() has what each name stood for.
+  bool matches(std::string_view pattern);
+  // Empty if the pattern has no such name.
+  std::string_view part(std::string_view name) const;
+
+  // Of a repeated parameter, the first.
+  const Parameters& query() const { return query_; }
+  // Empty if it is absent.
+  std::string_view text(std::string_view parameter) const;
+  // These two are unset if the parameter is absent, and throw if it is malformed.
+  std::optional<std::uint64_t> number(std::string_view parameter) const;
+  std::optional<Point> point(Time now) const;
+
+  // Both add the headers that every answer has. A large reply is compressed if the client allows it.
+  void reply(HttpResponse response) const;
+  void begin_stream(HttpResponse head) const;
+  // Answers with the status that fits the exception being handled.
+  void fail() const;
+
+ private:
+  void add_common_headers(HttpResponse& response) const;
+
+  HttpRequest request_;
+  std::shared_ptr<HttpExchange> exchange_;
+  bool well_formed_ = false;
+  std::vector<std::string> segments_;
+  Parameters query_;
+  std::map<std::string_view, std::size_t> parts_;  // Indexes into `segments_`.
+};
+
+std::string lower_case(std::string_view text);
+
+}  // namespace rota

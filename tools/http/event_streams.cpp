@@ -1,0 +1,45 @@
+#include "tools/http/event_streams.h"
+
+#include <algorithm>
+
+#include "replay/views/json_writer.h"
+
+namespace rota {
+namespace {
+
+constexpr std::size_t kPieceBytes = 256 * 1024;
+
+}  // namespace
+
+void EventStreams::open(const Call& call, std::string_view log_id, std::uint64_t past_records,
+                        const EventSettings& settings) {
+  const std::string& host = call.request().peer;
+  const std::lock_guard lock(mutex_);
+  streams_.remove_if([](const Stream& stream) { return !stream.exchange->is_open(); });
+  const auto from_host = static_cast<std::uint64_t>(std::ranges::count(streams_, host, &Stream::host));
+  if (streams_.size() >= settings.max_streams || from_host >= settings.max_streams_per_host) {
+    throw HttpError(503, "Too many streaming connections");
+  }
+  // Its place is fixed first, so that whatever the reader does after the first line reaches it.
+  Stream& stream = streams_.emplace_back(Stream{call.exchange(), host, feed_.id_before(past_records)});
+  HttpResponse head = json_response("");
+  JsonWriter(head.body).begin_object().field("InstanceUUID", log_id).end_object().end_line();
+  call.begin_stream(std::move(head));
+  feed(stream);
+}
+
+std::size_t EventStreams::pump() {
+  const std::lock_guard lock(mutex_);
+  streams_.remove_if([this](Stream& stream) { return !feed(stream); });
+  return streams_.size();
+}
+
+bool EventStreams::feed(Stream& stream) const {
+  if (!stream.exchange->is_open()) return false;
+  if (stream.exchange->backlog() >= kPieceBytes) return true;
+  std::optional<std::string> lines = feed_.lines_from(stream.next_id, kPieceBytes);
+  if (lines && !lines->empty()) stream.exchange->send(std::move(*lines));
+  return lines.has_value();
+}
+
+}  // namespace rota

@@ -1,0 +1,41 @@
+#include "tools/http/lane.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace rota {
+
+Lane::Lane(std::size_t threads, std::size_t longest_line) : longest_line_(longest_line) {
+  while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { run(stop); });
+}
+
+bool Lane::offer(std::function<void()> work) {
+  const std::lock_guard lock(mutex_);
+  if (line_.size() >= longest_line_) return false;
+  line_.push_back(std::move(work));
+  news_.notify_one();
+  return true;
+}
+
+void Lane::run(const std::stop_token& stop) {
+  become_reader_thread();
+  std::unique_lock lock(mutex_);
+  while (news_.wait(lock, stop, [this] { return !line_.empty(); }) && !stop.stop_requested()) {
+    std::function<void()> work = std::move(line_.front());
+    line_.pop_front();
+    lock.unlock();
+    work();
+    work = nullptr;
+    lock.lock();
+  }
+}
+
+void become_reader_thread() {
+  constexpr int kNiceness = 10;
+  pthread_setname_np(pthread_self(), "rota-reader");
+  // On Linux each thread has a priority of its own.
+  setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), kNiceness);
+}
+
+}  // namespace rota

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace rota {
+
+// A few threads with a bounded line of work. They yield the processor to scheduling.
+class Lane {
+ public:
+  // Destruction waits for the work under way, and drops the rest.
+  Lane(std::size_t threads, std::size_t longest_line);
+
+  // False if the line is full. `work` must not throw.
+  bool offer(std::function<void()> work);
+
+ private:
+  void run(const std::stop_token& stop);
+
+  std::size_t longest_line_;
+  std::mutex mutex_;
+  std::condition_variable_any news_;
+  std::deque<std::function<void()>> line_;
+  std::vector<std::jthread> threads_;
+};
+
+// Names the calling thread, and lowers its priority.
+void become_reader_thread();
+
+}  // namespace rota

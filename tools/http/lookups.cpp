@@ -1,0 +1,87 @@
+#include "tools/http/lookups.h"
+
+#include <re2/re2.h>
+
+#include <ranges>
+
+#include "replay/views/units.h"
+
+namespace rota {
+namespace {
+
+bool fits(std::string_view text, const RE2& pattern) { return RE2::FullMatch({text.data(), text.size()}, pattern); }
+
+// In any case. Empty stands for every state.
+std::optional<AppFilter> state_filter(std::string_view name, bool active_only) {
+  const std::string wanted = lower_case(name);
+  if (wanted.empty()) return [=](const App& app) { return !active_only || !is_finished(app.state); };
+  if (wanted == "running") return [](const App& app) { return counts_as_running(app.state); };
+  for (std::size_t index = 0; index < kNames<AppState>.size(); ++index) {
+    const auto state = static_cast<AppState>(index);
+    if (lower_case(name_of(state)) != wanted || (active_only && is_finished(state))) continue;
+    return [state](const App& app) { return app.state == state; };
+  }
+  return std::nullopt;
+}
+
+bool is_within(std::string_view path, std::string_view ancestor) {
+  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '.');
+}
+
+}  // namespace
+
+void require_partition(const Call& call) {
+  if (!call.request().path().starts_with("/ws/v1/partition/")) return;
+  if (call.part("partition") != kPartitionName) throw HttpError(404, "Partition not found");
+}
+
+std::string queue_path_from(std::string_view text) {
+  static const RE2 kPath(R"([\w:#/@-]{1,64}(?:\.[\w:#/@-]{1,64})*)");
+  if (fits(text, kPath)) return lower_case(text);
+  throw HttpError(400, "invalid queue name: each part of a path has 1 to 64 letters, digits or any of _ : # / @ -");
+}
+
+const Queue& named_queue(const Call& call, const State& state) {
+  const Queue* queue = state.find_queue(queue_path_from(call.part("queue")));
+  if (queue == nullptr) throw HttpError(404, "Queue not found");
+  return *queue;
+}
+
+const App& named_app(const Call& call, const State& state) {
+  const std::string_view id = call.part("application");
+  const App* app = state.find_app(id);
+  if (!call.part("queue").empty()) {
+    const std::string& path = named_queue(call, state).path();
+    app = nullptr;
+    for (const App& each : state.apps | std::views::values) {
+      if (each.spec->id == id && each.queue_path == path) app = &each;
+    }
+  }
+  if (app == nullptr) throw HttpError(404, "Application not found");
+  return *app;
+}
+
+AppFilter active_filter(const Call& call) {
+  if (std::optional<AppFilter> filter = state_filter(call.text("status"), true)) return *filter;
+  throw HttpError(400, "\"status\" must be new, accepted, starting, running, completing, failing or resuming");
+}
+
+AppFilter search_filter(const Call& call) {
+  std::optional<AppFilter> in_state = state_filter(call.text("state"), false);
+  if (lower_case(call.text("state")) == "waiting") in_state = [](const App& app) { return app.real.pending() > 0; };
+  if (!in_state) throw HttpError(400, "\"state\" must be an application's state, or waiting");
+  const std::string queue = call.text("queue").empty() ? "" : queue_path_from(call.text("queue"));
+  return [in_state = *in_state, queue, words = lower_case(call.text("search"))](const App& app) {
+    const auto has_words = [&](std::string_view text) { return lower_case(text).find(words) != std::string::npos; };
+    return in_state(app) && (queue.empty() || is_within(app.queue_path, queue)) &&
+           (words.empty() || has_words(app.spec->id) || has_words(app.spec->user) || has_words(app.queue_path));
+  };
+}
+
+bool is_account_name(LimitScope scope, std::string_view name) {
+  static const RE2 kUser(R"([_a-zA-Z][\w:#/.@-]*\$?)");
+  static const RE2 kGroup(R"([_a-zA-Z][\w:.-]*|\*)");
+  return fits(name, scope == LimitScope::User ? kUser : kGroup);
+}
+
+}  // namespace rota

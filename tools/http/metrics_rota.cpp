@@ -1,0 +1,104 @@
+#include "replay/views/waiting.h"
+#include "tools/http/health.h"
+#include "tools/http/metrics.h"
+#include "tools/http/scene_views.h"
+
+namespace rota {
+namespace {
+
+double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+void add_latency(MetricSet::Family& family, const LatencyHistogram& histogram) {
+  constexpr auto& kBounds = LatencyHistogram::kBoundsInSeconds;
+  std::array<std::uint64_t, kBounds.size() + 1> within{};
+  std::uint64_t count = 0;
+  for (std::size_t bucket = 0; bucket < within.size(); ++bucket) within[bucket] = count += histogram.count_in(bucket);
+  family.add_histogram({}, kBounds, within, count, histogram.sum_in_seconds());
+}
+
+void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
+  CountBy<WaitReason> pods{};
+  Time oldest = now;
+  for (const auto& [app_id, app] : leaf.apps) {
+    count_waiting_pods(*app, pods);
+    if (app->pending_by_shape.empty()) continue;
+    for (const auto& [pod_id, pod] : app->pods) {
+      if (pod->state == PodState::Pending) oldest = std::min(oldest, pod->taken_in);
+    }
+  }
+  metrics.gauge("rota_queue_longest_wait_seconds", "How long the leaf's oldest pending pod has waited.")
+      .add_real({{"queue", leaf.path()}}, seconds_in(now - oldest));
+  for (std::size_t index = 0; index < pods.size(); ++index) {
+    if (pods[index] == 0) continue;
+    metrics.gauge("rota_queue_waiting_pods", "The leaf's pending pods and placeholders, by what holds them.")
+        .add({{"queue", leaf.path()}, {"reason", kNames<WaitReason>[index]}}, pods[index]);
+  }
+  metrics.counter("rota_queue_preempted_pods_total", "The leaf's real pods that were preempted.")
+      .add({{"queue", leaf.path()}}, leaf.totals.pods_preempted);
+}
+
+}  // namespace
+
+void add_state_metrics(MetricSet& metrics, const Scene& scene) {
+  const State& state = scene.state;
+  metrics.gauge("rota_containers", "Real pods on a node, real pods pending, and placeholders on a node.")
+      .add({{"state", "running"}}, state.real_pods.holding())
+      .add({{"state", "pending"}}, state.real_pods.pending())
+      .add({{"state", "placeholder"}}, state.placeholders.holding());
+  metrics.counter("rota_log_events_total", "The sequence number of the newest event.").add({}, state.seq);
+  metrics.counter("rota_log_gaps_total", "Places where a repair has left history out.").add({}, state.gaps);
+  metrics.counter("rota_binds_by_others_total", "Rota's pods that something else bound.")
+      .add({}, state.totals.binds_by_others);
+  metrics.gauge("rota_observing", "1 if it only records what another scheduler does.")
+      .add({}, state.scheduler.observing ? 1 : 0);
+  metrics.gauge("rota_config_refused", "1 if the newest queue configuration is not in force.")
+      .add({}, state.config_refusal.empty() ? 0 : 1);
+  for (const auto& [path, queue] : state.queues) {
+    if (!queue.config->parent) add_waits(metrics, queue, scene.now);
+  }
+}
+
+void add_daemon_metrics(MetricSet& metrics, const ApiOptions& options) {
+  metrics.gauge("rota_build_info", "Always 1.").add({{"version", rota_version()}}, 1);
+  metrics.gauge("rota_ready", "1 while /readyz answers 200.").add({}, options.is_ready() ? 1 : 0);
+  for (const HealthFact& fact : options.health()) {
+    metrics.gauge("rota_health_faults", "1 while this check of the daemon fails.")
+        .add({{"check", fact.name}}, fact.fault.empty() ? 0 : 1);
+  }
+  if (options.statistics == nullptr) return;
+  const DaemonStatistics& statistics = *options.statistics;
+  metrics.gauge("rota_leader", "0 on a standby.").add({}, statistics.leading ? 1 : 0);
+  metrics.counter("rota_bind_errors_total", "Binds that failed or got no answer.").add({}, statistics.bind_errors);
+  metrics.counter("rota_request_errors_total", "Other writes to the API server that failed.")
+      .add({}, statistics.request_errors);
+  metrics.counter("rota_watch_errors_total", "Lists and watches that failed.").add({}, statistics.watch_errors);
+  add_latency(metrics.histogram("rota_bind_duration_seconds", "From sending a bind to its answer."), statistics.bind);
+  add_latency(metrics.histogram("rota_watch_lag_seconds", "How long a turn's oldest watch event had waited for it."),
+              statistics.watch_lag);
+  for (const std::string_view name : {"rota_turn_duration_seconds", "yunikorn_scheduler_scheduling_cycle_milliseconds",
+                                      "yunikorn_scheduler_scheduling_latency_milliseconds"}) {
+    add_latency(metrics.histogram(name, "One turn of the scheduling loop with its commit, in seconds."),
+                statistics.turn);
+  }
+}
+
+void add_log_metrics(MetricSet& metrics, const LogWriter& writer, const Follower& follower) {
+  const CommitStatistics commits = writer.statistics();
+  metrics.histogram("rota_commit_duration_seconds", "Making one frame durable.")
+      .add_histogram({}, CommitStatistics::kBucketSeconds, commits.frames_within, commits.frames, commits.seconds);
+  metrics.gauge("rota_log_size_bytes", "The data directory's size on disk.").add({}, writer.size_on_disk());
+  metrics.counter("rota_snapshots_total", "Snapshots written.").add({}, commits.snapshots);
+  metrics.gauge("rota_reader_lag_events", "How far the readers' state is behind the log.").add({}, follower.lag());
+}
+
+void add_observed_metrics(MetricSet& metrics, const Observations& observations, Time now) {
+  metrics.gauge("rota_rival_scheduler", "1 if something else has bound Rota's pods in the last hour.")
+      .add({}, has_rival(now, observations.last_bind_by_other()) ? 1 : 0);
+  for (const auto& [path, waits] : observations.waits_by_queue()) {
+    metrics.histogram("rota_queue_wait_seconds", "How long the leaf's real pods waited for their first node.")
+        .add_histogram({{"queue", path}}, Observations::Waits::kBoundsInSeconds, waits.within, waits.count,
+                       waits.seconds);
+  }
+}
+
+}  // namespace rota

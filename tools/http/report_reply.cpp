@@ -1,0 +1,72 @@
+#include "tools/http/report_reply.h"
+
+#include <spdlog/spdlog.h>
+
+#include <thread>
+
+#include "replay/audit/reports.h"
+
+namespace rota {
+namespace {
+
+constexpr std::size_t kPieceBytes = 256 * 1024;
+constexpr std::size_t kMostUnsentBytes = 8 * kPieceBytes;
+
+class ReplyOutput : public Output {
+ public:
+  ReplyOutput(const Call& call, std::string content_type, std::stop_token stop)
+      : call_(call), content_type_(std::move(content_type)), stop_(std::move(stop)) {}
+
+  void write(std::string_view text) override {
+    // Only once a second piece comes, so that a report of one piece is a plain reply whatever its size.
+    if (unsent_.size() >= kPieceBytes) send();
+    unsent_ += text;
+  }
+
+  void progress(Seq /*done*/, Seq /*total*/) override { require_reader(); }
+
+  void finish() {
+    if (streaming_) return send();
+    call_.reply({.content_type = content_type_, .body = std::move(unsent_)});
+  }
+
+  bool is_streaming() const { return streaming_; }
+
+ private:
+  void require_reader() const {
+    if (stop_.stop_requested()) throw HttpError(503, "Rota is stopping");
+    if (!call_.exchange()->is_open()) throw HttpError(503, "The client has gone");
+  }
+
+  void send() {
+    if (!std::exchange(streaming_, true)) call_.begin_stream({.content_type = content_type_});
+    for (require_reader(); call_.exchange()->backlog() > kMostUnsentBytes; require_reader()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    call_.exchange()->send(std::exchange(unsent_, {}));
+  }
+
+  const Call& call_;
+  std::string content_type_;
+  std::stop_token stop_;
+  std::string unsent_;
+  bool streaming_ = false;
+};
+
+}  // namespace
+
+void reply_with_report(const Call& call, std::string_view name, const LogReader& log, Time now,
+                       const std::stop_token& stop) {
+  const Report report = prepare_report(name, call.query(), now);
+  ReplyOutput output(call, report.content_type, stop);
+  try {
+    report.write(log, output);
+    output.finish();
+  } catch (const std::exception& error) {
+    if (!output.is_streaming()) throw;
+    spdlog::warn("An export to {} ended early: {}", call.request().peer, error.what());
+    call.exchange()->cut_off();
+  }
+}
+
+}  // namespace rota

@@ -1,0 +1,66 @@
+#include "tools/http/scene_views.h"
+
+#include "replay/views/history.h"
+#include "replay/views/json_writer.h"
+#include "replay/views/partition.h"
+#include "replay/views/units.h"
+#include "replay/views/views.h"
+#include "replay/views/waiting.h"
+#include "tools/http/call.h"
+#include "tools/http/config_view.h"
+
+namespace rota {
+
+std::string_view rota_version() { return ROTA_VERSION; }
+
+std::string clusters_json(const Scene& scene) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_array().begin_object().field("startTime", unix_nanoseconds(scene.daemon_started));
+  json.key("rmBuildInformation").begin_array().begin_object();
+  json.field("buildDate", ROTA_BUILD_DATE).field("buildVersion", rota_version()).field("product", "Rota");
+  json.field("rmId", scene.state.config->settings.cluster_id).end_object().end_array();
+  json.field("partition", kPartitionName).field("clusterName", "kubernetes").end_object().end_array();
+  return text;
+}
+
+std::string state_dump_json(const Scene& scene) {
+  const State& state = scene.state;
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().field("timestamp", unix_nanoseconds(scene.now));
+  json.key("partitions").raw(partitions_json(state));
+  json.key("applications").raw(apps_json(state));
+  json.key("appHistory").raw(app_history_json(state, scene.now));
+  json.key("nodes").begin_array().begin_object().field("partitionName", kPartitionName);
+  json.key("nodesInfo").raw(nodes_json(state)).end_object().end_array();
+  json.key("clusterInfo").raw(clusters_json(scene));
+  json.key("containerHistory").raw(container_history_json(state, scene.now));
+  json.key("queues").begin_array().raw(queues_json(state)).end_array();
+  json.field("logLevel", lower_case(state.config->extra.find("log.level").value_or("info")));
+  json.key("config").raw(config_json(*state.config));
+  json.key("placementRules").begin_array().begin_object().field("partition", kPartitionName);
+  json.key("rules").raw(placement_rules_json(state)).end_object().end_array();
+  json.key("counts").raw(counts_json(state, scene.log_id)).end_object();
+  return text;
+}
+
+std::string overview_json(const Scene& scene) {
+  const State& state = scene.state;
+  CountBy<WaitReason> waiting{};
+  for (const auto& [id, app] : state.apps) count_waiting_pods(app, waiting);
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().field("time", format_time(scene.now)).field("observing", state.scheduler.observing);
+  json.field_if_set("configRefusal", state.config_refusal);
+  json.key("counts").raw(counts_json(state, scene.log_id));
+  json.key("history").raw(history_json(state, scene.now));
+  json.key("partitions").raw(partitions_json(state));
+  json.key("waiting").begin_object();
+  for (std::size_t index = 0; index < waiting.size(); ++index)
+    json.field_if_set(kNames<WaitReason>[index], waiting[index]);
+  json.end_object().end_object();
+  return text;
+}
+
+}  // namespace rota

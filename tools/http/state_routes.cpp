@@ -1,0 +1,154 @@
+#include "tools/http/state_routes.h"
+
+#include "replay/views/accounts.h"
+#include "replay/views/history.h"
+#include "replay/views/json_writer.h"
+#include "replay/views/nodes.h"
+#include "replay/views/partition.h"
+#include "replay/views/queues.h"
+#include "replay/views/units.h"
+#include "replay/views/views.h"
+#include "tools/http/config_view.h"
+#include "tools/http/lookups.h"
+#include "tools/http/scene_views.h"
+
+namespace rota {
+namespace {
+
+constexpr std::uint64_t kDefaultPageLength = 100;
+
+template <std::string (*View)(const State&)>
+HttpResponse of_state(const Call& /*call*/, const Scene& scene) {
+  return json_response(View(scene.state));
+}
+
+template <std::string (*View)(const State&, Time)>
+HttpResponse up_to_now(const Call& /*call*/, const Scene& scene) {
+  return json_response(View(scene.state, scene.now));
+}
+
+template <std::string (*View)(const Scene&)>
+HttpResponse of_scene(const Call& /*call*/, const Scene& scene) {
+  return json_response(View(scene));
+}
+
+HttpResponse counts(const Call& /*call*/, const Scene& scene) {
+  return json_response(counts_json(scene.state, scene.log_id));
+}
+
+HttpResponse config(const Call& call, const Scene& scene) {
+  const Configuration& in_force = *scene.state.config;
+  if (call.request().header("accept") == "application/json") return json_response(config_json(in_force));
+  return {.content_type = "application/x-yaml; charset=UTF-8", .body = config_yaml(in_force)};
+}
+
+HttpResponse queue(const Call& call, const Scene& scene) {
+  return json_response(queue_json(scene.state, named_queue(call, scene.state), call.query().contains("subtree")));
+}
+
+HttpResponse node(const Call& call, const Scene& scene) {
+  const Node* found = scene.state.find_node(call.part("node"));
+  if (found == nullptr) throw HttpError(404, "Node not found");
+  return json_response(node_json(scene.state, *found));
+}
+
+HttpResponse app(const Call& call, const Scene& scene) {
+  return json_response(app_json(scene.state, named_app(call, scene.state)));
+}
+
+HttpResponse all_apps(const Call& call, const Scene& scene) {
+  if (call.text("queue").empty()) return json_response(apps_json(scene.state));
+  const std::string path = queue_path_from(call.text("queue"));
+  return json_response(apps_json(scene.state, [&](const App& each) { return each.queue_path == path; }));
+}
+
+HttpResponse apps_of_queue(const Call& call, const Scene& scene) {
+  const Queue* leaf = &named_queue(call, scene.state);
+  if (!call.part("state").empty() && lower_case(call.part("state")) != "active") {
+    throw HttpError(400, "Only following application states are allowed: active");
+  }
+  const AppFilter active = active_filter(call);
+  return json_response(apps_json(scene.state, [&](const App& each) { return each.queue == leaf && active(each); }));
+}
+
+HttpResponse apps_by_state(const Call& call, const Scene& scene) {
+  const std::string state = lower_case(call.part("state"));
+  if (state == "active") return json_response(apps_json(scene.state, active_filter(call)));
+  if (state != "rejected" && state != "completed") {
+    throw HttpError(400, "Only following application states are allowed: active, rejected, completed");
+  }
+  return json_response(apps_json(scene.state, [rejected = state == "rejected"](const App& each) {
+    return is_finished(each.state) && (each.state == AppState::Rejected) == rejected;
+  }));
+}
+
+HttpResponse app_page(const Call& call, const Scene& scene) {
+  return json_response(app_page_json(scene.state, search_filter(call), call.number("offset").value_or(0),
+                                     call.number("limit").value_or(kDefaultPageLength)));
+}
+
+HttpResponse app_instance(const Call& call, const Scene& scene) {
+  for (const auto& [id, each] : scene.state.apps) {
+    if (std::to_string(static_cast<Seq>(id)) == call.part("instance"))
+      return json_response(app_json(scene.state, each));
+  }
+  throw HttpError(404, "Application not found");
+}
+
+template <LimitScope Scope>
+HttpResponse accounts(const Call& /*call*/, const Scene& scene) {
+  return json_response(accounts_json(scene.state, Scope));
+}
+
+// A name that the cluster uses is found even if no limit could name it.
+template <LimitScope Scope>
+HttpResponse account(const Call& call, const Scene& scene) {
+  const std::string_view name = call.part("name");
+  if (std::optional<std::string> found = account_json(scene.state, Scope, name))
+    return json_response(std::move(*found));
+  const std::string kind(name_of(Scope));
+  if (!is_account_name(Scope, name)) throw HttpError(400, "Invalid " + lower_case(kind) + " name");
+  throw HttpError(404, kind + " not found");
+}
+
+constexpr std::pair<std::string_view, StateRoute> kRoutes[] = {
+    {"/ws/v1/apps", all_apps},
+    {"/ws/v1/clusters", of_scene<clusters_json>},
+    {"/ws/v1/config", config},
+    {"/ws/v1/history/apps", up_to_now<app_history_json>},
+    {"/ws/v1/history/containers", up_to_now<container_history_json>},
+    {"/ws/v1/partitions", of_state<partitions_json>},
+    {"/ws/v1/partition/:partition/application/:application", app},
+    {"/ws/v1/partition/:partition/applications/:state", apps_by_state},
+    {"/ws/v1/partition/:partition/node/:node", node},
+    {"/ws/v1/partition/:partition/nodes", of_state<nodes_json>},
+    {"/ws/v1/partition/:partition/placementrules", of_state<placement_rules_json>},
+    {"/ws/v1/partition/:partition/queue/:queue", queue},
+    {"/ws/v1/partition/:partition/queue/:queue/application/:application", app},
+    {"/ws/v1/partition/:partition/queue/:queue/applications", apps_of_queue},
+    {"/ws/v1/partition/:partition/queue/:queue/applications/:state", apps_of_queue},
+    {"/ws/v1/partition/:partition/queues", of_state<queues_json>},
+    {"/ws/v1/partition/:partition/usage/group/:name", account<LimitScope::Group>},
+    {"/ws/v1/partition/:partition/usage/groups", accounts<LimitScope::Group>},
+    {"/ws/v1/partition/:partition/usage/user/:name", account<LimitScope::User>},
+    {"/ws/v1/partition/:partition/usage/users", accounts<LimitScope::User>},
+    {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>},
+    {"/debug/fullstatedump", of_scene<state_dump_json>},
+    {"/rota/v1/apps", app_page},
+    {"/rota/v1/apps/:instance", app_instance},
+    {"/rota/v1/counts", counts},
+    {"/rota/v1/nodes", of_state<brief_nodes_json>},
+    {"/rota/v1/overview", of_scene<overview_json>},
+    {"/rota/v1/pods", of_state<pods_json>},
+};
+
+}  // namespace
+
+StateRoute find_state_route(Call& call) {
+  for (const auto& [pattern, route] : kRoutes) {
+    if (call.matches(pattern)) return route;
+  }
+  return nullptr;
+}
+
+}  // namespace rota
