@@ -16,7 +16,7 @@ class Output {
   virtual void write(std::string_view text) = 0;
   // A sentence for the person who asked, which is no part of the report.
   virtual void remark(std::string_view /*sentence*/) {}
-  // Called every few thousand events of a long fold.
+  // Called every so often during long work. `total` is 0 if it is not known.
   virtual void progress(Seq /*done*/, Seq /*total*/) {}
   // An export that follows the log has written all there is. Pauses, and returns whether to look for more.
   virtual bool await_more() { return false; }

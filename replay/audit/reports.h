@@ -17,10 +17,12 @@ namespace rota {
 // one of "count", "app" and "pod". A switch is on if its value is empty or "true".
 using ReportParameters = std::map<std::string, std::string, std::less<>>;
 
+// How many rows a table of `explain` or `diff` keeps, unless "limit" says otherwise.
+inline constexpr std::string_view kDefaultRowLimit = "1000";
+
 struct Report {
   std::string content_type;
   // Throws NotInLog or PointOutsideLog before it writes anything, and DamagedLog after it has written what is intact.
-  // Only an export is written in more than one piece.
   std::function<void(const LogReader&, Output&)> write;
 };
 

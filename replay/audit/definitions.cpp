@@ -1,0 +1,44 @@
+#include "replay/audit/definitions.h"
+
+namespace rota::audit {
+
+const State& Definitions::base() {
+  if (!base_) base_ = log_.state_before(log_.info().base_seq + 1);
+  return *base_;
+}
+
+std::string Definitions::node_name(NodeId id) {
+  if (id != NodeId::None && !nodes_.contains(id)) read_frame_of(static_cast<Seq>(id));
+  return nodes_[id];
+}
+
+Shared<PodShape> Definitions::shape(ShapeId id) {
+  if (id != ShapeId::None && !shapes_.contains(id)) read_frame_of(static_cast<Seq>(id));
+  return shapes_[id];
+}
+
+Shared<AppSpec> Definitions::app(AppId id) {
+  if (!apps_.contains(id)) read_frame_of(static_cast<Seq>(id));
+  return apps_[id];
+}
+
+void Definitions::read_frame_of(Seq seq) {
+  if (seq <= log_.info().base_seq) {
+    if (const Node* node = base().find_node(NodeId{seq})) nodes_[node->id] = node->name();
+    if (const App* app = base().find_app(AppId{seq})) apps_[app->id] = app->spec;
+    const auto shape = base().shapes.find(ShapeId{seq});
+    if (shape != base().shapes.end()) shapes_[shape->first] = shape->second.spec;
+    return;
+  }
+  const std::optional<Frame> frame = log_.frames_from(seq).next();
+  if (!frame) return;
+  Seq id = frame->first_seq;
+  for (const Event& event : frame->events) {
+    if (const auto* added = std::get_if<NodeAdded>(&event)) nodes_[NodeId{id}] = added->spec.name;
+    if (const auto* defined = std::get_if<ShapeDefined>(&event)) shapes_[ShapeId{id}] = defined->shape;
+    if (const auto* submitted = std::get_if<AppSubmitted>(&event)) apps_[AppId{id}] = submitted->spec;
+    ++id;
+  }
+}
+
+}  // namespace rota::audit

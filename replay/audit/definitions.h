@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "replay/log/log_reader.h"
+
+namespace rota::audit {
+
+// Looks up what an id stands for without a fold: an id is the sequence number of the event that defined it.
+class Definitions {
+ public:
+  // `log` must outlive it.
+  explicit Definitions(const LogReader& log) : log_(log) {}
+
+  // The state that retention left in place of the frames that it dropped; empty if it dropped none.
+  const State& base();
+
+  // Empty for NodeId::None.
+  std::string node_name(NodeId id);
+  Shared<PodShape> shape(ShapeId id);
+  Shared<AppSpec> app(AppId id);
+
+ private:
+  // Remembers all that the frame defines.
+  void read_frame_of(Seq seq);
+
+  const LogReader& log_;
+  std::optional<State> base_;
+  std::unordered_map<NodeId, std::string> nodes_;
+  std::unordered_map<ShapeId, Shared<PodShape>> shapes_;
+  std::unordered_map<AppId, Shared<AppSpec>> apps_;
+};
+
+}  // namespace rota::audit

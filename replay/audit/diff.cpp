@@ -1,0 +1,194 @@
+#include "replay/audit/diff.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <unordered_set>
+
+#include "replay/audit/config_changes.h"
+#include "replay/audit/counts.h"
+#include "replay/audit/errors.h"
+#include "replay/audit/fold.h"
+#include "replay/audit/transition.h"
+
+namespace rota::audit {
+namespace {
+
+// The sum of one application's or pod's transitions.
+struct Journey {
+  std::string name;
+  std::string owner;  // An application's queue, or a pod's application.
+  std::string_view from;
+  std::string_view to;
+  std::string node;
+  std::int64_t transitions = 0;
+};
+
+class Journeys {
+ public:
+  explicit Journeys(std::size_t limit) : limit_(limit) {}
+
+  void add(Seq id, std::string_view owner, const Transition& transition, bool is_last) {
+    if (!kept_.contains(id) && kept_.size() >= limit_) {
+      if (left_out_.insert(id).second) ++left_out_count_;
+      if (is_last) left_out_.erase(id);
+      return;
+    }
+    Journey& journey = kept_[id];
+    if (journey.transitions++ == 0) journey = {transition.id(), std::string(owner), transition.from, {}, {}, 1};
+    journey.to = transition.to;
+    journey.node = transition.node;
+  }
+
+  Table fill(Table table, bool with_node) const {
+    for (const auto& [id, each] : kept_) {
+      table.rows.push_back({each.name, each.owner, each.from, each.to, each.transitions});
+      if (with_node) table.rows.back().emplace_back(each.node);
+    }
+    table.left_out = left_out_count_;
+    return table;
+  }
+
+ private:
+  std::size_t limit_;
+  std::map<Seq, Journey> kept_;
+  std::unordered_set<Seq> left_out_;  // Those that may move again.
+  std::int64_t left_out_count_ = 0;
+};
+
+std::string node_change(const NodeSpec& before, const NodeSpec& after) {
+  std::string text;
+  const auto note = [&text](std::string_view change) { text += fmt::format("{}{}", text.empty() ? "" : "; ", change); };
+  if (before.cordoned != after.cordoned) note(after.cordoned ? "cordoned" : "uncordoned");
+  if (before.allocatable != after.allocatable) note("allocatable is now " + format_resources(after.allocatable));
+  if (before.taints != after.taints) note("taints changed");
+  if (before.labels != after.labels) note("labels changed");
+  return text.empty() ? "replaced" : text;
+}
+
+class Recorder : public EventListener {
+ public:
+  explicit Recorder(std::size_t limit) : limit_(limit), apps_(limit), pods_(limit) {}
+
+  void before_event(const State& state, Seq seq, const Event& event) override {
+    if (const std::optional<Transition> transition = transition_of(state, seq, event)) {
+      const Subject& subject = transition->subject;
+      if (subject.pod == nullptr) {
+        apps_.add(static_cast<Seq>(subject.instance), subject.queue, *transition,
+                  transition->to == name_of(AppState::Expired));
+      } else if (const PodMoved* move = transition->move) {
+        pods_.add(static_cast<Seq>(move->pod), subject.application, *transition, !is_live(move->to));
+      } else {
+        pods_.add(seq, subject.application, *transition, false);
+      }
+    } else if (const auto* added = std::get_if<NodeAdded>(&event)) {
+      note(nodes_, {seq, state.time, added->spec.name, "added with " + format_resources(added->spec.allocatable)});
+    } else if (const auto* updated = std::get_if<NodeUpdated>(&event)) {
+      if (const Node* node = state.find_node(updated->node)) {
+        note(nodes_, {seq, state.time, node->name(), node_change(node->spec, updated->spec)});
+      }
+    } else if (const auto* removed = std::get_if<NodeRemoved>(&event)) {
+      if (const Node* node = state.find_node(removed->node)) note(nodes_, {seq, state.time, node->name(), "removed"});
+    } else {
+      note_configuration(state, seq, event);
+    }
+  }
+
+  void add_to(Document& document) const {
+    document.add(configuration_);
+    document.add(nodes_);
+    document.add(
+        apps_.fill({"applications", "Applications", {"application", "queue", "from", "to", "transitions"}}, false));
+    document.add(pods_.fill({"pods", "Pods", {"pod", "application", "from", "to", "transitions", "node"}}, true));
+  }
+
+ private:
+  void note(Table& table, std::vector<Cell> row) const { table.add(std::move(row), limit_); }
+
+  void note_configuration(const State& state, Seq seq, const Event& event) {
+    const auto note_change = [&](const std::string& change) { note(configuration_, {seq, state.time, change}); };
+    if (const auto* accepted = std::get_if<ConfigAccepted>(&event)) {
+      for (const std::string& change : config_changes(*state.config, *accepted->config)) note_change(change);
+    } else if (const auto* refused = std::get_if<ConfigRefused>(&event)) {
+      if (!refused->cause.empty()) note_change("refused: " + refused->cause);
+    } else if (const auto* removed = std::get_if<QueueRemoved>(&event)) {
+      note_change(removed->path + ": gone");
+    } else if (const auto* defined = std::get_if<QueueDefined>(&event)) {
+      const std::string& path = defined->config->path;
+      const Queue* const queue = state.find_queue(path);
+      if (queue == nullptr) return note_change(path + ": created by a placement rule");
+      for (const std::string& change : queue_changes(*queue->config, *defined->config)) {
+        note_change(fmt::format("{}: {}", path, change));
+      }
+    }
+  }
+
+  std::size_t limit_;
+  Journeys apps_;
+  Journeys pods_;
+  Table nodes_{"nodes", "Nodes", {"seq", "time", "node", "change"}};
+  Table configuration_{"configuration", "Configuration", {"seq", "time", "change"}};
+};
+
+// What is compared of the earlier state, which the fold goes on to change.
+struct Tally {
+  explicit Tally(const State& state) : seq(state.seq), time(state.seq == 0 ? Cell() : Cell(state.time)) {
+    for (const Count& count : all_counts()) counts.push_back(count.value(state));
+    for (const auto& [path, queue] : state.queues) queues[path] = queue.usage;
+  }
+
+  Seq seq;
+  Cell time;
+  std::vector<std::int64_t> counts;
+  ByName<Usage> queues;
+};
+
+Table count_changes(const Tally& before, const Tally& after) {
+  Table table{"counts", "Counts", {"count", "from", "to"}};
+  for (std::size_t index = 0; index < before.counts.size(); ++index) {
+    if (before.counts[index] == after.counts[index]) continue;
+    table.rows.push_back({all_counts()[index].name, before.counts[index], after.counts[index]});
+  }
+  return table;
+}
+
+Table usage_changes(const Tally& before, const Tally& after) {
+  ByName<std::pair<Usage, Usage>> queues;
+  for (const auto& [path, usage] : before.queues) queues[path].first = usage;
+  for (const auto& [path, usage] : after.queues) queues[path].second = usage;
+  Table table{"queues", "Queues", {"queue", "allocatedFrom", "allocatedTo", "pendingFrom", "pendingTo"}};
+  for (const auto& [path, usages] : queues) {
+    const auto& [was, is] = usages;
+    if (was.allocated == is.allocated && was.pending == is.pending) continue;
+    table.rows.push_back({path, was.allocated, is.allocated, was.pending, is.pending});
+  }
+  return table;
+}
+
+}  // namespace
+
+Document compare_points(const LogReader& log, const Point& from, const std::optional<Point>& to, std::size_t limit,
+                        Output& output) {
+  const Seq first = log.resolve(from);
+  const Seq last = to ? log.resolve(*to) : log.info().last_seq;
+  if (first > last) throw BadParameter("--from is later than --to");
+  Fold fold(log, first + 1, last, output);
+  const Tally before(fold.state());
+  Recorder recorder(limit);
+  while (fold.state().seq < last && fold.step(recorder)) {
+  }
+  const Tally after(fold.state());
+
+  Document document;
+  document.add("logId", log.info().id);
+  document.add("fromSeq", before.seq);
+  document.add("fromTime", before.time);
+  document.add("toSeq", after.seq);
+  document.add("toTime", after.time);
+  document.add(count_changes(before, after));
+  document.add(usage_changes(before, after));
+  recorder.add_to(document);
+  return document;
+}
+
+}  // namespace rota::audit

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "engine/model/enum_names.h"
+#include "engine/model/resources.h"
+#include "engine/model/time.h"
+#include "replay/views/json_writer.h"
+
+// A report that is built once, and then shown to people as aligned tables or to scripts as JSON.
+
+namespace rota::audit {
+
+// A number that people see rounded, or with its unit.
+struct Figure {
+  double value = 0;
+  std::string text;
+};
+
+// One value. An unset one, like empty text, is "-" to people and null in JSON. A duration is seconds in JSON.
+class Cell {
+ public:
+  Cell() = default;
+  Cell(std::string text) : value_(text.empty() ? Value() : Value(std::move(text))) {}
+  Cell(std::string_view text) : Cell(std::string(text)) {}
+  Cell(const char* text) : Cell(std::string(text)) {}
+  template <std::integral Integer>
+  Cell(Integer number) : value_(static_cast<std::int64_t>(number)) {}
+  Cell(Figure figure) : value_(std::move(figure)) {}
+  Cell(Time time) : value_(time) {}
+  Cell(Duration duration) : value_(duration) {}
+  Cell(Resources resources) : value_(std::move(resources)) {}
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  Cell(Enum value) : Cell(name_of(value)) {}
+  template <typename T>
+  Cell(const std::optional<T>& value) : Cell(value ? Cell(*value) : Cell()) {}
+
+  bool is_set() const { return value_.index() != 0; }
+  bool is_number() const;
+  // Free of control characters.
+  std::string text() const;
+  void write(JsonWriter& json) const;
+
+ private:
+  using Value = std::variant<std::monostate, std::string, std::int64_t, Figure, Time, Duration, Resources>;
+  Value value_;
+};
+
+// Columns and facts are named by their JSON keys. People see "waitedSeconds" as "WAITED" or "Waited".
+struct Table {
+  std::string key;
+  std::string title;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Cell>> rows;
+  std::int64_t left_out = 0;    // Further rows, past a limit.
+  bool plain_headings = false;  // The columns are shown as they are.
+
+  // Leaves the row out if there are `limit` already.
+  void add(std::vector<Cell> row, std::size_t limit);
+};
+
+// Headings and rows, with numbers aligned on the right.
+std::string render_table(const Table& table);
+
+enum class Rendering : std::uint8_t { Table, Json };
+
+class Document {
+ public:
+  // People are not shown a fact that is unset, nor a table that is empty.
+  void add(std::string key, Cell fact) { facts_.emplace_back(std::move(key), std::move(fact)); }
+  void add(Table table) { tables_.push_back(std::move(table)); }
+
+  std::string render(Rendering rendering) const { return rendering == Rendering::Json ? json() : text(); }
+
+ private:
+  std::string text() const;
+  std::string json() const;
+
+  std::vector<std::pair<std::string, Cell>> facts_;
+  std::vector<Table> tables_;
+};
+
+}  // namespace rota::audit

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "replay/audit/explain.h"
+#include "replay/audit/lookup.h"
+#include "replay/audit/story.h"
+
+namespace rota::audit {
+namespace {
+
+constexpr std::size_t kEarlierShown = 10;
+
+// Where a story stops.
+struct Horizon {
+  Seq seq = 0;
+  Time time;
+};
+
+Horizon horizon_of(const LogReader& log, const std::optional<Point>& at) {
+  const LogInfo& info = log.info();
+  if (!at) return {info.last_seq, info.last_time.value_or(Time())};
+  const Seq seq = log.resolve(*at);
+  if (const Time* time = std::get_if<Time>(&*at)) return {seq, *time};
+  return {seq, seq == info.base_seq ? info.first_time.value_or(Time()) : log.frames_from(seq).next().value().time};
+}
+
+class Explanation {
+ public:
+  using Find = Sighting (*)(const LogReader&, Definitions&, std::string_view, Seq, Output&);
+
+  Explanation(const LogReader& log, Find find, std::string_view name, const std::optional<Point>& at, std::size_t limit,
+              Output& output)
+      : log_(log),
+        limit_(limit),
+        definitions_(log),
+        horizon_(horizon_of(log, at)),
+        subject_(find(log, definitions_, name, horizon_.seq, output)),
+        story_(subject_.app, subject_.pod, limit) {
+    if (static_cast<Seq>(subject_.app) <= log.info().base_seq) story_.start_from(definitions_.base());
+    read_up_to(log.frames_of_app(subject_.app_name), horizon_.seq, [&](const Frame& frame) { story_.read(frame); });
+    // A daemon logs nothing while nothing changes, but the wait goes on.
+    if (!at && story_.clock().is_waiting() && log.has_writer()) horizon_.time = std::max(horizon_.time, wall_clock());
+    story_.end(horizon_.time);
+  }
+
+  Document of_app() {
+    const AppRecord& app = story_.app();
+    const AppSpec& spec = *app.spec;
+    Document document;
+    document.add("application", spec.id);
+    document.add("instance", static_cast<Seq>(app.id));
+    document.add("state", app.state);
+    document.add("outcome", app.outcome);
+    document.add("failure", app.failure);
+    document.add("queue", app.queue_path);
+    document.add("user", spec.user);
+    document.add("originatorPod", spec.originator_name.empty() ? "" : spec.name_space + '/' + spec.originator_name);
+    document.add("submissionTime", spec.submitted);
+    document.add("startTime", app.started);
+    document.add("finishTime", app.finished);
+    add_waits(document);
+    document.add(preemptions());
+    document.add(pods());
+    return conclude(std::move(document));
+  }
+
+  Document of_pod() {
+    const PodStory& pod = story_.pods().at(subject_.pod);
+    Document document;
+    document.add("pod", pod.name);
+    document.add("uid", pod.uid);
+    document.add("state", pod.state);
+    document.add("application", subject_.app_name);
+    document.add("instance", static_cast<Seq>(subject_.app));
+    document.add("queue", story_.app().queue_path);
+    document.add("user", story_.app().spec->user);
+    document.add("request", definitions_.shape(pod.shape)->request);
+    document.add("node", definitions_.node_name(pod.node));
+    document.add("heldSeconds", time_on_node(pod));
+    const Doom preemption = pod.doom->cause == Cause::Preempted ? *pod.doom : Doom();
+    document.add("preemptionRule", preemption.rule == PreemptionRule::None ? Cell() : Cell(preemption.rule));
+    document.add("preemptedBy", preemption.beneficiary_name);
+    document.add("preemptedByApplication", preemption.beneficiary_app);
+    add_waits(document);
+    return conclude(std::move(document));
+  }
+
+ private:
+  Cell time_on_node(const PodStory& pod) const {
+    return pod.allocated ? Cell(pod.ended.value_or(horizon_.time) - *pod.allocated) : Cell();
+  }
+
+  void add_waits(Document& document) const {
+    const WaitClock& clock = story_.clock();
+    Table table{"waits", "Waited on", {"reason", "since", "waitedSeconds", "message"}};
+    for (const Wait& wait : clock.waits()) {
+      table.rows.push_back({wait.obstacle ? name_of(wait.obstacle->reason) : "InLine", wait.began, wait.length,
+                            describe(wait.obstacle)});
+    }
+    document.add("waitedSeconds", clock.total());
+    document.add(std::move(table));
+  }
+
+  Table preemptions() {
+    Table table{"preemptions", "Preempted", {"seq", "time", "pod", "node", "rule", "byPod", "byApplication"}};
+    for (const Moment& each : story_.preemptions().kept) {
+      const Doom& doom = *each.preemption;
+      table.rows.push_back({each.seq, each.time, each.id, definitions_.node_name(each.node), doom.rule,
+                            doom.beneficiary_name, doom.beneficiary_app});
+    }
+    table.left_out = story_.preemptions().left_out;
+    return table;
+  }
+
+  Table pods() {
+    Table table{"pods", "Pods", {"pod", "role", "state", "node", "waitedSeconds", "heldSeconds"}};
+    table.left_out = story_.pods_left_out();
+    for (const auto& [id, pod] : story_.pods()) {
+      const std::string_view role = pod.uid == story_.app().spec->originator_uid ? "originator" : "member";
+      table.add({pod.name, pod.placeholder ? "placeholder" : role, pod.state, definitions_.node_name(pod.node),
+                 pod.allocated.value_or(pod.ended.value_or(horizon_.time)) - pod.taken_in, time_on_node(pod)},
+                limit_);
+    }
+    return table;
+  }
+
+  // Past the limit, the oldest moments of pods go before any of the application's own.
+  Table timeline() {
+    const Moments& own = story_.app_moments();
+    const Moments& of_pods = story_.pod_moments();
+    const std::size_t room = std::min(of_pods.kept.size(), limit_ - own.kept.size());
+    std::vector<Moment> moments;
+    std::merge(own.kept.begin(), own.kept.end(), of_pods.kept.end() - static_cast<std::ptrdiff_t>(room),
+               of_pods.kept.end(), std::back_inserter(moments),
+               [](const Moment& first, const Moment& second) { return first.seq < second.seq; });
+    Table table{"timeline", "Timeline", {"seq", "time", "id", "event", "node", "reason"}};
+    for (const Moment& each : moments) {
+      table.rows.push_back({each.seq, each.time, each.id, each.what, definitions_.node_name(each.node), each.reason});
+    }
+    table.left_out = own.left_out + of_pods.left_out + static_cast<std::int64_t>(of_pods.kept.size() - room);
+    return table;
+  }
+
+  std::string earlier_ones() const {
+    const std::vector<Seq>& earlier = subject_.earlier;
+    const std::size_t first = earlier.size() - std::min(earlier.size(), kEarlierShown);
+    std::string list = first > 0 ? "..." : "";
+    for (std::size_t index = first; index < earlier.size(); ++index) {
+      list += fmt::format("{}{}", list.empty() ? "" : ", ", earlier[index]);
+    }
+    return earlier.empty() ? "" : fmt::format("{} had this name, from seq {}; see --at", earlier.size(), list);
+  }
+
+  Document conclude(Document document) {
+    document.add("earlier", earlier_ones());
+    document.add("seq", horizon_.seq);
+    document.add("time", horizon_.time);
+    document.add("logId", log_.info().id);
+    document.add(timeline());
+    return document;
+  }
+
+  const LogReader& log_;
+  std::size_t limit_;
+  Definitions definitions_;
+  Horizon horizon_;
+  Sighting subject_;
+  Story story_;
+};
+
+}  // namespace
+
+Document explain_app(const LogReader& log, std::string_view id, const std::optional<Point>& at, std::size_t limit,
+                     Output& output) {
+  return Explanation(log, find_app, id, at, limit, output).of_app();
+}
+
+Document explain_pod(const LogReader& log, std::string_view name, const std::optional<Point>& at, std::size_t limit,
+                     Output& output) {
+  return Explanation(log, find_pod, name, at, limit, output).of_pod();
+}
+
+}  // namespace rota::audit

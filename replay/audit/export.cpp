@@ -1,0 +1,123 @@
+#include "replay/audit/export.h"
+
+#include "replay/audit/export_rows.h"
+#include "replay/audit/fold.h"
+#include "replay/audit/text.h"
+
+namespace rota::audit {
+namespace {
+
+bool is_under(std::string_view path, std::string_view ancestor) {
+  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '.');
+}
+
+std::string full_path(std::string_view queue) {
+  const std::string path = lower_case(queue);
+  return is_under(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
+}
+
+bool is_before(Seq seq, Time time, const Point& point) {
+  const Time* const edge = std::get_if<Time>(&point);
+  return edge != nullptr ? time < *edge : seq < std::get<Seq>(point);
+}
+
+class Exporter : public EventListener {
+ public:
+  Exporter(const ExportOptions& options, std::string log_id, Output& output)
+      : options_(options),
+        queue_(options.queue ? full_path(*options.queue) : ""),
+        log_id_(std::move(log_id)),
+        rows_(options.format, columns_of(options.what), output) {}
+
+  void before_event(const State& state, Seq seq, const Event& event) override {
+    if (!is_in_window(seq, state.time)) return;
+    if (options_.what == ExportSubject::Transitions) {
+      const std::optional<Transition> transition = transition_of(state, seq, event);
+      if (transition && matches(transition->subject)) write_transition(rows_, stamp(state, seq), state, *transition);
+    } else if (options_.what == ExportSubject::Events) {
+      const Subject subject = subject_of(state, seq, event);
+      if (matches(subject)) write_event(rows_, stamp(state, seq), subject, event);
+    } else if (options_.what == ExportSubject::Config) {
+      write_config_change(rows_, stamp(state, seq), state, event);
+    }
+  }
+
+  void after_event(const State& state, Seq seq, const Event& event) override {
+    if (options_.what != ExportSubject::Summaries || !is_in_window(seq, state.time)) return;
+    const auto* move = std::get_if<AppMoved>(&event);
+    if (move == nullptr || !is_finished(move->to) || move->to == AppState::Expired) return;
+    if (matches(subject_of(state, seq, event))) {
+      write_summary(rows_, stamp(state, seq), *state.find_app(move->app), move->reason);
+    }
+  }
+
+  // Whether no later event can be in the window.
+  bool is_done(const State& state) const { return options_.to && !is_before(state.seq + 1, state.time, *options_.to); }
+  bool has_filter() const { return options_.app || options_.queue || options_.user; }
+  RowWriter& rows() { return rows_; }
+
+ private:
+  bool is_in_window(Seq seq, Time time) const {
+    return (!options_.from || !is_before(seq, time, *options_.from)) &&
+           (!options_.to || is_before(seq, time, *options_.to));
+  }
+
+  bool matches(const Subject& subject) const {
+    if (subject.instance == AppId::None) return !has_filter();
+    return (!options_.app || subject.application == *options_.app) &&
+           (!options_.queue || is_under(subject.queue, queue_)) && (!options_.user || subject.user == *options_.user);
+  }
+
+  RowStamp stamp(const State& state, Seq seq) {
+    if (time_ != state.time) {
+      time_ = state.time;
+      time_text_ = format_time(state.time);
+    }
+    return {seq, time_text_, log_id_};
+  }
+
+  const ExportOptions& options_;
+  std::string queue_;
+  std::string log_id_;
+  RowWriter rows_;
+  std::optional<Time> time_;  // Of `time_text_`, which a whole frame shares.
+  std::string time_text_;
+};
+
+void export_to_head(Fold& fold, Exporter& exporter) {
+  try {
+    while (!exporter.is_done(fold.state()) && fold.step(exporter)) {
+    }
+  } catch (const DamagedLog&) {
+    exporter.rows().flush();
+    throw;
+  }
+  exporter.rows().flush();
+}
+
+void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter& exporter, Output& output) {
+  bool is_last_look = false;
+  while (!is_last_look && !exporter.is_done(fold.state())) {
+    // An idle log has no frame to show that the window has closed.
+    is_last_look = to && !is_before(0, wall_clock(), *to);
+    if (!output.await_more()) return;
+    if (!log.refresh()) continue;
+    fold.continue_in(log);
+    export_to_head(fold, exporter);
+  }
+}
+
+}  // namespace
+
+void write_export(const LogReader& log, const ExportOptions& options, Output& output) {
+  Fold fold(log, first_seq_from(log, options.from), log.info().last_seq, output);
+  Exporter exporter(options, log.info().id, output);
+  export_to_head(fold, exporter);
+  if (options.follow) {
+    follow(log, options.to, fold, exporter, output);
+  } else if (exporter.has_filter() && exporter.rows().rows() == 0) {
+    output.remark("no row matches the filters");
+  }
+}
+
+}  // namespace rota::audit

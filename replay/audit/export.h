@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "replay/audit/row_writer.h"
+#include "replay/log/log_reader.h"
+
+namespace rota::audit {
+
+enum class ExportSubject : std::uint8_t { Transitions, Events, Summaries, Config };
+
+struct ExportOptions {
+  ExportSubject what = ExportSubject::Transitions;
+  RowFormat format = RowFormat::JsonLines;
+  std::optional<Point> from;  // Inclusive.
+  std::optional<Point> to;    // Exclusive.
+  // With any of these, only rows about a matching application are written.
+  std::optional<std::string> app;
+  std::optional<std::string> queue;  // With all below it. The leading "root." may be left out.
+  std::optional<std::string> user;
+  bool follow = false;
+};
+
+// Writes rows in log order, at most one for each event, so a reader resumes from its last sequence number plus 1.
+// It holds nothing but the state and one frame. docs/audit.md lists the fields.
+void write_export(const LogReader& log, const ExportOptions& options, Output& output);
+
+}  // namespace rota::audit

@@ -1,0 +1,125 @@
+#include "replay/audit/export_rows.h"
+
+#include "engine/projector/apply.h"
+#include "engine/projector/codec.h"
+#include "engine/projector/summary.h"
+#include "replay/audit/config_changes.h"
+#include "replay/views/json_writer.h"
+
+namespace rota::audit {
+namespace {
+
+// Scripts may read CSV by position, so a new column goes at the end.
+constexpr auto kTransitionColumns =
+    names("seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance",
+          "uid", "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy",
+          "preemptedByApplication");
+constexpr auto kEventColumns =
+    names("seq", "time", "logId", "type", "application", "instance", "queue", "user", "pod", "event");
+constexpr auto kSummaryColumns =
+    names("seq", "time", "logId", "instance", "appId", "namespace", "queue", "user", "state", "outcome", "reason",
+          "submissionTime", "startTime", "finishTime", "originatorPod", "resourceUsage", "preemptedResource",
+          "placeholderResource", "preemptedPods");
+constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "changes", "text", "settings");
+
+RowWriter& begin_row(RowWriter& rows, const RowStamp& stamp) {
+  return rows.number(stamp.seq).text(stamp.time).text(stamp.log_id);
+}
+
+std::string time_text(const std::optional<Time>& time) { return time ? format_time(*time) : ""; }
+
+void write_move(RowWriter& rows, const State& state, const Pod& pod, const PodMoved& move) {
+  rows.text(name_of(move.cause));
+  if (move.to == PodState::Allocated) {
+    rows.resources(pod.request());
+  } else {
+    rows.absent();
+  }
+  const Time end = is_holding(pod.state) && !is_holding(move.to) ? billed_until(pod, move, state.time) : state.time;
+  rows.text_if_any(end == state.time ? "" : format_time(end));
+  if (pod.is_victim()) {
+    rows.text(name_of(pod.doom->rule)).text_if_any(pod.doom->beneficiary_name).text_if_any(pod.doom->beneficiary_app);
+  } else {
+    rows.absent(3);
+  }
+}
+
+}  // namespace
+
+std::span<const std::string_view> columns_of(ExportSubject what) {
+  switch (what) {
+    case ExportSubject::Transitions:
+      return kTransitionColumns;
+    case ExportSubject::Events:
+      return kEventColumns;
+    case ExportSubject::Summaries:
+      return kSummaryColumns;
+    case ExportSubject::Config:
+      return kConfigColumns;
+  }
+  return {};
+}
+
+void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition) {
+  const Subject& subject = transition.subject;
+  rows.number(stamp.seq).text(stamp.time).text(transition.kind()).text(transition.id());
+  rows.text(subject.application).text(subject.queue).text(subject.user);
+  rows.text_or_null(transition.from).text(transition.to).text(transition.reason);
+  rows.text(stamp.log_id).number(static_cast<Seq>(subject.instance));
+  if (subject.pod == nullptr) {
+    rows.absent(3);
+  } else {
+    rows.text(subject.pod->uid).text_or_null(transition.node).json(subject.pod->placeholder ? "true" : "false");
+  }
+  if (transition.move == nullptr) {
+    rows.absent(6);
+  } else {
+    write_move(rows, state, *transition.pod, *transition.move);
+  }
+  rows.end_row();
+}
+
+void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event) {
+  begin_row(rows, stamp).text(event_name(event));
+  if (subject.instance == AppId::None) {
+    rows.absent(4);
+  } else {
+    rows.text(subject.application).number(static_cast<Seq>(subject.instance)).text(subject.queue).text(subject.user);
+  }
+  rows.text_if_any(subject.pod != nullptr ? qualified_name(*subject.pod) : "").json(event_json(event)).end_row();
+}
+
+void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& state, const Event& event) {
+  if (const auto* accepted = std::get_if<ConfigAccepted>(&event)) {
+    std::string changes;
+    JsonWriter(changes).array(config_changes(*state.config, *accepted->config));
+    std::string settings;
+    JsonWriter(settings).value(accepted->config->extra);
+    begin_row(rows, stamp)
+        .text("Accepted")
+        .absent()
+        .json(changes)
+        .text(accepted->config->text)
+        .json(settings)
+        .end_row();
+  } else if (const auto* refused = std::get_if<ConfigRefused>(&event)) {
+    begin_row(rows, stamp).text(refused->cause.empty() ? "RefusalWithdrawn" : "Refused");
+    rows.text_if_any(refused->cause).absent(3).end_row();
+  }
+}
+
+void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::string_view reason) {
+  const AppSpec& spec = *app.spec;
+  begin_row(rows, stamp).number(static_cast<Seq>(app.id));
+  rows.text(spec.id).text(spec.name_space).text(app.queue_path).text(spec.user);
+  rows.text(name_of(app.state)).text_or_null(app.outcome ? name_of(*app.outcome) : "");
+  rows.text(app.failure.empty() ? reason : app.failure);
+  rows.text(format_time(spec.submitted)).text_or_null(time_text(app.started)).text_or_null(time_text(app.finished));
+  rows.text_or_null(spec.originator_name.empty() ? "" : spec.name_space + '/' + spec.originator_name);
+  for (const UsageKind kind : {UsageKind::Work, UsageKind::Preempted, UsageKind::Placeholder}) {
+    rows.resources(resource_seconds(app, kind));
+  }
+  rows.number(app.pods_preempted).end_row();
+}
+
+}  // namespace rota::audit

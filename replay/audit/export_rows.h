@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "replay/audit/export.h"
+#include "replay/audit/transition.h"
+
+// The rows of each kind of export.
+
+namespace rota::audit {
+
+std::span<const std::string_view> columns_of(ExportSubject what);
+
+// What every row says of its event.
+struct RowStamp {
+  Seq seq = 0;
+  std::string_view time;
+  std::string_view log_id;
+};
+
+// These take the state just before the event.
+void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition);
+void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event);
+// Writes nothing for an event that leaves the configuration alone.
+void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& state, const Event& event);
+
+// The application has just finished.
+void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::string_view reason);
+
+}  // namespace rota::audit

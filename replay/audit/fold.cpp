@@ -1,0 +1,74 @@
+#include "replay/audit/fold.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/projector/apply.h"
+#include "replay/audit/text.h"
+
+namespace rota::audit {
+namespace {
+
+constexpr Seq kEventsBetweenReports = 8192;
+
+}  // namespace
+
+Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
+    : output_(output),
+      state_(log.state_before(first)),
+      frames_(log.frames_from(first)),
+      start_(state_.seq),
+      last_(last),
+      reported_(state_.seq) {}
+
+bool Fold::step(EventListener& listener) {
+  const std::optional<Frame> frame = frames_.next();
+  if (!frame) return false;
+  begin_frame(state_, frame->first_seq, frame->time);
+  Seq seq = frame->first_seq;
+  for (const Event& event : frame->events) {
+    if (const Gap* gap = std::get_if<Gap>(&event)) {
+      output_.remark(fmt::format("history is missing before sequence number {}: {}", seq, printable(gap->cause)));
+    }
+    listener.before_event(state_, seq, event);
+    apply(state_, event);
+    listener.after_event(state_, seq++, event);
+  }
+  end_frame(state_, frame->pod_watch_version);
+  listener.after_frame(state_);
+  if (state_.seq - reported_ >= kEventsBetweenReports) {
+    reported_ = state_.seq;
+    output_.progress(state_.seq - start_, std::max(last_, state_.seq) - start_);
+  }
+  return true;
+}
+
+void Fold::continue_in(const LogReader& log) {
+  frames_ = log.frames_from(first_seq_from(log, state_.seq + 1));
+  last_ = log.info().last_seq;
+}
+
+void fail_outside(const LogReader& log, const Point& point) {
+  const LogInfo& info = log.info();
+  const std::string range =
+      info.first_time && info.last_time
+          ? fmt::format("holds sequence numbers {} to {}, from {} to {}", info.base_seq + 1, info.last_seq,
+                        format_time(*info.first_time), format_time(*info.last_time))
+          : "is empty";
+  throw PointOutsideLog(fmt::format("{} is outside the log, which {}", format_point(point), range));
+}
+
+Seq first_seq_from(const LogReader& log, const std::optional<Point>& from) {
+  const LogInfo& info = log.info();
+  if (!from) return info.base_seq + 1;
+  if (const Time* time = std::get_if<Time>(&*from)) {
+    if (info.base_seq > 0 && *time < info.first_time) fail_outside(log, *from);
+    return log.last_seq_before(*time) + 1;
+  }
+  const Seq seq = std::max<Seq>(std::get<Seq>(*from), 1);
+  if (seq <= info.base_seq || seq > info.last_seq + 1) fail_outside(log, *from);
+  return seq;
+}
+
+}  // namespace rota::audit

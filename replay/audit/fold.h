@@ -1,0 +1,40 @@
+#pragma once
+
+#include "replay/audit/output.h"
+#include "replay/log/follower.h"
+#include "replay/log/log_reader.h"
+
+namespace rota::audit {
+
+// Rebuilds the state a frame at a time, for a report that looks at it between events.
+class Fold {
+ public:
+  // Stands just before the frame that holds `first`. `last` only scales the progress. `output` must outlive it.
+  Fold(const LogReader& log, Seq first, Seq last, Output& output);
+
+  const State& state() const { return state_; }
+
+  // Applies the next frame. Returns false at the head. After a DamagedLog, the state is that of the last intact frame.
+  bool step(EventListener& listener);
+
+  // Carries on in `log`, a later look at the same log. Throws PointOutsideLog if retention has overtaken the fold.
+  void continue_in(const LogReader& log);
+
+ private:
+  Output& output_;
+  State state_;
+  FrameStream frames_;
+  Seq start_;
+  Seq last_;
+  Seq reported_;
+};
+
+// Throws PointOutsideLog, which says that `point` is not there and names the range that is.
+[[noreturn]] void fail_outside(const LogReader& log, const Point& point);
+
+// The first sequence number at or after `from`, or the log's first without one. It may be one past the head, where a
+// reader that has seen everything resumes. Throws PointOutsideLog if it is later still, or if retention has dropped
+// events from there on.
+Seq first_seq_from(const LogReader& log, const std::optional<Point>& from);
+
+}  // namespace rota::audit

@@ -1,0 +1,201 @@
+#include "replay/audit/story.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <concepts>
+
+#include "replay/audit/transition.h"
+
+namespace rota::audit {
+namespace {
+
+template <typename Enum>
+std::string arrow(Enum from, Enum to) {
+  return fmt::format("{} -> {}", name_of(from), name_of(to));
+}
+
+std::string describe(const Doom& doom) {
+  std::string text = describe(doom.cause);
+  if (!doom.beneficiary_name.empty()) {
+    text += fmt::format(", for {} of application {}", doom.beneficiary_name, doom.beneficiary_app);
+  }
+  if (doom.rule != PreemptionRule::None) text += fmt::format(" (rule: {})", name_of(doom.rule));
+  return text;
+}
+
+}  // namespace
+
+void Story::start_from(const State& base) {
+  const App* const app = base.find_app(app_.id);
+  if (app == nullptr) return;
+  app_ = static_cast<const AppRecord&>(*app);
+  seq_ = base.seq;
+  clock_.advance(base.time, seq_);
+  for (const auto& [id, pod] : app->pods) {
+    pods_[id] = {.name = qualified_name(pod->spec),
+                 .uid = pod->spec.uid,
+                 .placeholder = pod->spec.placeholder,
+                 .shape = pod->shape_id,
+                 .state = pod->state,
+                 .node = pod->node_id,
+                 .taken_in = pod->taken_in,
+                 .allocated = is_holding(pod->state) ? std::optional(pod->allocated) : std::nullopt,
+                 .doom = pod->doom};
+    if (pod->state == PodState::Pending) clock_.enter(pod->shape_id, is_followed(id));
+  }
+  for (const Waiting& waiting : app->waiting) clock_.set_obstacle(waiting.shape, waiting.obstacle);
+}
+
+void Story::read(const Frame& frame) {
+  Seq seq = frame.first_seq;
+  const auto turn_to_event = [&] {
+    clock_.advance(frame.time, seq_);
+    time_ = frame.time;
+    seq_ = seq;
+  };
+  const auto read_if_ours = [&]<typename Kind>(const Kind& event) {
+    if constexpr (std::same_as<Kind, AppSubmitted>) {
+      if (AppId{seq} != app_.id) return;
+      turn_to_event();
+      read(event);
+    } else if constexpr (requires { event.app; } && !std::same_as<Kind, PlaceholderOrdered>) {
+      if (event.app != app_.id) return;
+      turn_to_event();
+      read(event);
+    } else if constexpr (requires { event.pod; } && !std::same_as<Kind, PodForgotten>) {
+      const auto pod = pods_.find(event.pod);
+      if (pod == pods_.end()) return;
+      turn_to_event();
+      read(event, pod->second);
+    }
+  };
+  for (const Event& event : frame.events) {
+    std::visit(read_if_ours, event);
+    ++seq;
+  }
+}
+
+void Story::read(const AppSubmitted& event) {
+  app_.spec = event.spec;
+  app_.queue_path = event.queue;
+  tell(std::string(name_of(AppState::New)), std::string(reason_for(event)));
+}
+
+void Story::read(const AppMoved& event) {
+  tell(arrow(app_.state, event.to), event.reason);
+  app_.state = event.to;
+  if (event.to == AppState::Starting && !app_.started) app_.started = time_;
+  if (event.to == AppState::Rejected || event.to == AppState::Failing) app_.failure = event.reason;
+  if (is_finished(event.to) && !app_.finished) {
+    app_.finished = time_;
+    app_.outcome = event.outcome;
+  }
+}
+
+void Story::read(const AppRegrouped& event) {
+  tell("regrouped", event.group.empty() ? "charged to no group" : "charged to the group " + event.group);
+}
+
+void Story::read(const GangMoved& event) { tell(fmt::format("gang is {}", name_of(event.to)), event.reason); }
+
+void Story::read(const GangDeadlineSet& event) {
+  if (event.deadline) tell("gang timer set", "it runs out at " + format_time(*event.deadline));
+}
+
+void Story::read(const WaitingSet& event) {
+  clock_.set_obstacle(event.shape, event.obstacle);
+  if (!clock_.is_timed(event.shape)) return;
+  const std::string what =
+      event.obstacle ? fmt::format("waits: {}", name_of(event.obstacle->reason)) : "no longer held";
+  const std::string reason = event.obstacle ? describe(event.obstacle) : "";
+  if (focus_ == PodId::None) {
+    tell(what, reason);
+  } else {
+    tell(focus_, what, reason);
+  }
+}
+
+void Story::read(const PodAdded& event) {
+  const PodId id{seq_};
+  pods_[id] = {.name = qualified_name(event.spec),
+               .uid = event.spec.uid,
+               .placeholder = event.spec.placeholder,
+               .shape = event.shape,
+               .taken_in = time_};
+  clock_.enter(event.shape, is_followed(id));
+  tell(id, std::string(name_of(PodState::Pending)), std::string(reason_for(event)));
+}
+
+void Story::read(const PodUpdated& event, PodStory& pod) {
+  const bool reshaped = event.shape != pod.shape;
+  tell(event.pod, "updated", reshaped ? "its request or constraints changed" : "its labels or annotations changed");
+  if (reshaped && pod.state == PodState::Pending) {
+    clock_.leave(pod.shape, is_followed(event.pod));
+    clock_.enter(event.shape, is_followed(event.pod));
+  }
+  pod.shape = event.shape;
+}
+
+void Story::read(const PodMoved& event, PodStory& pod) {
+  if (event.node != NodeId::None) pod.node = event.node;
+  tell(event.pod, arrow(pod.state, event.to), describe(event.cause, event.detail), pod.node);
+  if (pod.state == PodState::Pending) clock_.leave(pod.shape, is_followed(event.pod));
+  pod.state = event.to;
+  if (event.to == PodState::Allocated) pod.allocated = time_;
+  if (event.to == PodState::Pending) {
+    clock_.enter(pod.shape, is_followed(event.pod));
+    pod.node = NodeId::None;
+    pod.allocated.reset();
+  }
+  if (is_live(event.to)) return;
+  pod.ended = event.late && event.cluster_time
+                  ? std::clamp(*event.cluster_time, pod.allocated.value_or(pod.taken_in), time_)
+                  : time_;
+  if (pods_.size() > limit_ && event.pod != focus_) {
+    pods_.erase(event.pod);
+    ++pods_left_out_;
+  }
+}
+
+void Story::read(const PodDoomed& event, PodStory& pod) {
+  pod.doom = event.doom;
+  tell(event.pod, "to be deleted", describe(*event.doom), pod.node);
+  if (event.doom->cause == Cause::Preempted && is_followed(event.pod)) {
+    keep(preemptions_, {.seq = seq_, .time = time_, .id = pod.name, .node = pod.node, .preemption = event.doom});
+  }
+}
+
+void Story::read(const ReservationSet& event, PodStory& /*pod*/) {
+  constexpr auto kPurposes = names("so that smaller pods do not starve it", "for its gang",
+                                   "the room that its victims leave", "it is a DaemonSet's pod");
+  static_assert(kPurposes.size() == kNames<ReservationKind>.size());
+  if (event.node == NodeId::None) {
+    tell(event.pod, "gives up its reservation", "");
+  } else {
+    tell(event.pod, "reserves a node", std::string(kPurposes.at(index_of(event.kind))), event.node);
+  }
+}
+
+void Story::read(const VolumePlanSet& event, PodStory& pod) {
+  std::string claims;
+  for (const VolumeChoice& choice : event.plan->choices) claims += (claims.empty() ? "claims: " : ", ") + choice.claim;
+  tell(event.pod, event.plan ? "waits for volumes" : "volumes are bound", claims, pod.node);
+}
+
+void Story::keep(Moments& moments, Moment moment) const {
+  moments.kept.push_back(std::move(moment));
+  if (moments.kept.size() <= limit_) return;
+  moments.kept.pop_front();
+  ++moments.left_out;
+}
+
+void Story::tell(std::string what, std::string reason) {
+  if (focus_ == PodId::None) keep(app_moments_, {seq_, time_, app_.spec->id, std::move(what), std::move(reason)});
+}
+
+void Story::tell(PodId id, std::string what, std::string reason, NodeId node) {
+  if (is_followed(id)) keep(pod_moments_, {seq_, time_, pods_.at(id).name, std::move(what), std::move(reason), node});
+}
+
+}  // namespace rota::audit

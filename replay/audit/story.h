@@ -1,0 +1,97 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/projector/state.h"
+#include "replay/audit/wait_clock.h"
+
+namespace rota::audit {
+
+struct PodStory {
+  std::string name;  // NAMESPACE/NAME.
+  std::string uid;
+  bool placeholder = false;
+  ShapeId shape{};
+  PodState state = PodState::Pending;
+  NodeId node{};  // The last that it held.
+  Time taken_in;
+  std::optional<Time> allocated;
+  std::optional<Time> ended;
+  Shared<Doom> doom;
+};
+
+// One line of a timeline.
+struct Moment {
+  Seq seq = 0;
+  Time time;
+  std::string id;  // Of the application or the pod.
+  std::string what;
+  std::string reason;
+  NodeId node{};
+  Shared<Doom> preemption;
+};
+
+// The newest moments, up to a limit.
+struct Moments {
+  std::deque<Moment> kept;
+  std::int64_t left_out = 0;
+};
+
+// What happened to one application, or to one of its pods, read from the application's own events with no state.
+class Story {
+ public:
+  // With a `focus`, the moments and the waits are that pod's alone. `limit` bounds each list.
+  Story(AppId app, PodId focus, std::size_t limit) : focus_(focus), limit_(limit) { app_.id = app; }
+
+  // For an application whose first events retention has dropped.
+  void start_from(const State& base);
+  // It passes over events that are about anything else.
+  void read(const Frame& frame);
+  void end(Time time) { clock_.stop(time, seq_); }
+
+  // Of its record, only the id, spec, queue, state, times, outcome and failure are kept.
+  const AppRecord& app() const { return app_; }
+  const std::map<PodId, PodStory>& pods() const { return pods_; }
+  std::int64_t pods_left_out() const { return pods_left_out_; }
+  const Moments& app_moments() const { return app_moments_; }
+  const Moments& pod_moments() const { return pod_moments_; }
+  const Moments& preemptions() const { return preemptions_; }
+  const WaitClock& clock() const { return clock_; }
+
+ private:
+  void read(const AppSubmitted& event);
+  void read(const AppMoved& event);
+  void read(const AppRegrouped& event);
+  void read(const GangMoved& event);
+  void read(const GangDeadlineSet& event);
+  void read(const WaitingSet& event);
+  void read(const PodAdded& event);
+  void read(const PodUpdated& event, PodStory& pod);
+  void read(const PodMoved& event, PodStory& pod);
+  void read(const PodDoomed& event, PodStory& pod);
+  void read(const ReservationSet& event, PodStory& pod);
+  void read(const VolumePlanSet& event, PodStory& pod);
+
+  bool is_followed(PodId pod) const { return focus_ == PodId::None || focus_ == pod; }
+  void keep(Moments& moments, Moment moment) const;
+  void tell(std::string what, std::string reason);
+  void tell(PodId id, std::string what, std::string reason, NodeId node = NodeId::None);
+
+  PodId focus_;
+  std::size_t limit_;
+  Seq seq_ = 0;  // Of the last event about the application.
+  Time time_;
+  AppRecord app_;
+  std::map<PodId, PodStory> pods_;
+  std::int64_t pods_left_out_ = 0;
+  Moments app_moments_;
+  Moments pod_moments_;
+  Moments preemptions_;
+  WaitClock clock_;
+};
+
+}  // namespace rota::audit

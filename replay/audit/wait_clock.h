@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/model/events.h"
+
+namespace rota::audit {
+
+// All the time spent behind one obstacle.
+struct Wait {
+  Shared<Obstacle> obstacle;  // As last logged. Unset for time in which nothing was logged as in the way.
+  Duration length{};
+  Time began;
+  Seq began_at = 0;  // The last event about the application by then.
+};
+
+// "root.etl is at its limit of vcore", or the obstacle's own sentence. Unlike explain_obstacle(), it needs no state.
+std::string describe(const Shared<Obstacle>& obstacle);
+
+// Adds up how long some pods of one application are Pending, and behind what. While several obstacles hold them at
+// once, the time counts for each, and once in the total.
+class WaitClock {
+ public:
+  // A pod of the application becomes Pending or stops being so. Only `timed` pods count towards the waits.
+  void enter(ShapeId shape, bool timed);
+  void leave(ShapeId shape, bool timed);
+  void set_obstacle(ShapeId shape, const Shared<Obstacle>& obstacle);
+
+  // Call it before the events of each frame. `seq` is the last event seen.
+  void advance(Time now, Seq seq);
+  // Like advance(), but an obstacle that has only just appeared is listed too.
+  void stop(Time now, Seq seq);
+
+  bool is_waiting() const { return timed_ > 0; }
+  bool is_timed(ShapeId shape) const;
+  Duration total() const { return total_; }
+  // In the order in which they began.
+  const std::vector<Wait>& waits() const { return waits_; }
+
+ private:
+  struct Group {
+    std::int64_t pods = 0;
+    std::int64_t timed = 0;
+    Shared<Obstacle> obstacle;
+  };
+
+  void accrue(Duration length, Seq seq);
+
+  std::map<ShapeId, Group> pending_;
+  std::int64_t timed_ = 0;
+  std::optional<Time> now_;
+  Duration total_{};
+  std::vector<Wait> waits_;
+};
+
+}  // namespace rota::audit

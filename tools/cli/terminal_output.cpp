@@ -1,0 +1,83 @@
+#include "tools/cli/terminal_output.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+
+namespace rota {
+namespace {
+
+constexpr std::chrono::milliseconds kQuietStart(500);
+constexpr std::chrono::milliseconds kProgressInterval(100);
+constexpr int kFollowPauseMilliseconds = 200;
+
+volatile std::sig_atomic_t stop_requested = 0;
+
+// Waits that long, unless the output ends first.
+void require_reader(int milliseconds) {
+  pollfd out{.fd = STDOUT_FILENO};
+  if (stop_requested != 0 || poll(&out, 1, milliseconds) > 0 || stop_requested != 0) throw OutputEnded();
+}
+
+}  // namespace
+
+TerminalOutput::TerminalOutput(std::string command, bool follows)
+    : command_(std::move(command)),
+      has_terminal_(isatty(STDERR_FILENO) == 1),
+      next_progress_(std::chrono::steady_clock::now() + kQuietStart) {
+  std::signal(SIGPIPE, SIG_IGN);
+  if (!follows) return;
+  struct sigaction stop{};
+  stop.sa_handler = [](int /*signal*/) { stop_requested = 1; };
+  // A second signal ends it even if a write is blocked.
+  stop.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(SIGINT, &stop, nullptr);
+  sigaction(SIGTERM, &stop, nullptr);
+}
+
+void TerminalOutput::write(std::string_view text) {
+  if (shows_progress_ && isatty(STDOUT_FILENO) == 1) erase_progress();
+  while (!text.empty()) {
+    const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EPIPE) {
+      throw OutputEnded();
+    } else if (errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+  }
+}
+
+void TerminalOutput::remark(std::string_view sentence) {
+  erase_progress();
+  fmt::print(stderr, "rota {}: {}\n", command_, sentence);
+}
+
+void TerminalOutput::progress(Seq done, Seq total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_progress_) return;
+  next_progress_ = now + kProgressInterval;
+  require_reader(0);
+  if (!has_terminal_ || total == 0) return;
+  shows_progress_ = true;
+  fmt::print(stderr, "\rrota {}: {}% of {} events\x1b[K", command_, done * 100 / total, total);
+}
+
+bool TerminalOutput::await_more() {
+  erase_progress();
+  require_reader(kFollowPauseMilliseconds);
+  return true;
+}
+
+void TerminalOutput::erase_progress() {
+  if (shows_progress_) std::fputs("\r\x1b[K", stderr);
+  shows_progress_ = false;
+}
+
+}  // namespace rota

@@ -1,0 +1,151 @@
+#include "tools/remote/remote_report.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/json/parse.hpp>
+#include <exception>
+#include <memory>
+
+#include "replay/audit/text.h"
+
+namespace rota {
+namespace {
+
+constexpr long kConnectSeconds = 10;
+constexpr long kOk = 200;
+constexpr long kUnauthorized = 401;
+constexpr std::size_t kMostErrorBytes = 64 * 1024;
+
+using Easy = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string escaped(CURL* curl, const std::string& text) {
+  return CurlText(curl_easy_escape(curl, text.c_str(), static_cast<int>(text.size())), curl_free).get();
+}
+
+std::string url_of(CURL* curl, std::string_view base, std::string_view name, const ReportParameters& parameters) {
+  const std::string lowered = audit::lower_case(base);
+  if ((!lowered.starts_with("http://") && !lowered.starts_with("https://")) ||
+      base.find_first_of("?#") != std::string_view::npos) {
+    throw BadParameter(
+        fmt::format("--server takes a URL such as http://127.0.0.1:9080, not '{}'", audit::printable(base)));
+  }
+  while (base.ends_with('/')) base.remove_suffix(1);
+  std::string url = fmt::format("{}/rota/v1/{}", base, name);
+  char separator = '?';
+  for (const auto& [key, value] : parameters) {
+    url += fmt::format("{}{}={}", std::exchange(separator, '&'), key, escaped(curl, value));
+  }
+  return url;
+}
+
+// No exception may pass through libcurl, so one from the output is kept, and stops the transfer.
+class Reply {
+ public:
+  Reply(CURL* curl, Output& output) : curl_(curl), output_(output) {}
+
+  static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* reply) {
+    return static_cast<Reply*>(reply)->guard([&](Reply& self) { self.take({bytes, size}); }) ? size : 0;
+  }
+
+  // About once a second on an idle connection, so that the output can end a wait.
+  static int on_tick(void* reply, curl_off_t /*total*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
+                     curl_off_t /*sent*/) {
+    return static_cast<Reply*>(reply)->guard([](Reply& self) { self.output_.progress(0, 0); }) ? 0 : 1;
+  }
+
+  long status() const {
+    long code = 0;
+    curl_easy_getinfo(curl_, CURLINFO_RESPONSE_CODE, &code);
+    return code;
+  }
+
+  // What is not written yet: the end of a line, or the body of an error.
+  const std::string& rest() const { return rest_; }
+  const std::exception_ptr& failure() const { return failure_; }
+
+ private:
+  template <typename Step>
+  bool guard(Step step) {
+    try {
+      step(*this);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    return !failure_;
+  }
+
+  void take(std::string_view bytes) {
+    if (status() != kOk) {
+      rest_ += bytes.substr(0, kMostErrorBytes - rest_.size());
+      return;
+    }
+    if (const std::size_t line_end = bytes.rfind('\n'); line_end != std::string_view::npos) {
+      output_.write(rest_ += bytes.substr(0, line_end + 1));
+      rest_.clear();
+      bytes.remove_prefix(line_end + 1);
+    }
+    rest_ += bytes;
+  }
+
+  CURL* curl_;
+  Output& output_;
+  std::string rest_;
+  std::exception_ptr failure_;
+};
+
+std::string refusal_of(const Reply& reply, const RemoteDaemon& daemon) {
+  boost::system::error_code error;
+  const boost::json::value body = boost::json::parse(reply.rest(), error);
+  const boost::json::value* const message = body.is_object() ? body.get_object().if_contains("message") : nullptr;
+  std::string text = fmt::format("{} answered {}", daemon.url, reply.status());
+  if (message != nullptr && message->is_string()) text += fmt::format(": {}", message->get_string().c_str());
+  if (reply.status() == kUnauthorized && daemon.token.empty()) text += "; give a token with --token-file";
+  return audit::printable(text);
+}
+
+}  // namespace
+
+void fetch_report(const RemoteDaemon& daemon, std::string_view name, const ReportParameters& parameters,
+                  Output& output) {
+  if (std::ranges::any_of(daemon.token, [](char byte) { return byte <= ' ' || byte > '~'; })) {
+    throw BadParameter("the token must be one word of printable ASCII");
+  }
+  const Easy easy(curl_easy_init(), curl_easy_cleanup);
+  CURL* const curl = easy.get();
+  Reply reply(curl, output);
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  curl_easy_setopt(curl, CURLOPT_URL, url_of(curl, daemon.url, name, parameters).c_str());
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Reply::on_bytes);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, &Reply::on_tick);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &reply);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  if (!daemon.token.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, daemon.token.c_str());
+  }
+  if (!daemon.ca_file.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, daemon.ca_file.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  }
+
+  const CURLcode result = curl_easy_perform(curl);
+  if (reply.failure()) std::rethrow_exception(reply.failure());
+  if (result != CURLE_OK) {
+    const char* const cause = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
+    const std::string_view stage = reply.status() == kOk ? "the report is incomplete: " : "";
+    throw InputError(audit::printable(fmt::format("{}: {}{}", daemon.url, stage, cause)));
+  }
+  if (reply.status() != kOk) throw InputError(refusal_of(reply, daemon));
+  output.write(reply.rest());
+}
+
+}  // namespace rota
