@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "replay/audit/explain.h"
+#include "replay/audit/line.h"
 #include "replay/audit/lookup.h"
 #include "replay/audit/story.h"
 
@@ -100,6 +101,11 @@ class Explanation {
     }
     document.add("waitedSeconds", clock.total());
     document.add(std::move(table));
+    if (clock.waits().empty()) return;
+    // One look at the whole state is affordable: now if it still waits, or else when its longest wait began.
+    const Wait& longest = *std::ranges::max_element(clock.waits(), {}, &Wait::length);
+    describe_line(document, log_.state_at(clock.is_waiting() ? horizon_.seq : longest.began_at), subject_.app,
+                  subject_.pod, limit_);
   }
 
   Table preemptions() {
