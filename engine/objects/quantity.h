@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "engine/model/resources.h"
@@ -16,9 +15,6 @@ std::optional<std::int64_t> parse_quantity(std::string_view text);
 
 // The same in Rota's unit for a resource that is named as Kubernetes names it: thousandths for "cpu".
 std::optional<std::int64_t> parse_amount(std::string_view kubernetes_name, std::string_view text);
-
-// The quantity that parse_amount() reads back as `amount`. Takes Rota's name for the resource.
-std::string format_quantity(std::string_view resource, Amount amount);
 
 constexpr std::string_view resource_name(std::string_view kubernetes_name) {
   return kubernetes_name == "cpu" ? kVcore : kubernetes_name;

@@ -1,0 +1,151 @@
+#include "engine/objects/pod_metadata.h"
+
+#include <fmt/core.h>
+
+#include "engine/objects/metadata_keys.h"
+#include "engine/objects/names.h"
+#include "engine/objects/quantity.h"
+#include "engine/objects/readers.h"
+#include "engine/objects/text.h"
+
+namespace rota {
+namespace {
+
+constexpr std::string_view kUniqueMark = "-uniqueautogen";
+constexpr std::string_view kNobody = "nobody";
+constexpr std::size_t kLongestId = 63;
+
+// The first value that is given, and a later one that differs from it.
+struct FirstMatch {
+  std::string_view value;
+  std::string_view rival;
+};
+
+FirstMatch first_match(std::initializer_list<std::string_view> candidates) {
+  FirstMatch match;
+  for (const std::string_view each : candidates) {
+    if (match.value.empty()) match.value = each;
+    if (match.rival.empty() && each != match.value) match.rival = each;
+  }
+  return match;
+}
+
+FirstMatch app_id_in(const Metadata& meta) {
+  return first_match({meta.labels.get(keys::kAppId), meta.annotations.get(keys::kAppId),
+                      meta.labels.get(keys::kOldAppId), meta.labels.get(keys::kSparkAppId)});
+}
+
+void note_disagreement(std::string_view what, const FirstMatch& match, std::string& sentence) {
+  if (match.rival.empty()) return;
+  sentence += fmt::format("{}the pod names both {} and {} as its {}, and the first is used",
+                          sentence.empty() ? "" : "; ", in_quotes(match.value), in_quotes(match.rival), what);
+}
+
+bool is_placeholder(const Metadata& meta, bool has_task_group) {
+  if (const auto flag = parse_boolean(meta.annotations.get(keys::kPlaceholder))) return *flag;
+  if (!has_task_group) return false;
+  if (const auto flag = parse_boolean(meta.annotations.get(keys::kOldPlaceholderAnnotation))) return *flag;
+  return parse_boolean(meta.labels.get(keys::kOldPlaceholderLabel)).value_or(false);
+}
+
+// Empty if any quantity is malformed or negative, or if all are zero.
+Resources usable_limit(const Labels& quantities) {
+  Resources limit;
+  bool positive = false;
+  for (const Label& each : quantities) {
+    const std::optional<std::int64_t> amount = parse_amount(each.key, each.value);
+    if (!amount || *amount < 0) return {};
+    positive = positive || *amount > 0;
+    limit.set(resource_name(each.key), *amount);
+  }
+  return positive ? limit : Resources();
+}
+
+Resources limit_in_json(std::string_view json) {
+  if (json.empty()) return {};
+  try {
+    return usable_limit(JsonParser().parse(json).text_map());
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+Resources namespace_max(const Labels& annotations) {
+  if (const std::string_view json = annotations.get(keys::kNamespaceQuota); !json.empty()) return limit_in_json(json);
+  std::vector<Label> quantities;
+  for (const auto& [name, key] :
+       {std::pair("cpu", keys::kNamespaceMaxCpu), std::pair("memory", keys::kNamespaceMaxMemory)}) {
+    if (!annotations.get(key).empty()) quantities.push_back({name, std::string(annotations.get(key))});
+  }
+  return usable_limit(Labels(std::move(quantities)));
+}
+
+}  // namespace
+
+std::string_view stated_app_id(const Metadata& meta) { return app_id_in(meta).value; }
+
+std::string generated_app_id(std::string_view name_space, bool unique) {
+  if (unique) return std::string(name_space.substr(0, 26)).append(kUniqueMark);
+  return fmt::format("yunikorn-{}-autogen", name_space).substr(0, kLongestId);
+}
+
+std::optional<bool> allows_preemption(const Metadata& meta) {
+  const std::string_view value = meta.annotations.get(keys::kAllowPreemption);
+  return value == "true" || value == "false" ? std::optional(value == "true") : std::nullopt;
+}
+
+PodIdentity identify(const PodObject& pod, bool unique_app_ids) {
+  const Metadata& meta = pod.meta;
+  const FirstMatch id = app_id_in(meta);
+  const FirstMatch queue = first_match(
+      {meta.labels.get(keys::kQueue), meta.annotations.get(keys::kQueue), meta.labels.get(keys::kOldQueue)});
+  PodIdentity identity{
+      .app_id = id.value.empty() ? generated_app_id(meta.name_space, unique_app_ids) : std::string(id.value),
+      .queue = std::string(queue.value),
+      .task_group = std::string(meta.annotations.get(keys::kTaskGroupName)),
+      .allow_preemption = allows_preemption(meta)};
+  if (identity.app_id.ends_with(kUniqueMark)) {
+    identity.app_id.replace(identity.app_id.size() - kUniqueMark.size() + 1, std::string::npos, meta.uid);
+    if (id.value.empty() && identity.app_id.size() > kLongestId) identity.app_id.resize(kLongestId);
+  }
+  identity.placeholder = is_placeholder(meta, !identity.task_group.empty());
+  note_disagreement("application", id, identity.disagreement);
+  note_disagreement("queue", queue, identity.disagreement);
+  return identity;
+}
+
+std::optional<UserInfo> parse_user_info(std::string_view json) {
+  try {
+    JsonParser parser;
+    const JsonField info = parser.parse(json);
+    return UserInfo{std::string(info.in_any_case("user").text()), info.in_any_case("groups").texts()};
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+UserInfo user_of(const PodObject& pod) {
+  const std::string_view json = pod.meta.annotations.get(keys::kUserInfo);
+  UserInfo info = json.empty() ? UserInfo{.user = std::string(pod.meta.labels.get(keys::kUserName))}
+                               : parse_user_info(json).value_or(UserInfo{});
+  if (info.user.empty()) info.user = kNobody;
+  if (info.groups.empty()) {
+    info.groups.push_back(info.user);
+  } else if (!is_user_name(info.user)) {
+    info.problem = fmt::format("{} is not a legal user name", in_quotes(info.user));
+  }
+  return info;
+}
+
+NamespacePolicy policy_of(const NamespaceObject& name_space) {
+  const Labels& annotations = name_space.meta.annotations;
+  const std::int64_t most_apps = parse_integer<std::int64_t>(annotations.get(keys::kNamespaceMaxApps)).value_or(0);
+  QueueQuota quota{.max = namespace_max(annotations),
+                   .guaranteed = limit_in_json(annotations.get(keys::kNamespaceGuaranteed)),
+                   .max_applications = std::max<std::int64_t>(most_apps, 0)};
+  NamespacePolicy policy{.parent_queue = std::string(annotations.get(keys::kParentQueue))};
+  if (quota != QueueQuota{}) policy.quota = Shared(std::move(quota));
+  return policy;
+}
+
+}  // namespace rota

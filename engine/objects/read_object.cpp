@@ -1,0 +1,163 @@
+#include "engine/objects/readers.h"
+
+namespace rota {
+namespace {
+
+void read_body(const JsonField& object, Source source, NodeObject& node) {
+  // Until it has been read whole, so that no pod goes to a node whose taints are unknown.
+  node.cordoned = true;
+  const JsonField status = object["status"];
+  const bool by_capacity = source == Source::Manifest && !status["allocatable"];
+  node.allocatable += read_resources(status[by_capacity ? "capacity" : "allocatable"]);
+  node.taints = object["spec"]["taints"].list_of([](const JsonField& taint) {
+    if (!taint["effect"]) taint.fail("effect is missing");
+    return Taint{std::string(taint["key"].text()), std::string(taint["value"].text()),
+                 read_taint_effect(taint["effect"])};
+  });
+  node.cordoned = object["spec"]["unschedulable"].boolean();
+}
+
+void read_body(const JsonField& /*object*/, Source source, NamespaceObject& name_space) {
+  if (source == Source::Server) return;
+  Metadata& meta = name_space.meta;
+  meta.labels = meta.labels.merged_with({{"kubernetes.io/metadata.name", meta.name}});
+}
+
+void read_body(const JsonField& object, Source /*source*/, PriorityClassObject& priority) {
+  priority.value = object["value"].integer();
+  priority.may_preempt = object["preemptionPolicy"].text() != "Never";
+  priority.global_default = object["globalDefault"].boolean();
+}
+
+void read_body(const JsonField& object, Source /*source*/, ConfigMapObject& map) {
+  map.data = object["data"].text_map();
+  map.binary_data = object["binaryData"].text_map();
+}
+
+void read_body(const JsonField& object, Source /*source*/, DisruptionBudgetObject& budget) {
+  budget.selector = read_label_selector(object["spec"]["selector"]);
+  budget.disruptions_allowed = object["status"]["disruptionsAllowed"].integer();
+}
+
+// What claims and volumes have in common.
+template <typename Storage>
+void read_storage(const JsonField& spec, const JsonField& sizes, Storage& storage) {
+  storage.storage_class = storage.meta.annotations.find("volume.beta.kubernetes.io/storage-class")
+                              .value_or(spec["storageClassName"].text());
+  storage.volume_mode = spec["volumeMode"].text("Filesystem");
+  storage.access_modes = spec["accessModes"].texts();
+  storage.size = sizes["storage"].amount("storage");
+}
+
+void read_body(const JsonField& object, Source /*source*/, ClaimObject& claim) {
+  const JsonField spec = object["spec"];
+  claim.volume_name = spec["volumeName"].text();
+  read_storage(spec, spec["resources"]["requests"], claim);
+  claim.selector = read_label_selector(spec["selector"]);
+}
+
+void read_body(const JsonField& object, Source source, VolumeObject& volume) {
+  const JsonField spec = object["spec"];
+  // A selector without terms admits no node, which is what an unreadable one must do.
+  volume.node_affinity.emplace();
+  volume.node_affinity = read_node_selector(spec["nodeAffinity"]["required"]);
+  if (const JsonField claim = spec["claimRef"]) {
+    volume.claim = {std::string(claim["namespace"].text()), std::string(claim["name"].text()),
+                    std::string(claim["uid"].text())};
+  }
+  volume.csi_driver = spec["csi"]["driver"].text();
+  volume.csi_handle = spec["csi"]["volumeHandle"].text();
+  read_storage(spec, spec["capacity"], volume);
+  volume.available = object["status"]["phase"].text(source == Source::Manifest ? "Available" : "") == "Available";
+}
+
+void read_body(const JsonField& object, Source /*source*/, StorageClassObject& storage_class) {
+  storage_class.provisioner = object["provisioner"].text();
+  storage_class.waits_for_consumer =
+      object["volumeBindingMode"].choice({"Immediate", "WaitForFirstConsumer"}, "Immediate") != "Immediate";
+  if (!object["allowedTopologies"].has_items()) return;
+  const auto read_expression = [](const JsonField& expression) {
+    return Requirement{std::string(expression["key"].text()), Operator::In, expression["values"].texts()};
+  };
+  storage_class.allowed_topologies = NodeSelector{object["allowedTopologies"].list_of([&](const JsonField& term) {
+    return NodeSelectorTerm{.expressions = term["matchLabelExpressions"].list_of(read_expression)};
+  })};
+}
+
+void read_body(const JsonField& object, Source /*source*/, CsiNodeObject& node) {
+  object["spec"]["drivers"].for_each_item([&](const JsonField& driver) {
+    if (const JsonField count = driver["allocatable"]["count"]) {
+      node.limits.push_back({std::string(driver["name"].text()), count.integer()});
+    }
+  });
+}
+
+void read_body(const JsonField& object, Source /*source*/, CsiDriverObject& driver) {
+  driver.reports_capacity = object["spec"]["storageCapacity"].boolean();
+}
+
+void read_body(const JsonField& object, Source /*source*/, StorageCapacityObject& capacity) {
+  capacity.storage_class = object["storageClassName"].text();
+  capacity.node_topology = read_label_selector(object["nodeTopology"]);
+  if (const JsonField size = object[object["maximumVolumeSize"] ? "maximumVolumeSize" : "capacity"]) {
+    capacity.largest_volume = size.amount("storage");
+  }
+}
+
+void read_body(const JsonField& object, Source /*source*/, AttachmentObject& attachment) {
+  const JsonField spec = object["spec"];
+  attachment.driver = spec["attacher"].text();
+  attachment.node_name = spec["nodeName"].text();
+  attachment.volume_name = spec["source"]["persistentVolumeName"].text();
+}
+
+enum class Scope : std::uint8_t { Cluster, Namespace };
+
+template <typename Typed>
+Object read_typed(const JsonField& object, Source source, RecentValues& recent, Scope scope = Scope::Cluster) {
+  Typed typed;
+  fault_in(source, [&] { read_metadata(object, recent, typed.meta); });
+  if (scope == Scope::Cluster) {
+    typed.meta.name_space.clear();
+  } else if (source == Source::Manifest && typed.meta.name_space.empty()) {
+    typed.meta.name_space = "default";
+  }
+  fault_in(source, [&] { read_body(object, source, typed); });
+  return typed;
+}
+
+}  // namespace
+
+Object read_object(Kind kind, const JsonField& object, Source source, RecentValues& recent) {
+  switch (kind) {
+    case Kind::Pod:
+      return read_pod(object, source, recent);
+    case Kind::Node:
+      return read_typed<NodeObject>(object, source, recent);
+    case Kind::Namespace:
+      return read_typed<NamespaceObject>(object, source, recent);
+    case Kind::PriorityClass:
+      return read_typed<PriorityClassObject>(object, source, recent);
+    case Kind::ConfigMap:
+      return read_typed<ConfigMapObject>(object, source, recent, Scope::Namespace);
+    case Kind::DisruptionBudget:
+      return read_typed<DisruptionBudgetObject>(object, source, recent, Scope::Namespace);
+    case Kind::Claim:
+      return read_typed<ClaimObject>(object, source, recent, Scope::Namespace);
+    case Kind::Volume:
+      return read_typed<VolumeObject>(object, source, recent);
+    case Kind::StorageClass:
+      return read_typed<StorageClassObject>(object, source, recent);
+    case Kind::CsiNode:
+      return read_typed<CsiNodeObject>(object, source, recent);
+    case Kind::CsiDriver:
+      return read_typed<CsiDriverObject>(object, source, recent);
+    case Kind::StorageCapacity:
+      return read_typed<StorageCapacityObject>(object, source, recent, Scope::Namespace);
+    case Kind::Attachment:
+      return read_typed<AttachmentObject>(object, source, recent);
+  }
+  fail_invariant("an object of no known kind");
+}
+
+}  // namespace rota

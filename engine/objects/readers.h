@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "engine/model/objects.h"
+#include "engine/objects/json_field.h"
+
+// The parts of ObjectDecoder. Only for the sources of this folder.
+
+namespace rota {
+
+// A manifest gets the API server's defaults, and any fault in it is an error.
+enum class Source : std::uint8_t { Server, Manifest };
+
+// Runs `read`. A fault in what the server sent is returned instead of thrown; the result is empty if there is none.
+template <typename Read>
+std::string fault_in(Source source, Read read) {
+  try {
+    read();
+    return "";
+  } catch (const FieldError& error) {
+    if (source == Source::Manifest) throw;
+    return error.what();
+  }
+}
+
+// The last few distinct values, so that equal ones share their memory.
+template <typename Value>
+class Recent {
+ public:
+  // A kept value that `matches`, or else what `make` gives.
+  template <typename Matches, typename Make>
+  Value find_or_keep(Matches matches, Make make) {
+    for (std::size_t age = 0; age < values_.size(); ++age) {
+      const Value& value = values_[(newest_ - age) % values_.size()];
+      if (matches(value)) return value;
+    }
+    return values_[++newest_ % values_.size()] = make();
+  }
+
+ private:
+  std::array<Value, 8> values_;
+  std::size_t newest_ = 0;
+};
+
+template <typename T>
+Shared<T> share(Recent<Shared<T>>& recent, T value) {
+  return recent.find_or_keep([&](const Shared<T>& kept) { return kept && *kept == value; },
+                             [&] { return Shared<T>(std::move(value)); });
+}
+
+struct RecentValues {
+  Recent<Labels> labels;
+  Recent<Labels> annotations;
+  Recent<Shared<std::vector<Owner>>> owners;
+  Recent<Shared<PodShape>> shapes;
+  Recent<Shared<UnscheduledCondition>> conditions;
+};
+
+// Each of these throws FieldError. Those that fill an argument leave in it what they had read until then.
+
+void read_metadata(const JsonField& object, RecentValues& recent, Metadata& meta);
+PodObject read_pod(const JsonField& object, Source source, RecentValues& recent);
+Object read_object(Kind kind, const JsonField& object, Source source, RecentValues& recent);
+
+// By Rota's names, zeros included.
+Resources read_resources(const JsonField& quantities);
+Resources read_effective_request(const JsonField& spec, const JsonField& status, Source source);
+
+std::optional<LabelSelector> read_label_selector(const JsonField& selector);
+std::optional<NodeSelector> read_node_selector(const JsonField& selector);
+TaintEffect read_taint_effect(const JsonField& effect);
+// A pod spec's nodeSelector, tolerations, affinity and topologySpreadConstraints.
+void read_constraints(const JsonField& spec, const Metadata& pod, Source source, PodShape& shape);
+
+}  // namespace rota
