@@ -12,7 +12,7 @@ namespace rota {
 inline constexpr std::string_view kDefaultsConfigMap = "yunikorn-defaults";
 inline constexpr std::string_view kConfigsConfigMap = "yunikorn-configs";
 
-// The most that a queues.yaml, or an unpacked key of a ConfigMap, may hold.
+// The most that a queues.yaml, or a ConfigMap's archives once unpacked, may hold.
 inline constexpr std::size_t kMostConfigBytes = std::size_t{16} << 20U;
 
 // Each may be null. The file replaces only the queues.
@@ -36,5 +36,8 @@ ConfigReading read_queues_file(std::string_view text, std::string_view name = "q
 
 // The keys of both ConfigMaps, unpacked, with those of `configs` winning. Throws InputError for a broken archive.
 Labels merge_config_maps(const ConfigMapObject* defaults, const ConfigMapObject* configs);
+
+// Which of the merged keys holds the queues.
+std::string queues_key(const Labels& keys);
 
 }  // namespace rota

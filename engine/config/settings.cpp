@@ -1,0 +1,106 @@
+#include "engine/config/settings.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "engine/objects/text.h"
+
+namespace rota {
+namespace {
+
+std::optional<std::string> as_text(std::string_view text) { return std::string(text); }
+
+std::optional<std::int64_t> as_count(std::string_view text) {
+  const std::optional<std::int64_t> count = parse_integer<std::int64_t>(text);
+  return count >= 0 ? count : std::nullopt;
+}
+
+std::optional<Duration> as_timeout(std::string_view text) {
+  const std::optional<Duration> duration = parse_duration(text);
+  return duration > Duration::zero() ? duration : std::nullopt;
+}
+
+std::optional<std::string> as_log_level(std::string_view text) {
+  return is_one_of(lower_case(text), {"debug", "info", "warn", "error", "-1", "0", "1", "2"}) ? as_text(text)
+                                                                                              : std::nullopt;
+}
+
+class SettingsReader {
+ public:
+  SettingsReader(const Labels& keys, std::vector<std::string>& warnings) : keys_(keys), warnings_(warnings) {}
+
+  // Unset if the setting is absent, empty or unusable.
+  template <typename Value>
+  std::optional<Value> read(std::string_view key, std::optional<Value> (*parse)(std::string_view)) {
+    obeyed_.insert(key);
+    const std::string_view text = keys_.get(key);
+    if (text.empty()) return std::nullopt;
+    std::optional<Value> value = parse(text);
+    if (!value)
+      warnings_.push_back(fmt::format("the setting {} cannot be {}, so its default applies", key, in_quotes(text)));
+    return value;
+  }
+
+  template <typename Value>
+  void read(std::string_view key, std::optional<Value> (*parse)(std::string_view), Value& field) {
+    field = read(key, parse).value_or(field);
+  }
+
+  void warn_of_the_rest() {
+    for (const Label& entry : keys_) {
+      if (!obeyed_.contains(entry.key))
+        warnings_.push_back(fmt::format("the setting {} has no effect in Rota", in_quotes(entry.key)));
+    }
+  }
+
+ private:
+  const Labels& keys_;
+  std::vector<std::string>& warnings_;
+  std::set<std::string_view> obeyed_;
+};
+
+// The daemon, the REST API and the webhook take these from the configuration's other keys themselves.
+void check_settings_of_adapters(SettingsReader& reader) {
+  reader.read("log.level", as_log_level);
+  for (const char* const key : {"kubernetes.qps", "kubernetes.burst", "event.ringBufferCapacity",
+                                "event.RESTResponseSize", "event.maxStreams", "event.maxStreamsPerHost"}) {
+    reader.read(key, as_count);
+  }
+  for (const char* const key : {"event.trackingEnabled", "admissionController.accessControl.bypassAuth",
+                                "admissionController.accessControl.trustControllers"}) {
+    reader.read(key, parse_boolean);
+  }
+  for (const char* const key :
+       {"service.policyGroup", "admissionController.filtering.processNamespaces",
+        "admissionController.filtering.bypassNamespaces", "admissionController.filtering.labelNamespaces",
+        "admissionController.filtering.noLabelNamespaces", "admissionController.accessControl.systemUsers",
+        "admissionController.accessControl.externalUsers", "admissionController.accessControl.externalGroups",
+        "admissionController.webHook.amServiceName"}) {
+    reader.read(key, as_text);
+  }
+}
+
+}  // namespace
+
+Settings read_settings(const Labels& keys, std::vector<std::string>& warnings) {
+  Settings settings;
+  SettingsReader reader(keys, warnings);
+  reader.read("service.clusterId", as_text, settings.cluster_id);
+  reader.read("service.enableConfigHotRefresh", parse_boolean, settings.hot_refresh);
+  reader.read("service.disableGangScheduling", parse_boolean, settings.gangs_disabled);
+  reader.read("service.placeholderImage", as_text, settings.placeholder_image);
+  reader.read("service.placeholderRunAsUser", as_count, settings.placeholder_user);
+  reader.read("service.placeholderRunAsGroup", as_count, settings.placeholder_group);
+  reader.read("service.placeholderFsGroup", as_count, settings.placeholder_fs_group);
+  reader.read("service.volumeBindTimeout", as_timeout, settings.volume_bind_timeout);
+  // YuniKorn's documentation has the first spelling and its source the second, which therefore wins.
+  reader.read("service.instanceTypeNodeLabelKey", as_text, settings.instance_type_label);
+  reader.read("service.nodeInstanceTypeNodeLabelKey", as_text, settings.instance_type_label);
+  reader.read("admissionController.filtering.generateUniqueAppId", parse_boolean, settings.unique_app_ids);
+  check_settings_of_adapters(reader);
+  reader.warn_of_the_rest();
+  return settings;
+}
+
+}  // namespace rota
