@@ -7,6 +7,7 @@ namespace rota {
 DamagedLog::DamagedLog(const std::filesystem::path& directory, std::uint64_t first_bad_seq, std::string_view cause)
     : StorageError(fmt::format("the log in {} is damaged at sequence number {}: {}. See 'rota repair --help'",
                                directory.string(), first_bad_seq, cause)),
-      first_bad_seq_(first_bad_seq) {}
+      first_bad_seq_(first_bad_seq),
+      cause_(std::string(cause)) {}
 
 }  // namespace rota

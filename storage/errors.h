@@ -19,9 +19,11 @@ class DamagedLog : public StorageError {
   DamagedLog(const std::filesystem::path& directory, std::uint64_t first_bad_seq, std::string_view cause);
 
   std::uint64_t first_bad_seq() const { return first_bad_seq_; }
+  const char* cause() const { return cause_.what(); }
 
  private:
   std::uint64_t first_bad_seq_;
+  std::runtime_error cause_;  // Unlike a string, it is copied without throwing.
 };
 
 }  // namespace rota

@@ -35,6 +35,10 @@ File::File(fs::path path, int flags)
   if (descriptor_ < 0) fail("open", path_);
 }
 
+File::File(const File& other) : path_(other.path_), descriptor_(fcntl(other.descriptor_, F_DUPFD_CLOEXEC, 0)) {
+  if (descriptor_ < 0) fail("open", path_);
+}
+
 File::File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 File::~File() {

@@ -15,6 +15,8 @@ class File {
  public:
   // `flags` are those of open(2).
   File(std::filesystem::path path, int flags);
+  // The copy shares the original's lock.
+  File(const File& other);
   File(File&& other) noexcept;
   ~File();
 
@@ -22,7 +24,7 @@ class File {
   void write_at_start(std::string_view bytes) const;
   void sync() const;
   // `kind` is LOCK_EX or LOCK_SH. False if another File is in the way, in this process or any other. The lock lasts
-  // until this one is destroyed.
+  // until this one and its copies are destroyed.
   bool try_lock(int kind) const;
 
  private:

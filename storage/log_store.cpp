@@ -33,7 +33,10 @@ void check_from(const LogView& view, std::uint64_t seq) {
 }  // namespace
 
 LogStore::LogStore(const fs::path& root, LogStoreOptions options)
-    : options_(std::move(options)), lock_(create_and_lock(root)), view_{.directory = DataDirectory(root)} {
+    : LogStore(root, create_and_lock(root), std::move(options)) {}
+
+LogStore::LogStore(const fs::path& root, File lock, LogStoreOptions options)
+    : options_(std::move(options)), lock_(std::move(lock)), view_{.directory = DataDirectory(root)} {
   const DataDirectory& directory = view_.directory;
   if (directory.is_unused()) directory.write_id(options_.id);
   view_.id = directory.read_id();

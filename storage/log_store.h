@@ -26,6 +26,8 @@ class LogStore {
   // Creates or opens the directory, and locks it. Throws StorageError, which is a DamagedLog if the log does not reach
   // its head mark.
   explicit LogStore(const std::filesystem::path& root, LogStoreOptions options = {});
+  // For a caller that has locked the directory already.
+  LogStore(const std::filesystem::path& root, File lock, LogStoreOptions options = {});
   ~LogStore();
 
   // Up to the last frame appended. The store must outlive it.

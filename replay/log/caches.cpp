@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/projector/codec.h"
+#include "replay/log/fold.h"
 #include "storage/frame_cursor.h"
 #include "storage/snapshot_files.h"
 
@@ -20,6 +21,16 @@ void Caches::note(const Frame& frame) {
   indexer_.add_entries(frame, entries_);
 }
 
+void Caches::fold_rest(const LogView& view, State& state, const std::function<void()>& after_frame) {
+  FrameCursor cursor(view, state.seq + 1);
+  while (const StoredFrame* stored = cursor.next()) {
+    const Frame frame = decode_stored(view, *stored);
+    apply_stored(view, state, frame);
+    note(frame);
+    after_frame();
+  }
+}
+
 std::vector<IndexEntry> Caches::take_entries(Seq until) {
   const std::scoped_lock lock(entries_mutex_);
   const auto later = std::ranges::upper_bound(entries_, until, {}, &IndexEntry::seq);
@@ -33,9 +44,11 @@ void Caches::store(const LogView& view, const State& state) {
   const std::scoped_lock lock(store_mutex_);
   if (state.seq <= stored_seq_) return;
   const Seq after = stored_seq_.exchange(state.seq);
+  std::vector<IndexEntry> entries = take_entries(state.seq);
+  if (state.seq <= view.base.seq) return;
   const Link link = link_at(view, state.seq);
   // The index goes first, because a restart indexes only what follows the newest snapshot.
-  write_index_segment(view.directory, after, link, take_entries(state.seq));
+  write_index_segment(view.directory, after, link, std::move(entries));
   write_snapshot(view.directory, view.id, link, encode_snapshot(state));
   ++stored_count_;
   thin_out(view, state.seq);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace rota {
 
 // Writes a log's snapshots, and with each the segment of the index that ends there. Whoever uses it holds the
-// directory's lock. One thread calls restart_from() and note(), and any may call the rest.
+// directory's lock. One thread calls the first three methods, and any may call the rest.
 class Caches {
  public:
   explicit Caches(Seq interval) : interval_(interval) {}
@@ -19,6 +20,8 @@ class Caches {
   void restart_from(const State& state);
   // Each later frame, before a state that holds it is stored.
   void note(const Frame& frame);
+  // Applies and notes each frame from the state to the head, and calls `after_frame`.
+  void fold_rest(const LogView& view, State& state, const std::function<void()>& after_frame);
 
   // Whether a multiple of the interval has passed since the last snapshot.
   bool is_due(const State& state) const { return state.seq / interval_ > stored_seq_ / interval_; }

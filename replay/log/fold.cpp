@@ -16,18 +16,6 @@ namespace {
 // The frames of this many events before a snapshot are checked with it, so that it cannot hide fresh damage.
 constexpr Seq kEventsCheckedBeforeSnapshot = 100'000;
 
-State decode_state(const SealedFile& file, const std::filesystem::path& path) {
-  try {
-    State state = decode_snapshot(file.payload());
-    ROTA_CHECK(state.seq == file.link().seq, "it holds the state of another sequence number");
-    return state;
-  } catch (const InputError& error) {
-    throw StorageError(fmt::format("{} cannot be decoded: {}", path.string(), error.what()));
-  } catch (const InvariantViolation& error) {
-    throw StorageError(fmt::format("{} holds an impossible state: {}", path.string(), error.what()));
-  }
-}
-
 void check_frames_before(const LogView& view, Seq seq) {
   FrameCursor cursor(view, seq - std::min(seq, kEventsCheckedBeforeSnapshot));
   while (cursor.next()->end.seq < seq) continue;
@@ -62,6 +50,18 @@ void apply_stored(const LogView& view, State& state, const Frame& frame) {
   } catch (const InvariantViolation& error) {
     throw DamagedLog(view.directory.root(), frame.first_seq,
                      fmt::format("event {} breaks a rule: {}", std::min(seq, last_seq(frame)), error.what()));
+  }
+}
+
+State decode_state(const SealedFile& file, const std::filesystem::path& path) {
+  try {
+    State state = decode_snapshot(file.payload());
+    ROTA_CHECK(state.seq == file.link().seq, "it holds the state of another sequence number");
+    return state;
+  } catch (const InputError& error) {
+    throw StorageError(fmt::format("{} cannot be decoded: {}", path.string(), error.what()));
+  } catch (const InvariantViolation& error) {
+    throw StorageError(fmt::format("{} holds an impossible state: {}", path.string(), error.what()));
   }
 }
 

@@ -17,6 +17,9 @@ inline Time time_of(const Link& link) { return Time(Duration(link.time)); }
 Frame decode_stored(const LogView& view, const StoredFrame& stored);
 void apply_stored(const LogView& view, State& state, const Frame& frame);
 
+// Throws StorageError, naming `path`.
+State decode_state(const SealedFile& file, const std::filesystem::path& path);
+
 // The state that the log's first frame applies to.
 State load_base(const LogView& view);
 

@@ -3,11 +3,13 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/projector/apply.h"
+#include "replay/log/log_writer_parts.h"
 
 namespace rota {
 
 Follower::Follower(LogWriter& writer, std::vector<EventListener*> listeners)
     : writer_(writer), listeners_(std::move(listeners)) {
+  writer_.parts_->needed_after = 0;
   LogReader start = writer_.reader();
   writer_.on_commit([this] {
     const std::scoped_lock lock(progress_mutex_);
@@ -25,6 +27,7 @@ Follower::~Follower() {
   }
   news_.notify_one();
   thread_.join();
+  writer_.parts_->needed_after = std::numeric_limits<Seq>::max();
 }
 
 Seq Follower::lag() const {
@@ -82,7 +85,7 @@ bool Follower::await_news() {
 
 void Follower::announce_progress() {
   const std::scoped_lock lock(progress_mutex_);
-  folded_ = state_.seq;
+  folded_ = writer_.parts_->needed_after = state_.seq;
   progress_.notify_all();
 }
 

@@ -65,14 +65,14 @@ LogInfo describe(const LogView& view, std::optional<Time> first_time) {
           .last_time = view.head.seq > 0 ? std::optional(time_of(view.head)) : std::nullopt};
 }
 
-[[noreturn]] void fail_outside(const LogInfo& info, const Point& point) {
+}  // namespace
+
+void fail_outside(const LogInfo& info, const Point& point) {
   if (info.last_seq == 0) throw PointOutsideLog(format_point(point) + " is outside the log, which is empty");
   throw PointOutsideLog(fmt::format("{} is outside the log, which holds sequence numbers {} to {}, from {} to {}",
                                     format_point(point), std::max<Seq>(info.base_seq, 1), info.last_seq,
                                     format_time(*info.first_time), format_time(*info.last_time)));
 }
-
-}  // namespace
 
 class FrameStream::Source {
  public:

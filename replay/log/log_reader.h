@@ -26,6 +26,9 @@ struct LogInfo {
   std::optional<Time> last_time;
 };
 
+// Throws PointOutsideLog.
+[[noreturn]] void fail_outside(const LogInfo& info, const Point& point);
+
 // Frames in log order, one in memory at a time. It stays valid if its reader is refreshed or destroyed.
 class FrameStream {
  public:

@@ -5,7 +5,6 @@
 #include "engine/projector/codec.h"
 #include "replay/log/fold.h"
 #include "replay/log/log_writer_parts.h"
-#include "storage/frame_cursor.h"
 #include "storage/snapshot_files.h"
 
 namespace rota {
@@ -29,13 +28,7 @@ State LogWriter::recover() {
   State state = load_nearest(view, view.head.seq, &bad_snapshots);
   for (const Seq seq : bad_snapshots) std::filesystem::remove(snapshot_path(view.directory, seq));
   parts_->caches.restart_from(state);
-  FrameCursor cursor(view, state.seq + 1);
-  while (const StoredFrame* stored = cursor.next()) {
-    const Frame frame = decode_stored(view, *stored);
-    apply_stored(view, state, frame);
-    parts_->caches.note(frame);
-    snapshot_if_due(state);
-  }
+  parts_->caches.fold_rest(view, state, [&] { snapshot_if_due(state); });
   if (!bad_snapshots.empty()) parts_->store_caches(state);
   parts_->recovered = true;
   return state;
@@ -50,7 +43,7 @@ void LogWriter::commit(const Frame& frame) {
   const std::string payload = encode_frame(frame);
   parts_->caches.note(frame);
   parts_->store.append(frame.first_seq, rota::last_seq(frame), frame.time.time_since_epoch().count(), payload);
-  parts_->has_committed = true;
+  parts_->is_claimed = true;
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   const std::scoped_lock lock(parts_->mutex);
@@ -70,8 +63,10 @@ void LogWriter::snapshot_if_due(const State& state) {
 }
 
 void LogWriter::snapshot(const State& state) {
-  if (parts_->has_committed) parts_->store_caches(state);
+  if (parts_->is_claimed) parts_->store_caches(state);
 }
+
+void LogWriter::claim() { parts_->is_claimed = true; }
 
 const std::string& LogWriter::id() const { return parts_->id; }
 

@@ -49,6 +49,10 @@ class LogWriter : public Log {
 
   void commit(const Frame& frame) override;
 
+  // Says that the log belongs to the caller's cluster, as a commit does too. Until then, neither snapshot() nor
+  // retention changes anything.
+  void claim();
+
   // `state` is the fold up to a committed frame. The first is cheap when no snapshot is due, so call it after every
   // frame; call the second on a clean stop. A Follower does both. A snapshot is a cache: a failure is only logged.
   void snapshot_if_due(const State& state);
@@ -66,6 +70,7 @@ class LogWriter : public Log {
   void on_commit(std::function<void()> listener);
 
  private:
+  friend class Follower;
   friend class Retention;
   struct Parts;
   std::unique_ptr<Parts> parts_;

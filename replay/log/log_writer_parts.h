@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <limits>
 #include <mutex>
 
 #include "replay/log/caches.h"
@@ -25,7 +26,9 @@ struct LogWriter::Parts {
   std::string id;
   Caches caches;
   bool recovered;
-  std::atomic<bool> has_committed = false;
+  std::atomic<bool> is_claimed = false;
+  // Retention keeps the frames after this one, which a follower has yet to fold.
+  std::atomic<Seq> needed_after = std::numeric_limits<Seq>::max();
 
   std::mutex mutex;  // Guards the next two.
   CommitStatistics statistics;

@@ -22,7 +22,7 @@ struct RetentionPolicy {
 // Keeps a log within a policy, on a thread of its own. A failure is logged and tried again, and drops nothing.
 class Retention {
  public:
-  // The writer must outlive it. Throws InputError if the policy is on and its archive cannot be used.
+  // The writer must outlive it. Throws if the policy is on and its archive cannot be used.
   Retention(LogWriter& writer, RetentionPolicy policy);
 
   // One pass, on this thread. Returns the sequence number of the log's base afterwards.

@@ -1,0 +1,100 @@
+#include "replay/log/retention.h"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <condition_variable>
+
+#include "engine/projector/codec.h"
+#include "replay/log/fold.h"
+#include "replay/log/log_writer_parts.h"
+#include "storage/copy.h"
+#include "storage/frame_cursor.h"
+#include "storage/snapshot_files.h"
+
+namespace rota {
+namespace {
+
+constexpr std::chrono::minutes kLongestPause{1};
+constexpr std::chrono::seconds kShortestPause{1};
+// A pass writes a whole state, so it waits until it can drop about this part of the log.
+constexpr int kBatchDivisor = 10;
+
+class Stopped : public std::exception {};
+
+Seq last_too_old(const LogReader& log, Duration max_age, Time now) {
+  const Seq base = log.info().base_seq;
+  const bool is_worth_it = log.last_seq_before(now - max_age - max_age / kBatchDivisor) > base;
+  return is_worth_it ? log.last_seq_before(now - max_age) : base;
+}
+
+// Takes every event to need the same room. If that leaves too much, the next pass drops more.
+Seq last_past_size(const LogReader& log, std::uint64_t max_bytes) {
+  const LogInfo& info = log.info();
+  const std::uint64_t size = log.view().directory.size();
+  if (size <= max_bytes) return info.base_seq;
+  const std::uint64_t goal = max_bytes - max_bytes / kBatchDivisor;
+  const double share = static_cast<double>(goal) / static_cast<double>(size);
+  return log.resolve(info.last_seq - static_cast<Seq>(static_cast<double>(info.last_seq - info.base_seq) * share));
+}
+
+void remove_caches_through(const DataDirectory& directory, Seq base) {
+  for (const Seq seq : list_snapshots(directory)) {
+    if (seq <= base) std::filesystem::remove(snapshot_path(directory, seq));
+  }
+  for (const Seq seq : list_index_segments(directory)) {
+    if (seq <= base) std::filesystem::remove(index_segment_path(directory, seq));
+  }
+}
+
+void keep_enforcing(LogWriter& writer, const RetentionPolicy& policy, const std::stop_token& stop) {
+  const Duration pause =
+      std::clamp<Duration>(policy.max_age.value_or(Duration::max()) / kBatchDivisor, kShortestPause, kLongestPause);
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any never_notified;
+  while (!never_notified.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
+    try {
+      Retention::enforce(writer, policy, wall_clock(), stop);
+    } catch (const Stopped&) {
+      return;
+    } catch (const std::exception& error) {
+      spdlog::error("retention failed, and will try again: {}", error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Retention::Retention(LogWriter& writer, RetentionPolicy policy) {
+  if (!policy.is_on()) return;
+  if (policy.archive.empty()) throw InputError("retention needs an archive, to which it copies what it drops");
+  require_outside(writer.parts_->directory, policy.archive);
+  make_directory(policy.archive, 0700);
+  if (access((policy.archive / ".").c_str(), W_OK) != 0) {
+    throw StorageError(fmt::format("the archive {} is not a directory that can be written", policy.archive.string()));
+  }
+  thread_ = std::jthread(
+      [&writer, policy = std::move(policy)](const std::stop_token& stop) { keep_enforcing(writer, policy, stop); });
+}
+
+Seq Retention::enforce(LogWriter& writer, const RetentionPolicy& policy, Time now, const std::stop_token& stop) {
+  LogWriter::Parts& parts = *writer.parts_;
+  const LogReader log = writer.reader();
+  const Seq base = log.info().base_seq;
+  Seq cut = std::max(policy.max_age ? last_too_old(log, *policy.max_age, now) : base,
+                     policy.max_bytes ? last_past_size(log, *policy.max_bytes) : base);
+  cut = std::min<Seq>(cut, parts.needed_after);
+  if (cut <= base || !parts.is_claimed) return base;
+
+  const std::filesystem::path archive = policy.archive / parts.id;
+  copy_log(log.view(), archive, cut, [&](Seq /*reached*/) {
+    if (stop.stop_requested()) throw Stopped();
+  });
+  parts.store.drop_through(link_at(log.view(), cut), encode_snapshot(log.state_at(cut)));
+  remove_caches_through(parts.directory, cut);
+  spdlog::info("retention moved sequence numbers {} to {} to {}", base + 1, cut, archive.string());
+  return cut;
+}
+
+}  // namespace rota

@@ -1,0 +1,121 @@
+#include "replay/verify/against_dump.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_set>
+
+#include "engine/model/check.h"
+#include "engine/objects/decoder.h"
+
+namespace rota {
+namespace {
+
+constexpr std::string_view kAbsent = "absent";
+
+bool has_ended(const PodObject& pod) { return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed; }
+
+// The state that one of our pods has once the log has taken the object in.
+PodState state_of(const PodObject& pod) {
+  if (has_ended(pod)) return pod.phase == PodPhase::Succeeded ? PodState::Succeeded : PodState::Failed;
+  if (pod.node_name.empty()) return pod.meta.deleting ? PodState::Deleted : PodState::Pending;
+  if (pod.meta.deleting) return PodState::Terminating;
+  return pod.phase == PodPhase::Running ? PodState::Running : PodState::Bound;
+}
+
+bool should_be_in_log(const State& state, const PodObject& pod) {
+  if (!is_live(state_of(pod))) return false;
+  if (!pod.node_name.empty()) return state.find_node(pod.node_name) != nullptr;
+  return pod.scheduler_name == state.scheduler.scheduler_name && !pod.gated;
+}
+
+bool states_agree(const Pod& logged, const PodObject& pod) {
+  const PodState seen = state_of(pod);
+  if (logged.state == seen) return true;
+  // Other schedulers' pods are tracked only for the room that they take.
+  if (logged.is_foreign() && is_live(logged.state)) return is_holding(seen);
+  switch (logged.state) {
+    case PodState::Allocated:
+      return seen == PodState::Pending;
+    case PodState::Rejected:
+      return !is_holding(seen);
+    case PodState::Deleted:
+    case PodState::Lost:
+      return !is_live(seen);
+    default:
+      return false;
+  }
+}
+
+std::string place(PodState state, std::string_view node) {
+  return node.empty() ? std::string(name_of(state)) : fmt::format("{} on {}", name_of(state), node);
+}
+
+std::string_view node_of(const Pod& pod) { return pod.node != nullptr ? std::string_view(pod.node->name()) : ""; }
+
+std::optional<Disagreement> compare(const State& state, const PodObject& pod) {
+  Disagreement found{.pod = pod.meta.name_space + '/' + pod.meta.name,
+                     .uid = pod.meta.uid,
+                     .in_log = std::string(kAbsent),
+                     .in_dump = place(state_of(pod), pod.node_name)};
+  const Pod* logged = state.find_pod(pod.meta.uid);
+  if (logged == nullptr) return should_be_in_log(state, pod) ? std::optional(found) : std::nullopt;
+
+  // A pod stays Lost for as long as its node is gone.
+  if (logged->state == PodState::Lost && !should_be_in_log(state, pod)) return std::nullopt;
+  found.in_log = place(logged->state, node_of(*logged));
+  if (!states_agree(*logged, pod)) return found;
+  if (!is_live(logged->state)) return std::nullopt;
+  if (!pod.node_name.empty() && pod.node_name != node_of(*logged)) return found;
+  if (logged->request() == pod.shape->request) return std::nullopt;
+  found.in_log += ", " + format_resources(logged->request());
+  found.in_dump += ", " + format_resources(pod.shape->request);
+  return found;
+}
+
+// Plain JSON, however large, goes straight to the decoder. The YAML reader takes every other way of saving it.
+ListPage decode_dump(std::string_view text, std::string_view file_name) {
+  std::string converted;
+  if (!text.starts_with('{')) {
+    const std::vector<YamlNode> documents = parse_yaml(text, file_name);
+    if (documents.size() == 1) converted = to_json(documents.front());
+    text = converted;
+  }
+  try {
+    return ObjectDecoder().decode_list(Kind::Pod, text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} is not the output of 'kubectl get pods -A -o json': {}", file_name, error.what()));
+  }
+}
+
+}  // namespace
+
+std::vector<PodObject> parse_pod_dump(std::string_view text, std::string_view file_name) {
+  std::vector<PodObject> pods;
+  for (Object& object : decode_dump(text, file_name).objects) {
+    const PodObject& pod = pods.emplace_back(std::move(std::get<PodObject>(object)));
+    if (pod.meta.uid.empty() || pod.meta.name_space.empty()) {
+      throw InputError(fmt::format("{}: item {} has no UID or no namespace, so it is not a pod that kubectl listed",
+                                   file_name, pods.size()));
+    }
+  }
+  return pods;
+}
+
+std::vector<Disagreement> compare_with_dump(const State& state, const std::vector<PodObject>& dump) {
+  std::vector<Disagreement> found;
+  std::unordered_set<std::string_view> dumped;
+  for (const PodObject& pod : dump) {
+    dumped.insert(pod.meta.uid);
+    if (std::optional<Disagreement> disagreement = compare(state, pod)) found.push_back(std::move(*disagreement));
+  }
+  for (const auto& [id, pod] : state.pods) {
+    if (!is_live(pod.state) || dumped.contains(pod.spec.uid)) continue;
+    found.push_back({qualified_name(pod.spec), pod.spec.uid, place(pod.state, node_of(pod)), std::string(kAbsent)});
+  }
+  std::ranges::sort(found, {}, [](const Disagreement& each) { return std::tie(each.pod, each.uid); });
+  return found;
+}
+
+}  // namespace rota

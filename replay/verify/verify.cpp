@@ -1,0 +1,149 @@
+#include "replay/verify/verify.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/projector/codec.h"
+#include "engine/projector/invariants.h"
+#include "replay/log/fold.h"
+#include "replay/verify/tally.h"
+#include "storage/frame_cursor.h"
+#include "storage/index_files.h"
+#include "storage/snapshot_files.h"
+
+namespace rota {
+namespace {
+
+// A check costs about as much as the state has entities. This much work is free, and each event pays for one more.
+constexpr std::uint64_t kFreeCheckWork = 100'000;
+
+std::uint64_t check_work(const State& state) {
+  return state.pods.size() + state.apps.size() + state.nodes.size() + state.queues.size();
+}
+
+std::vector<std::string> faults_of(const State& state, const Tally& tally) {
+  std::vector<std::string> faults = check_invariants(state);
+  std::ranges::move(tally.differences(state), std::back_inserter(faults));
+  return faults;
+}
+
+class Verifier {
+ public:
+  // It checks after every frame past `sure_until`.
+  Verifier(const LogView& view, const VerifyOptions& options, Seq sure_until)
+      : view_(view), options_(options), sure_until_(sure_until), snapshots_(list_snapshots(view.directory)) {}
+
+  Verified run() && {
+    State& state = result_.state = load_base(view_);
+    Tally tally(state);
+    check(tally, 1);
+    FrameCursor cursor(view_, 0);
+    while (const StoredFrame* stored = cursor.next()) {
+      const Frame frame = decode_stored(view_, *stored);
+      if (frame.first_seq != state.seq + 1 && !std::holds_alternative<Gap>(frame.events.front())) {
+        throw DamagedLog(view_.directory.root(), state.seq + 1, "events are missing, and no Gap says so");
+      }
+      apply_stored(view_, state, frame);
+      tally.add(frame);
+      count(frame);
+      if (is_check_due()) {
+        check(tally, frame.first_seq);
+        ++result_.frames_checked;
+      } else {
+        unchecked_ = true;
+      }
+      compare_snapshots();
+      if (options_.progress) options_.progress(state.seq);
+    }
+    check_index();
+    return std::move(result_);
+  }
+
+ private:
+  void count(const Frame& frame) {
+    ++result_.frames;
+    result_.events += frame.events.size();
+    Seq seq = frame.first_seq;
+    for (const Event& event : frame.events) {
+      if (std::holds_alternative<Gap>(event)) result_.gaps.push_back(seq);
+      ++seq;
+    }
+  }
+
+  bool is_check_due() const {
+    const State& state = result_.state;
+    return state.seq > sure_until_ || state.seq == view_.head.seq ||
+           std::ranges::binary_search(snapshots_, state.seq) ||
+           work_done_ + check_work(state) <= kFreeCheckWork + result_.events;
+  }
+
+  void check(const Tally& tally, Seq first_seq) {
+    const std::vector<std::string> faults = faults_of(result_.state, tally);
+    if (!faults.empty()) {
+      // The fault may be in a frame that was not checked, and this throws for the first.
+      if (unchecked_) Verifier(view_, options_, checked_until_).run();
+      throw DamagedLog(view_.directory.root(), first_seq, "after its frame, " + faults.front());
+    }
+    work_done_ += check_work(result_.state);
+    checked_until_ = result_.state.seq;
+    unchecked_ = false;
+  }
+
+  void compare_snapshots() {
+    for (; next_snapshot_ < snapshots_.size() && snapshots_[next_snapshot_] <= result_.state.seq; ++next_snapshot_) {
+      const Seq seq = snapshots_[next_snapshot_];
+      if (seq <= view_.base.seq) continue;
+      try {
+        const std::optional<SealedFile> file = read_snapshot(view_, seq);
+        if (!file) continue;
+        ++result_.snapshots;
+        if (!equals_fold(*file, seq))
+          throw StorageError(snapshot_path(view_.directory, seq).string() + " differs from the fold");
+      } catch (const StorageError& error) {
+        result_.cache_faults.push_back(fmt::format("the snapshot at sequence number {} is bad: {}", seq, error.what()));
+      }
+    }
+  }
+
+  // Another release may encode an equal state in other bytes.
+  bool equals_fold(const SealedFile& file, Seq seq) const {
+    const std::string folded = encode_snapshot(result_.state);
+    return file.payload() == folded ||
+           encode_snapshot(decode_state(file, snapshot_path(view_.directory, seq))) == folded;
+  }
+
+  void check_index() {
+    for (const Seq seq : list_index_segments(view_.directory)) {
+      if (seq <= view_.base.seq || seq > view_.head.seq) continue;
+      const std::filesystem::path path = index_segment_path(view_.directory, seq);
+      try {
+        const IndexSegment segment(path);
+        segment.check();
+        if (segment.end() != link_at(view_, seq)) throw StorageError("it belongs to another history");
+      } catch (const StorageError& error) {
+        if (!std::filesystem::exists(path)) continue;
+        result_.cache_faults.push_back(
+            fmt::format("the index up to sequence number {} is bad: {}: {}", seq, path.string(), error.what()));
+      }
+    }
+  }
+
+  const LogView& view_;
+  const VerifyOptions& options_;
+  Seq sure_until_;
+  std::vector<Seq> snapshots_;
+  std::size_t next_snapshot_ = 0;
+  std::uint64_t work_done_ = 0;
+  Seq checked_until_ = 0;
+  bool unchecked_ = false;
+  Verified result_;
+};
+
+}  // namespace
+
+Verified verify_log(const LogView& view, const VerifyOptions& options) {
+  return Verifier(view, options, options.every_frame ? 0 : view.head.seq).run();
+}
+
+}  // namespace rota
