@@ -6,7 +6,9 @@
 #include <boost/program_options.hpp>
 #include <iostream>
 
+#include "engine/objects/yaml.h"
 #include "tools/cli/command.h"
+#include "tools/cli/flag_sources.h"
 
 namespace rota {
 namespace {
@@ -14,6 +16,26 @@ namespace {
 namespace po = boost::program_options;
 
 constexpr unsigned kHelpWidth = 100;
+
+// One object a line.
+class JsonLogFormatter : public spdlog::formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+    fmt::format_to(std::back_inserter(out), "{{\"time\":\"{}\",\"level\":\"{}\",\"message\":{}}}\n",
+                   format_time(std::chrono::floor<Duration>(message.time)),
+                   spdlog::level::to_string_view(message.level),
+                   json_quoted({message.payload.data(), message.payload.size()}));
+  }
+
+  std::unique_ptr<spdlog::formatter> clone() const override { return std::make_unique<JsonLogFormatter>(); }
+};
+
+void add_common_flags(Command& command) {
+  command.flags.push_back({"log-format", "text|json", "The form of log lines on stderr", "text"});
+  command.flags.push_back({kFlagsFile, "FILE",
+                           "A YAML map of further flags. Any flag can also be a variable, such as ROTA_LOG_FORMAT. The "
+                           "command line goes before variables, and those before the file"});
+}
 
 void print_overview(std::ostream& out, const std::vector<Command>& commands) {
   out << "Rota is a Kubernetes batch scheduler whose state is a log.\n\nUsage: rota COMMAND [FLAGS]\n\n";
@@ -34,6 +56,36 @@ po::options_description describe_flags(const Command& command) {
   }
   flags.add_options()("help,h", "Show this help");
   return flags;
+}
+
+int run_with_log_format(const Command& command, const Arguments& arguments) {
+  if (arguments.choice("log-format", {"text", "json"}) == "text") return command.run(arguments);
+  spdlog::set_formatter(std::make_unique<JsonLogFormatter>());
+  try {
+    return command.run(arguments);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::exception& error) {
+    spdlog::critical("{}", error.what());
+    return 1;
+  }
+}
+
+int run_with_flags(const Command& command, const std::vector<SourcedFlag>& flags, std::vector<std::string> operands) {
+  std::vector<Arguments::Given> given;
+  std::ranges::transform(flags, std::back_inserter(given), &SourcedFlag::given);
+  try {
+    return run_with_log_format(command, Arguments(command.flags, std::move(given), std::move(operands)));
+  } catch (const UsageError& error) {
+    // Someone who did not type the flag needs to know where it came from.
+    std::string message = error.what();
+    for (const SourcedFlag& flag : flags) {
+      if (flag.source.empty() || std::string_view(error.what()).find("--" + flag.given.name) == std::string::npos)
+        continue;
+      message += fmt::format(" (--{} is from {})", flag.given.name, flag.source);
+    }
+    throw UsageError(message);
+  }
 }
 
 int run(const Command& command, const std::vector<std::string>& words) {
@@ -63,7 +115,7 @@ int run(const Command& command, const std::vector<std::string>& words) {
     }
     given.push_back({name, value});
   }
-  return command.run(Arguments(command.flags, std::move(given), std::move(operands)));
+  return run_with_flags(command, complete_flags(command.flags, given), std::move(operands));
 }
 
 int report_misuse(const Command& command, const std::exception& error) {
@@ -72,7 +124,7 @@ int report_misuse(const Command& command, const std::exception& error) {
 }
 
 int dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = registered_commands();
+  std::vector<Command> commands = registered_commands();
   if (words.empty()) {
     print_overview(std::cerr, commands);
     return 2;
@@ -90,6 +142,7 @@ int dispatch(const std::vector<std::string>& words) {
     std::cerr << fmt::format("rota: there is no command '{}'. See 'rota --help'.\n", words.front());
     return 2;
   }
+  add_common_flags(*command);
   try {
     return run(*command, {words.begin() + 1, words.end()});
   } catch (const UsageError& error) {
