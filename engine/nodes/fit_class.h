@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/nodes/rules.h"
+#include "engine/nodes/volume_needs.h"
+
+namespace rota {
+
+class Parking;
+
+// Every index that placement reads, each after those that it depends on.
+struct Indexes {
+  Indexes(const State& state, const Catalog& catalog)
+      : table(state),
+        order(table),
+        layout(table, order),
+        census(table, order, layout, catalog),
+        volumes(table, catalog) {}
+
+  NodeTable table;
+  NodeIndex order;
+  Layout layout;
+  Census census;
+  VolumeLedger volumes;
+  Registry<Rules> rules;
+};
+
+class FitClass {
+ public:
+  FitClass() = default;
+  FitClass(const FitClass&) = delete;
+  FitClass& operator=(const FitClass&) = delete;
+  ~FitClass();
+
+  std::string signature;
+  Shared<PodShape> shape;
+  std::string name_space;
+  Labels labels;  // Only those that some selector reads.
+  std::string required_node;
+  Shared<std::vector<ClaimUse>> claims;
+  std::string pod_uid;  // Set if a claim is ephemeral, and then the class has one pod.
+
+  // Made when they are first needed, which for a pod that its queue holds back may be never.
+  std::shared_ptr<Rules> rules;
+  std::unique_ptr<VolumeNeeds> volumes;
+
+  Parking* parking = nullptr;  // Set while it is parked.
+  std::size_t parked_index = 0;
+};
+
+}  // namespace rota

@@ -1,0 +1,128 @@
+#include "engine/nodes/placer.h"
+
+#include "engine/nodes/diagnosis.h"
+#include "engine/nodes/parking.h"
+#include "engine/nodes/probe.h"
+#include "engine/nodes/signature.h"
+#include "engine/nodes/tracker.h"
+
+namespace rota {
+namespace {
+
+class IncrementalPlacer final : public Placer {
+ public:
+  IncrementalPlacer(const State& state, const Catalog& catalog) : indexes_(state, catalog) {}
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override { tracker_.pod_changed(pod, before); }
+  void node_changed(const Node& node) override { tracker_.node_changed(node); }
+  void node_removing(const Node& node) override { tracker_.node_removing(node); }
+  void catalog_changed(Kind kind, std::string_view key) override { tracker_.catalog_changed(kind, key); }
+  void queue_changed(const Queue& queue) override {
+    if (!queue.is_empty()) tracker_.priorities_changed();
+  }
+  void config_changed() override {
+    indexes_.order.configure();
+    tracker_.priorities_changed();
+  }
+
+  std::shared_ptr<FitClass> classify(const Pod& pod) override;
+  std::uint64_t generation() const override { return indexes_.census.labels().generation(); }
+
+  const Node* find_node(const Pod& pod, FitClass& fit) override {
+    return indexes_.table.node(find_best(Probe(indexes_, fit, &pod)));
+  }
+  bool fits(const Pod& pod, FitClass& fit, const Node& node) override {
+    return Probe(indexes_, fit, &pod).fits(slot_of(node));
+  }
+  bool fits_but_for_room(const Pod& pod, FitClass& fit, const Node& node) override {
+    return Probe(indexes_, fit, &pod).fits_but_for_room(slot_of(node));
+  }
+  bool suits(const Pod& pod, FitClass& fit, const Node& node) override {
+    return Probe(indexes_, fit, &pod).suits(slot_of(node));
+  }
+  Resources room_for(const Pod& pod, const Node& node) override { return indexes_.table.room_for(pod, slot_of(node)); }
+  std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) override;
+  Diagnosis diagnose(const Pod& pod, FitClass& fit) override { return diagnose_class(Probe(indexes_, fit, &pod)); }
+
+  void park(FitClass& fit) override { parking_.park(fit); }
+  std::vector<const FitClass*> take_woken() override { return parking_.take_woken(tracker_.take_opened_for_parking()); }
+  Openings take_openings() override;
+
+ private:
+  std::size_t trial_steps() const override { return tracker_.trial_steps(); }
+  void try_adding(const Pod& pod, const Node& node) override;
+  void try_removing(const Pod& pod) override { tracker_.move(pod, {}); }
+  void undo_trial_steps(std::size_t down_to) noexcept override { tracker_.undo_trial_steps(down_to); }
+
+  Slot slot_of(const Node& node) const { return indexes_.table.slot_of(node.id); }
+  std::uint64_t clock() const { return indexes_.census.clock() + indexes_.volumes.clock(); }
+
+  Indexes indexes_;
+  Tracker tracker_{indexes_};
+  Parking parking_{indexes_};
+  Registry<FitClass> classes_{0};
+  std::uint64_t clock_at_openings_ = clock();
+  // Kept between calls of classify() for their memory alone.
+  Signature signature_;
+  std::vector<const Label*> read_labels_;
+};
+
+std::shared_ptr<FitClass> IncrementalPlacer::classify(const Pod& pod) {
+  const PodSpec& spec = pod.spec;
+  const bool owns_claims = std::ranges::any_of(*spec.claims, &ClaimUse::ephemeral);
+  signature_.clear();
+  signature_.add(pod.shape_id, spec.name_space, spec.required_node, *spec.claims);
+  if (owns_claims) signature_.add(spec.uid);
+  read_labels_.clear();
+  if (const LabelIndex& index = indexes_.census.labels(); index.reads_labels()) {
+    for (const Label& label : spec.labels) {
+      if (!index.reads(label.key)) continue;
+      read_labels_.push_back(&label);
+      signature_.add(label);
+    }
+  }
+  return classes_.obtain(signature_.bytes(), [&] {
+    std::vector<Label> labels;
+    labels.reserve(read_labels_.size());
+    for (const Label* label : read_labels_) labels.push_back(*label);
+    auto fit = std::make_unique<FitClass>();
+    fit->signature = signature_.bytes();
+    fit->shape = pod.shape->spec;
+    fit->name_space = spec.name_space;
+    fit->labels = Labels(std::move(labels));
+    fit->required_node = spec.required_node;
+    fit->claims = spec.claims;
+    if (owns_claims) fit->pod_uid = spec.uid;
+    return fit;
+  });
+}
+
+std::vector<VolumeChoice> IncrementalPlacer::choose_volumes(const Pod& pod, const Node& node) {
+  if (pod.spec.claims->empty()) return {};
+  const VolumeNeeds needs(indexes_.volumes, pod.spec.name_space, *pod.spec.claims, pod.spec.uid);
+  return needs.choose(node.spec).value_or(std::vector<VolumeChoice>());
+}
+
+Placer::Openings IncrementalPlacer::take_openings() {
+  Openings openings{.everywhere = std::exchange(clock_at_openings_, clock()) != clock()};
+  for (const Slot slot : tracker_.take_opened_for_scheduler()) openings.nodes.push_back(indexes_.table.node(slot));
+  std::ranges::sort(openings.nodes, {}, [](const Node* node) { return node->id; });
+  return openings;
+}
+
+void IncrementalPlacer::try_adding(const Pod& pod, const Node& node) {
+  Whereabouts where{slot_of(node)};
+  if (pod.state == PodState::Allocated) where.plan = pod.volume_plan;
+  if (pod.state == PodState::Pending) {
+    if (auto choices = choose_volumes(pod, node); !choices.empty()) where.plan = Shared(VolumePlan{std::move(choices)});
+  }
+  tracker_.move(pod, std::move(where));
+}
+
+}  // namespace
+
+std::unique_ptr<Placer> Placer::create(const State& state, const Catalog& catalog) {
+  return std::make_unique<IncrementalPlacer>(state, catalog);
+}
+
+}  // namespace rota

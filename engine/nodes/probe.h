@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "engine/nodes/fit_class.h"
+
+namespace rota {
+
+// Tries one class on single nodes. It is valid until anything changes, and reads neither the node order nor a lane.
+class Probe {
+ public:
+  // Reservations are left out if `pod` is null.
+  Probe(Indexes& indexes, FitClass& fit, const Pod* pod);
+
+  Indexes& indexes() const { return indexes_; }
+  const FitClass& fit() const { return fit_; }
+  Rules& rules() const { return *fit_.rules; }
+  // Null if the class has no claims.
+  const VolumeNeeds* volumes() const { return fit_.volumes.get(); }
+
+  // Why no node at all can take the class, or empty.
+  std::string_view hopeless_because() const;
+
+  // As the Placer's functions of these names.
+  bool suits(Slot slot) const;
+  bool fits_but_for_room(Slot slot) const;
+  bool fits(Slot slot) const { return has_room(slot) && fits_but_for_room(slot); }
+
+  bool has_room(Slot slot) const;
+  // These three return what the node fails on, worded to follow a count of nodes, or an empty text.
+  std::string_view check_ports_and_disks(Slot slot) const;
+  std::string_view check_volumes(Slot slot) const;
+  static std::string_view check(std::span<const DomainTest> tests, Slot slot);
+
+ private:
+  bool passes_node_rules(Slot slot) const;
+  std::string_view check_volume_places(Slot slot) const;
+
+  Indexes& indexes_;
+  FitClass& fit_;
+  const Pod* pod_;
+};
+
+// The best node that passes every rule, or kNoSlot.
+Slot find_best(const Probe& probe);
+
+}  // namespace rota

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/loop/journal.h"
+#include "engine/nodes/fit_class.h"
+
+namespace rota {
+
+// Builds the indexes from the state, and keeps them in step with events and trials.
+class Tracker {
+ public:
+  explicit Tracker(Indexes& indexes);
+
+  // As the Observer's functions of these names.
+  void pod_changed(const Pod& pod, const PodBefore& before);
+  void node_changed(const Node& node);
+  void node_removing(const Node& node);
+  void catalog_changed(Kind kind, std::string_view key);
+  // Reservations may yield to other pods than before.
+  void priorities_changed();
+
+  // A step of a trial.
+  void move(const Pod& pod, Whereabouts to);
+  std::size_t trial_steps() const { return steps_.size(); }
+  void undo_trial_steps(std::size_t down_to);
+
+  // The nodes that may take a pod which they refused before, as two lists that are emptied apart.
+  std::vector<Slot> take_opened_for_parking() { return take(opened_for_parking_); }
+  std::vector<Slot> take_opened_for_scheduler() { return take(opened_for_scheduler_); }
+
+ private:
+  struct Step {
+    const Pod* pod = nullptr;
+    Whereabouts from;
+  };
+
+  static std::vector<Slot> take(SlotSet& slots);
+  void replace(const Resident& before, const Resident& after, bool trial);
+  void count(const Resident& resident, int sign, bool trial);
+  void count_neighbours_on(Slot slot, int sign);
+  void move_without_step(const Pod& pod, const Whereabouts& from, Whereabouts to);
+  void open(Slot slot);
+  void age_spares();
+
+  Indexes& indexes_;
+  NodeTable& table_;
+  std::vector<Step> steps_;
+  SlotSet opened_for_parking_;
+  SlotSet opened_for_scheduler_;
+  std::size_t reservations_ = 0;
+  std::size_t spares_age_ = 0;
+};
+
+}  // namespace rota
