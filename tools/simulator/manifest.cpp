@@ -19,4 +19,12 @@ const Metadata& metadata_of(const Manifest& manifest) {
 
 Metadata& metadata_of(Manifest& manifest) { return const_cast<Metadata&>(metadata_of(std::as_const(manifest))); }
 
+const PodManifest* pod_of(const Manifest& manifest) {
+  if (const auto* job = std::get_if<JobManifest>(&manifest)) return &job->pod;
+  if (const auto* deployment = std::get_if<DeploymentManifest>(&manifest)) return &deployment->pod;
+  return std::get_if<PodManifest>(&manifest);
+}
+
+PodManifest* pod_of(Manifest& manifest) { return const_cast<PodManifest*>(pod_of(std::as_const(manifest))); }
+
 }  // namespace rota

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -11,6 +12,9 @@
 // What the built-in cluster reads of a manifest: the scheduler's objects, plus what only the cluster cares about.
 
 namespace rota {
+
+// On the pods of a Deployment. It changes when their template does.
+inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
 
 struct ClaimManifest {
   ClaimObject claim;
@@ -71,5 +75,9 @@ using Manifest = std::variant<Object, PodManifest, JobManifest, DeploymentManife
 
 const Metadata& metadata_of(const Manifest& manifest);
 Metadata& metadata_of(Manifest& manifest);
+
+// The pod itself, or the template of a Job or Deployment. Null for other kinds.
+const PodManifest* pod_of(const Manifest& manifest);
+PodManifest* pod_of(Manifest& manifest);
 
 }  // namespace rota

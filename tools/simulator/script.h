@@ -40,9 +40,13 @@ struct ManifestFile {
 std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& paths);
 
 // Throws InputError, naming the file and line.
-Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name);
+Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
+                   std::string_view home_namespace = "yunikorn");
+// The same for a cluster that already has objects, so what the files refer to need not be in them.
+Script read_script_part(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
+                        std::string_view home_namespace);
 
-// The files of examples/demo, which are built in. It repeats for ever.
-Script demo_script(std::string_view scheduler_name);
+// examples/demo.yaml, which is built in. It repeats for ever.
+Script demo_script(std::string_view scheduler_name, std::string_view home_namespace = "yunikorn");
 
 }  // namespace rota

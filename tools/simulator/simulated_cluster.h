@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -35,6 +36,8 @@ class SimulatedCluster : public Cluster {
   std::optional<Time> next_change() const;
   // Plays a further script, whose times count from now.
   void play(Script script);
+  // Deletes an object now, as kubectl does.
+  void remove(Kind kind, std::string_view name_space, std::string_view name);
 
   // The effects happen at once.
   void perform(std::vector<Effect> effects) override;
@@ -43,6 +46,7 @@ class SimulatedCluster : public Cluster {
   std::vector<Input> take_inputs();
   bool has_inputs() const;
 
+  std::uint64_t version() const;  // The newest resource version.
   Listed list(Kind kind) const;
   // A Listed for each kind.
   std::vector<Input> list_all() const;

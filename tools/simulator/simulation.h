@@ -34,7 +34,7 @@ class Simulation {
   void set_clock_offset(Duration offset) { clock_offset_ = offset; }
 
  private:
-  std::optional<Time> next_moment() const;
+  std::optional<Time> next_turn() const;
 
   Connection& connection_;
   LoopOptions options_;

@@ -1,0 +1,235 @@
+#include "tools/simulator/manifest_reader.h"
+
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <iterator>
+#include <limits>
+#include <sstream>
+
+#include "tools/simulator/script.h"
+
+namespace rota::simulated {
+namespace {
+
+constexpr Duration kLongestDuration = std::chrono::days(36'500);
+constexpr Amount kDefaultPodsOnNode = 110;
+
+YamlNode text_node(std::string text, int line) {
+  return {.type = YamlNode::Type::String, .line = line, .text = std::move(text)};
+}
+
+// Replaces the entry `parent.section.key` of a document.
+void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value) {
+  YamlNode map = parent[section];
+  map.set(key, std::move(value));
+  parent.set(section, std::move(map));
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// N, if the container runs `sleep N`, by itself or as all that a shell is given.
+std::optional<Duration> sleep_of(const YamlNode& container) {
+  std::vector<std::string> words;
+  for (const char* part : {"command", "args"}) {
+    for (const YamlNode& item : container[part].children) {
+      std::istringstream text(item.text);
+      words.insert(words.end(), std::istream_iterator<std::string>(text), {});
+    }
+  }
+  if (words.size() > 2 && words[0].ends_with("sh") && words[1] == "-c") words.erase(words.begin(), words.begin() + 2);
+  if (!words.empty() && words[0] == "exec") words.erase(words.begin());
+  if (words.size() != 2 || base_name(words[0]) != "sleep") return std::nullopt;
+  std::optional<Duration> length = parse_duration(words[1] + 's');
+  if (words[1].back() > '9') length = parse_duration(words[1]);
+  return length && *length >= Duration::zero() && *length <= kLongestDuration ? length : std::nullopt;
+}
+
+// A pod ends with the last of its containers.
+std::optional<Duration> longest_sleep(const YamlNode& containers) {
+  std::optional<Duration> longest;
+  for (const YamlNode& container : containers.children) {
+    const std::optional<Duration> length = sleep_of(container);
+    if (!length) return std::nullopt;
+    longest = std::max(longest, length);
+  }
+  return longest;
+}
+
+// Other projects have a Job or a Node too.
+bool is_of_kubernetes(const YamlNode& document) {
+  const std::string& version = document["apiVersion"].text;
+  const std::string group = version.substr(0, version.find('/'));
+  return group.find('.') == std::string::npos || group == "storage.k8s.io" || group == "scheduling.k8s.io";
+}
+
+}  // namespace
+
+std::string digest_of(std::string_view text) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
+  std::string hex;
+  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
+  return hex;
+}
+
+template <typename T>
+T ManifestReader::decode(Kind kind, const YamlNode& document) {
+  return std::get<T>(decoder_.decode_manifest(kind, document, file_));
+}
+
+std::optional<Manifest> ManifestReader::read(std::string_view kind, const YamlNode& document) {
+  if (!is_of_kubernetes(document)) return std::nullopt;
+  if (kind == "Job") return read_job(document);
+  if (kind == "Deployment") return read_deployment(document);
+  const std::optional<Kind> known = enum_named<Kind>(kind);
+  if (!known) return std::nullopt;
+  if (known == Kind::Pod) return read_pod(document);
+  if (known == Kind::Claim) return read_claim(document);
+  if (known == Kind::DisruptionBudget) {
+    return BudgetManifest{decode<DisruptionBudgetObject>(*known, document),
+                          pod_quantity(document["spec"]["minAvailable"]),
+                          pod_quantity(document["spec"]["maxUnavailable"])};
+  }
+  if (known == Kind::StorageClass) {
+    return StorageClassManifest{decode<StorageClassObject>(*known, document),
+                                annotations_of(document)["storageclass.kubernetes.io/is-default-class"].text == "true"};
+  }
+  Object object = decoder_.decode_manifest(*known, document, file_);
+  metadata_of(object).deleting = false;
+  if (auto* node = std::get_if<NodeObject>(&object)) {
+    const YamlNode& status = document["status"];
+    if (status["allocatable"]["pods"].is_null() && status["capacity"]["pods"].is_null()) {
+      node->allocatable.set(kPods, kDefaultPodsOnNode);
+    }
+  }
+  return Manifest(std::move(object));
+}
+
+PodManifest ManifestReader::read_pod(const YamlNode& document) {
+  PodManifest manifest{decode<PodObject>(Kind::Pod, document), Shared(read_conduct(document))};
+  PodObject& pod = manifest.pod;
+  // A listed pod's status is from another cluster and time. All that is kept is that it runs or has ended.
+  pod.started = pod.finished = std::nullopt;
+  pod.condition = {};
+  if (pod.node_name.empty()) {
+    pod.meta.deleting = false;
+    if (pod.phase == PodPhase::Running) pod.phase = PodPhase::Pending;
+  }
+  return manifest;
+}
+
+Conduct ManifestReader::read_conduct(const YamlNode& document) {
+  const YamlNode& spec = document["spec"];
+  const YamlNode& result = annotations_of(document)[kResult];
+  if (!result.is_null() && result.text != "Succeeded" && result.text != "Failed") {
+    fail(result, fmt::format("{} takes Succeeded or Failed, not '{}'", kResult, result.text));
+  }
+  Conduct conduct{.run_for = duration(annotations_of(document)[kRunFor]),
+                  .fails = result.text == "Failed",
+                  .grace = seconds(spec["terminationGracePeriodSeconds"]),
+                  .has_finalizers = !document["metadata"]["finalizers"].children.empty(),
+                  .states_priority = !spec["priority"].is_null()};
+  if (!conduct.run_for) conduct.run_for = longest_sleep(spec["containers"]);
+  for (const YamlNode& volume : spec["volumes"].children) {
+    if (volume["ephemeral"].is_null()) continue;
+    YamlNode claim = volume["ephemeral"]["volumeClaimTemplate"];
+    if (!claim.is_map()) fail(volume, "an ephemeral volume needs a volumeClaimTemplate");
+    set_in(claim, "metadata", "name", volume["name"]);
+    set_in(claim, "metadata", "namespace", document["metadata"]["namespace"]);
+    conduct.ephemeral_claims.push_back(read_claim(claim));
+  }
+  return conduct;
+}
+
+ClaimManifest ManifestReader::read_claim(const YamlNode& document) {
+  auto claim = decode<ClaimObject>(Kind::Claim, document);
+  const bool names_class = !claim.storage_class.empty() || !document["spec"]["storageClassName"].is_null();
+  return {std::move(claim), names_class};
+}
+
+// The template as a Pod's manifest, which takes the workload's own run time and result unless it has its own.
+YamlNode ManifestReader::pod_template(const YamlNode& document) const {
+  YamlNode pod = document["spec"]["template"];
+  if (!pod["spec"].is_map()) fail(document, "spec.template.spec is missing");
+  YamlNode meta = pod["metadata"];
+  meta.set("name", document["metadata"]["name"]);
+  meta.set("namespace", document["metadata"]["namespace"]);
+  meta.set("uid", {});
+  for (const std::string_view key : {kRunFor, kResult}) {
+    const YamlNode* inherited = annotations_of(document).find(key);
+    if (inherited != nullptr && meta["annotations"][key].is_null()) set_in(meta, "annotations", key, *inherited);
+  }
+  pod.set("metadata", std::move(meta));
+  return pod;
+}
+
+JobManifest ManifestReader::read_job(const YamlNode& document) {
+  const YamlNode& spec = document["spec"];
+  JobManifest job{.meta = decode<ConfigMapObject>(Kind::ConfigMap, document).meta,
+                  .pod = read_pod(pod_template(document)),
+                  .completions = whole_number(spec["completions"], kMaxScriptedObjects),
+                  .suspended = spec["suspend"].boolean().value_or(false),
+                  .active_deadline = seconds(spec["activeDeadlineSeconds"]),
+                  .time_to_live = seconds(spec["ttlSecondsAfterFinished"])};
+  job.pod.pod.restarts_always = false;
+  job.parallelism = whole_number(spec["parallelism"], kMaxScriptedObjects).value_or(job.parallelism);
+  job.backoff_limit =
+      whole_number(spec["backoffLimit"], std::numeric_limits<std::int32_t>::max()).value_or(job.backoff_limit);
+  if (!job.completions && spec["parallelism"].is_null()) job.completions = 1;
+  return job;
+}
+
+DeploymentManifest ManifestReader::read_deployment(const YamlNode& document) {
+  YamlNode pod = pod_template(document);
+  YamlNode meta = pod["metadata"];
+  set_in(meta, "labels", kTemplateHashLabel, text_node(digest_of(to_json(pod)).substr(0, 10), pod.line));
+  pod.set("metadata", std::move(meta));
+  DeploymentManifest deployment{decode<ConfigMapObject>(Kind::ConfigMap, document).meta, read_pod(pod),
+                                whole_number(document["spec"]["replicas"], kMaxScriptedObjects).value_or(1)};
+  if (annotations_of(pod)[kRunFor].is_null()) {
+    // The kubelet restarts a container that has slept enough, and the pod lives on.
+    Conduct conduct = *deployment.pod.conduct;
+    conduct.run_for.reset();
+    deployment.pod.conduct = Shared(std::move(conduct));
+  }
+  return deployment;
+}
+
+std::optional<Duration> ManifestReader::duration(const YamlNode& node) const {
+  if (node.is_null()) return std::nullopt;
+  const std::optional<Duration> value = parse_duration(node.text);
+  if (!value || *value < Duration::zero() || *value > kLongestDuration) {
+    fail(node, fmt::format("{} takes a duration such as 30s or 1h30m, up to 36500d, not '{}'", node.key, node.text));
+  }
+  return value;
+}
+
+std::optional<std::int64_t> ManifestReader::whole_number(const YamlNode& node, std::int64_t most) const {
+  if (node.is_null()) return std::nullopt;
+  std::int64_t value = 0;
+  const char* const end = node.text.data() + node.text.size();
+  const auto [stop, error] = std::from_chars(node.text.data(), end, value);
+  if (error != std::errc() || stop != end || value < 0 || value > most) {
+    fail(node, fmt::format("{} takes a whole number from 0 to {}, not '{}'", node.key, most, node.text));
+  }
+  return value;
+}
+
+std::optional<Duration> ManifestReader::seconds(const YamlNode& node) const {
+  const auto value = whole_number(node, kLongestDuration / std::chrono::seconds(1));
+  return value ? std::optional<Duration>(std::chrono::seconds(*value)) : std::nullopt;
+}
+
+std::optional<PodQuantity> ManifestReader::pod_quantity(const YamlNode& node) const {
+  if (node.is_null()) return std::nullopt;
+  const bool percent = node.text.ends_with('%');
+  YamlNode number = node;
+  if (percent) number.text.pop_back();
+  return PodQuantity{*whole_number(number, percent ? 100 : std::numeric_limits<std::int32_t>::max()), percent};
+}
+
+}  // namespace rota::simulated

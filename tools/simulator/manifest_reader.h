@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/objects/decoder.h"
+#include "tools/simulator/manifest.h"
+
+namespace rota::simulated {
+
+inline constexpr std::string_view kCount = "rota/count";
+inline constexpr std::string_view kSubmitAt = "rota/submit-at";
+inline constexpr std::string_view kDeleteAt = "rota/delete-at";
+inline constexpr std::string_view kRunFor = "rota/run-for";
+inline constexpr std::string_view kResult = "rota/result";
+inline constexpr std::string_view kCreatedBy = "rota/created-by";
+
+inline const YamlNode& annotations_of(const YamlNode& document) { return document["metadata"]["annotations"]; }
+
+// SHA-256, in hex.
+std::string digest_of(std::string_view text);
+
+// Reads the documents of one file. Each method throws InputError, naming the file and line.
+class ManifestReader {
+ public:
+  // Both must outlive it.
+  ManifestReader(ObjectDecoder& decoder, std::string_view file) : decoder_(decoder), file_(file) {}
+
+  // Unset if the built-in cluster has no such kind.
+  std::optional<Manifest> read(std::string_view kind, const YamlNode& document);
+  PodManifest read_pod(const YamlNode& document);
+
+  // Each is unset for a null node.
+  std::optional<Duration> duration(const YamlNode& node) const;
+  std::optional<std::int64_t> whole_number(const YamlNode& node, std::int64_t most) const;
+
+  [[noreturn]] void fail(const YamlNode& node, std::string_view cause) const { fail_at(file_, node.line, cause); }
+
+ private:
+  template <typename T>
+  T decode(Kind kind, const YamlNode& document);
+  std::optional<Duration> seconds(const YamlNode& node) const;
+  std::optional<PodQuantity> pod_quantity(const YamlNode& node) const;
+  Conduct read_conduct(const YamlNode& document);
+  ClaimManifest read_claim(const YamlNode& document);
+  YamlNode pod_template(const YamlNode& document) const;
+  JobManifest read_job(const YamlNode& document);
+  DeploymentManifest read_deployment(const YamlNode& document);
+
+  ObjectDecoder& decoder_;
+  std::string_view file_;
+};
+
+}  // namespace rota::simulated

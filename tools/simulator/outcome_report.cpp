@@ -1,0 +1,90 @@
+#include "tools/simulator/outcome_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/queues/limits.h"
+
+namespace rota {
+namespace {
+
+constexpr std::size_t kMostRows = 20;
+
+using Row = std::array<std::string, 6>;
+
+std::string span(const std::optional<Time>& from, const std::optional<Time>& to) {
+  return from && to ? format_duration(*to - *from) : "-";
+}
+
+Row row_of(const App& app) {
+  return {app.spec->id,
+          app.queue_path.empty() ? "-" : app.queue_path,
+          std::string(name_of(app.state)),
+          std::string(app.outcome ? name_of(*app.outcome) : "-"),
+          span(app.spec->submitted, app.started),
+          span(app.started, app.finished)};
+}
+
+void add_table(const State& state, std::vector<std::string>& lines) {
+  std::vector<Row> rows{{"APPLICATION", "QUEUE", "STATE", "OUTCOME", "WAITED", "START TO FINISH"}};
+  for (const auto& [id, app] : state.apps) {
+    if (rows.size() > kMostRows) break;
+    rows.push_back(row_of(app));
+  }
+  std::array<std::size_t, std::tuple_size_v<Row>> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
+      widths.at(column) = std::max(widths.at(column), row.at(column).size() + 2);
+    }
+  }
+  for (const Row& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t column = 0; column < row.size(); ++column)
+      line += fmt::format("{:{}}", row.at(column), widths.at(column));
+  }
+  if (state.apps.size() > kMostRows) lines.push_back(fmt::format("... and {} more", state.apps.size() - kMostRows));
+  lines.emplace_back();
+}
+
+void add_reasons(const State& state, std::vector<std::string>& lines) {
+  std::vector<std::string> reasons;
+  for (const auto& [id, app] : state.apps) {
+    if (reasons.size() >= kMostRows) break;
+    if (!app.failure.empty())
+      reasons.push_back(fmt::format("{} is {}: {}", app.spec->id, name_of(app.state), app.failure));
+    if (app.waiting.empty()) continue;
+    const Waiting& first = app.waiting.front();
+    const std::string why = explain_obstacle(app, *first.obstacle, amount_waited_for(state, app, first.shape));
+    reasons.push_back(fmt::format("{} waits: {}", app.spec->id, why));
+  }
+  if (reasons.empty()) return;
+  lines.insert(lines.end(), reasons.begin(), reasons.end());
+  lines.emplace_back();
+}
+
+std::string applications_by_state(const State& state) {
+  std::string text;
+  for (std::size_t index = 0; index < kNames<AppState>.size(); ++index) {
+    const std::int64_t count = state.apps_by_state.at(index);
+    if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, kNames<AppState>.at(index));
+  }
+  return text.empty() ? "none" : text;
+}
+
+}  // namespace
+
+std::vector<std::string> outcome_report(const State& state) {
+  std::vector<std::string> lines;
+  if (!state.apps.empty()) add_table(state, lines);
+  add_reasons(state, lines);
+  lines.push_back(fmt::format("Nodes:         {}", state.nodes.size()));
+  lines.push_back("Applications:  " + applications_by_state(state));
+  lines.push_back(fmt::format("Pods:          {} placed, {} still running, {} pending, {} preempted, {} rejected",
+                              state.totals.pods_allocated, state.real_pods.holding(), state.real_pods.pending(),
+                              state.totals.pods_preempted, state.totals.pods_rejected));
+  return lines;
+}
+
+}  // namespace rota

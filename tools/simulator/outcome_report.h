@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/projector/state.h"
+
+namespace rota {
+
+// Lines for people: what became of the applications and pods, and why those that still wait do. They hold users' text.
+std::vector<std::string> outcome_report(const State& state);
+
+}  // namespace rota

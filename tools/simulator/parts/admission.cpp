@@ -1,0 +1,96 @@
+#include "tools/simulator/parts/admission.h"
+
+namespace rota::simulated {
+namespace {
+
+// Their names follow the pod's, which a copy or a controller has changed.
+void name_ephemeral_claims(PodManifest& manifest) {
+  if (manifest.conduct->ephemeral_claims.empty()) return;
+  std::vector<ClaimUse> claims = *manifest.pod.claims;
+  std::erase_if(claims, [](const ClaimUse& use) { return use.ephemeral; });
+  for (const ClaimManifest& each : manifest.conduct->ephemeral_claims) {
+    claims.push_back({manifest.pod.meta.name + '-' + each.claim.meta.name, true});
+  }
+  manifest.pod.claims = Shared(std::move(claims));
+}
+
+}  // namespace
+
+std::optional<std::int32_t> built_in_priority(std::string_view name) {
+  if (name == "system-cluster-critical") return 2'000'000'000;
+  if (name == "system-node-critical") return 2'000'001'000;
+  return std::nullopt;
+}
+
+std::optional<std::string> Admission::submit(PodManifest manifest) {
+  PodObject& pod = manifest.pod;
+  if (const PodObject* old = store_->find_pod(key_of(pod.meta))) {
+    update(std::move(manifest), *old);
+    return std::nullopt;
+  }
+  const auto* name_space = store_->find<NamespaceObject>(Kind::Namespace, pod.meta.name_space);
+  if (name_space != nullptr && name_space->meta.deleting) {
+    return "the namespace " + pod.meta.name_space + " is being terminated";
+  }
+  if (const PriorityClassObject* priority_class = class_of(pod)) {
+    pod.priority_class = priority_class->meta.name;
+    set_priority(pod, priority_class->value, pod.shape->may_preempt && priority_class->may_preempt);
+  } else if (const auto value = built_in_priority(pod.priority_class)) {
+    set_priority(pod, *value, pod.shape->may_preempt);
+  } else if (!pod.priority_class.empty() && !manifest.conduct->states_priority) {
+    return "no PriorityClass with name " + pod.priority_class + " was found";
+  }
+  name_ephemeral_claims(manifest);
+  store_->put(std::move(pod), manifest.conduct);
+  return std::nullopt;
+}
+
+void Admission::update(PodManifest manifest, const PodObject& old) {
+  PodObject& given = manifest.pod;
+  set_priority(given, old.shape->priority, old.shape->may_preempt);
+  PodObject pod = old;
+  pod.meta.labels = given.meta.labels;
+  pod.meta.annotations = given.meta.annotations;
+  if (given.meta.owners) pod.meta.owners = given.meta.owners;
+  pod.shape = given.shape;
+  pod.gated = old.gated && given.gated;
+  if (pod.node_name.empty() && !given.node_name.empty()) {
+    pod.node_name = given.node_name;
+    pod.condition = {};
+  }
+  if (!has_ended(pod) && has_ended(given)) {
+    pod.phase = given.phase;
+    pod.finished = store_->whole_second();
+  }
+  const std::string key = key_of(pod.meta);
+  const bool deleting = pod.meta.deleting;
+  store_->put(std::move(pod), manifest.conduct);
+  if (deleting) store_->remove(Kind::Pod, key);  // Its finalizers may be gone now.
+}
+
+const PriorityClassObject* Admission::class_of(const PodObject& pod) const {
+  if (!pod.priority_class.empty()) return store_->find<PriorityClassObject>(Kind::PriorityClass, pod.priority_class);
+  if (pod.shape->priority != 0) return nullptr;
+  for (const auto& [name, entry] : store_->all(Kind::PriorityClass)) {
+    const auto& priority_class = std::get<PriorityClassObject>(entry.object);
+    if (priority_class.global_default) return &priority_class;
+  }
+  return nullptr;
+}
+
+void Admission::set_priority(PodObject& pod, std::int32_t priority, bool may_preempt) {
+  const auto has_it = [&](const PodShape& shape) {
+    return shape.priority == priority && shape.may_preempt == may_preempt;
+  };
+  if (has_it(*pod.shape)) return;
+  if (last_given_.identity() != pod.shape.identity() || !has_it(*last_made_)) {
+    PodShape shape = *pod.shape;
+    shape.priority = priority;
+    shape.may_preempt = may_preempt;
+    last_given_ = pod.shape;
+    last_made_ = Shared(std::move(shape));
+  }
+  pod.shape = last_made_;
+}
+
+}  // namespace rota::simulated

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "tools/simulator/parts/store.h"
+
+namespace rota::simulated {
+
+// Keeps each PodDisruptionBudget's allowed disruptions up to date.
+class Budgets {
+ public:
+  explicit Budgets(Store& store) : store_(&store) {}
+
+  void submit(const BudgetManifest& manifest);
+  void observe(const PodObject& pod, bool gone);
+  void observe(const DisruptionBudgetObject& budget, bool gone);
+
+ private:
+  struct Budget {
+    BudgetManifest spec;
+    std::set<std::string> expected;  // UIDs of the pods that it selects.
+    std::set<std::string> healthy;
+
+    void count(const PodObject& pod, bool gone);
+    std::int32_t allowed() const;
+  };
+
+  Store* store_;
+  std::map<std::string, Budget> budgets_;
+};
+
+}  // namespace rota::simulated

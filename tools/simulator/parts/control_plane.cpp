@@ -1,0 +1,75 @@
+#include "tools/simulator/parts/control_plane.h"
+
+#include "engine/model/overloaded.h"
+
+namespace rota::simulated {
+namespace {
+
+Agenda agenda_from(Time start) {
+  Agenda agenda;
+  agenda.advance_to(start);
+  return agenda;
+}
+
+template <typename Controller, typename T>
+void show(Controller& controller, const T& object, bool gone) {
+  if constexpr (requires { controller.observe(object, gone); }) controller.observe(object, gone);
+}
+
+}  // namespace
+
+ControlPlane::ControlPlane(Time start, UidSource& uids, std::vector<std::string>& overcommits,
+                           const SimulatedCluster::NoticeSink& notices)
+    : agenda(agenda_from(start)),
+      store(agenda, uids),
+      admission(store),
+      collector(store),
+      kubelets(agenda, store, overcommits),
+      workloads(agenda, store, admission, collector, notices),
+      budgets(store),
+      volumes(agenda, store) {}
+
+std::optional<std::string> ControlPlane::submit(Manifest manifest) {
+  std::optional<std::string> refusal;
+  std::visit(Overloaded{[this](Object& object) {
+                          if (auto* volume = std::get_if<VolumeObject>(&object)) {
+                            volumes.submit(std::move(*volume));
+                          } else {
+                            store.put(std::move(object));
+                          }
+                        },
+                        [&](PodManifest& each) { refusal = admission.submit(std::move(each)); },
+                        [this](JobManifest& each) { workloads.submit(std::move(each)); },
+                        [this](DeploymentManifest& each) { workloads.submit(std::move(each)); },
+                        [this](BudgetManifest& each) { budgets.submit(each); },
+                        [this](ClaimManifest& each) { volumes.submit(std::move(each)); },
+                        [this](StorageClassManifest& each) { volumes.submit(each); }},
+             manifest);
+  return refusal;
+}
+
+void ControlPlane::remove(const Manifest& manifest) {
+  const std::string key = key_of(metadata_of(manifest));
+  std::visit(Overloaded{[&](const Object& object) { store.remove(kind_of(object), key); },
+                        [&](const PodManifest&) { store.remove(Kind::Pod, key); },
+                        [&](const JobManifest& each) { workloads.remove(each); },
+                        [&](const DeploymentManifest& each) { workloads.remove(each); },
+                        [&](const BudgetManifest&) { store.remove(Kind::DisruptionBudget, key); },
+                        [&](const ClaimManifest&) { store.remove(Kind::Claim, key); },
+                        [&](const StorageClassManifest&) { store.remove(Kind::StorageClass, key); }},
+             manifest);
+}
+
+void ControlPlane::announce(const Observed& change) {
+  std::visit(
+      [&](const auto& object) {
+        show(kubelets, object, change.gone);
+        show(workloads, object, change.gone);
+        show(budgets, object, change.gone);
+        show(volumes, object, change.gone);
+      },
+      change.object);
+  collector.observe(change);
+}
+
+}  // namespace rota::simulated

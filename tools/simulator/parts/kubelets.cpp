@@ -1,0 +1,111 @@
+#include "tools/simulator/parts/kubelets.h"
+
+#include <fmt/core.h>
+
+namespace rota::simulated {
+
+void Kubelets::observe(const PodObject& pod, bool gone) {
+  if (pod.node_name.empty()) return;
+  if (gone || has_ended(pod)) {
+    release(pod);
+    if (!gone && pod.meta.deleting) {
+      const PodObject* current = store_->find_pod(key_of(pod.meta));
+      if (current != nullptr && current->meta.uid == pod.meta.uid) store_->remove(Kind::Pod, key_of(pod.meta));
+    }
+    return;
+  }
+  Host& host = hosts_[pod.node_name];
+  const auto [place, is_new] = host.guests.try_emplace(pod.meta.uid);
+  Guest& guest = place->second;
+  if (is_new) {
+    guest.key = key_of(pod.meta);
+    guest.arrived = agenda_->now();
+  }
+  if (is_new ? admits(host, pod) : guest.charge && guest.charge != pod.shape) {
+    host.used -= guest.charge->request;
+    guest.charge = pod.shape;
+    host.used += guest.charge->request;
+  }
+  if (!guest.started && pod.phase == PodPhase::Running) guest.started = agenda_->now();
+  if (!guest.told_to_stop && pod.meta.deleting) guest.told_to_stop = agenda_->now();
+  plan(pod.node_name, pod.meta.uid, guest);
+}
+
+void Kubelets::observe(const NodeObject& node, bool gone) {
+  const auto found = hosts_.find(node.meta.name);
+  if (found == hosts_.end()) return;
+  Host& host = found->second;
+  if (!gone && !host.orphan_timer) return;
+  agenda_->cancel(host.orphan_timer);
+  for (auto& [uid, guest] : host.guests) plan(node.meta.name, uid, guest);
+}
+
+bool Kubelets::admits(const Host& host, const PodObject& pod) {
+  const auto* node = store_->find<NodeObject>(Kind::Node, pod.node_name);
+  const Store::Entry* entry = store_->find_entry(Kind::Pod, key_of(pod.meta));
+  if (node == nullptr || entry == nullptr || entry->came_with_node) return true;
+  if (pod.shape->request.fits_in(node->allocatable - host.used)) return true;
+  overcommits_->push_back(fmt::format("at {}, {} needs {}, but {} has {} of its {} in use", format_time(agenda_->now()),
+                                      key_of(pod.meta), format_resources(pod.shape->request), pod.node_name,
+                                      format_resources(host.used), format_resources(node->allocatable)));
+  return false;
+}
+
+void Kubelets::release(const PodObject& pod) {
+  const auto host = hosts_.find(pod.node_name);
+  if (host == hosts_.end()) return;
+  auto guest = host->second.guests.extract(pod.meta.uid);
+  if (guest.empty()) return;
+  agenda_->cancel(guest.mapped().timer);
+  host->second.used -= guest.mapped().charge->request;
+  if (host->second.guests.empty()) {
+    agenda_->cancel(host->second.orphan_timer);
+    hosts_.erase(host);
+  }
+}
+
+// Sets the guest's timer to the next thing that happens to it.
+void Kubelets::plan(const std::string& node, const std::string& uid, Guest& guest) {
+  agenda_->cancel(guest.timer);
+  const Store::Entry* entry = store_->find_entry(Kind::Pod, guest.key);
+  if (entry == nullptr || metadata_of(entry->object).uid != uid) return;
+  if (store_->find_entry(Kind::Node, node) == nullptr) {
+    Agenda::Timer& timer = hosts_.at(node).orphan_timer;
+    if (!timer) timer = agenda_->at(agenda_->now() + kOrphanDelay, [this, node] { collect_orphans(node); });
+    return;
+  }
+  const Conduct& conduct = *entry->conduct;
+  std::optional<Time> finish;
+  if (guest.started && conduct.run_for) finish = *guest.started + *conduct.run_for;
+  std::optional<Time> kill;
+  if (guest.told_to_stop) kill = *guest.told_to_stop + (guest.started ? conduct.grace.value_or(kDelay) : kDelay);
+  if (!guest.charge) kill = guest.arrived + kDelay;
+
+  if (const std::optional<Time> first = earliest(finish, kill)) {
+    const bool failed = first != finish || conduct.fails;
+    guest.timer = agenda_->at(*first, [this, key = guest.key, failed] { end(key, failed); });
+  } else if (!guest.started) {
+    guest.timer = agenda_->at(guest.arrived + kDelay, [this, key = guest.key] {
+      store_->modify<PodObject>(Kind::Pod, key, [this](PodObject& pod) {
+        pod.phase = PodPhase::Running;
+        pod.started = store_->whole_second();
+      });
+    });
+  }
+}
+
+void Kubelets::end(const std::string& key, bool failed) {
+  store_->modify<PodObject>(Kind::Pod, key, [&](PodObject& pod) {
+    pod.phase = failed ? PodPhase::Failed : PodPhase::Succeeded;
+    pod.finished = store_->whole_second();
+  });
+}
+
+void Kubelets::collect_orphans(const std::string& node) {
+  for (const auto& [uid, guest] : hosts_.at(node).guests) {
+    end(guest.key, true);
+    store_->remove(Kind::Pod, guest.key);
+  }
+}
+
+}  // namespace rota::simulated

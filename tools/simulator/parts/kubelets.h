@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/simulator/parts/store.h"
+
+namespace rota::simulated {
+
+// Starts, ends and stops the pods of every node, and collects those whose node is gone.
+class Kubelets {
+ public:
+  // How long a kubelet takes to start a pod, to refuse one, or to stop one that states no grace period.
+  static constexpr Duration kDelay = std::chrono::milliseconds(100);
+  static constexpr Duration kOrphanDelay = std::chrono::minutes(1);
+
+  Kubelets(Agenda& agenda, Store& store, std::vector<std::string>& overcommits)
+      : agenda_(&agenda), store_(&store), overcommits_(&overcommits) {}
+
+  void observe(const PodObject& pod, bool gone);
+  void observe(const NodeObject& node, bool gone);
+
+ private:
+  struct Guest {
+    std::string key;
+    Shared<PodShape> charge;  // Unset if it was refused.
+    Time arrived;
+    std::optional<Time> started;
+    std::optional<Time> told_to_stop;
+    Agenda::Timer timer;
+  };
+  struct Host {
+    Resources used;
+    std::map<std::string, Guest> guests;  // By UID.
+    Agenda::Timer orphan_timer;
+  };
+
+  bool admits(const Host& host, const PodObject& pod);
+  void release(const PodObject& pod);
+  void plan(const std::string& node, const std::string& uid, Guest& guest);
+  void end(const std::string& key, bool failed);
+  void collect_orphans(const std::string& node);
+
+  Agenda* agenda_;
+  Store* store_;
+  std::vector<std::string>* overcommits_;
+  std::map<std::string, Host> hosts_;  // Only those with guests.
+};
+
+}  // namespace rota::simulated

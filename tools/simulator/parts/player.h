@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tools/simulator/parts/control_plane.h"
+
+namespace rota::simulated {
+
+// Submits and deletes the objects of scripts, as a person with kubectl would.
+class Player {
+ public:
+  Player(ControlPlane& plane, const SimulatedCluster::NoticeSink& notices) : plane_(plane), notices_(notices) {}
+
+  // Its times count from now.
+  void play(Script script);
+  std::optional<Time> next() const { return agenda_.next(); }
+  void run_next() { agenda_.run_next(); }
+
+  // Creates the pods that wait for this one to run.
+  void observe(const PodObject& pod);
+
+ private:
+  using Step = std::shared_ptr<const Submission>;
+
+  void plan_round(const std::shared_ptr<const Script>& script);
+  void submit(const Step& step);
+  void create(const Submission& submission, const Metadata* creator);
+  void remove(const Step& step);
+  void settle_uids(Metadata& meta);
+
+  ControlPlane& plane_;
+  const SimulatedCluster::NoticeSink& notices_;
+  Agenda agenda_;
+  std::map<std::string, std::vector<Step>> waiting_;  // By the key of the pod that creates them.
+  std::set<std::string> given_uids_;
+};
+
+}  // namespace rota::simulated

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/loop/ports.h"
+#include "engine/model/catalog.h"
+#include "tools/simulator/manifest.h"
+#include "tools/simulator/parts/agenda.h"
+
+namespace rota::simulated {
+
+inline std::string key_of(const Metadata& meta) { return Catalog::key(meta.name_space, meta.name); }
+inline bool has_ended(const PodObject& pod) {
+  return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
+}
+
+// Hands out UIDs, each once. It is no part of a backup.
+class UidSource {
+ public:
+  explicit UidSource(Time start) : start_(start) {}
+  std::string next();
+
+ private:
+  Time start_;  // Keeps two runs on one data directory apart.
+  std::uint64_t issued_ = 0;
+};
+
+// The API server's objects, by kind and "NAMESPACE/NAME". Each write gets the next resource version and joins a queue
+// of changes. Pointers into it last until the next write to that object.
+class Store {
+ public:
+  struct Entry {
+    Object object;
+    Shared<Conduct> conduct;      // Only for a pod.
+    bool came_with_node = false;  // No scheduler bound it.
+  };
+  using Shelf = std::map<std::string, Entry, std::less<>>;
+
+  Store(const Agenda& clock, UidSource& uids);
+
+  const Shelf& all(Kind kind) const { return shelves_.at(index_of(kind)); }
+  const Entry* find_entry(Kind kind, std::string_view key) const;
+  template <typename T>
+  const T* find(Kind kind, std::string_view key) const {
+    const Entry* entry = find_entry(kind, key);
+    return entry == nullptr ? nullptr : &std::get<T>(entry->object);
+  }
+  const PodObject* find_pod(std::string_view key) const { return find<PodObject>(Kind::Pod, key); }
+  std::vector<std::string> keys_in(Kind kind, std::string_view name_space) const;
+
+  std::uint64_t version() const { return version_; }
+  Time whole_second() const { return std::chrono::floor<std::chrono::seconds>(clock_->now()); }
+
+  // Gives a new object its creation time, and a UID unless it has one. Its namespace comes to exist.
+  void stamp(Metadata& meta);
+  // Creates it, or else replaces all but its identity.
+  void put(Object object, const Shared<Conduct>& conduct = {});
+  // Changes an object that exists.
+  template <typename T, typename Change>
+  void modify(Kind kind, std::string_view key, Change change) {
+    Object& object = shelves_.at(index_of(kind)).find(key)->second.object;
+    change(std::get<T>(object));
+    publish(object, false);
+  }
+
+  // As DELETE does: a pod on a node, a claim and a namespace are only marked, for their controllers to finish.
+  void remove(Kind kind, std::string_view key);
+  void erase(Kind kind, std::string_view key);
+
+  std::optional<Observed> take_change();
+
+ private:
+  void publish(Object& object, bool gone);
+
+  const Agenda* clock_;
+  UidSource* uids_;
+  std::array<Shelf, kNames<Kind>.size()> shelves_;
+  std::uint64_t version_ = 0;
+  std::deque<Observed> changes_;
+};
+
+}  // namespace rota::simulated

@@ -1,0 +1,221 @@
+#include "tools/simulator/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "engine/model/catalog.h"
+#include "engine/model/check.h"
+#include "tools/files/read_file.h"
+#include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/parts/admission.h"
+
+namespace rota {
+namespace simulated {
+namespace {
+
+constexpr std::array kAnnotations{kCount, kSubmitAt, kDeleteAt, kRunFor, kResult, kCreatedBy};
+
+std::int64_t objects_in(const Submission& submission) {
+  std::int64_t each = 1;
+  if (const auto* job = std::get_if<JobManifest>(&submission.manifest)) {
+    each = job->completions.value_or(job->parallelism);
+  } else if (const auto* deployment = std::get_if<DeploymentManifest>(&submission.manifest)) {
+    each = deployment->replicas;
+  }
+  return std::max<std::int64_t>(each, 1) * submission.copies.value_or(1);
+}
+
+std::string without_last_part(const std::string& name) { return name.substr(0, name.rfind('-')); }
+
+void check_creators(const Script& script) {
+  std::set<std::string> single;
+  std::set<std::string> numbered;
+  for (const Submission& each : script.submissions) {
+    if (pod_of(each.manifest) == nullptr) continue;
+    const bool is_single = !each.copies && std::holds_alternative<PodManifest>(each.manifest);
+    (is_single ? single : numbered).insert(key_of(metadata_of(each.manifest)));
+  }
+  for (const Submission& each : script.submissions) {
+    if (each.created_by.empty()) continue;
+    const std::string key = Catalog::key(metadata_of(each.manifest).name_space, each.created_by);
+    if (single.contains(key) || (without_last_part(key) != key && numbered.contains(without_last_part(key)))) continue;
+    throw InputError(fmt::format("{}: {} names the pod {}, which no file has", each.origin, kCreatedBy, key));
+  }
+}
+
+void check_priority_classes(const Script& script) {
+  std::set<std::string> classes;
+  for (const Submission& each : script.submissions) {
+    const auto* object = std::get_if<Object>(&each.manifest);
+    if (object != nullptr && kind_of(*object) == Kind::PriorityClass) classes.insert(metadata_of(*object).name);
+  }
+  for (const Submission& each : script.submissions) {
+    const PodManifest* manifest = pod_of(each.manifest);
+    if (manifest == nullptr || manifest->conduct->states_priority) continue;
+    const std::string& name = manifest->pod.priority_class;
+    if (name.empty() || classes.contains(name) || built_in_priority(name)) continue;
+    throw InputError(fmt::format("{}: no file has the PriorityClass {}", each.origin, name));
+  }
+}
+
+class ScriptReader {
+ public:
+  ScriptReader(std::string_view scheduler_name, std::string_view home_namespace)
+      : scheduler_name_(scheduler_name), home_namespace_(home_namespace) {}
+
+  void read(const ManifestFile& file) {
+    file_ = file.name;
+    std::vector<YamlNode> documents = parse_yaml(file.text, file.name, {.last_duplicate_wins = true});
+    for (YamlNode& document : documents) add(std::move(document), "");
+  }
+
+  Script finish() && {
+    skip_pods_of_workloads();
+    return std::move(script_);
+  }
+
+ private:
+  // The items of a typed list, such as a PodList, have no kind of their own.
+  void add(YamlNode document, const std::string& listed_kind) {
+    if (!document.is_map() && !document.is_list()) fail_at(file_, document.line, "this is not a Kubernetes object");
+    const std::string kind = document["kind"].is_null() ? listed_kind : document["kind"].text;
+    if (document.is_list()) {
+      for (YamlNode& item : document.children) add(std::move(item), kind);
+    } else if (kind.empty()) {
+      fail_at(file_, document.line, "the object has no kind");
+    } else if (kind.ends_with("List")) {
+      const auto items = std::ranges::find(document.children, "items", &YamlNode::key);
+      if (items != document.children.end() && !items->is_null())
+        add(std::move(*items), kind.substr(0, kind.size() - 4));
+    } else {
+      script_.digest = digest_of(script_.digest + to_json(document));
+      complete_metadata(kind, document);
+      add_object(kind, document);
+    }
+  }
+
+  void complete_metadata(const std::string& kind, YamlNode& document) {
+    const auto meta = std::ranges::find(document.children, "metadata", &YamlNode::key);
+    if (meta == document.children.end() || !meta->is_map()) return;
+    if (meta->find("name") == nullptr && meta->find("generateName") != nullptr) {
+      YamlNode name = (*meta)["generateName"];
+      name.text += fmt::format("{:05}", generated_names_++);
+      meta->set("name", std::move(name));
+    }
+    if (kind == "ConfigMap" && meta->find("namespace") == nullptr) {
+      meta->set("namespace", {.type = YamlNode::Type::String, .line = meta->line, .text = home_namespace_});
+    }
+  }
+
+  void add_object(const std::string& kind, const YamlNode& document) {
+    const std::string origin = fmt::format("{}:{}", file_, document.line);
+    const std::string& name = document["metadata"]["name"].text;
+    const auto skip = [&](std::string_view why) {
+      script_.notes.push_back(fmt::format("{}: skipped {} {}: {}", origin, kind, name, why));
+    };
+    if (kind == "ConfigMap" && ((name != "yunikorn-configs" && name != "yunikorn-defaults") ||
+                                document["metadata"]["namespace"].text != home_namespace_)) {
+      return skip("the scheduler reads only yunikorn-defaults and yunikorn-configs in the namespace " +
+                  home_namespace_);
+    }
+    ManifestReader reader(decoder_, file_);
+    std::optional<Manifest> manifest = reader.read(kind, document);
+    if (!manifest) return skip("the built-in cluster has no such kind");
+    if (name.empty()) reader.fail(document, fmt::format("the {} has no metadata.name", kind));
+
+    const YamlNode& annotations = annotations_of(document);
+    Submission submission{.manifest = std::move(*manifest),
+                          .origin = origin,
+                          .submit_at = reader.duration(annotations[kSubmitAt]).value_or(Duration::zero()),
+                          .delete_at = reader.duration(annotations[kDeleteAt]),
+                          .copies = reader.whole_number(annotations[kCount], kMaxScriptedObjects),
+                          .created_by = annotations[kCreatedBy].text};
+    if (submission.delete_at && *submission.delete_at < submission.submit_at) {
+      reader.fail(annotations[kDeleteAt], fmt::format("{} is before {}", kDeleteAt, kSubmitAt));
+    }
+    const PodManifest* pod = pod_of(submission.manifest);
+    if (pod != nullptr && pod->pod.node_name.empty() && pod->pod.scheduler_name != scheduler_name_) {
+      return skip(fmt::format("it waits for another scheduler; its schedulerName is not {}", scheduler_name_));
+    }
+    objects_ += objects_in(submission);
+    if (objects_ > kMaxScriptedObjects) {
+      reader.fail(document, fmt::format("the files ask for more than {} objects", kMaxScriptedObjects));
+    }
+    note_idle_annotations(annotations,
+                          [&](std::string_view key) { return pod != nullptr || (key != kRunFor && key != kResult); });
+    note_idle_annotations(annotations_of(document["spec"]["template"]),
+                          [](std::string_view key) { return key == kRunFor || key == kResult; });
+    script_.submissions.push_back(std::move(submission));
+  }
+
+  template <typename Applies>
+  void note_idle_annotations(const YamlNode& annotations, Applies applies) {
+    for (const YamlNode& each : annotations.children) {
+      if (!each.key.starts_with("rota/") || (std::ranges::count(kAnnotations, each.key) > 0 && applies(each.key)))
+        continue;
+      script_.notes.push_back(fmt::format("{}:{}: the annotation {} has no effect here", file_, each.line, each.key));
+    }
+  }
+
+  // A listing of a live cluster holds both, and the workload would make them again.
+  void skip_pods_of_workloads() {
+    std::set<std::string> workloads;
+    for (const Submission& each : script_.submissions) {
+      const std::string key = key_of(metadata_of(each.manifest));
+      if (std::holds_alternative<JobManifest>(each.manifest)) workloads.insert("Job " + key);
+      if (std::holds_alternative<DeploymentManifest>(each.manifest)) workloads.insert("ReplicaSet " + key);
+    }
+    std::erase_if(script_.submissions, [&](const Submission& each) {
+      const auto* manifest = std::get_if<PodManifest>(&each.manifest);
+      if (manifest == nullptr) return false;
+      const Metadata& meta = manifest->pod.meta;
+      const bool is_made = std::ranges::any_of(*meta.owners, [&](const Owner& owner) {
+        const std::string name = owner.kind == "ReplicaSet" ? without_last_part(owner.name) : owner.name;
+        return workloads.contains(owner.kind + ' ' + Catalog::key(meta.name_space, name));
+      });
+      if (is_made) {
+        script_.notes.push_back(
+            fmt::format("{}: skipped Pod {}: its owner makes its own pods", each.origin, meta.name));
+      }
+      return is_made;
+    });
+  }
+
+  std::string scheduler_name_;
+  std::string home_namespace_;
+  std::string file_;
+  ObjectDecoder decoder_;
+  Script script_;
+  std::int64_t objects_ = 0;
+  std::int64_t generated_names_ = 0;
+};
+
+}  // namespace
+}  // namespace simulated
+
+std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& paths) {
+  std::vector<ManifestFile> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back({path, read_file(path, YamlOptions{}.max_bytes)});
+  return files;
+}
+
+Script read_script_part(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
+                        std::string_view home_namespace) {
+  simulated::ScriptReader reader(scheduler_name, home_namespace);
+  for (const ManifestFile& file : files) reader.read(file);
+  return std::move(reader).finish();
+}
+
+Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
+                   std::string_view home_namespace) {
+  Script script = read_script_part(files, scheduler_name, home_namespace);
+  simulated::check_creators(script);
+  simulated::check_priority_classes(script);
+  return script;
+}
+
+}  // namespace rota

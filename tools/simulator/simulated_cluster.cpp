@@ -1,0 +1,125 @@
+#include "tools/simulator/simulated_cluster.h"
+
+#include <utility>
+
+#include "engine/model/check.h"
+#include "tools/simulator/parts/player.h"
+#include "tools/simulator/parts/writes.h"
+
+namespace rota {
+
+class SimulatedCluster::Parts {
+ public:
+  Parts(Time start, NoticeSink sink)
+      : notices(sink ? std::move(sink) : [](const Notice&) {}),
+        uids(start),
+        plane(start, uids, overcommits, notices),
+        writes(plane.store, plane.admission),
+        player(plane, notices) {}
+
+  // Lets the controllers react until nothing changes any more.
+  void settle() {
+    while (std::optional<Observed> change = plane.store.take_change()) {
+      plane.announce(*change);
+      if (const auto* pod = std::get_if<PodObject>(&change->object)) player.observe(*pod);
+      if (is_watched) inputs.emplace_back(std::move(*change));
+    }
+  }
+
+  NoticeSink notices;
+  std::vector<std::string> overcommits;
+  simulated::UidSource uids;
+  simulated::ControlPlane plane;
+  simulated::Writes writes;
+  simulated::Player player;
+  std::optional<simulated::ControlPlane> backup;
+  std::vector<Input> inputs;
+  bool is_watched = false;
+};
+
+SimulatedCluster::SimulatedCluster(Script script, Time start, NoticeSink notices)
+    : parts_(std::make_unique<Parts>(start, std::move(notices))) {
+  parts_->settle();
+  play(std::move(script));
+  parts_->is_watched = true;
+}
+
+SimulatedCluster::~SimulatedCluster() = default;
+
+Time SimulatedCluster::now() const { return parts_->plane.agenda.now(); }
+
+std::optional<Time> SimulatedCluster::next_change() const {
+  return earliest(parts_->plane.agenda.next(), parts_->player.next());
+}
+
+void SimulatedCluster::advance_to(Time time) {
+  simulated::Agenda& agenda = parts_->plane.agenda;
+  for (auto next = next_change(); next && *next <= time; next = next_change()) {
+    agenda.advance_to(*next);
+    if (agenda.next() == next) {
+      agenda.run_next();
+    } else {
+      parts_->player.run_next();
+    }
+    parts_->settle();
+  }
+  agenda.advance_to(time);
+}
+
+void SimulatedCluster::play(Script script) {
+  parts_->player.play(std::move(script));
+  advance_to(now());
+}
+
+void SimulatedCluster::remove(Kind kind, std::string_view name_space, std::string_view name) {
+  parts_->plane.store.remove(kind, Catalog::key(name_space, name));
+  parts_->settle();
+}
+
+void SimulatedCluster::perform(std::vector<Effect> effects) {
+  for (const Effect& effect : effects) {
+    if (const auto* notice = std::get_if<Notice>(&effect.action)) parts_->notices(*notice);
+    Answered answer = parts_->writes.perform(effect.action);
+    answer.ticket = effect.ticket;
+    if (effect.ticket != 0) parts_->inputs.emplace_back(std::move(answer));
+    parts_->settle();
+  }
+}
+
+std::vector<Input> SimulatedCluster::take_inputs() { return std::exchange(parts_->inputs, {}); }
+
+bool SimulatedCluster::has_inputs() const { return !parts_->inputs.empty(); }
+
+std::uint64_t SimulatedCluster::version() const { return parts_->plane.store.version(); }
+
+Listed SimulatedCluster::list(Kind kind) const {
+  const simulated::Store::Shelf& shelf = parts_->plane.store.all(kind);
+  Listed listed{.kind = kind, .version = std::to_string(version())};
+  listed.objects.reserve(shelf.size());
+  for (const auto& [key, entry] : shelf) listed.objects.push_back(entry.object);
+  return listed;
+}
+
+std::vector<Input> SimulatedCluster::list_all() const {
+  std::vector<Input> lists;
+  lists.reserve(kNames<Kind>.size());
+  for (std::size_t kind = 0; kind < kNames<Kind>.size(); ++kind) lists.emplace_back(list(static_cast<Kind>(kind)));
+  return lists;
+}
+
+const PodObject* SimulatedCluster::find_pod(std::string_view name_space, std::string_view name) const {
+  return parts_->plane.store.find_pod(Catalog::key(name_space, name));
+}
+
+const std::vector<std::string>& SimulatedCluster::overcommits() const { return parts_->overcommits; }
+
+void SimulatedCluster::back_up() { parts_->backup = parts_->plane; }
+
+void SimulatedCluster::restore() {
+  ROTA_CHECK(parts_->backup, "the cluster has no backup to restore");
+  const Time present = now();
+  parts_->plane = *parts_->backup;
+  parts_->plane.agenda.advance_to(present);
+}
+
+}  // namespace rota
