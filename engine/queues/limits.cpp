@@ -83,13 +83,18 @@ std::vector<Ceiling> ceilings_of(const App& app) {
   return ceilings;
 }
 
-std::optional<Obstacle> find_limit_in_the_way(const App& app, const Resources& request) {
+Obstacle obstacle_at(const Ceiling& ceiling, std::string_view resource) {
   constexpr std::array kReasonByScope{WaitReason::QueueLimit, WaitReason::UserLimit, WaitReason::GroupLimit};
+  return {resource.empty() ? WaitReason::MaxApplications : kReasonByScope.at(index_of(ceiling.scope)),
+          ceiling.queue->path(), ceiling.scope, std::string(resource)};
+}
+
+std::optional<Obstacle> find_limit_in_the_way(const App& app, const Resources& request) {
   std::optional<Obstacle> obstacle;
   if (!app.holds_slot()) {
     visit_ceilings(app, [&obstacle](const Ceiling& ceiling) {
       if (ceiling.max_applications == 0 || ceiling.usage->slots < ceiling.max_applications) return false;
-      obstacle = Obstacle{WaitReason::MaxApplications, ceiling.queue->path(), ceiling.scope};
+      obstacle = obstacle_at(ceiling, "");
       return true;
     });
     if (obstacle) return obstacle;
@@ -97,8 +102,7 @@ std::optional<Obstacle> find_limit_in_the_way(const App& app, const Resources& r
   visit_ceilings(app, [&](const Ceiling& ceiling) {
     const std::optional<std::string_view> resource = request.first_over(*ceiling.max, ceiling.usage->allocated);
     if (!resource) return false;
-    obstacle = Obstacle{kReasonByScope.at(index_of(ceiling.scope)), ceiling.queue->path(), ceiling.scope,
-                        std::string(*resource)};
+    obstacle = obstacle_at(ceiling, *resource);
     return true;
   });
   return obstacle;

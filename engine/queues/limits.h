@@ -27,6 +27,9 @@ struct Ceiling {
 // Every limit on an unfinished application, from its leaf up.
 std::vector<Ceiling> ceilings_of(const App& app);
 
+// An empty `resource` stands for the limit on applications.
+Obstacle obstacle_at(const Ceiling& ceiling, std::string_view resource);
+
 // The limit that keeps `request` from being allocated to the application now, if any.
 std::optional<Obstacle> find_limit_in_the_way(const App& app, const Resources& request);
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "engine/lifecycle/transitions.h"
+#include "engine/model/agenda.h"
+
+namespace rota {
+
+// A gang's life apart from where its pods go: ordering placeholders, completion, the timeout, and cleaning up.
+class GangKeeper : public Observer {
+ public:
+  // With `observing`, it only notes when a gang is complete.
+  GangKeeper(Journal& journal, Transitions& transitions, bool observing);
+
+  // Takes the next step for each gang that has changed.
+  void advance();
+  void start_clock(const App& app);
+  // The server has refused a placeholder, so the application goes on as an ordinary one.
+  void give_up(const App& app, const std::string& refusal);
+
+  void fire_deadlines();
+  std::optional<Time> next_due() const { return deadlines_.next(); }
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void app_changed(const App& app) override;
+
+ private:
+  void advance(const App& app);
+  void gather(const App& app);
+  void order_missing(const App& app);
+  void tidy_up(const App& app);
+  void time_out(const App& app);
+  void set_deadline(const App& app, std::optional<Time> deadline);
+  void tell_originator(const App& app, bool warning, std::string action, std::string note);
+
+  Journal& journal_;
+  Transitions& transitions_;
+  bool observing_;
+  std::set<AppId> changed_;
+  Agenda<AppId> deadlines_;
+};
+
+}  // namespace rota

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "engine/queues/decisions.h"
+#include "engine/queues/line.h"
+
+namespace rota {
+
+// Gives placeholders' room to the real pods of their task group.
+class Replacement : public Observer {
+ public:
+  Replacement(const Decisions& decisions, Line& line);
+
+  // Has one placeholder deleted for each real pod that can take one. With `opened`, also looks again at the pods for
+  // which no node would do.
+  void pair(bool opened);
+  // Allocates the pods whose placeholder has gone. It must come before any other allocation. Returns how many.
+  std::size_t hand_over();
+  bool is_handing_over() const { return !vacated_.empty(); }
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void app_changed(const App& app) override;
+
+ private:
+  struct Match {
+    const Pod* pod = nullptr;
+    const Pod* placeholder = nullptr;
+    const Node* other_node = nullptr;  // Where the pod goes if not to the placeholder's node.
+  };
+  struct Vacancy {
+    PodId pod{};
+    NodeId node{};
+    Shared<PodShape> shape;  // The placeholder's.
+  };
+
+  std::vector<Match> find_matches(const App& app);
+  void carry_out(const Match& match);
+  void note_successor(const Pod& placeholder);
+  const Node* choose_node(const Pod& pod, const Vacancy& vacancy);
+
+  const Decisions& decisions_;
+  Line& line_;
+  std::set<AppId> changed_;
+  std::set<AppId> unmatched_;
+  std::map<PodId, PodId> successors_;  // By placeholder.
+  std::vector<Vacancy> vacated_;
+};
+
+}  // namespace rota

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/lifecycle/admission.h"
+#include "engine/objects/pod_metadata.h"
+
+namespace rota {
+
+// A pod on its way in, with what is known about it beyond its object.
+struct Newcomer {
+  PodObject object;
+  Shared<AppDraft> draft;        // If set, its application is made from this, not from the pod alone.
+  Shared<PodIdentity> identity;  // If set, it stands for the pod's labels and annotations.
+};
+
+// Pods that cannot be taken in yet. They are not logged: after a restart the list brings them again.
+class HeldPods {
+ public:
+  enum class Until : std::uint8_t { Configured, Reconfigured, NamespaceKnown, NodeKnown };
+
+  // A pod that is held already keeps its place in the order.
+  void hold(Newcomer pod, Until until, const std::string& name = "");
+  // In the order in which they came.
+  std::vector<Newcomer> release(Until until, const std::string& name = "");
+  void drop(const std::string& uid);
+  void drop_unless(const std::function<bool(const std::string& uid)>& keep);
+  // Null if it is not held.
+  const Newcomer* find(const std::string& uid) const;
+
+ private:
+  using Awaited = std::pair<Until, std::string>;
+  struct Held {
+    Newcomer pod;
+    Awaited awaited;
+    std::uint64_t arrival = 0;
+  };
+
+  std::unordered_map<std::string, Held> by_uid_;
+  std::map<std::pair<Awaited, std::uint64_t>, std::string> order_;
+  std::uint64_t arrivals_ = 0;
+};
+
+}  // namespace rota

@@ -1,0 +1,203 @@
+#include "engine/lifecycle/intake.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "engine/lifecycle/list_order.h"
+#include "engine/model/overloaded.h"
+
+namespace rota {
+namespace {
+
+using Until = HeldPods::Until;
+
+std::string cluster_uid(const Catalog& catalog) {
+  const auto* system = catalog.find<NamespaceObject>("kube-system");
+  return system == nullptr ? "" : system->meta.uid;
+}
+
+ByName<NodeObject> by_name(std::vector<Object>& nodes) {
+  ByName<NodeObject> named;
+  for (Object& object : nodes) {
+    std::string name = metadata_of(object).name;
+    named.emplace(std::move(name), std::get<NodeObject>(std::move(object)));
+  }
+  return named;
+}
+
+}  // namespace
+
+Intake::Intake(Journal& journal, Transitions& transitions, Catalog& catalog, const LoopOptions& options, Hooks hooks)
+    : journal_(journal),
+      catalog_(catalog),
+      options_(options),
+      on_pause_(std::move(hooks.on_pause)),
+      config_(journal, catalog, options.home_namespace),
+      pods_(journal, transitions, catalog, {options.scheduler_name, options.observe, std::move(hooks.on_unbound)}) {}
+
+void Intake::take_in(Observed observed) {
+  const Kind kind = kind_of(observed.object);
+  if (kind == Kind::Pod) {
+    if (caught_up_) {
+      take_in_pod(std::move(observed));
+    } else {
+      early_pods_.emplace_back(std::move(observed));
+    }
+    return;
+  }
+  const Metadata& meta = metadata_of(observed.object);
+  const std::string key = Catalog::key(kind == Kind::Node ? "" : meta.name_space, meta.name);
+  if (kind != Kind::Node) {
+    observed.gone ? catalog_.erase(observed.object) : catalog_.put(std::move(observed.object));
+    catalog_changed(kind, key);
+  } else if (caught_up_) {
+    observed.gone ? remove_node(key) : put_node(std::get<NodeObject>(observed.object));
+  } else if (observed.gone) {
+    early_nodes_.erase(key);
+  } else {
+    early_nodes_.insert_or_assign(key, std::get<NodeObject>(std::move(observed.object)));
+  }
+}
+
+void Intake::take_in(Listed listed) {
+  listed_.set(index_of(listed.kind));
+  if (listed.kind == Kind::Pod) {
+    if (caught_up_) {
+      take_in_pods(std::move(listed));
+    } else {
+      early_pods_.emplace_back(std::move(listed));
+    }
+  } else if (listed.kind != Kind::Node) {
+    catalog_.clear(listed.kind);
+    for (Object& object : listed.objects) catalog_.put(std::move(object));
+    catalog_changed(listed.kind, "");
+  } else if (caught_up_) {
+    const ByName<NodeObject> nodes = by_name(listed.objects);
+    for (const auto& [name, node] : nodes) put_node(node);
+    remove_nodes_but(nodes);
+  } else {
+    early_nodes_ = by_name(listed.objects);
+  }
+  catch_up_if_listed();
+}
+
+void Intake::take_in(QueuesFileRead file) {
+  config_.set_file(std::move(file));
+  if (caught_up_) reconfigure();
+}
+
+// Nodes that have gone are removed last, so that pods which ended on them first are not taken for Lost.
+void Intake::catch_up_if_listed() {
+  if (caught_up_ || !listed_.all()) return;
+  attach();
+  const bool reconfigured = config_.reload(/*starting=*/true);
+  const ByName<NodeObject> nodes = std::exchange(early_nodes_, {});
+  for (const auto& [name, node] : nodes) put_node(node);
+  for (auto& input : std::exchange(early_pods_, {})) {
+    std::visit(Overloaded{[this](Observed& observed) { take_in_pod(std::move(observed)); },
+                          [this](Listed& listed) { take_in_pods(std::move(listed)); }},
+               input);
+  }
+  remove_nodes_but(nodes);
+  if (reconfigured) pods_.release(Until::Reconfigured);
+  caught_up_ = true;
+}
+
+void Intake::attach() {
+  check_cluster();
+  SchedulerAttached attached{cluster_uid(catalog_), options_.scheduler_name, options_.observe,
+                             options_.history_interval};
+  if (attached != journal_.state().scheduler) journal_.record(std::move(attached));
+}
+
+void Intake::check_cluster() const {
+  const std::string& logged = journal_.state().scheduler.cluster_uid;
+  const std::string found = cluster_uid(catalog_);
+  if (logged.empty() || logged == found) return;
+  throw WrongCluster("the log belongs to the cluster whose kube-system has the UID " + logged +
+                     ", but this cluster's is " + (found.empty() ? "missing" : found));
+}
+
+void Intake::reconfigure() {
+  if (!config_.reload(/*starting=*/false)) return;
+  pods_.release(Until::Reconfigured);
+  pods_.release(Until::Configured);
+}
+
+void Intake::catalog_changed(Kind kind, const std::string& key) {
+  journal_.announce_catalog_change(kind, key);
+  if (!caught_up_) return;
+  if (kind == Kind::ConfigMap && (key.empty() || config_.reads(key))) reconfigure();
+  if (kind != Kind::Namespace) return;
+  if (!key.empty()) {
+    pods_.release(Until::NamespaceKnown, key);
+    return;
+  }
+  check_cluster();
+  for (const auto& [name, name_space] : catalog_.all<NamespaceObject>()) pods_.release(Until::NamespaceKnown, name);
+}
+
+void Intake::put_node(const NodeObject& object) {
+  NodeSpec spec{object.meta.name, object.meta.uid, object.meta.labels,
+                object.taints,    object.cordoned, object.allocatable};
+  if (const Node* node = journal_.state().find_node(spec.name)) {
+    if (spec != node->spec) journal_.record(NodeUpdated{node->id, std::move(spec)});
+  } else {
+    journal_.record(NodeAdded{std::move(spec)});
+    pods_.release(Until::NodeKnown, object.meta.name);
+  }
+  on_pause_();
+}
+
+void Intake::remove_node(std::string_view name) {
+  const Node* node = journal_.state().find_node(name);
+  if (node == nullptr) return;
+  pods_.vacate(*node);
+  journal_.record(NodeRemoved{node->id});
+  on_pause_();
+}
+
+void Intake::remove_nodes_but(const ByName<NodeObject>& listed) {
+  std::vector<std::string> missing;
+  for (const auto& [name, node] : journal_.state().nodes_by_name) {
+    if (!listed.contains(name)) missing.emplace_back(name);
+  }
+  for (const std::string& name : missing) remove_node(name);
+}
+
+void Intake::take_in_pod(Observed observed) {
+  auto& object = std::get<PodObject>(observed.object);
+  journal_.set_pod_watch_version(object.meta.version);
+  pods_.take_in({std::move(object)}, {.gone = observed.gone, .late = observed.late});
+  on_pause_();
+}
+
+void Intake::take_in_pods(Listed listed) {
+  const State& state = journal_.state();
+  // Half of a list is no point from which a watch could resume.
+  journal_.set_pod_watch_version("");
+
+  std::unordered_set<std::string_view> uids(listed.objects.size());
+  for (const Object& object : listed.objects) uids.insert(metadata_of(object).uid);
+  pods_.held().drop_unless([&uids](const std::string& uid) { return uids.contains(uid); });
+  std::vector<PodId> missing;
+  for (const auto& [id, pod] : state.pods) {
+    if (!uids.contains(pod.spec.uid)) missing.push_back(id);
+  }
+  uids.clear();
+  std::ranges::sort(missing);
+  for (const PodId id : missing) {
+    pods_.note_missing(state.pods.at(id));
+    on_pause_();
+  }
+
+  const Sighting sighting{.late = true, .authoritative = listed.rewound || !caught_up_};
+  for (ListedPod& pod : order_pod_list(listed.objects, state, options_.scheduler_name)) {
+    pods_.take_in({std::move(*pod.object), std::move(pod.draft)}, sighting);
+    on_pause_();
+  }
+  journal_.set_pod_watch_version(listed.version);
+}
+
+}  // namespace rota

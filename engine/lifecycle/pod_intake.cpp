@@ -1,0 +1,273 @@
+#include "engine/lifecycle/pod_intake.h"
+
+#include <algorithm>
+
+namespace rota {
+namespace {
+
+using Until = HeldPods::Until;
+
+bool has_ended(const PodObject& object) {
+  return object.phase == PodPhase::Succeeded || object.phase == PodPhase::Failed;
+}
+
+PodSpec spec_of(const PodObject& object) {
+  const Metadata& meta = object.meta;
+  return {.uid = meta.uid,
+          .name_space = meta.name_space,
+          .name = meta.name,
+          .created = meta.created,
+          .labels = meta.labels,
+          .owners = meta.owners,
+          .claims = object.claims,
+          .required_node = object.required_node,
+          .always_recreated = object.restarts_always && std::ranges::any_of(*meta.owners, &Owner::controller)};
+}
+
+// No event brings a pod's object again when its node returns, so it is rebuilt from the state.
+Newcomer as_newcomer(const Pod& pod, const std::string& scheduler_name) {
+  const PodSpec& spec = pod.spec;
+  Newcomer again{.object = {.meta = {.name = spec.name,
+                                     .name_space = spec.name_space,
+                                     .uid = spec.uid,
+                                     .created = spec.created,
+                                     .deleting = pod.state == PodState::Terminating,
+                                     .labels = spec.labels,
+                                     .owners = spec.owners},
+                            .scheduler_name = pod.is_foreign() ? "" : scheduler_name,
+                            .node_name = pod.node->name(),
+                            .phase = pod.state == PodState::Running ? PodPhase::Running : PodPhase::Pending,
+                            .shape = pod.shape->spec,
+                            .claims = spec.claims,
+                            .required_node = spec.required_node,
+                            .restarts_always = spec.always_recreated}};
+  if (pod.is_foreign()) return again;
+  again.draft = Shared(AppDraft{.spec = *pod.app->spec});
+  again.identity =
+      Shared(PodIdentity{.app_id = pod.app->spec->id, .task_group = spec.task_group, .placeholder = spec.placeholder});
+  return again;
+}
+
+// Whether the cluster shows a past that the log has left behind.
+bool was_rewound(const Pod& pod, const PodObject& object, Sighting sighting) {
+  if (pod.state < PodState::Bound || pod.doom) return false;
+  if (!object.node_name.empty() && object.node_name != pod.node->name()) return pod.state != PodState::Terminating;
+  if (!sighting.authoritative) return false;
+  return pod.state == PodState::Terminating ? !object.meta.deleting : object.node_name.empty();
+}
+
+}  // namespace
+
+PodIntake::PodIntake(Journal& journal, Transitions& transitions, const Catalog& catalog, Options options)
+    : journal_(journal),
+      state_(journal.state()),
+      transitions_(transitions),
+      catalog_(catalog),
+      options_(std::move(options)),
+      shapes_(journal),
+      admission_(journal, transitions, catalog) {
+  journal.add_observer(shapes_);
+  journal.add_observer(admission_);
+}
+
+void PodIntake::take_in(Newcomer pod, Sighting sighting) {
+  const PodObject& object = pod.object;
+  if (const Newcomer* earlier = held_.find(object.meta.uid)) {
+    if (!pod.draft) pod.draft = earlier->draft;
+    pod.identity = earlier->identity;
+    if (sighting.gone || has_ended(object) || (object.meta.deleting && object.node_name.empty())) {
+      held_.drop(object.meta.uid);
+    }
+  }
+  const Pod* known = state_.find_pod(object.meta.uid);
+  if (known == nullptr) {
+    known = add(pod, sighting, nullptr);
+  } else {
+    known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
+  }
+  if (known == nullptr) return;
+  if (!is_live(known->state) && (sighting.gone || known->is_foreign())) {
+    journal_.record(PodForgotten{known->id});
+  } else if (known->state <= PodState::Allocated || known->state == PodState::Rejected) {
+    options_.on_unbound(*known, object);
+    const bool stays = !object.meta.deleting && !has_ended(object) && object.node_name.empty();
+    if (known->state == PodState::Rejected && known->spec.always_recreated && stays) {
+      held_.hold(std::move(pod), Until::Reconfigured);
+    }
+  }
+}
+
+const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone) {
+  const PodObject& object = pod.object;
+  const bool ours = object.scheduler_name == options_.scheduler_name;
+  const bool has_node = !object.node_name.empty();
+  if (sighting.gone || has_ended(object) || (!has_node && (!ours || object.gated || object.meta.deleting))) {
+    return tombstone;
+  }
+  const auto hold = [&](Until until, const std::string& name) {
+    held_.hold(pod, until, name);
+    return tombstone;
+  };
+  const Node* node = has_node ? state_.find_node(object.node_name) : nullptr;
+  if (ours && !state_.config) return hold(Until::Configured, "");
+  if (has_node && node == nullptr) return hold(Until::NodeKnown, object.node_name);
+  if (ours && !has_node && catalog_.find<NamespaceObject>(object.meta.name_space) == nullptr) {
+    return hold(Until::NamespaceKnown, object.meta.name_space);
+  }
+  held_.drop(object.meta.uid);
+
+  const bool returns = tombstone != nullptr && tombstone->state == PodState::Lost;
+  if (tombstone != nullptr) journal_.record(PodForgotten{tombstone->id});
+  const Pod* added = nullptr;
+  if (ours) {
+    added = &add_ours(pod, returns);
+    if (node != nullptr) follow_node(*added, *node, Cause::Adopted, sighting.late);
+  } else {
+    added = state_.find_pod(
+        PodId{journal_.record(ForeignPodAdded{node->id, shapes_.id_of(object.shape), spec_of(object)})});
+  }
+  if (is_live(added->state)) follow_phase(*added, object, sighting);
+  return added;
+}
+
+const Pod& PodIntake::add_ours(const Newcomer& pod, bool returns) {
+  const PodObject& object = pod.object;
+  const Settings& settings = state_.config->settings;
+  PodIdentity identity = pod.identity ? *pod.identity : identify(object, settings.unique_app_ids);
+  const bool must_join = !object.node_name.empty() || options_.observing;
+
+  Admission::Result home{state_.find_app(identity.app_id)};
+  if (home.app == nullptr || is_finished(home.app->state) || (home.app->state == AppState::Failing && must_join)) {
+    AppDraft draft = pod.draft ? *pod.draft : draft_app(object, identity.placeholder ? &object : nullptr, settings);
+    home = admission_.admit(std::move(draft), must_join, {object.meta.name_space, object.meta.name, object.meta.uid});
+  }
+  const App& app = *home.app;
+
+  PodSpec spec = spec_of(object);
+  spec.task_group = std::move(identity.task_group);
+  spec.placeholder = identity.placeholder;
+  spec.spared = is_spared(object);
+  const ShapeId shape = shapes_.id_of(object.shape);
+  const Pod& added = *state_.find_pod(PodId{journal_.record(PodAdded{app.id, shape, std::move(spec), returns})});
+  if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);
+
+  if (app.state == AppState::Rejected) {
+    transitions_.reject(added, Cause::AppRejected, home.refusal);
+  } else if (identity.placeholder) {
+    transitions_.follow_pods(app);
+  } else if (app.state == AppState::Failing) {
+    transitions_.reject(added, Cause::TimedOut, app.failure);
+  } else if (!object.problem.empty() && !must_join) {
+    transitions_.reject(added, Cause::NotUnderstood, object.problem);
+  } else {
+    transitions_.welcome_pod(app);
+  }
+  return added;
+}
+
+const Pod* PodIntake::revisit_ended(const Pod& tombstone, Newcomer& pod, Sighting sighting) {
+  const PodObject& object = pod.object;
+  if (tombstone.state == PodState::Rejected && object.node_name.empty()) return &tombstone;
+  const bool may_return = tombstone.state == PodState::Lost || tombstone.state == PodState::Rejected;
+  const bool restored = sighting.authoritative && !object.meta.deleting;
+  return may_return || restored ? add(pod, sighting, &tombstone) : &tombstone;
+}
+
+const Pod* PodIntake::revisit_live(const Pod& known, Newcomer& pod, Sighting sighting) {
+  const PodObject& object = pod.object;
+  if (!sighting.gone && was_rewound(known, object, sighting)) {
+    transitions_.move(known, {.to = PodState::Lost, .cause = Cause::ClusterRestored});
+    return add(pod, sighting, &known);
+  }
+  if (!object.node_name.empty() && known.state <= PodState::Allocated) {
+    if (const Node* node = state_.find_node(object.node_name)) {
+      follow_node(known, *node, known.node == node ? Cause::BindConfirmed : Cause::BoundByOther, sighting.late);
+    } else if (!sighting.gone && !has_ended(object) && !object.meta.deleting) {
+      held_.hold(pod, Until::NodeKnown, object.node_name);
+    }
+  }
+  if (!sighting.gone && !has_ended(object) && object.problem.empty()) follow_spec(known, object);
+  follow_phase(known, object, sighting);
+  return &known;
+}
+
+void PodIntake::follow_node(const Pod& pod, const Node& node, Cause cause, bool late) {
+  if (pod.state == PodState::Pending) {
+    transitions_.move(pod, {.to = PodState::Allocated, .cause = cause, .node = node.id, .late = late});
+  }
+  const NodeId other_node = pod.node == &node ? NodeId::None : node.id;
+  transitions_.move(pod, {.to = PodState::Bound, .cause = cause, .node = other_node, .late = late});
+  if (pod.doom) transitions_.move(pod, {.to = PodState::Terminating, .cause = pod.doom->cause});
+  if (cause == Cause::BoundByOther && !options_.observing && !late) {
+    journal_.perform(Notice{Severity::Warning, "something else bound our pod " + qualified_name(pod.spec) + " to " +
+                                                   node.name() + "; is a second scheduler running?"});
+  }
+}
+
+void PodIntake::follow_spec(const Pod& pod, const PodObject& object) {
+  const bool spared = !pod.is_foreign() && is_spared(object);
+  const bool same_shape = object.shape == pod.shape->spec;
+  if (same_shape && object.meta.labels == pod.spec.labels && spared == pod.spec.spared) return;
+  journal_.record(
+      PodUpdated{pod.id, same_shape ? pod.shape_id : shapes_.id_of(object.shape), object.meta.labels, spared});
+}
+
+void PodIntake::follow_phase(const Pod& pod, const PodObject& object, Sighting sighting) {
+  const auto move = [&](PodState to, Cause cause, std::optional<Time> cluster_time) {
+    transitions_.move(pod, {.to = to, .cause = cause, .cluster_time = cluster_time, .late = sighting.late});
+  };
+  if (pod.state == PodState::Bound && object.phase == PodPhase::Running) {
+    move(PodState::Running, Cause::Started, object.started);
+  }
+  if (has_ended(object)) {
+    const bool killed =
+        pod.state == PodState::Terminating || (object.phase == PodPhase::Failed && object.meta.deleting);
+    const PodState own_end = object.phase == PodPhase::Succeeded ? PodState::Succeeded : PodState::Failed;
+    move(killed ? PodState::Deleted : own_end, Cause::Ended, object.finished);
+  } else if (sighting.gone) {
+    move(PodState::Deleted, Cause::ObjectGone, object.finished);
+  } else if (object.meta.deleting) {
+    if (is_holding(pod.state) && pod.state != PodState::Terminating) {
+      move(PodState::Terminating, Cause::DeletionRequested, std::nullopt);
+    }
+    // The server binds no pod that is being deleted, so one without a node will never use the room.
+    if (pod.state == PodState::Pending || object.node_name.empty()) {
+      move(PodState::Deleted, Cause::DeletionRequested, std::nullopt);
+    }
+  }
+}
+
+bool PodIntake::is_spared(const PodObject& object) const {
+  if (const std::optional<bool> own = allows_preemption(object.meta)) return !*own;
+  const auto* priority_class = catalog_.find<PriorityClassObject>(object.priority_class);
+  return priority_class != nullptr && !allows_preemption(priority_class->meta).value_or(true);
+}
+
+void PodIntake::note_missing(const Pod& pod) {
+  if (is_live(pod.state)) transitions_.move(pod, {.to = PodState::Deleted, .cause = Cause::ObjectGone, .late = true});
+  journal_.record(PodForgotten{pod.id});
+}
+
+void PodIntake::vacate(const Node& node) {
+  while (!node.reserved.empty()) journal_.record(ReservationSet{node.reserved.front()->id});
+  while (!node.pods.empty()) {
+    const Pod& pod = *node.pods.front();
+    if (pod.state == PodState::Allocated) {
+      transitions_.move(pod, {.to = PodState::Pending, .cause = Cause::NodeRemoved});
+      continue;
+    }
+    held_.hold(as_newcomer(pod, options_.scheduler_name), Until::NodeKnown, node.name());
+    transitions_.move(pod, {.to = PodState::Lost, .cause = Cause::NodeRemoved});
+    if (pod.is_foreign()) journal_.record(PodForgotten{pod.id});
+  }
+}
+
+void PodIntake::release(Until until, const std::string& name) {
+  for (Newcomer& pod : held_.release(until, name)) {
+    const Pod* rejected = until == Until::Reconfigured ? state_.find_pod(pod.object.meta.uid) : nullptr;
+    if (rejected != nullptr) journal_.record(PodForgotten{rejected->id});
+    take_in(std::move(pod), {});
+  }
+}
+
+}  // namespace rota

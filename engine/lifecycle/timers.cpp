@@ -1,0 +1,62 @@
+#include "engine/lifecycle/timers.h"
+
+namespace rota {
+namespace {
+
+constexpr Duration kEmptyQueueLife = std::chrono::seconds(10);
+
+std::optional<Time> removal_time(const Queue& queue) {
+  if (!queue.is_empty() || (queue.managed && !queue.draining)) return std::nullopt;
+  return queue.draining ? queue.last_used : queue.last_used + kEmptyQueueLife;
+}
+
+}  // namespace
+
+Timers::Timers(Journal& journal, Transitions& transitions, bool observing)
+    : journal_(journal), transitions_(transitions), observing_(observing) {
+  for (const auto& [id, app] : journal.state().apps) plan_deadline(app);
+  plan_all_removals();
+}
+
+void Timers::fire() {
+  const State& state = journal_.state();
+  for (const AppId id : completions_.take_due(journal_.now())) {
+    const App& app = state.apps.at(id);
+    if (!observing_) transitions_.doom_placeholders(app, Cause::Unused);
+    transitions_.follow_pods(app);
+  }
+  for (const AppId id : expiries_.take_due(journal_.now())) {
+    transitions_.move(state.apps.at(id), AppState::Expired, "kept for 72 hours");
+  }
+  for (const std::string& path : queue_removals_.take_due(journal_.now())) {
+    const Queue& queue = state.queues.at(path);
+    const std::optional<Time> due = removal_time(queue);
+    if (!due || *due > journal_.now()) continue;
+    const Queue& parent = *queue.parent;
+    journal_.record(QueueRemoved{path});
+    plan_removal(parent);
+  }
+}
+
+void Timers::app_changed(const App& app) {
+  plan_deadline(app);
+  if (const Queue* queue = journal_.state().find_queue(app.queue_path)) plan_removal(*queue);
+}
+
+void Timers::config_changed() { plan_all_removals(); }
+
+void Timers::plan_deadline(const App& app) {
+  completions_.set(app.id, app.state == AppState::Completing ? app.deadline : std::nullopt);
+  if (is_finished(app.state)) expiries_.set(app.id, app.deadline);
+}
+
+void Timers::plan_removal(const Queue& queue) {
+  queue_removals_.set(queue.path(), removal_time(queue));
+  if (queue.parent != nullptr && !queue.parent->managed) queue_removals_.set(queue.parent->path(), std::nullopt);
+}
+
+void Timers::plan_all_removals() {
+  for (const auto& [path, queue] : journal_.state().queues) plan_removal(queue);
+}
+
+}  // namespace rota

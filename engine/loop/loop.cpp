@@ -1,0 +1,147 @@
+#include "engine/loop/loop.h"
+
+#include <algorithm>
+
+#include "engine/lifecycle/intake.h"
+#include "engine/lifecycle/timers.h"
+#include "engine/loop/conditions.h"
+#include "engine/loop/placeholder_writes.h"
+#include "engine/loop/pod_writes.h"
+#include "engine/loop/scheduler.h"
+#include "engine/model/overloaded.h"
+
+namespace rota {
+namespace {
+
+// Large enough to make a slow fsync cheap, small enough that new input waits only milliseconds.
+constexpr std::size_t kEventsPerFrame = 4096;
+constexpr std::size_t kAllocationsPerTurn = 2048;
+
+}  // namespace
+
+class Loop::Parts {
+ public:
+  Parts(State state, LoopOptions options, Log& log, Cluster& cluster)
+      : options_(std::move(options)), log_(log), cluster_(cluster), journal_(std::move(state)) {
+    journal_.add_observer(timers_);
+    journal_.add_observer(gangs_);
+    if (options_.observe) return;
+    journal_.add_observer(pod_writes_);
+    journal_.add_observer(placeholder_writes_);
+    journal_.add_observer(conditions_);
+    scheduler_.emplace(journal_, transitions_, catalog_, gangs_, conditions_);
+  }
+
+  void turn(Time now, std::vector<Input>& inputs) {
+    journal_.advance_to(now);
+    for (Input& input : inputs) {
+      std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
+                            [this](auto& news) { intake_.take_in(std::move(news)); }},
+                 input);
+    }
+    if (is_ready()) decide();
+    journal_.commit(log_);
+    std::vector<Effect> effects = journal_.take_effects();
+    if (options_.observe) {
+      std::erase_if(effects, [](const Effect& effect) { return !std::holds_alternative<Notice>(effect.action); });
+    }
+    if (!effects.empty()) cluster_.perform(std::move(effects));
+  }
+
+  // All but expiry.
+  std::optional<Time> next_work() const {
+    if (!is_ready()) return std::nullopt;
+    if (unfinished_) return journal_.now();
+    std::optional<Time> next = has_passed_ ? earliest(timers_.next_due(), gangs_.next_due()) : std::nullopt;
+    if (!scheduler_) return next;
+    for (const std::optional<Time> due : {pod_writes_.next_due(), placeholder_writes_.next_due(),
+                                          conditions_.next_due(), paused_ ? std::nullopt : scheduler_->next_due()}) {
+      next = earliest(next, due);
+    }
+    return next;
+  }
+
+  std::optional<Time> next_expiry() const { return has_passed_ ? timers_.next_expiry() : std::nullopt; }
+  bool is_ready() const { return intake_.is_caught_up() && journal_.state().config; }
+  const State& state() const { return journal_.state(); }
+
+ private:
+  void receive(const Answered& answer) {
+    if (!pod_writes_.receive(answer) && !conditions_.receive(answer)) placeholder_writes_.receive(answer);
+    end_frame_if_full();
+  }
+
+  void end_frame_if_full() {
+    if (journal_.uncommitted_events() < kEventsPerFrame || (scheduler_ && scheduler_->is_handing_over())) return;
+    journal_.commit(log_);
+  }
+
+  void decide() {
+    const std::size_t room =
+        options_.max_unanswered_binds - std::min(options_.max_unanswered_binds, pod_writes_.under_way());
+    bool exhausted = true;
+    if (scheduler_) {
+      exhausted = scheduler_->run(std::min(room, kAllocationsPerTurn));
+    } else {
+      gangs_.advance();
+    }
+    // Timers that fell due while Rota was down wait for one whole pass, which may make them moot.
+    has_passed_ = has_passed_ || exhausted;
+    const Seq scheduled_up_to = state().seq;
+    if (has_passed_) {
+      gangs_.fire_deadlines();
+      timers_.fire();
+    }
+    if (scheduler_) {
+      pod_writes_.dispatch();
+      placeholder_writes_.dispatch();
+      conditions_.dispatch();
+    }
+    paused_ = !exhausted && pod_writes_.under_way() >= options_.max_unanswered_binds;
+    unfinished_ = (!exhausted && !paused_) || state().seq != scheduled_up_to;
+  }
+
+  void saw_unbound(const Pod& pod, const PodObject& object) {
+    if (options_.observe) return;
+    pod_writes_.saw(pod, object);
+    conditions_.saw(pod, object);
+  }
+
+  LoopOptions options_;
+  Log& log_;
+  Cluster& cluster_;
+  Journal journal_;
+  Catalog catalog_;
+  TicketRoll tickets_;
+  Transitions transitions_{journal_, options_.completing_timeout};
+  Timers timers_{journal_, transitions_, options_.observe};
+  GangKeeper gangs_{journal_, transitions_, options_.observe};
+  Intake intake_{journal_,
+                 transitions_,
+                 catalog_,
+                 options_,
+                 {.on_unbound = [this](const Pod& pod, const PodObject& object) { saw_unbound(pod, object); },
+                  .on_pause = [this] { end_frame_if_full(); }}};
+  PodWrites pod_writes_{journal_, transitions_, catalog_, tickets_,
+                        [this](const Pod& pod) { return intake_.is_on_unknown_node(pod); }};
+  PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};
+  Conditions conditions_{journal_, tickets_};
+  std::optional<Scheduler> scheduler_;  // Unset while observing.
+
+  bool has_passed_ = false;
+  bool paused_ = false;  // Allocation waits for binds to be answered.
+  bool unfinished_ = false;
+};
+
+Loop::Loop(State state, LoopOptions options, Log& log, Cluster& cluster)
+    : parts_(std::make_unique<Parts>(std::move(state), std::move(options), log, cluster)) {}
+
+Loop::~Loop() = default;
+
+void Loop::turn(Time now, std::vector<Input> inputs) { parts_->turn(now, inputs); }
+std::optional<Time> Loop::next_turn() const { return earliest(parts_->next_work(), parts_->next_expiry()); }
+bool Loop::is_settled() const { return !parts_->next_work(); }
+bool Loop::is_ready() const { return parts_->is_ready(); }
+const State& Loop::state() const { return parts_->state(); }
+
+}  // namespace rota

@@ -1,0 +1,75 @@
+#include "engine/loop/placeholder_writes.h"
+
+#include "engine/objects/placeholder.h"
+
+namespace rota {
+namespace {
+
+// A placeholder that is created and deleted again while the watch is down is never seen, so it is made again.
+constexpr Duration kWatchPatience = std::chrono::seconds(30);
+
+}  // namespace
+
+PlaceholderWrites::PlaceholderWrites(Journal& journal, GangKeeper& gangs, TicketRoll& tickets)
+    : journal_(journal), gangs_(gangs), attempts_(journal, tickets) {
+  for (const auto& [id, app] : journal.state().apps) {
+    for (const Shared<PlaceholderOrder>& order : app.gang.open_orders) add(app, order);
+  }
+}
+
+void PlaceholderWrites::add(const App& app, const Shared<PlaceholderOrder>& order) {
+  const auto [entry, is_new] = open_.try_emplace({app.id, order->name}, order);
+  if (is_new) attempts_.touch(entry->first);
+}
+
+// Orders are added one at a time, and withdrawn all at once.
+void PlaceholderWrites::app_changed(const App& app) {
+  if (!app.gang.open_orders.empty()) {
+    add(app, app.gang.open_orders.back());
+    return;
+  }
+  if (open_.empty()) return;
+  for (auto entry = open_.lower_bound({app.id, ""}); entry != open_.end() && entry->first.first == app.id;) {
+    attempts_.reset(entry->first);
+    entry = open_.erase(entry);
+  }
+}
+
+void PlaceholderWrites::pod_changed(const Pod& pod, const PodBefore& before) {
+  if (before.state || !pod.spec.placeholder) return;
+  const Key key(pod.app_id, pod.spec.name);
+  open_.erase(key);
+  attempts_.reset(key);
+}
+
+void PlaceholderWrites::dispatch() {
+  const State& state = journal_.state();
+  for (const Key& key : attempts_.take_due()) {
+    const auto order = open_.find(key);
+    if (order == open_.end()) continue;
+    const AppSpec& app = *state.apps.at(key.first).spec;
+    attempts_.send(key, CreatePod{app.name_space, placeholder_manifest(app, *order->second, state.config->settings,
+                                                                       state.scheduler.scheduler_name)});
+  }
+}
+
+bool PlaceholderWrites::receive(const Answered& answer) {
+  const std::optional<Key> key = attempts_.receive(answer);
+  if (!key || !open_.contains(*key)) return key.has_value();
+  switch (answer.verdict) {
+    case Verdict::Done:
+    case Verdict::Conflict:
+      attempts_.rest(*key, kWatchPatience);
+      break;
+    case Verdict::Gone:
+    case Verdict::Refused:
+      gangs_.give_up(journal_.state().apps.at(key->first), answer.message);
+      break;
+    case Verdict::Unknown:
+      attempts_.back_off(*key, answer);
+      break;
+  }
+  return true;
+}
+
+}  // namespace rota

@@ -1,0 +1,194 @@
+#include "engine/loop/pod_writes.h"
+
+#include "engine/nodes/volume_binding.h"
+#include "engine/preemption/victims.h"
+
+namespace rota {
+namespace {
+
+// After a 404 or 409 the watch says what became of the pod. This only guards against its never doing so.
+constexpr Duration kWatchPatience = std::chrono::seconds(30);
+constexpr int kMostTriesToMark = 3;
+
+std::string identity_of(const Action& write) {
+  if (const auto* bind = std::get_if<BindVolume>(&write)) return bind->volume + '@' + bind->version;
+  const auto& select = std::get<SelectNode>(write);
+  return select.claim.uid + '@' + select.version;
+}
+
+}  // namespace
+
+PodWrites::PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, TicketRoll& tickets,
+                     std::function<bool(const Pod&)> is_on_unknown_node)
+    : journal_(journal),
+      transitions_(transitions),
+      catalog_(catalog),
+      is_on_unknown_node_(std::move(is_on_unknown_node)),
+      attempts_(journal, tickets) {
+  for (const auto& [id, pod] : journal.state().pods) {
+    if (pod.state == PodState::Allocated || pod.doom) note(pod);
+  }
+}
+
+void PodWrites::note(const Pod& pod) {
+  if (pod.doom) endings_.try_emplace(pod.id, pod.is_victim() ? Write::Mark : Write::Delete);
+  if (pod.volume_plan) {
+    volumes_.try_emplace(pod.id);
+    volume_deadlines_.set(pod.id, pod.volume_plan->deadline);
+  }
+  attempts_.touch(pod.id);
+}
+
+void PodWrites::pod_changed(const Pod& pod, const PodBefore& before) {
+  if (!before.state || pod.is_foreign()) return;
+  if (before.volume_plan && !pod.volume_plan) {
+    volumes_.erase(pod.id);
+    volume_deadlines_.set(pod.id, std::nullopt);
+  }
+  if (before.state != pod.state || before.volume_plan != pod.volume_plan) attempts_.reset(pod.id);
+  if (pod.state == PodState::Rejected && !pod.spec.always_recreated) {
+    endings_.insert_or_assign(pod.id, Write::Fail);
+    attempts_.touch(pod.id);
+  } else if (!is_live(pod.state)) {
+    endings_.erase(pod.id);
+  } else if (pod.state == PodState::Allocated || pod.doom) {
+    note(pod);
+  }
+}
+
+void PodWrites::saw(const Pod& pod, const PodObject& object) {
+  if (pod.state != PodState::Rejected || pod.spec.always_recreated) return;
+  if (object.phase != PodPhase::Pending || object.meta.deleting) {
+    endings_.erase(pod.id);
+    attempts_.reset(pod.id);
+  } else {
+    endings_.insert_or_assign(pod.id, Write::Fail);
+    attempts_.touch(pod.id);
+  }
+}
+
+void PodWrites::catalog_changed(Kind kind, std::string_view /*key*/) {
+  if (kind != Kind::Claim && kind != Kind::Volume) return;
+  for (const auto& [id, work] : volumes_) attempts_.touch(id);
+}
+
+void PodWrites::dispatch() {
+  const State& state = journal_.state();
+  for (const PodId id : attempts_.take_due()) {
+    if (const Pod* pod = state.find_pod(id)) {
+      dispatch(*pod);
+    } else {
+      endings_.erase(id);
+      attempts_.reset(id);
+    }
+  }
+  for (const PodId id : volume_deadlines_.take_due(journal_.now())) {
+    transitions_.send_back(state.pods.at(id), Cause::VolumeBindFailed, "its claims were not bound in time");
+  }
+}
+
+void PodWrites::dispatch(const Pod& pod) {
+  if (const auto ending = endings_.find(pod.id); ending != endings_.end()) {
+    if (ending->second == Write::Mark) {
+      send(pod, Write::Mark, MarkVictim{reference_to(pod), describe_preemption(*pod.doom)});
+    } else if (ending->second == Write::Delete) {
+      send(pod, Write::Delete, DeletePod{reference_to(pod)});
+    } else {
+      const char* reason = pod.cause == Cause::TimedOut ? "ResourceReservationTimeout" : "ApplicationRejected";
+      send(pod, Write::Fail, FailPod{reference_to(pod), reason, describe(pod.cause, *pod.detail)});
+    }
+  } else if (pod.state == PodState::Allocated && pod.volume_plan) {
+    advance_volumes(pod);
+  } else if (pod.state == PodState::Allocated) {
+    send(pod, Write::Bind, BindPod{reference_to(pod), pod.node->name()});
+  }
+}
+
+void PodWrites::send(const Pod& pod, Write write, Action action) {
+  sent_[pod.id] = {write, pod.node_id};
+  attempts_.send(pod.id, std::move(action));
+}
+
+void PodWrites::advance_volumes(const Pod& pod) {
+  VolumeWork& work = volumes_.at(pod.id);
+  VolumeProgress progress = volume_progress(pod, catalog_, work.written);
+  if (progress.bound) {
+    journal_.record(VolumePlanSet{pod.id});
+  } else if (!progress.failure.empty()) {
+    transitions_.send_back(pod, Cause::VolumeBindFailed, progress.failure);
+  } else if (progress.writes.empty()) {
+    work.written = true;
+  } else if (std::string identity = identity_of(progress.writes.front()); identity != work.last_write) {
+    work.last_write = std::move(identity);
+    send(pod, Write::Volume, std::move(progress.writes.front()));
+  }
+}
+
+bool PodWrites::receive(const Answered& answer) {
+  const std::optional<PodId> id = attempts_.receive(answer);
+  if (!id) return false;
+  const Sent sent = sent_.extract(*id).mapped();
+  const Pod* pod = journal_.state().find_pod(*id);
+  if (pod == nullptr) return true;
+  const bool same_allocation = pod->state == PodState::Allocated && pod->node_id == sent.node;
+  if (sent.write == Write::Bind) {
+    if (same_allocation) receive_bind(*pod, answer);
+  } else if (sent.write == Write::Volume) {
+    if (same_allocation && pod->volume_plan) receive_volume(*pod, answer);
+  } else if (const auto ending = endings_.find(*id); ending != endings_.end() && ending->second == sent.write) {
+    receive_ending(*pod, sent.write, answer);
+  }
+  return true;
+}
+
+void PodWrites::receive_bind(const Pod& pod, const Answered& answer) {
+  switch (answer.verdict) {
+    case Verdict::Done:
+      transitions_.move(pod, {.to = PodState::Bound, .cause = Cause::BindConfirmed});
+      break;
+    case Verdict::Gone:
+    case Verdict::Conflict:
+      if (is_on_unknown_node_(pod)) {
+        transitions_.send_back(pod, Cause::BindRefused, "it is already bound to a node that does not exist");
+      } else {
+        attempts_.rest(pod.id, kWatchPatience);
+      }
+      break;
+    case Verdict::Refused:
+      transitions_.send_back(pod, Cause::BindRefused, answer.message);
+      break;
+    case Verdict::Unknown:
+      attempts_.back_off(pod.id, answer);
+      break;
+  }
+}
+
+void PodWrites::receive_volume(const Pod& pod, const Answered& answer) {
+  if (answer.verdict == Verdict::Done) return;
+  if (answer.verdict == Verdict::Conflict || answer.verdict == Verdict::Unknown) {
+    volumes_.at(pod.id).last_write.clear();
+    attempts_.back_off(pod.id, answer);
+  } else {
+    transitions_.send_back(pod, Cause::VolumeBindFailed, answer.message);
+  }
+}
+
+void PodWrites::receive_ending(const Pod& pod, Write write, const Answered& answer) {
+  const bool failed = answer.verdict == Verdict::Unknown || answer.verdict == Verdict::Refused;
+  const int failures = failed ? attempts_.back_off(pod.id, answer) : 0;
+  if (write == Write::Mark) {
+    // The condition is a courtesy, and must not keep the room from the pod that waits for it.
+    if (answer.verdict == Verdict::Unknown && failures < kMostTriesToMark) return;
+    endings_[pod.id] = Write::Delete;
+    attempts_.reset(pod.id);
+  } else if (!failed) {
+    endings_.erase(pod.id);
+    attempts_.reset(pod.id);
+  } else if (answer.verdict == Verdict::Refused && failures == 1) {
+    const std::string verb = write == Write::Delete ? "delete" : "fail";
+    journal_.perform(
+        Notice{Severity::Warning, "cannot " + verb + " pod " + qualified_name(pod.spec) + ": " + answer.message});
+  }
+}
+
+}  // namespace rota

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "engine/lifecycle/transitions.h"
+#include "engine/loop/attempts.h"
+#include "engine/model/catalog.h"
+
+namespace rota {
+
+// The writes that a pod's state calls for: binding its volumes, binding it, deleting it, or failing it.
+class PodWrites : public Observer {
+ public:
+  // `is_on_unknown_node` says that a pod's object names a node which is not in the state.
+  PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, TicketRoll& tickets,
+            std::function<bool(const Pod&)> is_on_unknown_node);
+
+  void saw(const Pod& pod, const PodObject& object);
+  // False if the answer is to someone else's write.
+  bool receive(const Answered& answer);
+  // May record events, if a volume plan has come to an end.
+  void dispatch();
+
+  std::size_t under_way() const { return attempts_.under_way(); }
+  std::optional<Time> next_due() const { return earliest(attempts_.next_due(), volume_deadlines_.next()); }
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void catalog_changed(Kind kind, std::string_view key) override;
+
+ private:
+  enum class Write : std::uint8_t { Volume, Bind, Mark, Delete, Fail };
+  struct Sent {
+    Write write{};
+    NodeId node{};
+  };
+  struct VolumeWork {
+    bool written = false;
+    std::string last_write;  // Its object and version, so that it is not repeated before the watch shows it.
+  };
+
+  void note(const Pod& pod);
+  void dispatch(const Pod& pod);
+  void send(const Pod& pod, Write write, Action action);
+  void advance_volumes(const Pod& pod);
+  void receive_bind(const Pod& pod, const Answered& answer);
+  void receive_volume(const Pod& pod, const Answered& answer);
+  void receive_ending(const Pod& pod, Write write, const Answered& answer);
+
+  Journal& journal_;
+  Transitions& transitions_;
+  const Catalog& catalog_;
+  std::function<bool(const Pod&)> is_on_unknown_node_;
+  Attempts<PodId> attempts_;
+  std::unordered_map<PodId, Sent> sent_;
+  std::map<PodId, Write> endings_;  // The next write for a doomed or rejected pod, until the last is accepted.
+  std::map<PodId, VolumeWork> volumes_;
+  Agenda<PodId> volume_deadlines_;
+};
+
+}  // namespace rota

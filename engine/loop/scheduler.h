@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/gang/gang_keeper.h"
+#include "engine/gang/gang_placement.h"
+#include "engine/gang/replacement.h"
+#include "engine/preemption/preemptor.h"
+#include "engine/queues/line.h"
+#include "engine/queues/reservations.h"
+#include "engine/queues/starvation.h"
+#include "engine/queues/waiting_report.h"
+
+namespace rota {
+
+// Makes the choices: which pod goes next, where, and at whose cost. It builds its indexes from the state, and registers
+// them with the journal.
+class Scheduler {
+ public:
+  Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, GangKeeper& gangs, PodNotes& notes);
+
+  // Allocates about `budget` pods at most; a gang is never split. Returns whether nothing more can be allocated.
+  bool run(std::size_t budget);
+  // Whether room that was a placeholder's is free until the next run(). A frame must not end then.
+  bool is_handing_over() const { return replacement_.is_handing_over(); }
+  std::optional<Time> next_due() const;
+
+ private:
+  std::size_t serve_reservations();
+  std::size_t attempt(Lane& lane);
+  std::size_t attempt_gang(Lane& lane);
+  std::size_t allocate_gang(const App& app, const GangPlan& plan);
+
+  std::unique_ptr<Placer> placer_;
+  Decisions decisions_;
+  GangKeeper& gangs_;
+  Line line_;
+  Reservations reservations_;
+  Starvation starvation_;
+  Replacement replacement_;
+  Preemptor preemptor_;
+  WaitingReport report_;
+};
+
+}  // namespace rota

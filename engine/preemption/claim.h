@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/preemption/victims.h"
+
+namespace rota {
+
+// Usage as it will be once the victims have gone and the pods that preempted them have their room.
+class Forecast {
+ public:
+  void promise(const Pod& pod);
+  Resources usage(const Usage& account) const;
+  // Whether the application would have a slot, and room under its user's and group's limits.
+  bool admits(const App& app, const Resources& request) const;
+
+ private:
+  struct Promised {
+    Resources resources;
+    std::int64_t slots = 0;
+  };
+
+  std::unordered_map<const Usage*, Promised> promised_;
+  std::set<AppId> given_slots_;
+};
+
+// What one rule lets a pod, or a gang, take; and what it has taken so far, on paper.
+class Claim {
+ public:
+  // Unset if the rule gives the pod no right to preempt. `request` is its own, or its gang's.
+  static std::optional<Claim> make(PreemptionRule rule, const Pod& asker, const Resources& request,
+                                   const Forecast& forecast);
+
+  PreemptionRule rule() const { return rule_; }
+  // All victims are under this queue, except a DaemonSet pod's.
+  const Queue& fence() const { return *fence_; }
+
+  // Whether the laws allow this pod to be taken, leaving guarantees aside.
+  bool reaches(const Pod& pod) const;
+  // Whether they allow the whole victim, after those taken so far.
+  bool allows(const Victim& victim) const;
+  // Whether any leaf at all has something to give.
+  bool has_any_target() const;
+
+  void take(const Victim& victim) { add_taken(victim, 1); }
+  void put_back(const Victim& victim) { add_taken(victim, -1); }
+
+  // Whether one of the asker's queues would still be above its maximum, and whether this victim would help with that.
+  bool lacks_headroom() const;
+  bool eases_headroom(const Victim& victim) const;
+
+ private:
+  Claim(PreemptionRule rule, const Pod& asker, Resources request, const Forecast& forecast)
+      : rule_(rule), asker_(&asker), request_(std::move(request)), forecast_(&forecast), fence_(asker.app->queue) {}
+
+  bool find_entitlement();
+  bool reaches(const Queue& leaf) const;
+  bool has_target_under(const Queue& queue) const;
+  Resources usage_of(const Queue& queue) const;
+  void add_taken(const Victim& victim, int sign);
+
+  PreemptionRule rule_;
+  const Pod* asker_;
+  Resources request_;
+  const Forecast* forecast_;
+  const Queue* fence_;
+  const Queue* entitled_ = nullptr;  // The lowest queue whose guarantee the asker relies on.
+  std::unordered_map<const Queue*, Resources> taken_;
+};
+
+}  // namespace rota

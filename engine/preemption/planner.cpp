@@ -1,0 +1,250 @@
+#include "engine/preemption/planner.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/queues/priority.h"
+
+namespace rota {
+namespace {
+
+bool is_waiting_for_cleared_room(const Pod& pod) {
+  return pod.reservation == ReservationKind::Preemption || pod.reservation == ReservationKind::DaemonSet;
+}
+
+bool is_reserved_for_another(const Node& node, const Pod& asker) {
+  return std::ranges::any_of(node.reserved, [&asker](const Pod* holder) {
+    return !is_waiting_for_cleared_room(*holder) && !reservation_yields_to(*holder, asker);
+  });
+}
+
+bool relieves(const Victim& victim, const Node& node, const Resources& request, const Resources& room) {
+  bool helps = false;
+  request.for_each([&](std::string_view resource, Amount asked) {
+    helps = helps || (asked > room.get(resource) && std::ranges::any_of(victim.pods, [&](const Pod* pod) {
+                        return pod->node == &node && pod->request().get(resource) > 0;
+                      }));
+  });
+  return helps;
+}
+
+bool minds_other_nodes(const Pod& pod) { return !pod.needs().anti_affinity.empty() || !pod.needs().spread.empty(); }
+
+}  // namespace
+
+// A trial that knows which pods it has moved, so that none is moved twice.
+class Planner::Paper {
+ public:
+  Paper(Placer& placer, const Paper* outer) : trial_(placer), outer_(outer) {}
+
+  bool has_moved(const Pod& pod) const {
+    return moved_.contains(pod.id) || (outer_ != nullptr && outer_->has_moved(pod));
+  }
+
+  void add(const Pod& pod, const Node& node) {
+    if (has_moved(pod)) return;
+    moved_.insert(pod.id);
+    trial_.add(pod, node);
+  }
+
+  void remove(const Pod& pod) {
+    if (has_moved(pod)) return;
+    moved_.insert(pod.id);
+    trial_.remove(pod);
+  }
+
+  void remove(const Victim& victim) {
+    for (const Pod* pod : victim.pods) remove(*pod);
+  }
+
+  // Plays out what is under way on the node: terminating pods go, and those who wait for that come.
+  void look_ahead(const Node& node, const Pod& asker) {
+    for (const Pod* pod : node.pods) {
+      if (pod->state == PodState::Terminating && !(pod->doom && pod->doom->cause == Cause::Replaced)) remove(*pod);
+    }
+    for (const Pod* pod : node.reserved) {
+      if (is_waiting_for_cleared_room(*pod) && !reservation_yields_to(*pod, asker)) add(*pod, node);
+    }
+  }
+
+  void look_ahead_everywhere(const Clearance& clearance, const std::vector<const Pod*>& askers) {
+    if (std::ranges::none_of(askers, [](const Pod* pod) { return minds_other_nodes(*pod); })) return;
+    for (const auto& [id, pod] : clearance.preemptors) add(*pod, *pod->reserved_node);
+  }
+
+ private:
+  Placer::Trial trial_;
+  const Paper* outer_;
+  std::set<PodId> moved_;
+};
+
+std::optional<PreemptionPlan> Planner::plan(const std::vector<const Pod*>& askers, Claim claim) {
+  std::optional<PreemptionPlan> plan = draft(askers, claim);
+  if (!plan || !add_victims_for_headroom(*plan, claim) || !places_all(*plan, nullptr)) return std::nullopt;
+  spare_the_needless(*plan, claim);
+  return plan;
+}
+
+std::optional<PreemptionPlan> Planner::draft(const std::vector<const Pod*>& askers, Claim& claim) {
+  Paper paper(decisions_.placer, nullptr);
+  paper.look_ahead_everywhere(clearance_, askers);
+  PreemptionPlan plan;
+  for (const Pod* asker : askers) {
+    std::optional<NodeSearch::Found> found = find_room(*asker, claim, paper);
+    if (!found) return std::nullopt;
+    paper.look_ahead(*found->node, *asker);
+    for (Victim& victim : found->victims) {
+      paper.remove(victim);
+      claim.take(victim);
+      plan.victims.push_back(std::move(victim));
+    }
+    paper.add(*asker, *found->node);
+    plan.placements.emplace_back(asker, found->node);
+  }
+  return plan;
+}
+
+std::optional<NodeSearch::Found> Planner::find_room(const Pod& asker, Claim& claim, Paper& paper) {
+  const State& state = decisions_.state;
+  if (claim.rule() == PreemptionRule::DaemonSet) {
+    std::optional<std::vector<Victim>> victims = victims_on(*asker.reserved_node, asker, claim, paper);
+    return victims ? std::optional(NodeSearch::Found{asker.reserved_node, std::move(*victims)}) : std::nullopt;
+  }
+  const std::shared_ptr<FitClass> fit = decisions_.placer.classify(asker);
+  if (const Node* node = decisions_.placer.find_node(asker, *fit)) return NodeSearch::Found{node};
+  auto search = searches_.find(fit);
+  if (search == searches_.end()) {
+    std::vector<const Node*> clearing;
+    clearing.reserve(clearance_.terminating.size());
+    for (const auto& [id, pods] : clearance_.terminating) clearing.push_back(state.find_node(id));
+    search = searches_.try_emplace(fit, state, clearing).first;
+  }
+  return search->second.best([&](const Node& node) {
+    return is_reserved_for_another(node, asker) ? std::nullopt : victims_on(node, asker, claim, paper);
+  });
+}
+
+// Leaves the claim as it found it.
+std::optional<std::vector<Victim>> Planner::victims_on(const Node& node, const Pod& asker, Claim& claim,
+                                                       const Paper& paper) {
+  ++effort_;
+  Placer& placer = decisions_.placer;
+  const std::shared_ptr<FitClass> fit = placer.classify(asker);
+  if (!placer.suits(asker, *fit, node)) return std::nullopt;
+  Paper ahead(placer, &paper);
+  ahead.look_ahead(node, asker);
+
+  std::vector<const Pod*> reachable;
+  Resources at_best = placer.room_for(asker, node);
+  for (const Pod* pod : node.pods) {
+    if (ahead.has_moved(*pod) || !claim.reaches(*pod)) continue;
+    reachable.push_back(pod);
+    at_best += pod->request();
+  }
+  if (!asker.request().fits_in(at_best)) return std::nullopt;
+
+  std::vector<Victim> chosen;
+  bool fits = placer.fits(asker, *fit, node);
+  if (fits) return chosen;
+  {
+    Paper without(placer, &ahead);
+    for (Victim& victim : finder_.victims_among(reachable, claim.rule())) {
+      const bool may_help = relieves(victim, node, asker.request(), placer.room_for(asker, node)) ||
+                            !placer.fits_but_for_room(asker, *fit, node);
+      if (!may_help || !claim.allows(victim)) continue;
+      without.remove(victim);
+      claim.take(victim);
+      chosen.push_back(std::move(victim));
+      fits = placer.fits(asker, *fit, node);
+      if (fits) break;
+    }
+  }
+  for (const Victim& victim : chosen) claim.put_back(victim);
+  if (!fits) return std::nullopt;
+
+  // The last one was needed, since it was the one that made the asker fit.
+  for (std::size_t index = chosen.size() - 1; index-- > 0;) {
+    Paper without(placer, &ahead);
+    for (const Victim& victim : chosen) {
+      if (&victim != &chosen[index]) without.remove(victim);
+    }
+    if (placer.fits(asker, *fit, node)) chosen.erase(chosen.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return chosen;
+}
+
+bool Planner::add_victims_for_headroom(PreemptionPlan& plan, Claim& claim) {
+  if (!claim.lacks_headroom()) return true;
+  if (listed_under_ != &claim.fence()) {
+    listed_under_ = &claim.fence();
+    std::vector<const Pod*> pods = preemptible_pods_in(claim.fence());
+    effort_ += pods.size();
+    std::erase_if(pods, [&claim](const Pod* pod) { return !claim.reaches(*pod); });
+    listed_ = finder_.victims_among(pods, claim.rule());
+    std::ranges::reverse(listed_);
+  }
+  while (!listed_.empty() && !can_be_preempted(listed_.back().first())) listed_.pop_back();
+
+  std::set<PodId> taken;
+  for (const Victim& victim : plan.victims) taken.insert(victim.first().id);
+  for (auto victim = listed_.rbegin(); victim != listed_.rend() && claim.lacks_headroom(); ++victim) {
+    if (taken.contains(victim->first().id) || !claim.eases_headroom(*victim) || !claim.allows(*victim)) continue;
+    claim.take(*victim);
+    plan.victims.push_back(*victim);
+  }
+  return !claim.lacks_headroom();
+}
+
+void Planner::spare_the_needless(PreemptionPlan& plan, Claim& claim) {
+  // What is left on each node once the plan is carried out. It settles most victims without a trial.
+  std::map<const Node*, std::pair<Resources, Resources>> asked_and_left;
+  for (const auto& [asker, node] : plan.placements) {
+    const auto [entry, is_new] = asked_and_left.try_emplace(node, Resources(), node->available());
+    for (const Pod* pod : node->pods) {
+      if (is_new && pod->state == PodState::Terminating) entry->second.second += pod->request();
+    }
+    entry->second.first += asker->request();
+  }
+  const auto add_room = [&asked_and_left](const Victim& victim, int sign) {
+    bool enough = true;
+    for (const Pod* pod : victim.pods) {
+      const auto entry = asked_and_left.find(pod->node);
+      if (entry == asked_and_left.end()) continue;
+      entry->second.second.add(pod->request(), sign);
+      enough = enough && entry->second.first.fits_in(entry->second.second);
+    }
+    return enough;
+  };
+  for (const Victim& victim : plan.victims) add_room(victim, 1);
+
+  for (std::size_t index = plan.victims.size(); index-- > 0;) {
+    const Victim& victim = plan.victims[index];
+    claim.put_back(victim);
+    if (add_room(victim, -1) && !claim.lacks_headroom() && places_all(plan, &victim)) {
+      plan.victims.erase(plan.victims.begin() + static_cast<std::ptrdiff_t>(index));
+    } else {
+      claim.take(victim);
+      add_room(victim, 1);
+    }
+  }
+}
+
+bool Planner::places_all(const PreemptionPlan& plan, const Victim* but) {
+  Placer& placer = decisions_.placer;
+  Paper paper(placer, nullptr);
+  std::vector<const Pod*> askers;
+  askers.reserve(plan.placements.size());
+  for (const auto& [asker, node] : plan.placements) askers.push_back(asker);
+  paper.look_ahead_everywhere(clearance_, askers);
+  for (const Victim& victim : plan.victims) {
+    if (&victim != but) paper.remove(victim);
+  }
+  for (const auto& [asker, node] : plan.placements) {
+    paper.look_ahead(*node, *asker);
+    if (!placer.fits(*asker, *placer.classify(*asker), *node)) return false;
+    paper.add(*asker, *node);
+  }
+  return true;
+}
+
+}  // namespace rota

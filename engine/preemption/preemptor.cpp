@@ -1,0 +1,213 @@
+#include "engine/preemption/preemptor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/queues/limits.h"
+
+namespace rota {
+namespace {
+
+// A survey that finds nothing can cost a pass over every pod, so changes start one at most this often.
+constexpr Duration kSurveyPause = std::chrono::seconds(1);
+// Nodes examined. A survey that needs more goes on in the next turn.
+constexpr std::size_t kEffortPerTurn = 20'000;
+constexpr std::array kRulesForWaitingPods{PreemptionRule::Guarantee, PreemptionRule::WithinQueue};
+
+bool could_ever_preempt(const Queue& leaf) {
+  for (const Queue* queue = &leaf; queue != nullptr; queue = queue->parent) {
+    if (!queue->quota().guaranteed.empty()) return true;
+  }
+  return leaf.policy().preempts_within_queue;
+}
+
+bool may_ask(const Lane& lane) {
+  const Pod& head = lane.head();
+  const bool waits = lane.hold == Hold::None || lane.hold == Hold::Reserved || lane.hold == Hold::Gang;
+  return waits && head.needs().may_preempt && head.needs().unsupported.empty() && head.spec.required_node.empty() &&
+         head.reservation != ReservationKind::Preemption && could_ever_preempt(*head.app->queue);
+}
+
+}  // namespace
+
+Preemptor::Preemptor(const Decisions& decisions, Line& line) : decisions_(decisions), line_(line) {
+  for (const auto& [id, pod] : decisions.state.pods) {
+    if (pod.state == PodState::Terminating) ++clearance_.terminating[pod.node_id];
+    if (pod.state == PodState::Pending) track(pod);
+  }
+}
+
+void Preemptor::track(const Pod& pod) {
+  if (pod.reservation == ReservationKind::Preemption) clearance_.preemptors.emplace(pod.id, &pod);
+  if (!pod.spec.required_node.empty()) daemons_.insert(pod.id);
+}
+
+void Preemptor::pod_changed(const Pod& pod, const PodBefore& before) {
+  if (before.state == PodState::Terminating && --clearance_.terminating.at(before.node->id) == 0) {
+    clearance_.terminating.erase(before.node->id);
+  }
+  if (pod.state == PodState::Terminating) ++clearance_.terminating[pod.node_id];
+  if (before.reserved_node != nullptr) clearance_.preemptors.erase(pod.id);
+  if (!pod.spec.required_node.empty()) daemons_.erase(pod.id);
+  if (pod.state == PodState::Pending) track(pod);
+  if (pod.state == PodState::Pending && !before.state && !pod.spec.required_node.empty())
+    new_daemons_.push_back(pod.id);
+
+  const bool placed = before.node == nullptr && pod.node != nullptr && !pod.is_foreign();
+  const bool chosen = pod.cause == Cause::Scheduled || pod.cause == Cause::TookPlaceholder;
+  if (placed && chosen) just_allocated_.push_back(pod.id);
+  if ((placed && !chosen) || (before.node != nullptr && pod.node != nullptr && before.shape_id != pod.shape_id)) {
+    quota_.note_possible_excess();
+  }
+  const bool only_starts =
+      before.state != pod.state && (pod.state == PodState::Bound || pod.state == PodState::Running);
+  if (!only_starts) ++changes_;
+}
+
+void Preemptor::config_changed() {
+  ++changes_;
+  not_before_ = {};
+  quota_.note_possible_excess();
+}
+
+std::optional<Time> Preemptor::next_due() const {
+  if (line_.lanes().empty()) return quota_.next_due();
+  if (!surveyed_lanes_.empty()) return decisions_.journal.now();
+  return earliest(quota_.next_due(), changes_ != surveyed_ ? earliest(not_before_, wake_) : wake_);
+}
+
+void Preemptor::run() {
+  quota_.keep_deadlines();
+  while (const std::optional<std::vector<Victim>> victims = quota_.take_due()) {
+    carry_out(*victims, PreemptionRule::Quota, nullptr);
+  }
+  for (const PodId id : std::exchange(new_daemons_, {})) {
+    if (daemons_.contains(id)) make_room_for_daemon(decisions_.state.pods.at(id));
+  }
+  line_.refresh();
+  if (line_.lanes().empty()) surveyed_lanes_.clear();
+  if (const std::optional<Time> due = next_due(); !line_.lanes().empty() && due && *due <= decisions_.journal.now()) {
+    survey();
+  }
+}
+
+void Preemptor::survey() {
+  if (surveyed_lanes_.empty()) {
+    surveyed_ = changes_;
+    wake_.reset();
+    for (const PodId id : std::set(daemons_)) make_room_for_daemon(decisions_.state.pods.at(id));
+    line_.refresh();
+  }
+  Forecast forecast;
+  for (const auto& [id, pod] : clearance_.preemptors) forecast.promise(*pod);
+  std::size_t effort = 0;
+  for (const Askers& askers : find_askers(forecast)) {
+    if (effort >= kEffortPerTurn) return;
+    surveyed_lanes_.insert(askers.lane);
+    effort += preempt_for(askers, forecast);
+    wake_ = earliest(wake_, finder_.take_next_ripe());
+  }
+  surveyed_lanes_.clear();
+  not_before_ = decisions_.journal.now() + kSurveyPause;
+}
+
+std::vector<Preemptor::Askers> Preemptor::find_askers(const Forecast& forecast) {
+  std::vector<const Lane*> lanes;
+  for (const auto& [serial, lane] : line_.lanes()) {
+    // An open lane is about to be tried in the ordinary way.
+    if (lane->status == Lane::Status::Open) ++changes_;
+    if (lane->status != Lane::Status::Open && may_ask(*lane) && !surveyed_lanes_.contains(serial))
+      lanes.push_back(lane);
+  }
+  if (!decisions_.state.config->partition.preemption) return {};
+  std::ranges::sort(lanes, [](const Lane* left, const Lane* right) { return Line::precedes(*left, *right); });
+
+  const Time now = decisions_.journal.now();
+  std::vector<Askers> all;
+  for (const Lane* lane : lanes) {
+    const Pod& head = lane->head();
+    const auto has_claim = [&](PreemptionRule rule) {
+      const std::optional<Claim> claim = Claim::make(rule, head, head.request(), forecast);
+      return claim && claim->has_any_target();
+    };
+    if (std::ranges::none_of(kRulesForWaitingPods, has_claim)) continue;
+    Askers askers{lane->serial, lane->hold == Hold::Gang};
+    for (const auto& [rank, ask] : lane->asks) {
+      for (const auto& [id, pod] : ask->pods) {
+        const Time ripe = pod->taken_in + head.app->queue->policy().preemption_delay;
+        if (ripe > now) {
+          wake_ = earliest(wake_, ripe);
+          break;
+        }
+        askers.pods.push_back(pod);
+      }
+    }
+    if (askers.gang && (!is_assembled(*head.app) || askers.pods.size() != waiting_members(*head.app).size())) continue;
+    if (!askers.pods.empty()) all.push_back(std::move(askers));
+  }
+  return all;
+}
+
+std::size_t Preemptor::preempt_for(const Askers& askers, Forecast& forecast) {
+  std::size_t effort = 0;
+  std::size_t served = 0;
+  for (const PreemptionRule rule : kRulesForWaitingPods) {
+    Planner planner(decisions_, clearance_, finder_);
+    while (served < askers.pods.size()) {
+      const std::vector<const Pod*> request =
+          askers.gang ? in_placing_order(decisions_, askers.pods) : std::vector{askers.pods[served]};
+      std::optional<Claim> claim = Claim::make(rule, *request.front(), total_request(request), forecast);
+      const std::optional<PreemptionPlan> plan = claim ? planner.plan(request, std::move(*claim)) : std::nullopt;
+      if (!plan) break;
+      for (const auto& [pod, node] : plan->placements) {
+        decisions_.journal.record(ReservationSet{pod->id, node->id, ReservationKind::Preemption});
+        forecast.promise(*pod);
+      }
+      carry_out(plan->victims, rule, request.front());
+      served += request.size();
+    }
+    effort += planner.effort();
+  }
+  return effort;
+}
+
+void Preemptor::make_room_for_daemon(const Pod& pod) {
+  Placer& placer = decisions_.placer;
+  const Node* node = decisions_.state.find_node(pod.spec.required_node);
+  if (node == nullptr || pod.retry_at > decisions_.journal.now() || pod.app->gang.phase == GangPhase::Gathering ||
+      !pod.request().fits_in(node->spec.allocatable - node->occupied) ||
+      !placer.suits(pod, *placer.classify(pod), *node) || find_limit_in_the_way(*pod.app, pod.request())) {
+    return;
+  }
+  if (pod.reserved_node == nullptr)
+    decisions_.journal.record(ReservationSet{pod.id, node->id, ReservationKind::DaemonSet});
+  if (!pod.needs().may_preempt) return;
+  const Forecast unused;
+  Planner planner(decisions_, clearance_, finder_);
+  const auto plan = planner.plan({&pod}, *Claim::make(PreemptionRule::DaemonSet, pod, pod.request(), unused));
+  if (plan) carry_out(plan->victims, PreemptionRule::DaemonSet, &pod);
+}
+
+void Preemptor::carry_out(const std::vector<Victim>& victims, PreemptionRule rule, const Pod* asker) {
+  Doom doom{.cause = Cause::Preempted, .rule = rule};
+  if (asker != nullptr) {
+    doom.beneficiary = asker->id;
+    doom.beneficiary_name = qualified_name(asker->spec);
+    doom.beneficiary_app = asker->app->spec->id;
+  }
+  for (const Victim& victim : victims) {
+    for (const Pod* pod : victim.pods) {
+      post_event(decisions_.journal, *pod, "Informational", "Preempting", describe_preemption(doom));
+      const bool unsent = pod->state == PodState::Allocated &&
+                          (pod->volume_plan || std::ranges::find(just_allocated_, pod->id) != just_allocated_.end());
+      if (unsent) {
+        const std::string detail = asker != nullptr ? "for " + doom.beneficiary_name : "";
+        decisions_.transitions.move(*pod, {.to = PodState::Pending, .cause = Cause::Preempted, .detail = detail});
+      } else {
+        decisions_.transitions.doom(*pod, doom);
+      }
+    }
+  }
+}
+
+}  // namespace rota

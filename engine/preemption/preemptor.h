@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "engine/preemption/planner.h"
+#include "engine/preemption/quota_preemption.h"
+#include "engine/queues/line.h"
+
+namespace rota {
+
+// Decides when to preempt, and carries the plans out. It looks only after a change or when a delay ends, so pods that
+// cannot preempt cost an idle turn nothing.
+class Preemptor : public Observer {
+ public:
+  Preemptor(const Decisions& decisions, Line& line);
+
+  // Binds go out between turns, so only a pod that is allocated after this can be taken back without a deletion.
+  void begin_turn() { just_allocated_.clear(); }
+  // After everything that fits has been allocated.
+  void run();
+  std::optional<Time> next_due() const;
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void app_changed(const App& /*app*/) override { ++changes_; }
+  void node_changed(const Node& /*node*/) override { ++changes_; }
+  void queue_changed(const Queue& /*queue*/) override { ++changes_; }
+  void config_changed() override;
+  void catalog_changed(Kind /*kind*/, std::string_view /*key*/) override { ++changes_; }
+
+ private:
+  // The pods of one lane that have waited long enough, in order. A gang's are one request.
+  struct Askers {
+    std::uint64_t lane = 0;
+    bool gang = false;
+    std::vector<const Pod*> pods;
+  };
+
+  void track(const Pod& pod);
+  void survey();
+  std::vector<Askers> find_askers(const Forecast& forecast);
+  // Returns the effort spent.
+  std::size_t preempt_for(const Askers& askers, Forecast& forecast);
+  void make_room_for_daemon(const Pod& pod);
+  void carry_out(const std::vector<Victim>& victims, PreemptionRule rule, const Pod* asker);
+
+  const Decisions& decisions_;
+  Line& line_;
+  VictimFinder finder_{decisions_};
+  QuotaPreemption quota_{decisions_, finder_};
+  Clearance clearance_;
+  std::set<PodId> daemons_;  // Pending DaemonSet pods.
+  std::vector<PodId> new_daemons_;
+  std::vector<PodId> just_allocated_;
+
+  std::uint64_t changes_ = 1;
+  std::uint64_t surveyed_ = 0;              // `changes_` at the start of the last whole survey.
+  std::set<std::uint64_t> surveyed_lanes_;  // In a survey that takes several turns.
+  Time not_before_;
+  std::optional<Time> wake_;  // When a delay or a least run time ends.
+};
+
+}  // namespace rota

@@ -1,0 +1,96 @@
+#include "engine/queues/lane_table.h"
+
+namespace rota {
+
+void LaneTable::seat(Ask& ask, const Tenant& tenant) {
+  const AppId gang = ask.hold == Hold::Gang ? ask.rank.app.app : AppId::None;
+  const auto [entry, is_new] =
+      lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, tenant.needs_slot, gang, tenant.user, tenant.group));
+  Lane& lane = entry->second;
+  if (is_new) {
+    const bool may_go = ask.hold == Hold::None || ask.hold == Hold::Gang;
+    lane = {.serial = ++last_serial_,
+            .leaf = tenant.leaf,
+            .fit = ask.fit,
+            .hold = ask.hold,
+            .status = may_go ? Lane::Status::Open : Lane::Status::Held};
+    by_serial_.emplace(lane.serial, entry);
+    all_.emplace_hint(all_.end(), lane.serial, &lane);
+  }
+  ask.lane = &lane;
+  lane.asks.emplace(ask.rank, &ask);
+  tree_.relist(lane);
+}
+
+void LaneTable::unseat(Ask& ask) {
+  if (ask.lane == nullptr) return;
+  Lane& lane = *ask.lane;
+  lane.asks.erase(ask.rank);
+  ask.lane = nullptr;
+  tree_.relist(lane);
+  if (lane.asks.empty()) emptied_.push_back(lane.serial);
+}
+
+void LaneTable::rerank(Ask& ask, PodRank rank) {
+  auto node = ask.lane->asks.extract(ask.rank);
+  node.key() = rank;
+  ask.rank = std::move(rank);
+  ask.lane->asks.insert(std::move(node));
+  tree_.relist(*ask.lane);
+}
+
+void LaneTable::drop_empty_lanes() {
+  for (const std::uint64_t serial : emptied_) {
+    const auto found = by_serial_.find(serial);
+    if (found == by_serial_.end() || !found->second->second.asks.empty()) continue;
+    set_status(found->second->second, Lane::Status::Held);
+    all_.erase(serial);
+    lanes_.erase(found->second);
+    by_serial_.erase(found);
+  }
+  emptied_.clear();
+}
+
+void LaneTable::clear() {
+  lanes_.clear();
+  by_serial_.clear();
+  all_.clear();
+  without_room_.clear();
+  parked_gangs_.clear();
+  parked_by_class_.clear();
+  emptied_.clear();
+}
+
+LaneSet* LaneTable::parking_of(Lane& lane) {
+  if (lane.status == Lane::Status::AtLimit) return &lane.parked_at->parked;
+  if (lane.status != Lane::Status::NoRoom) return nullptr;
+  return lane.hold == Hold::Gang ? &parked_gangs_ : &parked_by_class_[lane.fit.get()];
+}
+
+void LaneTable::set_status(Lane& lane, Lane::Status status, Branch* parked_at) {
+  if (LaneSet* parking = parking_of(lane)) {
+    parking->erase(lane.serial);
+    if (lane.status == Lane::Status::NoRoom && parking->empty()) parked_by_class_.erase(lane.fit.get());
+    without_room_.erase(lane.serial);
+  }
+  lane.status = status;
+  lane.parked_at = parked_at;
+  if (LaneSet* parking = parking_of(lane)) parking->emplace(lane.serial, &lane);
+  if (status == Lane::Status::NoRoom) without_room_.emplace(lane.serial, &lane);
+  tree_.relist(lane);
+}
+
+void LaneTable::wake_all(const LaneSet& lanes) {
+  if (lanes.empty()) return;
+  for (const auto& [serial, lane] : LaneSet(lanes)) set_status(*lane, Lane::Status::Open);
+}
+
+void LaneTable::wake(const FitClass* fit) {
+  if (const auto found = parked_by_class_.find(fit); found != parked_by_class_.end()) wake_all(found->second);
+}
+
+void LaneTable::wake_parked_at(Branch& branch) { wake_all(branch.parked); }
+
+void LaneTable::wake_gangs() { wake_all(parked_gangs_); }
+
+}  // namespace rota

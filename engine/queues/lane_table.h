@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/queues/queue_tree.h"
+
+namespace rota {
+
+// Owns the lanes, and parks and wakes them.
+class LaneTable {
+ public:
+  explicit LaneTable(QueueTree& tree) : tree_(tree) {}
+
+  // What, besides its class and hold, decides the lane of an application's ask.
+  struct Tenant {
+    Branch* leaf = nullptr;
+    std::string user;  // These are left unset where no limit tells them apart.
+    std::string group;
+    bool needs_slot = false;
+    bool operator==(const Tenant&) const = default;
+  };
+
+  // Puts the ask in its lane, at its rank. It must not be in one.
+  void seat(Ask& ask, const Tenant& tenant);
+  void unseat(Ask& ask);
+  // Moves it within its lane.
+  void rerank(Ask& ask, PodRank rank);
+  // Until then an empty lane is kept, and with it the knowledge that it is parked.
+  void drop_empty_lanes();
+  void clear();
+
+  void set_status(Lane& lane, Lane::Status status, Branch* parked_at = nullptr);
+  void wake(const FitClass* fit);
+  void wake_parked_at(Branch& branch);
+  void wake_gangs();
+
+  const LaneSet& all() const { return all_; }
+  const LaneSet& without_room() const { return without_room_; }
+
+ private:
+  // The pointers only tell lanes apart; nothing walks this order.
+  using Key = std::tuple<const Branch*, const FitClass*, Hold, bool, AppId, std::string, std::string>;
+  using Lanes = std::map<Key, Lane>;
+
+  LaneSet* parking_of(Lane& lane);
+  void wake_all(const LaneSet& lanes);
+
+  QueueTree& tree_;
+  Lanes lanes_;
+  std::unordered_map<std::uint64_t, Lanes::iterator> by_serial_;
+  std::uint64_t last_serial_ = 0;
+  LaneSet all_;
+  LaneSet without_room_;
+  LaneSet parked_gangs_;
+  std::unordered_map<const FitClass*, LaneSet> parked_by_class_;
+  std::vector<std::uint64_t> emptied_;
+};
+
+}  // namespace rota

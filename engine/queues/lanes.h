@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/nodes/placer.h"
+#include "engine/queues/ranks.h"
+
+// The parts of the Line. Only the Line and its QueueTree change them.
+
+namespace rota {
+
+struct Lane;
+struct Branch;
+
+// What, other than a limit or the nodes, decides when a Pending pod goes.
+enum class Hold : std::uint8_t {
+  None,
+  Gang,            // A placeholder, which goes with all the others.
+  ForGang,         // A real pod whose gang is not complete.
+  ForPlaceholder,  // A real pod whose placeholder is being deleted.
+  Reserved,        // It reserves a node so as not to starve.
+  Preempting,      // It reserves a node on which room is being made.
+  BackingOff,
+  Doomed
+};
+
+// One application's Pending pods of one class and hold, which therefore share a fate.
+struct Ask {
+  std::shared_ptr<FitClass> fit;  // Null for a gang.
+  Hold hold = Hold::None;
+  std::map<PodId, const Pod*> pods;
+  Lane* lane = nullptr;
+  PodRank rank;  // Of its first pod.
+
+  // The waiting report's memory: what it last told these pods, and how many of them it called unschedulable.
+  mutable std::string reported;
+  mutable std::size_t reported_unschedulable = 0;
+  mutable PodId reported_up_to{};
+
+  const Pod& head() const { return *pods.begin()->second; }
+};
+
+// The asks of one leaf that the same limits and the same nodes admit. If its first pod cannot go, none of them can, so
+// the lane is parked as a whole and costs nothing until a change wakes it.
+struct Lane {
+  enum class Status : std::uint8_t { Open, AtLimit, NoRoom, Held };
+
+  std::uint64_t serial = 0;
+  Branch* leaf = nullptr;
+  std::shared_ptr<FitClass> fit;
+  Hold hold = Hold::None;
+  Status status = Status::Open;
+  Branch* parked_at = nullptr;  // The queue whose limit it is at.
+  std::map<PodRank, Ask*> asks;
+  std::optional<PodRank> listed_as;  // Its key among its leaf's open lanes.
+
+  const PodRank& rank() const { return asks.begin()->first; }
+  const Pod& head() const { return asks.begin()->second->head(); }
+};
+
+// In the order in which they were made, which is no order of scheduling.
+using LaneSet = std::map<std::uint64_t, Lane*>;
+
+// How many there are of each priority.
+class PriorityCounts {
+ public:
+  void replace(std::optional<std::int32_t> removed, std::optional<std::int32_t> added) {
+    if (removed == added) return;
+    if (removed && --counts_[*removed] == 0) counts_.erase(*removed);
+    if (added) ++counts_[*added];
+  }
+  std::optional<std::int32_t> highest() const {
+    return counts_.empty() ? std::nullopt : std::optional(counts_.rbegin()->first);
+  }
+
+ private:
+  std::map<std::int32_t, std::int64_t> counts_;
+};
+
+// A queue's place in the order.
+struct Branch {
+  const Queue* queue = nullptr;
+  std::string path;
+  Branch* parent = nullptr;
+  int depth = 0;
+  bool limits_users = false;  // It or an ancestor has limits for users or groups.
+  bool limits_apps = false;   // It or an ancestor may limit the number of applications.
+
+  PriorityCounts priorities;             // Of its applications and children that have pending pods.
+  std::optional<std::int32_t> priority;  // As counted in its parent.
+  QueueRank rank;
+  bool listed = false;  // Among its parent's open children.
+  bool stale = false;
+
+  std::map<PodRank, Lane*> open_lanes;
+  std::map<QueueRank, Branch*> open_children;  // Those with an open lane somewhere below.
+  LaneSet parked;                              // Lanes at one of this queue's limits.
+};
+
+}  // namespace rota

@@ -1,0 +1,238 @@
+#include "engine/queues/line.h"
+
+#include <algorithm>
+
+namespace rota {
+namespace {
+
+bool waits_for_gang(const App& app) {
+  return app.gang.phase == GangPhase::Gathering || app.state == AppState::Resuming || app.state == AppState::Failing;
+}
+
+LaneTable::Tenant tenant_of(const App& app, Branch& leaf) {
+  LaneTable::Tenant tenant{.leaf = &leaf, .needs_slot = leaf.limits_apps && !app.holds_slot()};
+  if (leaf.limits_users) {
+    tenant.user = app.spec->user;
+    tenant.group = app.group;
+  }
+  return tenant;
+}
+
+}  // namespace
+
+void Line::refresh() {
+  const State& state = journal_.state();
+  if (needs_rebuild_ || generation_ != placer_.generation()) rebuild();
+  if (std::exchange(capacity_changed_, false)) tree_.touch_all();
+  for (const PodId id : retries_.take_due(journal_.now())) arrivals_.push_back(id);
+  for (const PodId id : arrivals_) {
+    const Pod* pod = state.find_pod(id);
+    if (pod == nullptr || pod->state != PodState::Pending) continue;
+    leave(id);
+    enter(*pod);
+  }
+  arrivals_.clear();
+  for (const AppId id : stale_apps_) {
+    Applicant& applicant = applicants_.at(id);
+    reseat(applicant);
+    if (applicant.asks.empty()) applicants_.erase(id);
+  }
+  stale_apps_.clear();
+  lanes_.drop_empty_lanes();
+  for (const FitClass* fit : placer_.take_woken()) lanes_.wake(fit);
+  tree_.refresh();
+}
+
+void Line::rebuild() {
+  needs_rebuild_ = false;
+  limits_eased_ = true;
+  generation_ = placer_.generation();
+  seats_.clear();
+  applicants_.clear();
+  stale_apps_.clear();
+  arrivals_.clear();
+  lanes_.clear();
+  tree_.clear();
+  for (const auto& [app_id, app] : journal_.state().apps) {
+    if (app.pending_by_shape.empty()) continue;
+    for (const auto& [id, pod] : app.pods) {
+      if (pod->state == PodState::Pending) arrivals_.push_back(id);
+    }
+  }
+}
+
+Hold Line::hold_of(const Pod& pod) {
+  if (pod.doom) return Hold::Doomed;
+  if (pod.retry_at > journal_.now()) {
+    retries_.set(pod.id, pod.retry_at);
+    return Hold::BackingOff;
+  }
+  if (pod.spec.placeholder) return pod.app->gang.phase == GangPhase::Gathering ? Hold::Gang : Hold::Doomed;
+  if (waits_for_gang(*pod.app)) return Hold::ForGang;
+  if (awaiting_placeholder_.contains(pod.id)) return Hold::ForPlaceholder;
+  if (pod.reserved_node == nullptr) return Hold::None;
+  return pod.reservation == ReservationKind::Starvation ? Hold::Reserved : Hold::Preempting;
+}
+
+void Line::enter(const Pod& pod) {
+  Applicant& applicant = applicants_[pod.app_id];
+  if (applicant.app == nullptr) {
+    applicant.app = pod.app;
+    applicant.tenant.leaf = &tree_.branch_of(*pod.app->queue);
+    applicant.waits_for_gang = waits_for_gang(*pod.app);
+  }
+  const Hold hold = hold_of(pod);
+  std::shared_ptr<FitClass> fit = hold == Hold::Gang ? nullptr : placer_.classify(pod);
+  Ask& ask = applicant.asks[{fit.get(), hold}];
+  ask.fit = std::move(fit);
+  ask.hold = hold;
+  ask.pods.emplace_hint(ask.pods.end(), pod.id, &pod);
+  if (pod.id <= ask.reported_up_to) ask.reported.clear();
+  applicant.priorities.replace(std::nullopt, pod.priority());
+  seats_.emplace(pod.id, Seat{&applicant, &ask, pod.priority()});
+  touch(applicant, &ask);
+}
+
+void Line::leave(PodId pod) {
+  const auto found = seats_.find(pod);
+  if (found == seats_.end()) return;
+  const Seat seat = found->second;
+  seats_.erase(found);
+  seat.ask->pods.erase(pod);
+  seat.applicant->priorities.replace(seat.priority, std::nullopt);
+  touch(*seat.applicant, seat.ask);
+}
+
+void Line::touch(Applicant& applicant, Ask* ask) {
+  if (ask != nullptr && (applicant.stale_asks.empty() || applicant.stale_asks.back() != ask)) {
+    applicant.stale_asks.push_back(ask);
+  }
+  if (!std::exchange(applicant.stale, true)) stale_apps_.push_back(applicant.app->id);
+}
+
+void Line::touch(const App& app) {
+  if (const auto found = applicants_.find(app.id); found != applicants_.end()) touch(found->second);
+}
+
+void Line::reseat(Applicant& applicant) {
+  Branch& leaf = *applicant.tenant.leaf;
+  const std::optional<std::int32_t> priority = applicant.priorities.highest();
+  leaf.priorities.replace(applicant.priority, priority);
+  applicant.priority = priority;
+  applicant.stale = false;
+  tree_.touch(leaf);
+
+  // Without a pending pod the application may have left its queue.
+  LaneTable::Tenant tenant = priority ? tenant_of(*applicant.app, leaf) : applicant.tenant;
+  AppRank rank = priority ? rank_of(*applicant.app, *priority) : applicant.rank;
+  const bool changes_lanes = tenant != applicant.tenant;
+  std::vector<Ask*>& stale = applicant.stale_asks;
+  if (changes_lanes || rank != applicant.rank) {
+    stale.clear();
+    for (auto& [key, ask] : applicant.asks) stale.push_back(&ask);
+  } else if (stale.size() > 1) {
+    std::ranges::sort(stale);
+    stale.erase(std::ranges::unique(stale).begin(), stale.end());
+  }
+  applicant.tenant = std::move(tenant);
+  applicant.rank = std::move(rank);
+
+  // All leave their old ranks before any takes a new one, since a pod may have gone from one ask to another.
+  if (changes_lanes || stale.size() > 1) {
+    for (Ask* ask : stale) lanes_.unseat(*ask);
+  }
+  for (Ask* ask : stale) {
+    if (ask->pods.empty()) {
+      lanes_.unseat(*ask);
+      applicant.asks.erase({ask->fit.get(), ask->hold});
+      continue;
+    }
+    PodRank first{applicant.rank, -std::int64_t{ask->head().priority()}, ask->head().id};
+    if (ask->lane != nullptr) {
+      lanes_.rerank(*ask, std::move(first));
+    } else {
+      ask->rank = std::move(first);
+      lanes_.seat(*ask, applicant.tenant);
+    }
+  }
+  stale.clear();
+
+  const auto gang = applicant.asks.find({nullptr, Hold::Gang});
+  if (gang != applicant.asks.end()) lanes_.set_status(*gang->second.lane, Lane::Status::Open);
+}
+
+void Line::park_at_limit(Lane& lane, const Queue& queue) {
+  lanes_.set_status(lane, Lane::Status::AtLimit, &tree_.branch_of(queue));
+}
+
+void Line::park_for_room(Lane& lane) {
+  placer_.park(*lane.fit);
+  lanes_.set_status(lane, Lane::Status::NoRoom);
+}
+
+void Line::set_awaits_placeholder(PodId pod, bool awaits) {
+  if (awaits) {
+    awaiting_placeholder_.insert(pod);
+  } else {
+    awaiting_placeholder_.erase(pod);
+  }
+  arrivals_.push_back(pod);
+}
+
+void Line::ease_limits(const Queue& leaf) {
+  limits_eased_ = true;
+  for (Branch* branch = &tree_.branch_of(leaf); branch != nullptr; branch = branch->parent) {
+    lanes_.wake_parked_at(*branch);
+  }
+  lanes_.wake_gangs();
+}
+
+void Line::pod_changed(const Pod& pod, const PodBefore& before) {
+  if (pod.is_foreign()) return;
+  if (before.state == PodState::Pending) {
+    leave(pod.id);
+    if (pod.state != PodState::Pending) retries_.set(pod.id, std::nullopt);
+  }
+  if (pod.state == PodState::Pending) arrivals_.push_back(pod.id);
+
+  const App& app = before.app != nullptr ? *before.app : *pod.app;
+  if (app.queue == nullptr || needs_rebuild_) return;
+  const bool released = before.node != nullptr && (pod.node == nullptr || before.shape_id != pod.shape_id);
+  const bool withdrew_claim = before.reserved_node != nullptr && pod.reserved_node == nullptr && pod.node == nullptr;
+  if (released || withdrew_claim || (pod.is_victim() && before.state != pod.state)) ease_limits(*app.queue);
+  if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
+    tree_.touch(tree_.branch_of(*app.queue));
+    touch(app);
+  }
+}
+
+void Line::app_changed(const App& app) {
+  if (app.queue == nullptr || needs_rebuild_) return;
+  const bool may_have_freed_slot = !app.holds_slot() && (app.started || app.state == AppState::Resuming ||
+                                                         app.state == AppState::Failing || app.placeholders.live() > 0);
+  if (may_have_freed_slot && tree_.branch_of(*app.queue).limits_apps) ease_limits(*app.queue);
+  const auto found = applicants_.find(app.id);
+  if (found == applicants_.end()) return;
+  Applicant& applicant = found->second;
+  touch(applicant);
+  if (std::exchange(applicant.waits_for_gang, waits_for_gang(app)) == waits_for_gang(app)) return;
+  for (const auto& [id, pod] : app.pods) {
+    if (pod->state == PodState::Pending) arrivals_.push_back(id);
+  }
+}
+
+void Line::queue_changed(const Queue& queue) {
+  Branch* branch = tree_.find(queue);
+  if (branch == nullptr) return;
+  QueueTree::read_limits(*branch);
+  tree_.touch(*branch);
+  ease_limits(queue);
+  for (const auto& [id, app] : queue.apps) touch(*app);
+}
+
+void Line::queue_removing(const Queue& queue) {
+  refresh();
+  tree_.remove(queue);
+}
+
+}  // namespace rota

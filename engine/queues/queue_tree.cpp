@@ -1,0 +1,133 @@
+#include "engine/queues/queue_tree.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "engine/queues/priority.h"
+
+namespace rota {
+namespace {
+
+// Moves an entry to another key without allocating.
+template <typename Key, typename Value>
+void rekey(std::map<Key, Value>& entries, const Key* old_key, const Key* new_key, Value value) {
+  if (old_key == nullptr) {
+    if (new_key != nullptr) entries.emplace(*new_key, value);
+    return;
+  }
+  auto node = entries.extract(*old_key);
+  if (new_key == nullptr) return;
+  node.key() = *new_key;
+  entries.insert(std::move(node));
+}
+
+}  // namespace
+
+Branch& QueueTree::branch_of(const Queue& queue) {
+  if (Branch* known = find(queue)) return *known;
+  Branch* parent = queue.parent == nullptr ? nullptr : &branch_of(*queue.parent);
+  Branch& branch = branches_[&queue];
+  branch.queue = &queue;
+  branch.path = queue.path();
+  branch.parent = parent;
+  if (parent == nullptr) {
+    root_ = &branch;
+  } else {
+    branch.depth = parent->depth + 1;
+  }
+  read_limits(branch);
+  touch(branch);
+  return branch;
+}
+
+void QueueTree::read_limits(Branch& branch) {
+  const bool has_limits = !branch.queue->config->limits.empty();
+  branch.limits_users = has_limits || (branch.parent != nullptr && branch.parent->limits_users);
+  branch.limits_apps = has_limits || branch.queue->quota().max_applications > 0 ||
+                       (branch.parent != nullptr && branch.parent->limits_apps);
+}
+
+Branch* QueueTree::find(const Queue& queue) {
+  const auto found = branches_.find(&queue);
+  return found == branches_.end() ? nullptr : &found->second;
+}
+
+void QueueTree::remove(const Queue& queue) {
+  refresh();
+  branches_.erase(&queue);
+}
+
+void QueueTree::clear() {
+  branches_.clear();
+  stale_.clear();
+  root_ = nullptr;
+}
+
+void QueueTree::touch(Branch& branch) {
+  for (Branch* each = &branch; each->parent != nullptr && !each->stale; each = each->parent) {
+    each->stale = true;
+    stale_.push_back(each);
+  }
+}
+
+void QueueTree::touch_all() {
+  for (auto& [queue, branch] : branches_) touch(branch);
+}
+
+void QueueTree::relist(Lane& lane) {
+  const bool open = lane.status == Lane::Status::Open && !lane.asks.empty();
+  rekey(lane.leaf->open_lanes, lane.listed_as ? &*lane.listed_as : nullptr, open ? &lane.rank() : nullptr, &lane);
+  if (open) {
+    lane.listed_as = lane.rank();
+  } else {
+    lane.listed_as.reset();
+  }
+  touch(*lane.leaf);
+}
+
+void QueueTree::refresh() {
+  // Children first, since a parent's priority and openness follow from theirs.
+  std::ranges::sort(stale_, std::greater(), &Branch::depth);
+  for (Branch* branch : stale_) rerank(*branch);
+  stale_.clear();
+}
+
+void QueueTree::rerank(Branch& branch) {
+  branch.stale = false;
+  std::optional<std::int32_t> priority = branch.priorities.highest();
+  if (priority) priority = priority_outside(*branch.queue, *priority);
+  branch.parent->priorities.replace(branch.priority, priority);
+  branch.priority = priority;
+
+  const QueueRank rank = rank_of(state_, *branch.queue, branch.path, priority.value_or(kNoPriority));
+  const bool open = !branch.open_lanes.empty() || !branch.open_children.empty();
+  rekey(branch.parent->open_children, branch.listed ? &branch.rank : nullptr, open ? &rank : nullptr, &branch);
+  branch.rank = rank;
+  branch.listed = open;
+}
+
+Lane* QueueTree::first_open() const {
+  for (const Branch* branch = root_; branch != nullptr;) {
+    // A leaf that has become a parent serves its own applications first.
+    if (!branch->open_lanes.empty()) return branch->open_lanes.begin()->second;
+    branch = branch->open_children.empty() ? nullptr : branch->open_children.begin()->second;
+  }
+  return nullptr;
+}
+
+bool QueueTree::precedes(const Branch& first, const PodRank& first_rank, const Branch& second,
+                         const PodRank& second_rank) {
+  if (&first == &second) return first_rank < second_rank;
+  const Branch* left = &first;
+  const Branch* right = &second;
+  while (left->depth > right->depth) left = left->parent;
+  while (right->depth > left->depth) right = right->parent;
+  if (left == right) return first.depth < second.depth;
+  while (left->parent != right->parent) {
+    left = left->parent;
+    right = right->parent;
+  }
+  return left->rank < right->rank;
+}
+
+}  // namespace rota

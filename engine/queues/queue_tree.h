@@ -1,0 +1,47 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "engine/queues/lanes.h"
+
+namespace rota {
+
+// Keeps each queue's children, and each leaf's open lanes, in the order of scheduling.
+class QueueTree {
+ public:
+  explicit QueueTree(const State& state) : state_(state) {}
+
+  // Made on first use.
+  Branch& branch_of(const Queue& queue);
+  Branch* find(const Queue& queue);
+  // The queue has no lanes or children left.
+  void remove(const Queue& queue);
+  void clear();
+
+  // Says that the branch's usage or priority may have changed, and so its ancestors'.
+  void touch(Branch& branch);
+  void touch_all();
+  // Puts the lane where its status and its first pod now place it.
+  void relist(Lane& lane);
+  // Reorders what was touched.
+  void refresh();
+
+  // Null if every lane is parked.
+  Lane* first_open() const;
+  // Whether a pod of the first leaf and rank goes before one of the second, as things stand.
+  static bool precedes(const Branch& first, const PodRank& first_rank, const Branch& second,
+                       const PodRank& second_rank);
+  // After a dynamic queue's quota has changed.
+  static void read_limits(Branch& branch);
+
+ private:
+  void rerank(Branch& branch);
+
+  const State& state_;
+  std::unordered_map<const Queue*, Branch> branches_;
+  Branch* root_ = nullptr;
+  std::vector<Branch*> stale_;
+};
+
+}  // namespace rota
