@@ -3,32 +3,27 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/loop/loop.h"
-#include "tools/simulator/simulated_cluster.h"
+#include "tests/harness/faulty_connection.h"
 
 namespace rota {
-
-class FaultyConnection;
-
-// Thrown from a World's hook, or by its connection, to crash the scheduler there. It starts again at once.
-class Crash : public std::exception {};
 
 struct WorldOptions {
   LoopOptions loop;
   std::string queues;      // The text of a --queues file, if there is one.
   std::uint64_t seed = 0;  // Decides how lists are shuffled.
+  Duration longest_run = std::chrono::days(30);
   // Faults and races can make a kubelet refuse a pod through no fault of the scheduler's.
   bool allow_overcommit = false;
 };
 
 // The production loop on the built-in cluster, over a log in memory, for tests:
 //
-//   World world(manifests);
+//   World world(manifests);  // YAML, or from_shorthand(lines).
 //   world.run();
 //   EXPECT_EQ(world.app("spark-1").outcome, Outcome::Succeeded);
 //
@@ -43,7 +38,7 @@ class World {
   // More manifests, whose times count from now.
   void apply(std::string_view manifests);
 
-  // Until nothing more will happen but expiry. Throws if that takes more than 30 days.
+  // Until nothing more will happen but expiry. Throws if that takes more than `longest_run`.
   void run();
   // Plays all that happens up to and including that time.
   void run_until(Duration time);
@@ -64,6 +59,7 @@ class World {
   // The newest application of that id, and the pod "NAME" or "NAMESPACE/NAME". They throw if there is none.
   const App& app(std::string_view id) const;
   const Pod& pod(std::string_view name) const;
+  const Pod* find_pod(std::string_view name) const;  // Null if there is none.
 
   SimulatedCluster& cluster();
   FaultyConnection& connection();

@@ -1,0 +1,273 @@
+#include "tests/harness/shorthand.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iomanip>
+#include <sstream>
+
+#include "engine/model/check.h"
+#include "engine/objects/metadata_keys.h"
+#include "engine/objects/yaml.h"
+
+namespace rota {
+namespace {
+
+using Path = std::initializer_list<std::string_view>;
+
+YamlNode text(std::string_view value) { return {.type = YamlNode::Type::String, .text = std::string(value)}; }
+
+YamlNode yaml(const std::string& source) { return parse_yaml(source, "shorthand").at(0); }
+
+YamlNode list_of(YamlNode item) { return {.type = YamlNode::Type::List, .children = {std::move(item)}}; }
+
+YamlNode& at(YamlNode& root, Path path) {
+  YamlNode* node = &root;
+  for (const std::string_view key : path) {
+    const auto found = std::ranges::find(node->children, key, &YamlNode::key);
+    node = found == node->children.end() ? &node->set(key, {}) : &*found;
+  }
+  return *node;
+}
+
+void merge(YamlNode& into, const YamlNode& from) {
+  for (const YamlNode& entry : from.children) {
+    if (entry.is_map() && into[entry.key].is_map()) {
+      merge(at(into, {entry.key}), entry);
+    } else {
+      into.set(entry.key, entry);
+    }
+  }
+}
+
+std::vector<std::string> split(const std::string& source, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(source);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+// From "NAME:MEMBERS:CPU[:MEMORY[:GPU]],...".
+std::string task_groups(const std::string& groups) {
+  YamlNode list{.type = YamlNode::Type::List};
+  for (const std::string& each : split(groups, ',')) {
+    const std::vector<std::string> parts = split(each, ':');
+    YamlNode& group =
+        list.children.emplace_back(yaml(fmt::format("{{name: {}, minMember: {}}}", parts.at(0), parts.at(1))));
+    constexpr std::array kResources{"cpu", "memory", "nvidia.com/gpu"};
+    for (std::size_t index = 2; index < parts.size(); ++index) {
+      at(group, {"minResource"}).set(kResources.at(index - 2), text(parts[index]));
+    }
+  }
+  return to_json(list);
+}
+
+class Builder {
+ public:
+  explicit Builder(const Statement& statement) : statement_(statement), unused_(statement.settings) {}
+
+  std::string build() {
+    const std::string& kind = statement_.words[0];
+    YamlNode document;
+    if (kind == "node") document = node();
+    if (kind == "pod") document = pod();
+    if (kind == "job") document = workload("Job");
+    if (kind == "deployment") document = workload("Deployment");
+    if (kind == "namespace") document = yaml("kind: Namespace");
+    if (kind == "class") document = yaml("{kind: PriorityClass, value: " + take("value", "0") + "}");
+    if (kind == "queues") document = queues();
+    add_metadata(document);
+    if (kind != "queues") {
+      at(document, {"metadata"}).set("name", text(statement_.word(1)));
+      if (!statement_.body.empty()) merge(document, yaml(statement_.body));
+    }
+    if (!unused_.empty()) throw InputError(fmt::format("a {} has no setting {}", kind, unused_.front().first));
+    return "---\n" + to_json(document) + '\n';
+  }
+
+ private:
+  std::string take(std::string_view key, std::string_view otherwise = "") {
+    std::erase_if(unused_, [&](const auto& each) { return each.first == key; });
+    return statement_.setting(key, otherwise);
+  }
+
+  void copy(std::string_view key, YamlNode& root, Path path, std::string_view field, bool as_text = true) {
+    if (const std::string value = take(key); !value.empty())
+      at(root, path).set(field, as_text ? text(value) : yaml(value));
+  }
+
+  void copy_prefixed(std::string_view prefix, YamlNode& root, Path path) {
+    for (const auto& [key, value] : statement_.settings) {
+      if (key.starts_with(prefix)) at(root, path).set(key.substr(prefix.size()), text(take(key)));
+    }
+  }
+
+  YamlNode resources(std::string_view cpu, std::string_view memory) {
+    YamlNode amounts;
+    amounts.set("cpu", text(take("cpu", cpu)));
+    amounts.set("memory", text(take("memory", memory)));
+    copy("gpu", amounts, {}, "nvidia.com/gpu");
+    return amounts;
+  }
+
+  void add_metadata(YamlNode& document) {
+    copy("ns", document, {"metadata"}, "namespace");
+    copy("at", document, {"metadata", "annotations"}, "rota/submit-at");
+    for (const std::string key : {"count", "delete-at", "created-by"}) {
+      copy(key, document, {"metadata", "annotations"}, "rota/" + key);
+    }
+    if (document["spec"]["template"].is_null()) add_labels(document);
+  }
+
+  void add_labels(YamlNode& document) {
+    copy_prefixed("label:", document, {"metadata", "labels"});
+    copy_prefixed("annotation:", document, {"metadata", "annotations"});
+  }
+
+  YamlNode node() {
+    YamlNode node = yaml("kind: Node");
+    at(node, {"status"}).set("allocatable", resources("4", "16Gi"));
+    copy("pods", node, {"status", "allocatable"}, "pods");
+    copy("cordoned", node, {"spec"}, "unschedulable", false);
+    if (const std::string taint = take("taint"); !taint.empty()) {
+      at(node, {"spec"}).set("taints", yaml("[{effect: NoSchedule, key: " + taint + "}]"));
+    }
+    return node;
+  }
+
+  YamlNode pod() {
+    YamlNode pod = yaml("{kind: Pod, spec: {restartPolicy: Never}}");
+    YamlNode container = yaml("name: main");
+    at(container, {"resources"}).set("requests", resources("1", "0"));
+    if (const std::string port = take("port"); !port.empty()) {
+      container.set("ports", yaml(fmt::format("[{{containerPort: {0}, hostPort: {0}}}]", port)));
+    }
+    at(pod, {"spec"}).set("containers", list_of(std::move(container)));
+    at(pod, {"spec"}).set("schedulerName", text(take("scheduler", "yunikorn")));
+    copy("node", pod, {"spec"}, "nodeName");
+    copy("class", pod, {"spec"}, "priorityClassName");
+    copy("priority", pod, {"spec"}, "priority", false);
+    copy("grace", pod, {"spec"}, "terminationGracePeriodSeconds", false);
+    copy_prefixed("select:", pod, {"spec", "nodeSelector"});
+    if (const std::string claim = take("claim"); !claim.empty()) {
+      at(pod, {"spec"}).set("volumes", yaml("[{name: data, persistentVolumeClaim: {claimName: " + claim + "}}]"));
+    }
+    copy("run-for", pod, {"metadata", "annotations"}, "rota/run-for");
+    copy("result", pod, {"metadata", "annotations"}, "rota/result");
+    add_identity(pod);
+    add_gang(pod);
+    add_owners(pod);
+    return pod;
+  }
+
+  void add_identity(YamlNode& pod) {
+    at(pod, {"metadata", "labels"}).set(keys::kAppId, text(take("app", statement_.word(1))));
+    copy("queue", pod, {"metadata", "labels"}, keys::kQueue);
+    if (const std::string user = take("user"); !user.empty()) {
+      const YamlNode info = yaml(fmt::format("{{user: {}, groups: [{}]}}", json_quoted(user), take("groups")));
+      at(pod, {"metadata", "annotations"}).set(keys::kUserInfo, text(to_json(info)));
+    }
+  }
+
+  void add_gang(YamlNode& pod) {
+    copy("member", pod, {"metadata", "annotations"}, keys::kTaskGroupName);
+    const std::string groups = take("gang");
+    if (groups.empty()) return;
+    YamlNode& annotations = at(pod, {"metadata", "annotations"});
+    annotations.set(keys::kTaskGroups, text(task_groups(groups)));
+    annotations.set(keys::kGangParameters, text(fmt::format("placeholderTimeoutInSeconds={} gangSchedulingStyle={}",
+                                                            take("timeout", "900"), take("style", "Soft"))));
+  }
+
+  void add_owners(YamlNode& pod) {
+    if (const std::string finalizer = take("finalizer"); !finalizer.empty()) {
+      at(pod, {"metadata"}).set("finalizers", list_of(text(finalizer)));
+    }
+    if (const std::string owner = take("owner"); !owner.empty()) {
+      at(pod, {"metadata"}).set("ownerReferences", yaml("[{kind: Pod, name: " + owner + "}]"));
+    }
+    if (const std::string node = take("daemon"); !node.empty()) {
+      at(pod, {"metadata"})
+          .set("ownerReferences", yaml("[{kind: DaemonSet, name: agent, uid: agent, controller: true}]"));
+      at(pod, {"spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"})
+          .set("nodeSelectorTerms",
+               yaml("[{matchFields: [{key: metadata.name, operator: In, values: [" + node + "]}]}]"));
+    }
+  }
+
+  YamlNode workload(const std::string& kind) {
+    YamlNode workload = yaml("kind: " + kind);
+    YamlNode member = pod();
+    add_labels(member);
+    if (kind == "Deployment") at(member, {"spec"}).set("restartPolicy", text("Always"));
+    at(workload, {"spec"}).set("template", std::move(member));
+    for (const char* key : {"replicas", "parallelism", "completions", "backoffLimit"})
+      copy(key, workload, {"spec"}, key, false);
+    return workload;
+  }
+
+  // The body is a whole queues.yaml, or else the list of root's children.
+  YamlNode queues() {
+    YamlNode map = yaml("{kind: ConfigMap, metadata: {name: yunikorn-configs}}");
+    std::string file = statement_.body;
+    if (const YamlNode body = yaml(file); body.is_list()) {
+      file = "partitions: [{name: default, queues: [{name: root, submitacl: '*', queues: " + to_json(body) + "}]}]";
+    }
+    at(map, {"data"}).set("queues.yaml", text(file));
+    copy_prefixed("data:", map, {"data"});
+    return map;
+  }
+
+  const Statement& statement_;
+  std::vector<std::pair<std::string, std::string>> unused_;
+};
+
+}  // namespace
+
+std::string Statement::setting(std::string_view key, std::string_view otherwise) const {
+  const auto found = std::ranges::find_if(settings, [&](const auto& each) { return each.first == key; });
+  return found == settings.end() ? std::string(otherwise) : found->second;
+}
+
+std::vector<Statement> parse_statements(std::string_view source) {
+  std::vector<Statement> statements;
+  int number = 0;
+  for (const std::string& line : split(std::string(source), '\n')) {
+    ++number;
+    if (line.find_first_not_of(' ') == std::string::npos || line.front() == '#') continue;
+    if (line.starts_with("  ") && !statements.empty()) {
+      statements.back().body += line.substr(2) + '\n';
+      continue;
+    }
+    Statement& statement = statements.emplace_back(Statement{.line = number, .text = line});
+    std::istringstream stream(line);
+    for (std::string word; stream >> std::quoted(word);) {
+      const std::size_t equals = word.find('=');
+      if (equals == std::string::npos || statement.words.empty()) {
+        statement.words.push_back(word);
+      } else {
+        statement.settings.emplace_back(word.substr(0, equals), word.substr(equals + 1));
+      }
+    }
+  }
+  return statements;
+}
+
+bool describes_object(const Statement& statement) {
+  constexpr std::array kKinds{"node", "pod", "job", "deployment", "namespace", "class", "queues", "manifest"};
+  return std::ranges::count(kKinds, statement.words[0]) > 0;
+}
+
+std::string manifest_of(const Statement& statement) {
+  if (!describes_object(statement)) throw InputError(fmt::format("'{}' describes no object", statement.text));
+  return statement.words[0] == "manifest" ? "---\n" + statement.body : Builder(statement).build();
+}
+
+std::string from_shorthand(std::string_view source) {
+  std::string manifests;
+  for (const Statement& statement : parse_statements(source)) manifests += manifest_of(statement);
+  return manifests;
+}
+
+}  // namespace rota

@@ -1,0 +1,102 @@
+#include "tests/scenarios/facts.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "engine/model/check.h"
+#include "engine/projector/summary.h"
+
+namespace rota {
+namespace {
+
+constexpr const char* kNone = "none";
+
+std::string or_none(const std::string& text) { return text.empty() ? kNone : text; }
+
+std::string since_start(const std::optional<Time>& time) {
+  return time ? format_duration(*time - kVirtualStart) : kNone;
+}
+
+void add_resources(Facts& facts, const Resources& resources) {
+  facts["cpu"] = format_amount(kVcore, resources.vcore());
+  facts["memory"] = format_amount(kMemory, resources.memory());
+  facts["pods"] = format_amount(kPods, resources.pods());
+}
+
+Facts pod_facts(World& world, const std::string& name) {
+  const std::size_t slash = name.find('/');
+  const PodObject* object =
+      world.cluster().find_pod(slash == std::string::npos ? "default" : name.substr(0, slash), name.substr(slash + 1));
+  const Pod* pod = world.find_pod(name);
+  constexpr std::array kPhases{"Pending", "Running", "Succeeded", "Failed"};
+  return {{"state", pod == nullptr ? kNone : std::string(name_of(pod->state))},
+          {"node", pod == nullptr || pod->node == nullptr ? kNone : pod->node->name()},
+          {"reserves", pod == nullptr || pod->reserved_node == nullptr ? kNone : pod->reserved_node->name()},
+          {"phase", object == nullptr ? kNone : kPhases.at(index_of(object->phase))},
+          {"condition", object == nullptr ? kNone : or_none(object->condition->reason)},
+          {"message", object == nullptr ? kNone : or_none(object->condition->message)}};
+}
+
+Facts app_facts(const App* app) {
+  if (app == nullptr) return {{"state", kNone}};
+  return {{"state", std::string(name_of(app->state))},
+          {"outcome", app->outcome ? std::string(name_of(*app->outcome)) : kNone},
+          {"queue", or_none(app->queue_path)},
+          {"user", app->spec->user},
+          {"originator", app->spec->originator_name},
+          {"submitted", since_start(app->spec->submitted)},
+          {"started", since_start(app->started)},
+          {"finished", since_start(app->finished)},
+          {"running", std::to_string(app->real.holding())},
+          {"pending", std::to_string(app->real.pending())},
+          {"placeholders", std::to_string(app->placeholders.holding())},
+          {"pending-placeholders", std::to_string(app->placeholders.pending())},
+          {"gang", std::string(name_of(app->gang.phase))},
+          {"deadline", since_start(app->gang.deadline)},
+          {"waiting", app->waiting.empty() ? kNone : std::string(name_of(app->waiting.front().obstacle->reason))},
+          {"cpu-seconds", format_amount(kVcore, resource_seconds(*app, UsageKind::Work).vcore())}};
+}
+
+Facts queue_facts(const Queue* queue) {
+  if (queue == nullptr) return {{"state", kNone}};
+  Facts facts{{"state", queue->draining ? "Draining" : "Active"}, {"apps", std::to_string(queue->usage.running_apps)}};
+  add_resources(facts, queue->usage.allocated);
+  return facts;
+}
+
+Facts node_facts(const Node* node) {
+  if (node == nullptr) return {{"state", kNone}};
+  Facts facts{{"state", "Known"}, {"foreign-cpu", format_amount(kVcore, node->occupied.vcore())}};
+  add_resources(facts, node->allocated);
+  return facts;
+}
+
+Facts counts(World& world) {
+  const State& state = world.state();
+  std::string order;
+  for (const auto& [id, app] : state.apps) order += (order.empty() ? "" : ",") + app.spec->id;
+  return {{"apps", std::to_string(state.running_apps())},
+          {"running", std::to_string(state.real_pods.holding())},
+          {"pending", std::to_string(state.real_pods.pending())},
+          {"cumulative", std::to_string(state.totals.pods_allocated)},
+          {"placeholders", std::to_string(state.placeholders.holding())},
+          {"preempted", std::to_string(state.totals.pods_preempted)},
+          {"events", std::to_string(state.seq)},
+          {"objects", std::to_string(world.cluster().list(Kind::Pod).objects.size())},
+          {"order", or_none(order)},
+          {"ready", world.is_ready() ? "yes" : "no"}};
+}
+
+}  // namespace
+
+Facts facts_of(World& world, const std::string& kind, const std::string& name) {
+  if (kind == "pod") return pod_facts(world, name);
+  if (kind == "app") return app_facts(world.state().find_app(name));
+  if (kind == "queue") return queue_facts(world.state().find_queue(name));
+  if (kind == "node") return node_facts(world.state().find_node(name));
+  if (kind == "counts") return counts(world);
+  throw InputError(fmt::format("nothing is known about a '{}'", kind));
+}
+
+}  // namespace rota

@@ -1,0 +1,31 @@
+#include "tests/scenarios/scenario.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "tests/harness/files.h"
+#include "tools/files/read_file.h"
+
+namespace rota {
+namespace {
+
+constexpr std::size_t kLargestTranscript = 1 << 20;
+
+class Scenarios : public testing::TestWithParam<std::string> {};
+
+TEST_P(Scenarios, PlayAsRecorded) {
+  const ScenarioResult result = play_scenario(GetParam());
+  const std::string recorded = std::filesystem::path(GetParam()).replace_extension(".out");
+  for (const std::string& failure : result.failures) ADD_FAILURE() << failure;
+  ASSERT_TRUE(result.failures.empty()) << result.transcript;
+  if (std::getenv("ROTA_UPDATE") != nullptr) std::ofstream(recorded) << result.transcript;
+  EXPECT_EQ(read_file(recorded, kLargestTranscript), result.transcript)
+      << "If the change is right, record it with ROTA_UPDATE=1.";
+}
+
+INSTANTIATE_TEST_SUITE_P(, Scenarios, testing::ValuesIn(files_under("tests/scenarios", ".scenario")), NamedAfterFile());
+
+}  // namespace
+}  // namespace rota

@@ -1,0 +1,147 @@
+#include "tests/scenarios/transcript.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/model/overloaded.h"
+#include "engine/projector/apply.h"
+#include "tools/simulator/simulated_cluster.h"
+
+namespace rota {
+namespace {
+
+using Said = std::pair<std::string, std::string>;
+
+std::string subject_of(const PodSpec& pod) { return "pod " + short_name(pod.name_space, pod.name); }
+
+std::string since_start(Time time) { return format_duration(time - kVirtualStart); }
+
+bool goes_without_saying(Cause cause) {
+  return cause == Cause::Scheduled || cause == Cause::BindConfirmed || cause == Cause::Started || cause == Cause::Ended;
+}
+
+struct Describer {
+  const State& state;
+
+  std::string pod(PodId id) const { return subject_of(state.find_pod(id)->spec); }
+  std::string app(AppId id) const { return "app " + state.find_app(id)->spec->id; }
+  const std::string& node(NodeId id) const { return state.find_node(id)->name(); }
+
+  Said operator()(const Gap& gap) const { return {"log", "gap (" + gap.cause + ")"}; }
+  Said operator()(const ConfigAccepted&) const { return {"config", "accepted"}; }
+  Said operator()(const ConfigRefused& event) const { return {"config", "refused (" + event.cause + ")"}; }
+  Said operator()(const QueueRemoved& event) const { return {"queue " + event.path, "removed"}; }
+  Said operator()(const NodeAdded& event) const { return {"node " + event.spec.name, "added"}; }
+  Said operator()(const NodeUpdated& event) const { return {"node " + event.spec.name, "updated"}; }
+  Said operator()(const NodeRemoved& event) const { return {"node " + node(event.node), "removed"}; }
+  Said operator()(const AppSubmitted& event) const {
+    return {"app " + event.spec->id, event.queue.empty() ? "New" : "New in " + event.queue};
+  }
+  Said operator()(const AppMoved& event) const {
+    std::string words(name_of(event.to));
+    if (event.outcome) words += fmt::format(" (outcome {})", name_of(*event.outcome));
+    return {app(event.app), words};
+  }
+  Said operator()(const PodAdded& event) const { return {subject_of(event.spec), "Pending"}; }
+  Said operator()(const ForeignPodAdded& event) const {
+    return {subject_of(event.spec), "foreign on " + node(event.node)};
+  }
+  Said operator()(const PodUpdated& event) const { return {pod(event.pod), "updated"}; }
+  Said operator()(const PodMoved& event) const {
+    std::string words(name_of(event.to));
+    if (event.node != NodeId::None) words += " on " + node(event.node);
+    if (!goes_without_saying(event.cause)) words += fmt::format(" ({})", name_of(event.cause));
+    return {pod(event.pod), words};
+  }
+  Said operator()(const PodDoomed& event) const {
+    const std::string& beneficiary = event.doom->beneficiary_name;
+    return {pod(event.pod), beneficiary.empty() ? "doomed" : "doomed for " + beneficiary};
+  }
+  Said operator()(const ReservationSet& event) const {
+    if (event.node == NodeId::None) return {pod(event.pod), "reserves nothing"};
+    return {pod(event.pod), fmt::format("reserves {} ({})", node(event.node), name_of(event.kind))};
+  }
+  Said operator()(const WaitingSet& event) const {
+    if (!event.obstacle) return {};
+    return {app(event.app), fmt::format("waits ({})", name_of(event.obstacle->reason))};
+  }
+  Said operator()(const GangMoved& event) const { return {app(event.app), fmt::format("gang {}", name_of(event.to))}; }
+  Said operator()(const GangDeadlineSet& event) const {
+    return {app(event.app), event.deadline ? "gang deadline " + since_start(*event.deadline) : "no gang deadline"};
+  }
+  template <typename Other>
+  Said operator()(const Other&) const {
+    return {};
+  }
+};
+
+}  // namespace
+
+std::string short_name(const std::string& name_space, const std::string& name) {
+  return name_space == "default" || name_space.empty() ? name : name_space + '/' + name;
+}
+
+void Transcript::add(Duration time, const Frame& frame) {
+  if (frame.first_seq == 1) state_ = {};
+  begin_frame(state_, frame.first_seq, frame.time);
+  for (const Event& event : frame.events) {
+    if (const auto [subject, words] = std::visit(Describer{state_}, event); !subject.empty()) add(time, subject, words);
+    apply(state_, event);
+  }
+  end_frame(state_, frame.pod_watch_version);
+}
+
+void Transcript::add(Duration time, const Action& action) {
+  const auto about = [&](const char* what, const PodReference& pod, const std::string& words) {
+    add(time, fmt::format("{} {}", what, short_name(pod.name_space, pod.name)), words);
+  };
+  std::visit(
+      Overloaded{
+          [&](const MarkUnscheduled& mark) {
+            about("condition", mark.pod, mark.condition.reason + ": " + mark.condition.message);
+          },
+          [&](const FailPod& failure) { about("failure", failure.pod, failure.reason + ": " + failure.message); },
+          [&](const BindVolume& bind) { add(time, "claim " + bind.claim.name, "gets " + bind.volume); },
+          [&](const SelectNode& choice) { add(time, "claim " + choice.claim.name, "selects " + choice.node); },
+          [&](const PostEvent& event) {
+            // These two only repeat a transition and a condition.
+            if (event.reason == "Scheduled" || event.reason == "PodUnschedulable") return;
+            about(event.warning ? "warning" : "event", event.pod, event.reason + ": " + event.note);
+          },
+          [&](const Notice& notice) {
+            if (notice.severity != Severity::Info) add(time, "notice", notice.text);
+          },
+          [](const auto&) {}},
+      action);
+}
+
+void Transcript::add(Duration time, const std::string& subject, const std::string& words) {
+  if (quiet_) return;
+  if (time != moment_) end_moment();
+  moment_ = time;
+  const auto found = std::ranges::find(subjects_, subject, &Said::first);
+  if (found == subjects_.end()) {
+    subjects_.emplace_back(subject, words);
+  } else {
+    found->second += ", " + words;
+  }
+}
+
+void Transcript::add_line(const std::string& line) {
+  end_moment();
+  text_ += line + '\n';
+}
+
+std::string Transcript::text() {
+  end_moment();
+  return text_;
+}
+
+void Transcript::end_moment() {
+  for (const auto& [subject, words] : std::exchange(subjects_, {})) {
+    text_ += fmt::format("{:<9} {}: {}\n", format_duration(moment_), subject, words);
+  }
+}
+
+}  // namespace rota

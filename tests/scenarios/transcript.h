@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/loop/ports.h"
+#include "engine/projector/state.h"
+
+namespace rota {
+
+// "NAME", or "NAMESPACE/NAME" outside the namespace "default".
+std::string short_name(const std::string& name_space, const std::string& name);
+
+// What happened, in words. All that happens to one thing at one moment is on one line, however many turns it took.
+class Transcript {
+ public:
+  void add(Duration time, const Frame& frame);
+  void add(Duration time, const Action& action);
+  void add(Duration time, const std::string& subject, const std::string& words);
+  void add_line(const std::string& line);
+
+  // While it is quiet it keeps only what add_line() gives it.
+  void set_quiet(bool quiet) { quiet_ = quiet; }
+
+  std::string text();
+
+ private:
+  void end_moment();
+
+  State state_;
+  bool quiet_ = false;
+  Duration moment_{};
+  std::vector<std::pair<std::string, std::string>> subjects_;
+  std::string text_;
+};
+
+}  // namespace rota
