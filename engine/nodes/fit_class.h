@@ -48,6 +48,7 @@ class FitClass {
   std::unique_ptr<VolumeNeeds> volumes;
 
   Parking* parking = nullptr;  // Set while it is parked.
+  bool far_reaching = false;
   std::size_t parked_index = 0;
 };
 

@@ -4,21 +4,31 @@
 
 namespace rota {
 
+namespace {
+
+// As of the last time that it was tried.
+bool is_far_reaching(const FitClass& fit) { return !fit.claims->empty() || (fit.rules && !fit.rules->tests().empty()); }
+
+}  // namespace
+
 FitClass::~FitClass() {
   if (parking != nullptr) parking->unpark(*this);
 }
 
 void Parking::park(FitClass& fit) {
-  if (fit.parking != nullptr) return;
+  const bool was_far_reaching = fit.parking != nullptr && fit.far_reaching;
+  if (fit.parking != nullptr) unpark(fit);
   fit.parking = this;
-  fit.parked_index = parked_.size();
-  parked_.push_back({&fit, fit.shape->request.vcore(), fit.shape->request.memory()});
+  fit.far_reaching = was_far_reaching || is_far_reaching(fit);
+  fit.parked_index = list_of(fit).size();
+  list_of(fit).push_back({&fit, fit.shape->request.vcore(), fit.shape->request.memory()});
 }
 
 void Parking::unpark(FitClass& fit) noexcept {
-  parked_.back().fit->parked_index = fit.parked_index;
-  parked_[fit.parked_index] = parked_.back();
-  parked_.pop_back();
+  std::vector<Parked>& list = list_of(fit);
+  list.back().fit->parked_index = fit.parked_index;
+  list[fit.parked_index] = list.back();
+  list.pop_back();
   fit.parking = nullptr;
 }
 
@@ -46,13 +56,26 @@ std::vector<const FitClass*> Parking::take_woken(const std::vector<Slot>& opened
   Resources most_free;
   for (const Slot slot : opened) most_free.raise_to(indexes_.table.free(slot));
   std::vector<FitClass*> woken;
-  for (const auto& [fit, vcore, memory] : parked_) {
-    if (eased && is_eased_anywhere(*fit, volumes)) {
-      if (find_best(Probe(indexes_, *fit, nullptr)) != kNoSlot) woken.push_back(fit);
-    } else if (vcore <= most_free.vcore() && memory <= most_free.memory() && fit->shape->request.fits_in(most_free)) {
-      if (fits_one_of(*fit, opened)) woken.push_back(fit);
+  std::vector<FitClass*> newly_repelled;
+  const auto try_opened = [&](const Parked& parked) {
+    FitClass& fit = *parked.fit;
+    if (parked.vcore > most_free.vcore() || parked.memory > most_free.memory()) return;
+    if (!fit.shape->request.fits_in(most_free)) return;
+    if (fits_one_of(fit, opened)) {
+      woken.push_back(&fit);
+    } else if (!fit.far_reaching && is_far_reaching(fit)) {
+      newly_repelled.push_back(&fit);
+    }
+  };
+  if (!opened.empty()) std::ranges::for_each(local_, try_opened);
+  for (const Parked& parked : far_reaching_) {
+    if (!eased || !is_eased_anywhere(*parked.fit, volumes)) {
+      try_opened(parked);
+    } else if (find_best(Probe(indexes_, *parked.fit, nullptr)) != kNoSlot) {
+      woken.push_back(parked.fit);
     }
   }
+  for (FitClass* fit : newly_repelled) park(*fit);
   census_clock_ = indexes_.census.clock();
   for (FitClass* fit : woken) unpark(*fit);
   std::ranges::sort(woken, {}, &FitClass::signature);

@@ -25,11 +25,14 @@ class Parking {
     Amount memory = 0;
   };
 
+  std::vector<Parked>& list_of(const FitClass& fit) { return fit.far_reaching ? far_reaching_ : local_; }
   bool is_eased_anywhere(FitClass& fit, const VolumeChanges& volumes);
   bool fits_one_of(FitClass& fit, const std::vector<Slot>& slots);
 
   Indexes& indexes_;
-  std::vector<Parked> parked_;
+  // Apart, because only classes with claims or inter-pod rules can be helped by a change on another node.
+  std::vector<Parked> local_;
+  std::vector<Parked> far_reaching_;
   std::uint64_t census_clock_ = 0;  // At the last take_woken().
 };
 

@@ -1,0 +1,1 @@
+rota_tests(nodes_tests rota_engine)
