@@ -10,6 +10,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 option(ROTA_BUILD_TESTS "Build the tests and benchmarks" ON)
+string(COMPARE NOTEQUAL ${CMAKE_BUILD_TYPE} None unity_by_default)
+option(ROTA_UNITY_BUILD "Compile each folder as one translation unit, which parses its headers once" ${unity_by_default})
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
@@ -37,12 +39,30 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
+# In a unity build, a name in an anonymous namespace must be unique within its folder.
+function(rota_group_by_folder target)
+  if(NOT ROTA_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # It takes every included file for a header, which other translation units might include too.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A library of every source file under the calling folder. Further arguments are what it links.
 function(rota_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  rota_group_by_folder(${name})
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS schema/CMakeLists.txt engine/CMakeLists.txt storage/CMakeLists.txt

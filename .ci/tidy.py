@@ -14,6 +14,7 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
+SETTINGS = ROOT / ".clang-tidy"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rota/tidy"
 
 Unit = dict[str, str]  # An entry of compile_commands.json.
@@ -21,7 +22,7 @@ Unit = dict[str, str]  # An entry of compile_commands.json.
 
 @cache
 def digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).hexdigest()
 
 
 @cache
@@ -36,8 +37,7 @@ def fingerprint(unit: Unit) -> str:
     del command[output:output + 2]
     rule = subprocess.check_output([*command, "-M"], cwd=unit["directory"], text=True)
     included = [Path(unit["directory"], name) for name in shlex.split(rule.replace("\\\n", " "))[1:]]
-    settings = [path for folder in Path(unit["file"]).parents if (path := folder / ".clang-tidy").exists()]
-    inputs = [tidy_version(), *command, *map(digest, [*settings, *included])]
+    inputs = [tidy_version(), *command, *map(digest, [SETTINGS, *included])]
     return hashlib.sha256("\n".join(inputs).replace(str(ROOT), "").encode()).hexdigest()
 
 
@@ -45,7 +45,8 @@ def passes(unit: Unit) -> bool:
     mark = PASSED / fingerprint(unit)
     if mark.exists():
         return True
-    result = subprocess.run([TIDY, "-p", BUILD, "--quiet", unit["file"]], capture_output=True, text=True)
+    flags = [f"-p={BUILD}", f"--config-file={SETTINGS}", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+    result = subprocess.run([TIDY, *flags, unit["file"]], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
         return False
@@ -53,9 +54,14 @@ def passes(unit: Unit) -> bool:
     return True
 
 
+def is_ours(source: Path) -> bool:
+    """As opposed to generated. A unity file only includes our own."""
+    return source.parent.name == "Unity" or not source.is_relative_to(BUILD)
+
+
 def main() -> int:
     listed: list[Unit] = json.loads((BUILD / "compile_commands.json").read_text())
-    units = [unit for unit in listed if not Path(unit["file"]).resolve().is_relative_to(BUILD)]
+    units = [unit for unit in listed if is_ours(Path(unit["file"]).resolve())]
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(passes, units))

@@ -5,6 +5,7 @@ function(rota_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE GTest::gmock_main ${ARGN})
+  rota_group_by_folder(${name})
   # Optimising tests would double their build time. They find their files from the project's root.
   target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
