@@ -27,7 +27,7 @@ class Buffer {
     // The verifier counts a shared table once for each use, so the size sets no bound.
     constexpr flatbuffers::uoffset_t kMaxTables = std::numeric_limits<std::int32_t>::max();
     const auto* data = reinterpret_cast<const std::uint8_t*>(bytes_.data());
-    if (bytes_.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
+    if (bytes_.size() >= std::size_t{FLATBUFFERS_MAX_BUFFER_SIZE} ||
         !flatbuffers::Verifier(data, bytes_.size(), kMaxDepth, kMaxTables).VerifyBuffer<Root>(identifier)) {
       throw InputError(fmt::format("the bytes are not a valid {}", what));
     }
