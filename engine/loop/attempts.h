@@ -66,11 +66,12 @@ class Attempts {
     const Duration delay = kFirstDelay * (1 << std::min(earlier, kMostDoublings));
     // The engine has no randomness, but tickets differ enough to spread retries.
     const Duration jitter = delay * static_cast<int>(answer.ticket % 16) / 64;
-    rest(key, std::max(delay + jitter, answer.retry_after));
+    resting_.set(key, journal_.now() + std::max(delay + jitter, answer.retry_after));
     return earlier + 1;
   }
 
-  void rest(const Key& key, Duration delay) { resting_.set(key, journal_.now() + delay); }
+  // The watch will say what came of the write. The time only guards against its never doing so.
+  void await_watch(const Key& key) { resting_.set(key, journal_.now() + std::chrono::seconds(30)); }
 
   // Forgets its failures and ends its rest.
   void reset(const Key& key) {
@@ -78,7 +79,6 @@ class Attempts {
     resting_.set(key, std::nullopt);
   }
 
-  bool is_under_way(const Key& key) const { return busy_.contains(key); }
   std::size_t under_way() const { return under_way_.size(); }
   std::optional<Time> next_due() const { return touched_.empty() ? resting_.next() : journal_.now(); }
 

@@ -3,12 +3,6 @@
 #include "engine/objects/placeholder.h"
 
 namespace rota {
-namespace {
-
-// A placeholder that is created and deleted again while the watch is down is never seen, so it is made again.
-constexpr Duration kWatchPatience = std::chrono::seconds(30);
-
-}  // namespace
 
 PlaceholderWrites::PlaceholderWrites(Journal& journal, GangKeeper& gangs, TicketRoll& tickets)
     : journal_(journal), gangs_(gangs), attempts_(journal, tickets) {
@@ -59,7 +53,8 @@ bool PlaceholderWrites::receive(const Answered& answer) {
   switch (answer.verdict) {
     case Verdict::Done:
     case Verdict::Conflict:
-      attempts_.rest(*key, kWatchPatience);
+      // One that is created and deleted again while the watch is down is never seen, and so is made again.
+      attempts_.await_watch(*key);
       break;
     case Verdict::Gone:
     case Verdict::Refused:

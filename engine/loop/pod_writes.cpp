@@ -6,8 +6,6 @@
 namespace rota {
 namespace {
 
-// After a 404 or 409 the watch says what became of the pod. This only guards against its never doing so.
-constexpr Duration kWatchPatience = std::chrono::seconds(30);
 constexpr int kMostTriesToMark = 3;
 
 std::string identity_of(const Action& write) {
@@ -151,7 +149,7 @@ void PodWrites::receive_bind(const Pod& pod, const Answered& answer) {
       if (is_on_unknown_node_(pod)) {
         transitions_.send_back(pod, Cause::BindRefused, "it is already bound to a node that does not exist");
       } else {
-        attempts_.rest(pod.id, kWatchPatience);
+        attempts_.await_watch(pod.id);
       }
       break;
     case Verdict::Refused:
