@@ -45,7 +45,7 @@ void write_resource_history(JsonWriter& json, const App& app) {
     if (open && open != entry.kind) json.end_object();
     if (open != entry.kind) json.key(kFields.at(index_of(entry.kind))).begin_object();
     open = entry.kind;
-    json.field(entry.instance_type.empty() ? "UNKNOWN" : entry.instance_type, resource_seconds(entry));
+    json.field(entry.instance_type, resource_seconds(entry));
   }
   if (open) json.end_object();
   json.end_object();

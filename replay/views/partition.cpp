@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "engine/objects/names.h"
 #include "replay/views/json_writer.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -36,8 +37,7 @@ void write_rule(JsonWriter& json, std::span<const RuleStep> steps) {
   json.key("parameters").begin_object().field("create", step.create ? "true" : "false");
   if (step.kind == RuleKind::Tag) json.field("tagName", step.value);
   if (step.kind == RuleKind::Fixed) {
-    const bool qualified = step.value == kRootQueue || step.value.starts_with("root.");
-    json.field("qualified", qualified ? "true" : "false").field("queue", step.value);
+    json.field("qualified", starts_at_root(step.value) ? "true" : "false").field("queue", step.value);
   }
   json.end_object();
   write_filter(json, step.filter);

@@ -2,6 +2,7 @@
 
 #include <shared_mutex>
 
+#include "engine/objects/text.h"
 #include "tools/http/config_view.h"
 #include "tools/http/health.h"
 #include "tools/http/lane.h"
@@ -120,6 +121,7 @@ class Api::Parts : public EventListener {
       return [method](const Call& each, LogService* log) { std::invoke(method, require(log), each); };
     };
     if (call.matches("/rota/v1/info")) return Route{"GET", &views_, of_log(&LogService::info)};
+    if (call.matches("/rota/v1/apps/:instance/timeline")) return Route{"GET", &replays_, of_log(&LogService::timeline)};
     if (call.matches("/ws/v1/events/batch")) return Route{"GET", &events_, of_log(&LogService::event_batch)};
     if (call.matches("/ws/v1/events/stream")) return Route{"GET", &events_, of_log(&LogService::event_stream)};
     Lane* const monitoring = viewing == &views_ ? &monitors_ : viewing;

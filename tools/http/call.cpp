@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <boost/url/parse.hpp>
-#include <charconv>
 
+#include "engine/objects/text.h"
 #include "replay/audit/errors.h"
 #include "tools/http/gzip.h"
 
@@ -64,11 +63,7 @@ std::string_view Call::text(std::string_view parameter) const {
 
 std::optional<std::uint64_t> Call::number(std::string_view parameter) const {
   const std::string_view digits = text(parameter);
-  if (digits.empty()) return std::nullopt;
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error == std::errc() && end == digits.end()) return value;
-  throw HttpError(400, fmt::format(R"("{}" must be a whole number, not "{}")", parameter, digits));
+  return digits.empty() ? std::nullopt : std::optional(whole_number(parameter, digits));
 }
 
 std::optional<Point> Call::point(Time now) const {
@@ -117,10 +112,9 @@ void Call::add_common_headers(HttpResponse& response) const {
   if (response.status == 429 || response.status == 503) headers.emplace_back("Retry-After", "1");
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  std::ranges::transform(lowered, lowered.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lowered;
+std::uint64_t whole_number(std::string_view name, std::string_view digits) {
+  if (const auto value = parse_integer<std::uint64_t>(digits)) return *value;
+  throw HttpError(400, fmt::format(R"("{}" must be a whole number, not "{}")", name, digits));
 }
 
 }  // namespace rota

@@ -66,6 +66,7 @@ class Call {
   std::map<std::string_view, std::size_t> parts_;  // Indexes into `segments_`.
 };
 
-std::string lower_case(std::string_view text);
+// Throws HttpError, with `name`, if it is none.
+std::uint64_t whole_number(std::string_view name, std::string_view digits);
 
 }  // namespace rota

@@ -5,15 +5,15 @@
 
 #include <array>
 #include <new>
-#include <ranges>
+
+#include "engine/objects/text.h"
 
 namespace rota {
 
 bool accepts_gzip(std::string accept_encoding) {
   constexpr std::string_view kWeighted = "gzip;q=";
   std::erase(accept_encoding, ' ');
-  for (const auto& part : std::views::split(accept_encoding, ',')) {
-    const std::string_view coding(part.begin(), part.end());
+  for (const std::string_view coding : split(accept_encoding, ',')) {
     if (coding == "gzip") return true;
     if (coding.starts_with(kWeighted))
       return coding.find_first_not_of("0.", kWeighted.size()) != std::string_view::npos;

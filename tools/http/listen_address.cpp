@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "engine/model/check.h"
+#include "engine/objects/text.h"
 
 namespace rota {
 
@@ -14,12 +13,11 @@ ListenAddress parse_listen_address(std::string_view text) {
   const std::string_view port = colon == std::string_view::npos ? "" : text.substr(colon + 1);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
-  ListenAddress address{.host = std::string(host)};
-  const auto [end, error] = std::from_chars(port.begin(), port.end(), address.port);
-  if (error != std::errc() || end != port.end() || (!bracketed && host.find(':') != std::string_view::npos)) {
+  const auto number = parse_integer<std::uint16_t>(port);
+  if (!number || (!bracketed && host.find(':') != std::string_view::npos)) {
     throw InputError(fmt::format("\"{}\" is not an address such as 127.0.0.1:9080, [::1]:9080 or :9080", text));
   }
-  return address;
+  return {std::string(host), *number};
 }
 
 }  // namespace rota

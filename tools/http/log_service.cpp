@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "replay/views/json_writer.h"
+#include "replay/views/timeline.h"
 #include "tools/http/health.h"
 #include "tools/http/lane.h"
 #include "tools/http/lookups.h"
@@ -70,6 +71,15 @@ void LogService::info(const Call& call) const {
   if (log.last_time) json.field("lastTime", format_time(*log.last_time));
   json.end_object();
   call.reply(json_response(std::move(text)));
+}
+
+void LogService::timeline(const Call& call) {
+  std::optional<Timeline> timeline;
+  look(call, [&](const Scene& scene) {
+    timeline.emplace(scene.state, named_app(call, scene.state), scene.now, call.number("offset").value_or(0),
+                     call.number("limit").value_or(kDefaultPageLength));
+  });
+  call.reply(json_response(timeline->json_from(source_.writer.reader())));
 }
 
 EventSettings LogService::fill_feed() {

@@ -24,6 +24,7 @@ class LogService {
   void show(const Call& call, StateRoute route);
   void report(const Call& call, std::string_view name) const;
   void info(const Call& call) const;
+  void timeline(const Call& call);
   void event_batch(const Call& call);
   void event_stream(const Call& call);
 

@@ -1,27 +1,21 @@
 #include "tools/http/lookups.h"
 
-#include <re2/re2.h>
-
+#include <algorithm>
 #include <ranges>
 
+#include "engine/objects/names.h"
+#include "engine/objects/text.h"
 #include "replay/views/units.h"
 
 namespace rota {
 namespace {
 
-bool fits(std::string_view text, const RE2& pattern) { return RE2::FullMatch({text.data(), text.size()}, pattern); }
-
 // In any case. Empty stands for every state.
 std::optional<AppFilter> state_filter(std::string_view name, bool active_only) {
-  const std::string wanted = lower_case(name);
-  if (wanted.empty()) return [=](const App& app) { return !active_only || !is_finished(app.state); };
-  if (wanted == "running") return [](const App& app) { return counts_as_running(app.state); };
-  for (std::size_t index = 0; index < kNames<AppState>.size(); ++index) {
-    const auto state = static_cast<AppState>(index);
-    if (lower_case(name_of(state)) != wanted || (active_only && is_finished(state))) continue;
-    return [state](const App& app) { return app.state == state; };
-  }
-  return std::nullopt;
+  if (name.empty()) return [=](const App& app) { return !active_only || !is_finished(app.state); };
+  const std::optional<AppState> state = named_in_any_case<AppState>(name);
+  if (!state || (active_only && is_finished(*state))) return std::nullopt;
+  return [=](const App& app) { return state == AppState::Running ? counts_as_running(app.state) : app.state == state; };
 }
 
 bool is_within(std::string_view path, std::string_view ancestor) {
@@ -36,8 +30,7 @@ void require_partition(const Call& call) {
 }
 
 std::string queue_path_from(std::string_view text) {
-  static const RE2 kPath(R"([\w:#/@-]{1,64}(?:\.[\w:#/@-]{1,64})*)");
-  if (fits(text, kPath)) return lower_case(text);
+  if (std::ranges::all_of(split(text, '.'), is_queue_name)) return lower_case(text);
   throw HttpError(400, "invalid queue name: each part of a path has 1 to 64 letters, digits or any of _ : # / @ -");
 }
 
@@ -56,6 +49,9 @@ const App& named_app(const Call& call, const State& state) {
     for (const App& each : state.apps | std::views::values) {
       if (each.spec->id == id && each.queue_path == path) app = &each;
     }
+  }
+  if (const std::string_view instance = call.part("instance"); !instance.empty()) {
+    app = state.find_app(AppId{whole_number("instance", instance)});
   }
   if (app == nullptr) throw HttpError(404, "Application not found");
   return *app;
@@ -79,9 +75,7 @@ AppFilter search_filter(const Call& call) {
 }
 
 bool is_account_name(LimitScope scope, std::string_view name) {
-  static const RE2 kUser(R"([_a-zA-Z][\w:#/.@-]*\$?)");
-  static const RE2 kGroup(R"([_a-zA-Z][\w:.-]*|\*)");
-  return fits(name, scope == LimitScope::User ? kUser : kGroup);
+  return scope == LimitScope::User ? is_user_name(name) : is_group_name(name) || name == kWildcard;
 }
 
 }  // namespace rota

@@ -8,13 +8,15 @@
 
 namespace rota {
 
+inline constexpr std::uint64_t kDefaultPageLength = 100;
+
 // Passes a route that names no partition.
 void require_partition(const Call& call);
 
 // In lower case.
 std::string queue_path_from(std::string_view text);
 const Queue& named_queue(const Call& call, const State& state);
-// The newest of that id, in the queue if the route names one.
+// That instance; or the newest of that id, in the queue if the route names one.
 const App& named_app(const Call& call, const State& state);
 
 // From `?status=`: the unfinished applications in that state, or all of them.

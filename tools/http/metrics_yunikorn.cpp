@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "engine/objects/text.h"
 #include "replay/views/queues.h"
 #include "replay/views/units.h"
-#include "tools/http/call.h"
 #include "tools/http/metrics.h"
 
 namespace rota {

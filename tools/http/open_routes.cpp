@@ -1,6 +1,18 @@
 #include "tools/http/open_routes.h"
 
+#include "tools/web/assets.h"
+
 namespace rota {
+namespace {
+
+HttpResponse asset_response(const WebAsset& asset) {
+  return {.content_type = std::string(asset.content_type),
+          .body = std::string(asset.content),
+          .headers = {{"Cache-Control", "no-cache"},
+                      {"Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'"}}};
+}
+
+}  // namespace
 
 std::optional<HttpResponse> answer_open_route(Call& call, const std::function<bool()>& is_ready) {
   const HttpRequest& request = call.request();
@@ -15,6 +27,9 @@ std::optional<HttpResponse> answer_open_route(Call& call, const std::function<bo
     // The query is well formed, so it is safe in a header.
     const std::string location = "/debug/fullstatedump" + request.target.substr(request.path().size());
     response = HttpResponse{.status = 301, .headers = {{"Location", location}}};
+  } else if (call.matches("") || call.matches("/ui/:file")) {
+    const std::string_view file = call.part("file");
+    if (const auto asset = find_web_asset(file.empty() ? "index.html" : file)) response = asset_response(*asset);
   }
   return response && request.method != "GET" ? wrong_method("GET") : response;
 }

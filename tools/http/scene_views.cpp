@@ -1,12 +1,12 @@
 #include "tools/http/scene_views.h"
 
+#include "engine/objects/text.h"
 #include "replay/views/history.h"
 #include "replay/views/json_writer.h"
 #include "replay/views/partition.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 #include "replay/views/waiting.h"
-#include "tools/http/call.h"
 #include "tools/http/config_view.h"
 
 namespace rota {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -21,6 +20,7 @@
 #include <thread>
 
 #include "engine/model/check.h"
+#include "engine/objects/text.h"
 #include "tools/http/listen_address.h"
 
 // Asio and Beast compile slowly, so all that needs them is here, and every socket operation has one completion type.
@@ -312,11 +312,7 @@ void Connection::dispatch() {
                       .target = std::string(message.target()),
                       .body = std::move(message.body()),
                       .peer = peer_};
-  for (const auto& field : message) {
-    std::string name(field.name_string());
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    request.headers.emplace_back(std::move(name), std::string(field.value()));
-  }
+  for (const auto& field : message) request.headers.emplace_back(lower_case(field.name_string()), field.value());
   const auto exchange = std::make_shared<Exchange>(hub_, weak_from_this(), flow_);
   try {
     hub_->handler(std::move(request), exchange);

@@ -1,5 +1,6 @@
 #include "tools/http/state_routes.h"
 
+#include "engine/objects/text.h"
 #include "replay/views/accounts.h"
 #include "replay/views/history.h"
 #include "replay/views/json_writer.h"
@@ -14,8 +15,6 @@
 
 namespace rota {
 namespace {
-
-constexpr std::uint64_t kDefaultPageLength = 100;
 
 template <std::string (*View)(const State&)>
 HttpResponse of_state(const Call& /*call*/, const Scene& scene) {
@@ -87,14 +86,6 @@ HttpResponse app_page(const Call& call, const Scene& scene) {
                                      call.number("limit").value_or(kDefaultPageLength)));
 }
 
-HttpResponse app_instance(const Call& call, const Scene& scene) {
-  for (const auto& [id, each] : scene.state.apps) {
-    if (std::to_string(static_cast<Seq>(id)) == call.part("instance"))
-      return json_response(app_json(scene.state, each));
-  }
-  throw HttpError(404, "Application not found");
-}
-
 template <LimitScope Scope>
 HttpResponse accounts(const Call& /*call*/, const Scene& scene) {
   return json_response(accounts_json(scene.state, Scope));
@@ -135,7 +126,7 @@ constexpr std::pair<std::string_view, StateRoute> kRoutes[] = {
     {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>},
     {"/debug/fullstatedump", of_scene<state_dump_json>},
     {"/rota/v1/apps", app_page},
-    {"/rota/v1/apps/:instance", app_instance},
+    {"/rota/v1/apps/:instance", app},
     {"/rota/v1/counts", counts},
     {"/rota/v1/nodes", of_state<brief_nodes_json>},
     {"/rota/v1/overview", of_scene<overview_json>},

@@ -1,0 +1,69 @@
+#include "replay/views/timeline.h"
+
+#include "replay/views/json_writer.h"
+
+namespace rota {
+
+Timeline::Timeline(const State& state, const App& app, Time now, std::size_t offset, std::size_t limit)
+    : instance_(app.id), app_id_(app.spec->id), until_(state.seq), now_(now), offset_(offset), limit_(limit) {
+  for (const auto& [id, node] : state.nodes) node_names_.emplace(id, node.name());
+  for (const auto& [id, pod] : app.pods) {
+    Track& track = live_[id] = {qualified_name(pod->spec), pod->spec.placeholder, pod->node_id, {{pod->taken_in}}};
+    if (is_holding(pod->state)) track.steps.push_back({pod->allocated, pod->state});
+  }
+}
+
+std::string Timeline::json_from(const LogReader& log) {
+  const PodId base{log.info().base_seq};
+  for (auto& [id, track] : live_) {
+    if (id <= base) add(id, std::move(track));
+  }
+  FrameStream frames = log.frames_of_app(app_id_);
+  for (std::optional<Frame> frame = frames.next(); frame && frame->first_seq <= until_; frame = frames.next()) {
+    Seq seq = frame->first_seq;
+    for (const Event& event : frame->events) {
+      const auto* move = std::get_if<PodMoved>(&event);
+      const bool is_known = move != nullptr && move->pod <= base;
+      if (!is_known) follow(seq, frame->time, event);
+      ++seq;
+    }
+  }
+  return json();
+}
+
+void Timeline::add(PodId id, Track track) {
+  const std::size_t place = total_++;
+  if (place >= offset_ && place - offset_ < limit_) tracks_.emplace(id, std::move(track));
+}
+
+void Timeline::follow(Seq seq, Time time, const Event& event) {
+  if (const auto* added = std::get_if<PodAdded>(&event); added != nullptr && added->app == instance_) {
+    add(PodId{seq}, {qualified_name(added->spec), added->spec.placeholder, NodeId::None, {{time}}});
+  }
+  const auto* move = std::get_if<PodMoved>(&event);
+  const auto found = move != nullptr ? tracks_.find(move->pod) : tracks_.end();
+  if (found == tracks_.end()) return;
+  Track& track = found->second;
+  if (move->node != NodeId::None || move->to == PodState::Pending) track.node = move->node;
+  track.steps.push_back({time, move->to, describe(move->cause, move->detail)});
+}
+
+std::string Timeline::json() const {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().field("time", format_time(now_)).field("total", total_).key("pods").begin_array();
+  for (const auto& [id, track] : tracks_) {
+    json.begin_object().field("id", track.name).field_if_set("placeholder", track.placeholder);
+    if (const auto node = node_names_.find(track.node); node != node_names_.end()) json.field("node", node->second);
+    json.key("states").begin_array();
+    for (const Step& step : track.steps) {
+      json.begin_object().field("time", format_time(step.time)).field("state", name_of(step.state));
+      json.field_if_set("reason", step.reason).end_object();
+    }
+    json.end_array().end_object();
+  }
+  json.end_array().end_object();
+  return text;
+}
+
+}  // namespace rota

@@ -1,0 +1,124 @@
+import { linkTo, parameter } from "./address.js";
+import { PARTITION, get } from "./api.js";
+import { stateBadges } from "./apps_page.js";
+import { h, show } from "./dom.js";
+import { clock, count, duration, milliseconds, moment, resources, words } from "./format.js";
+import { PAGE_LENGTH, badge, card, legend, notice, offset, pager, table } from "./parts.js";
+
+const ENDED = new Set(["Succeeded", "Failed", "Deleted", "Lost", "Rejected", "Completed"]);
+
+/** @returns {Page} */
+export function appPage() {
+  const element = h("div", { class: "stack" });
+  return {
+    element,
+    async refresh() {
+      const [instance, id] = [parameter("instance"), parameter("id")].map(encodeURIComponent);
+      /** @type {App} */
+      const app = await get(instance ? `rota/v1/apps/${instance}` : `${PARTITION}/application/${id}`);
+      /** @type {Timeline} */
+      const timeline = await get(`rota/v1/apps/${app.instance}/timeline`, { offset: offset(), limit: PAGE_LENGTH });
+      const now = Date.parse(timeline.time);
+      const failure = app.rejectedMessage ?? app.failureMessage;
+      show(
+        element,
+        h("div", { class: "row" }, h("h1", {}, app.applicationID), stateBadges(app)),
+        failure && notice("Failed", failure),
+        waitingNotices(app, now),
+        card("", facts(app, now)),
+        timelineCard(app, timeline, now),
+      );
+    },
+  };
+}
+
+/**
+ * One for each cause.
+ * @param {App} app
+ * @param {number} now
+ */
+function waitingNotices({ requests = [] }, now) {
+  /** @type {Map<string, {why: Waiting, pods: number}>} */
+  const causes = new Map();
+  for (const { waiting } of requests) {
+    if (waiting) causes.set(waiting.message, { why: waiting, pods: (causes.get(waiting.message)?.pods ?? 0) + 1 });
+  }
+  return [...causes.values()].slice(0, 5).map(({ why, pods }) => {
+    const wait = `${count(pods)} ${pods === 1 ? "pod has" : "pods have"} waited ${duration(now - milliseconds(why.since))}`;
+    const line = why.placeInLine ? `; number ${why.placeInLine} of ${why.lineLength} in its queue's line` : "";
+    const detail = h("span", { class: "muted" }, `${wait}${line}.`);
+    return notice("Waiting", h("strong", {}, `${words(why.reason)}: `), why.message, h("br"), detail);
+  });
+}
+
+/**
+ * @param {App} app
+ * @param {number} now
+ */
+function facts(app, now) {
+  const submitted = milliseconds(app.submissionTime);
+  const end = app.finishedTime ? milliseconds(app.finishedTime) : now;
+  const entries = Object.entries({
+    Queue: app.queueName && h("a", { href: linkTo("apps", { queue: app.queueName }) }, app.queueName),
+    User: app.user,
+    Originator: app.originatorPod,
+    Submitted: moment(submitted),
+    Waited: duration((app.startTime ?? end) - submitted),
+    Ran: app.startTime ? duration(end - app.startTime) : "",
+    Holds: resources(app.usedResource),
+    "Asks for": resources(app.pendingResource),
+    Peak: resources(app.maxUsedResource),
+  });
+  const known = entries.filter(([, value]) => value);
+  return h("dl", { class: "facts" }, ...known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+}
+
+/**
+ * @param {App} app
+ * @param {Timeline} timeline
+ * @param {number} now
+ */
+function timelineCard(app, timeline, now) {
+  const own = (app.stateLog ?? []).map((change) => ({
+    time: new Date(milliseconds(change.time)).toISOString(),
+    state: change.applicationState,
+  }));
+  const end = app.finishedTime ? milliseconds(app.finishedTime) : now;
+  const firstSteps = [...own.slice(0, 1), ...timeline.pods.map((pod) => pod.states[0])];
+  const start = Math.min(end - 1, ...firstSteps.map((step) => Date.parse(step.time)));
+  const axis = h("div", { class: "axis" }, ...[start, (start + end) / 2, end].map((time) => h("span", {}, clock(time))));
+  const podRows = timeline.pods.map((pod) => [
+    [pod.id.slice(pod.id.indexOf("/") + 1), pod.placeholder && h("span", { class: "muted" }, " (placeholder)")],
+    pod.node && h("a", { class: "tight", href: linkTo("node", { name: pod.node }) }, pod.node),
+    badge(pod.states[pod.states.length - 1].state),
+    span(pod.states, start, end, pod.placeholder),
+  ]);
+  const ownRow = [h("span", { class: "name" }, "The application"), "", badge(app.applicationState), span(own, start, end)];
+  const states = ["Pending", "Allocated", "Running", "Terminating", "Succeeded", "Failed"];
+  return card(
+    `Timeline of ${count(timeline.total)} ${timeline.total === 1 ? "pod" : "pods"}`,
+    table(["Pod", "Node", "State", axis], [ownRow, ...podRows], "timeline"),
+    pager(timeline.total),
+    legend(...states.map((state) => /** @type {[{}, string]} */ ([{ "data-state": state }, state]))),
+  );
+}
+
+/**
+ * @param {Step[]} steps
+ * @param {number} start
+ * @param {number} end
+ */
+function span(steps, start, end, isPlaceholder = false) {
+  const percent = (/** @type {number} */ length) => (100 * length) / (end - start);
+  const described = steps.map((step, index) => {
+    const from = Math.min(Date.parse(step.time), end);
+    const until = ENDED.has(step.state) ? from : Math.min(Date.parse(steps[index + 1]?.time) || end, end);
+    const lasted = until > from ? ` for ${duration(until - from)}` : "";
+    const title = `${clock(from)} ${step.state}${lasted}${step.reason ? `: ${step.reason}` : ""}`;
+    const style = `left: ${percent(from - start)}%; width: ${percent(until - from)}%;`;
+    return { title, element: h("i", { "data-state": step.state, title, style }) };
+  });
+  const label = described.map((each) => each.title).join("; ");
+  const kind = isPlaceholder ? "span placeholder" : "span";
+  return h("div", { class: kind, role: "img", "aria-label": label }, ...described.map((each) => each.element));
+}

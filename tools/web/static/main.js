@@ -1,0 +1,174 @@
+import { linkTo, pageName, parameter } from "./address.js";
+import { ApiError, get, getLive, keepToken } from "./api.js";
+import { appPage } from "./app_page.js";
+import { appsPage } from "./apps_page.js";
+import { byId, h, show } from "./dom.js";
+import { moment } from "./format.js";
+import { nodePage, nodesPage } from "./nodes_page.js";
+import { overviewPage } from "./overview_page.js";
+import { empty, updateBoundControls } from "./parts.js";
+import { queuesPage } from "./queues_page.js";
+import { TimeBar } from "./time_bar.js";
+
+const REFRESH_MS = 2000;
+const THEME_KEY = "rota-theme";
+const TABS = { "": "Overview", queues: "Queues", apps: "Applications", nodes: "Nodes" };
+const PAGES = new Map([
+  ["", { tab: "", open: overviewPage }],
+  ["queues", { tab: "queues", open: queuesPage }],
+  ["apps", { tab: "apps", open: appsPage }],
+  ["app", { tab: "apps", open: appPage }],
+  ["nodes", { tab: "nodes", open: nodesPage }],
+  ["node", { tab: "nodes", open: nodePage }],
+]);
+
+const root = document.documentElement;
+const main = byId("page", HTMLElement);
+const signIn = byId("sign-in", HTMLDialogElement);
+const timeBar = new TimeBar();
+const absence = empty("");
+
+/** @type {{name: string, page: Page} | undefined} */
+let opened;
+/** The address of the past moment that is on show. The past does not change, so it is fetched once. */
+let settledAddress = "";
+let shownTime = 0;
+let wake = () => {};
+let isWanted = false;
+
+function refreshNow() {
+  settledAddress = "";
+  isWanted = true;
+  wake();
+}
+
+function openPage() {
+  const name = PAGES.has(pageName()) ? pageName() : "";
+  const { tab, open } = PAGES.get(name) ?? { tab: "", open: overviewPage };
+  const links = Object.entries(TABS).map(([page, title]) => {
+    if (page === tab) document.title = `${title} · Rota`;
+    return h("a", { href: linkTo(page), "aria-current": page === tab && "page" }, title);
+  });
+  show(byId("tabs", HTMLElement), links);
+  if (opened?.name !== name) {
+    const hadFocus = main.contains(document.activeElement);
+    opened?.page.dispose?.();
+    opened = { name, page: open() };
+    absence.hidden = true;
+    main.replaceChildren(opened.page.element, absence);
+    if (hadFocus) main.focus();
+    scrollTo(0, 0);
+  }
+  updateBoundControls();
+  return opened.page;
+}
+
+/** @param {Page} page */
+async function refreshPage(page) {
+  try {
+    await page.refresh();
+    absence.hidden = true;
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+    absence.textContent = `${error.message} at this moment.`;
+    absence.hidden = false;
+  }
+  page.element.hidden = !absence.hidden;
+  updateBoundControls();
+}
+
+async function refresh() {
+  const address = location.hash;
+  const at = parameter("at");
+  const page = openPage();
+  /** @type {Info} */
+  const info = await getLive("rota/v1/info");
+  /** @type {HistoryRow[]} */
+  const history = await getLive("ws/v1/history/containers");
+  if (!at) shownTime = Date.parse(info.now);
+  try {
+    if (address !== settledAddress) {
+      // A sequence number or a duration ago has to be looked up.
+      if (at) shownTime = Date.parse(at.includes(":") ? at : (await get("rota/v1/overview")).time) || shownTime;
+      await refreshPage(page);
+      settledAddress = at && !isWanted ? address : "";
+    }
+  } finally {
+    if (address === location.hash) timeBar.show(info, shownTime || Date.parse(info.now), history);
+  }
+  root.toggleAttribute("data-past", Boolean(at));
+  report(at ? `As of ${moment(shownTime)}` : info.ready ? "Live" : "Catching up");
+}
+
+/**
+ * @param {string} status
+ * @param {string} trouble
+ */
+function report(status, trouble = "") {
+  show(byId("status", HTMLElement), status);
+  const banner = byId("trouble", HTMLElement);
+  show(banner, trouble);
+  banner.hidden = !trouble;
+  root.toggleAttribute("data-stale", Boolean(trouble));
+}
+
+/** @param {unknown} error */
+function reportFailure(error) {
+  if (!(error instanceof ApiError)) {
+    reportError(error);
+    report("Error", `The page has failed: ${error}`);
+  } else if (error.status === 401 || error.status === 403) {
+    report("Signed out");
+    byId("sign-in-reason", HTMLElement).textContent = `${error.message}.`;
+    if (!signIn.open) signIn.showModal();
+  } else if (error.status === 0) {
+    report("Unreachable", "Rota is unreachable, so this may be out of date. Trying again…");
+  } else {
+    report("Unavailable", error.message);
+  }
+}
+
+/** One round at a time, so that a late reply never covers a newer one and a slow daemon is asked less often. */
+async function keepFresh() {
+  for (;;) {
+    const began = performance.now();
+    isWanted = false;
+    if (!signIn.open && (!document.hidden || !opened)) await refresh().catch(reportFailure);
+    if (isWanted) continue;
+    await new Promise((resolve) => {
+      wake = () => resolve(undefined);
+      setTimeout(wake, Math.max(REFRESH_MS, 2 * (performance.now() - began)));
+    });
+  }
+}
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme() {
+  root.dataset.theme = localStorage.getItem(THEME_KEY) ?? (prefersDark.matches ? "dark" : "light");
+  refreshNow();
+}
+
+prefersDark.addEventListener("change", applyTheme);
+byId("theme", HTMLElement).addEventListener("click", () => {
+  localStorage.setItem(THEME_KEY, root.dataset.theme === "dark" ? "light" : "dark");
+  applyTheme();
+});
+signIn.addEventListener("close", () => {
+  const field = byId("token", HTMLInputElement);
+  if (field.checkValidity()) keepToken(field.value.trim());
+  field.value = "";
+  refreshNow();
+});
+addEventListener("keydown", (event) => {
+  const search = main.querySelector("input");
+  if (event.key !== "/" || !search || event.target instanceof HTMLInputElement) return;
+  event.preventDefault();
+  search.focus();
+});
+addEventListener("hashchange", refreshNow);
+addEventListener("resize", refreshNow);
+document.addEventListener("visibilitychange", refreshNow);
+
+applyTheme();
+keepFresh();
