@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "tools/cli/command.h"
+#include "tools/daemon/daemon.h"
+#include "tools/daemon/stop_signals.h"
+#include "tools/kubernetes/operator_log.h"
+
+namespace rota {
+namespace {
+
+// Enough to keep every bind in flight busy, and few enough that an urgent pod waits a fraction of a second.
+constexpr std::size_t kMostUnansweredBinds = 256;
+
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory() : path_(std::filesystem::temp_directory_path() / "rota-demo-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
+  }
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+void check_combinations(const Arguments& arguments) {
+  const auto exclude = [&](std::string_view flag, std::string_view other) {
+    if (!arguments.has(flag) || !arguments.has(other)) return;
+    throw UsageError(fmt::format("--{} cannot go with --{}", flag, other));
+  };
+  const auto require = [&](std::string_view flag, std::string_view other) {
+    if (arguments.has(flag) && !arguments.has(other)) throw UsageError(fmt::format("--{} needs --{}", flag, other));
+  };
+  for (const char* flag : {"kubeconfig", "leader-elect", "observe", "require-tokens"}) exclude("demo", flag);
+  exclude("observe", "leader-elect");
+  require("tls-cert", "tls-key");
+  require("tls-key", "tls-cert");
+  if (!arguments.has("demo") && !arguments.operands().empty()) {
+    throw UsageError(fmt::format("unexpected argument '{}': only --demo takes files", arguments.operands().front()));
+  }
+  for (const char* flag : {"data", "kubeconfig", "scheduler-name", "namespace", "queues", "tls-cert", "tls-key"}) {
+    if (arguments.has(flag) && arguments.text(flag).empty()) throw UsageError(fmt::format("--{} is empty", flag));
+  }
+}
+
+std::string listen_address(const Arguments& arguments) {
+  std::string address = arguments.text("listen");
+  const std::size_t colon = address.rfind(':');
+  const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
+  if (port.empty() || port.size() > 5 || port.find_first_not_of("0123456789") != std::string::npos ||
+      std::stoi(port) > 65535) {
+    throw UsageError(fmt::format("--listen takes HOST:PORT, not '{}'", address));
+  }
+  return address;
+}
+
+std::optional<Duration> lease_duration(const Arguments& arguments) {
+  const Duration duration = arguments.duration("lease-duration");
+  if (duration < std::chrono::seconds(1) || duration > std::chrono::hours(24)) {
+    throw UsageError("--lease-duration must be from 1s to 24h");
+  }
+  if (arguments.has("leader-elect")) return duration;
+  if (arguments.has("lease-duration"))
+    log_line(Severity::Warning, "--lease-duration is ignored without --leader-elect");
+  return std::nullopt;
+}
+
+Script demo(const Arguments& arguments) {
+  const std::string name = arguments.text("scheduler-name");
+  const std::vector<std::string>& files = arguments.operands();
+  Script script = files.empty() ? demo_script(name) : read_script(load_manifest_files(files), name);
+  for (const std::string& note : script.notes) log_line(Severity::Info, note);
+  log_line(Severity::Info, "this is a demo on a simulated cluster; Ctrl-C ends it");
+  return script;
+}
+
+ApiServer api_server(const Arguments& arguments) {
+  if (arguments.has("kubeconfig")) return ApiServer(read_kubeconfig(arguments.text("kubeconfig")));
+  if (std::optional<Endpoint> own = in_cluster_endpoint()) return ApiServer(std::move(*own));
+  throw UsageError("there is no cluster to schedule: give --kubeconfig FILE or --demo, or run this in a pod");
+}
+
+int serve(const Arguments& arguments) {
+  const StopSignals signals;
+  check_combinations(arguments);
+  const auto if_given = [&](std::string_view flag) { return arguments.has(flag) ? arguments.text(flag) : ""; };
+  DaemonOptions options{.data = arguments.has("demo") ? if_given("data") : arguments.text("data"),
+                        .loop = {.scheduler_name = arguments.text("scheduler-name"),
+                                 .home_namespace = arguments.text("namespace"),
+                                 .completing_timeout = arguments.duration("completing-timeout"),
+                                 .history_interval = arguments.positive_duration("history-interval"),
+                                 .observe = arguments.has("observe"),
+                                 .max_unanswered_binds = kMostUnansweredBinds},
+                        .queues_file = if_given("queues"),
+                        .listen = listen_address(arguments),
+                        .tls_certificate_file = if_given("tls-cert"),
+                        .tls_key_file = if_given("tls-key"),
+                        .require_tokens = arguments.has("require-tokens"),
+                        .lease_duration = lease_duration(arguments)};
+  if (arguments.has("demo")) {
+    options.cluster = demo(arguments);
+  } else {
+    options.cluster = api_server(arguments);
+  }
+  std::optional<TemporaryDirectory> scratch;
+  if (options.data.empty()) options.data = scratch.emplace().path();
+  run_daemon(options, signals.token());
+  return 0;
+}
+
+Command describe() {
+  constexpr Flag::Takes kSwitch = Flag::Takes::Nothing;
+  return {
+      .name = "serve",
+      .summary = "Schedule a Kubernetes cluster, and serve REST, metrics and the web page",
+      .usage = "--data DIR [--kubeconfig FILE] [FLAGS]\n       rota serve --demo [FILE...] [FLAGS]",
+      .details =
+          "In a pod it uses that pod's service account. It never reads ~/.kube/config or $KUBECONFIG unasked.\n"
+          "SIGTERM and SIGINT stop it cleanly.\n\n"
+          "Examples:\n"
+          "  rota serve --demo\n"
+          "  rota serve --data /var/lib/rota --kubeconfig cluster.kubeconfig",
+      .flags = {{"data", "DIR", "The data directory, which is created if need be"},
+                {"kubeconfig", "FILE", "Schedule the cluster of this file's current context"},
+                {"demo", "", "Play the manifests in FILE, or built-in ones, on a simulated cluster", "", kSwitch},
+                {"listen", "HOST:PORT", "Where to serve REST, metrics and the web page", "127.0.0.1:9080"},
+                {"scheduler-name", "NAME", "The spec.schedulerName to serve", "yunikorn"},
+                {"namespace", "NAME", "Where the Lease and the ConfigMaps are", "yunikorn"},
+                {"queues", "FILE", "Take the queues from this file, not the ConfigMaps, and follow its changes"},
+                {"completing-timeout", "D", "From Completing to Completed", "30s"},
+                {"history-interval", "D", "The width of a history bucket", "1m"},
+                {"leader-elect", "", "Schedule only while holding the Lease that is named like the scheduler", "",
+                 kSwitch},
+                {"lease-duration", "D", "How long a standby waits for a leader that has gone silent", "15s"},
+                {"observe", "", "Record what another scheduler does, and write nothing to the cluster", "", kSwitch},
+                {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain, and follow its changes"},
+                {"tls-key", "FILE", "The certificate's PEM key"},
+                {"require-tokens", "", "Demand a bearer token that the cluster allows to use the path", "", kSwitch}},
+      .takes_operands = true,
+      .run = serve};
+}
+
+const CommandRegistration kRegistration(describe);
+
+}  // namespace
+}  // namespace rota

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stop_token>
+
+#include "tools/daemon/options.h"
+
+namespace rota {
+
+// Schedules on the calling thread until a stop is requested. It outlasts any trouble with the API server. It throws,
+// with a message fit to show, if a file or the address is unusable, if the data directory is locked, damaged or
+// another cluster's, or if a commit fails.
+void run_daemon(const DaemonOptions& options, const std::stop_token& stop);
+
+}  // namespace rota

@@ -1,0 +1,71 @@
+#include "tools/daemon/front.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include "tools/kubernetes/credentials.h"
+
+namespace rota {
+namespace {
+
+std::string host_of(std::string_view address) { return std::string(address.substr(0, address.rfind(':'))); }
+
+TlsIdentity identity_from(const WatchedFiles::Texts& texts) { return {texts.at(0), texts.at(1)}; }
+
+}  // namespace
+
+bool is_loopback(std::string_view address) {
+  const std::string host = host_of(address);
+  in_addr number{};
+  if (inet_pton(AF_INET, host.c_str(), &number) == 1) return ntohl(number.s_addr) >> 24U == IN_LOOPBACKNET;
+  return host == "localhost" || host == "[::1]";
+}
+
+Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles) {
+  if (options.require_tokens) {
+    review_.emplace([this, server = std::get<ApiServer>(options.cluster)] { return server.client(stop_.get_token()); },
+                    troubles);
+    api.authorize = [this](std::string_view token, std::string_view method, std::string_view path) {
+      return review_->check(token, method, path);
+    };
+  }
+  HttpServerOptions listener{.listen = options.listen};
+  if (!options.tls_certificate_file.empty()) {
+    identity_.emplace(std::vector{options.tls_certificate_file, options.tls_key_file}, kMostCredentialBytes);
+    listener.tls = identity_from(identity_->texts());
+  }
+  api_.emplace(std::move(api));
+  server_.emplace(listener, api_->handler());
+  if (identity_) {
+    const auto replace = [this](const WatchedFiles::Texts& texts) {
+      server_->replace_identity(identity_from(texts));
+      log_line(Severity::Info, "serving the new TLS certificate");
+    };
+    identity_watch_ = identity_->watch(replace, troubles);
+  }
+
+  const std::string host = host_of(options.listen);
+  url_ = fmt::format("{}://{}:{}/", identity_ ? "https" : "http", host.empty() ? "localhost" : host, server_->port());
+  if (is_loopback(options.listen)) return;
+  if (!options.require_tokens) {
+    troubles.warn(
+        fmt::format("listening on {}, beyond loopback, without --require-tokens: anyone who can reach it "
+                    "can read about every application, pod and user",
+                    options.listen));
+  } else if (!identity_) {
+    troubles.warn(
+        fmt::format("listening on {} without --tls-cert: bearer tokens cross the network unencrypted", options.listen));
+  }
+}
+
+Front::~Front() {
+  stop_.request_stop();
+  if (follower_) api_->detach();
+}
+
+void Front::follow(LogWriter& writer) {
+  follower_.emplace(writer, std::vector{api_->listener()});
+  api_->attach(writer, *follower_);
+}
+
+}  // namespace rota

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "replay/log/follower.h"
+#include "tools/daemon/options.h"
+#include "tools/daemon/watched_files.h"
+#include "tools/http/api.h"
+#include "tools/kubernetes/access_review.h"
+
+namespace rota {
+
+// Whether HOST:PORT can be reached only from this machine.
+bool is_loopback(std::string_view address);
+
+// All that readers see of the daemon: the listener, its certificate and its tokens, and the follower behind them.
+class Front {
+ public:
+  // Listens at once. Until follow(), routes that show state answer 503. `troubles` must outlive it.
+  Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles);
+  ~Front();
+
+  // The writer must outlive this object.
+  void follow(LogWriter& writer);
+
+  const std::string& url() const { return url_; }
+
+ private:
+  std::stop_source stop_;
+  std::optional<AccessReview> review_;
+  std::optional<Api> api_;
+  std::optional<Follower> follower_;
+  std::optional<HttpServer> server_;
+  std::optional<WatchedFiles> identity_;
+  std::jthread identity_watch_;
+  std::string url_;
+};
+
+}  // namespace rota

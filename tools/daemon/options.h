@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "engine/loop/loop.h"
+#include "replay/log/retention.h"
+#include "tools/kubernetes/api_client.h"
+#include "tools/simulator/script.h"
+
+namespace rota {
+
+struct DaemonOptions {
+  std::filesystem::path data;
+  std::variant<Script, ApiServer> cluster;
+  LoopOptions loop;
+  std::string queues_file;  // Empty if there is none.
+  RetentionPolicy retention;
+
+  std::string listen;
+  std::string tls_certificate_file;  // Both or neither.
+  std::string tls_key_file;
+
+  // These two need an API server.
+  bool require_tokens = false;
+  std::optional<Duration> lease_duration;  // If set, it schedules only while it holds the Lease.
+};
+
+}  // namespace rota

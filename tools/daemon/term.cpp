@@ -1,0 +1,121 @@
+#include "tools/daemon/term.h"
+
+#include <malloc.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "tools/daemon/demo_cluster.h"
+#include "tools/daemon/live_settings.h"
+
+namespace rota {
+
+Term::Term(DaemonParts& parts, State state, Log& log) : parts_(parts) {
+  // The file must reach the engine before the lists do, or the ConfigMaps' queues would be in force for a turn.
+  if (parts_.queues) watch_queues_file();
+  connect(state);
+  loop_.emplace(std::move(state), parts_.options.loop, log, static_cast<Cluster&>(*this));
+  obey_settings();
+}
+
+Term::~Term() { parts_.reconciled = false; }
+
+void Term::run(const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [this] { end_.request_stop(); });
+  while (true) {
+    Duration patience = parts_.clock.time_until(loop_->next_turn());
+    if (parts_.lease) patience = std::min(patience, time_until(parts_.lease->deadline()));
+    Mailbox<Input>::Batch batch = inbox_.take(patience, end_.get_token());
+    if (end_.stop_requested() || !parts_.may_schedule()) break;
+    if (!batch.items.empty() || parts_.clock.time_until(loop_->next_turn()) == Duration::zero()) turn(std::move(batch));
+  }
+  const std::lock_guard lock(failure_mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Term::turn(Mailbox<Input>::Batch batch) {
+  const Monotonic::time_point started = Monotonic::now();
+  if (std::ranges::any_of(batch.items, [](const Input& input) { return std::holds_alternative<Observed>(input); })) {
+    parts_.statistics.watch_lag.observe(started - batch.first_put);
+  }
+  loop_->turn(parts_.clock.now(), std::move(batch.items));
+  parts_.statistics.turn.observe(Monotonic::now() - started);
+  obey_settings();
+
+  const bool ready = loop_->is_ready();
+  if (parts_.reconciled.exchange(ready) || !ready) return;
+  const State& state = loop_->state();
+  spdlog::info("ready: {} {} nodes, with {} pods placed and {} waiting",
+               parts_.options.loop.observe ? "observing" : "scheduling", state.nodes.size(), state.real_pods.holding(),
+               state.real_pods.pending());
+  // The lists were the largest thing that this process will hold.
+  malloc_trim(0);
+}
+
+void Term::perform(std::vector<Effect> effects) {
+  // Limits and the log's level count from the turn that accepts them.
+  obey_settings();
+  const spdlog::level::level_enum bind_level = real_cluster_ != nullptr ? spdlog::level::debug : spdlog::level::info;
+  for (const Effect& effect : effects) {
+    if (const auto* notice = std::get_if<Notice>(&effect.action)) log_line(notice->severity, notice->text);
+    const auto* bind = std::get_if<BindPod>(&effect.action);
+    if (bind == nullptr || !spdlog::should_log(bind_level)) continue;
+    const Pod* pod = loop_->state().find_pod(bind->pod.uid);
+    const std::string queue = pod != nullptr && pod->app != nullptr && pod->app->queue != nullptr
+                                  ? ", in the queue " + pod->app->queue->path()
+                                  : "";
+    spdlog::log(bind_level, "{}",
+                printable(fmt::format("{}/{} goes to {}{}", bind->pod.name_space, bind->pod.name, bind->node, queue)));
+  }
+  std::erase_if(effects, [](const Effect& effect) { return std::holds_alternative<Notice>(effect.action); });
+  if (!effects.empty() && !parts_.options.loop.observe) cluster_->perform(std::move(effects));
+}
+
+void Term::connect(const State& state) {
+  const DaemonOptions& options = parts_.options;
+  const auto on_failure = [this](std::exception_ptr failure) { fail(std::move(failure)); };
+  if (const auto* script = std::get_if<Script>(&options.cluster)) {
+    cluster_ = std::make_unique<DemoCluster>(*script, parts_.clock, inbox_, on_failure);
+    return;
+  }
+  RealClusterOptions real{
+      .home_namespace = options.loop.home_namespace,
+      .reporter = {options.loop.scheduler_name, parts_.instance},
+      .write_deadline = [this] { return parts_.lease ? parts_.lease->deadline() : Monotonic::time_point::max(); },
+      .on_failure = on_failure};
+  const Outlets outlets{[this](std::vector<Input> inputs) { inbox_.put(std::move(inputs)); }, parts_.troubles,
+                        parts_.statistics};
+  auto cluster = std::make_unique<RealCluster>(std::get<ApiServer>(options.cluster), std::move(real), state, outlets);
+  real_cluster_ = cluster.get();
+  cluster_ = std::move(cluster);
+}
+
+void Term::watch_queues_file() {
+  const auto deliver = [this](const WatchedFiles::Texts& texts) {
+    std::vector<Input> inputs;
+    inputs.emplace_back(QueuesFileRead{parts_.options.queues_file, texts.front()});
+    inbox_.put(std::move(inputs));
+  };
+  deliver(parts_.queues->texts());
+  queues_watch_ = parts_.queues->watch(deliver, parts_.troubles);
+}
+
+void Term::obey_settings() {
+  const Labels& keys = loop_->state().config->extra;
+  if (settings_ == keys) return;
+  settings_ = keys;
+  const LiveSettings settings = read_live_settings(keys);
+  spdlog::set_level(settings.log_level);
+  for (const std::string& warning : settings.warnings) log_line(Severity::Warning, warning);
+  if (real_cluster_ != nullptr) real_cluster_->limit(settings.rate);
+}
+
+void Term::fail(std::exception_ptr failure) {
+  {
+    const std::lock_guard lock(failure_mutex_);
+    if (!failure_) failure_ = std::move(failure);
+  }
+  end_.request_stop();
+}
+
+}  // namespace rota

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "tools/daemon/engine_clock.h"
+#include "tools/daemon/mailbox.h"
+#include "tools/daemon/options.h"
+#include "tools/daemon/watched_files.h"
+#include "tools/kubernetes/lease.h"
+#include "tools/kubernetes/real_cluster.h"
+
+namespace rota {
+
+// What lasts from one term to the next.
+struct DaemonParts {
+  const DaemonOptions& options;
+  std::string instance;  // The host's name.
+  std::optional<WatchedFiles> queues;
+  std::optional<Lease> lease;
+  EngineClock clock;
+  TroubleLog troubles;
+  DaemonStatistics statistics;
+  std::atomic<bool> reconciled = false;  // And the frames that say so are durable.
+
+  bool may_schedule() const { return !lease || lease->is_held(); }
+};
+
+// One stretch of scheduling: the loop on the calling thread, and the cluster's threads that feed it.
+class Term : private Cluster {
+ public:
+  // `state` is the fold of `log`. The parts and the log must outlive it.
+  Term(DaemonParts& parts, State state, Log& log);
+  ~Term() override;
+
+  // Until a stop is requested or the Lease is lost. Throws what the loop or one of the cluster's threads threw.
+  void run(const std::stop_token& stop);
+
+ private:
+  void perform(std::vector<Effect> effects) override;
+  void connect(const State& state);
+  void watch_queues_file();
+  void turn(Mailbox<Input>::Batch batch);
+  void obey_settings();
+  void fail(std::exception_ptr failure);
+
+  DaemonParts& parts_;
+  Mailbox<Input> inbox_;
+  std::stop_source end_;
+  std::mutex failure_mutex_;
+  std::exception_ptr failure_;
+  std::optional<Labels> settings_;  // As they were last obeyed.
+  std::jthread queues_watch_;
+  std::unique_ptr<Cluster> cluster_;
+  RealCluster* real_cluster_ = nullptr;  // `cluster_`, unless this is a demo.
+  std::optional<Loop> loop_;
+};
+
+}  // namespace rota
