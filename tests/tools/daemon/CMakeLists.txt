@@ -1,0 +1,1 @@
+rota_tests(daemon_tests rota_daemon spdlog::spdlog)

@@ -1,0 +1,126 @@
+#include "tools/daemon/daemon.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <future>
+
+#include "tools/daemon/engine_clock.h"
+#include "tools/daemon/front.h"
+#include "tools/daemon/live_settings.h"
+#include "tools/kubernetes/back_off.h"
+
+namespace rota {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+TEST(EngineClock, KeepsGoingWhenTheDateIsSetBackAndMeetsItAgain) {
+  const Time noon(24h * 20'000);
+  const Monotonic::time_point start = Monotonic::time_point() + 1h;
+  EngineClock clock;
+  EXPECT_EQ(clock.read(noon, start), noon);
+  EXPECT_EQ(clock.read(noon + 1h, start + 1s), noon + 1h) << "forward is followed at once";
+  EXPECT_EQ(clock.read(noon + 11s, start + 11s), noon + 1h + 9s);
+  EXPECT_EQ(clock.read(noon + 11h, start + 11h), noon + 11h);
+  clock.never_before(noon + 12h, start + 11h);
+  EXPECT_EQ(clock.read(noon + 11h, start + 11h), noon + 12h);
+}
+
+TEST(LiveSettings, AreObeyedOrWarnedAboutByName) {
+  EXPECT_EQ(read_live_settings({}).rate.per_second, 0);
+  EXPECT_EQ(read_live_settings({{"log.level", "Debug"}}).log_level, spdlog::level::debug);
+  EXPECT_EQ(read_live_settings({{"log.level", "2"}}).log_level, spdlog::level::err);
+  const LiveSettings limited = read_live_settings({{"kubernetes.qps", "50"}});
+  EXPECT_EQ(limited.rate.per_second, 50);
+  EXPECT_EQ(limited.rate.burst, 1000);
+  const LiveSettings wrong = read_live_settings({{"log.level", "loud"}, {"kubernetes.burst", "-1"}});
+  EXPECT_EQ(wrong.log_level, spdlog::level::info);
+  EXPECT_EQ(wrong.rate.per_second, 0);
+  ASSERT_EQ(wrong.warnings.size(), 2);
+  EXPECT_TRUE(wrong.warnings[0].starts_with("log.level"));
+  EXPECT_TRUE(wrong.warnings[1].starts_with("kubernetes.burst"));
+}
+
+TEST(Front, KnowsWhichAddressesAreLoopback) {
+  for (const char* each : {"127.0.0.1:1", "127.1.2.3:1", "localhost:1", "[::1]:1"}) EXPECT_TRUE(is_loopback(each));
+  for (const char* each : {":1", "0.0.0.0:1", "[::]:1", "127.example.org:1"}) EXPECT_FALSE(is_loopback(each));
+}
+
+class Daemon : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder_); }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  void write_queues(const std::string& text) const { std::ofstream(queues_) << text; }
+  void write_queue(const std::string& name) const {
+    write_queues("partitions: [{name: default, queues: [{name: root, submitacl: '*', queues: [{name: " + name +
+                 "}]}]}]");
+  }
+
+  DaemonOptions demo() const {
+    const std::string manifests =
+        "{apiVersion: v1, kind: Node, metadata: {name: a}, status: {allocatable: {cpu: 1, pods: 9}}}\n---\n"
+        "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {queue: root.first}},"
+        " spec: {schedulerName: yunikorn, containers: [{name: c}]}}\n";
+    return {.data = folder_ / "data",
+            .cluster = read_script({{"demo.yaml", manifests}}, "yunikorn"),
+            .queues_file = queues_,
+            .listen = "127.0.0.1:0"};
+  }
+
+  template <typename Condition>
+  bool log_comes_to(const Condition& holds) const {
+    for (int round = 0; round < 1200; ++round, sleep_for(50ms, {})) {
+      try {
+        if (holds(LogReader(folder_ / "data").state_at(std::nullopt))) return true;
+      } catch (const StorageError&) {
+        continue;  // The daemon has not made it yet.
+      }
+    }
+    return false;
+  }
+
+  fs::path folder_ = fs::path(testing::TempDir()) / ("rota-daemon-" + std::to_string(getpid()));
+  std::string queues_ = folder_ / "queues.yaml";
+};
+
+TEST_F(Daemon, TakesAChangedFileOnlyOnceItStandsStill) {
+  write_queues("old");
+  WatchedFiles files({queues_}, 100);
+  EXPECT_FALSE(files.look());
+  write_queues("");
+  EXPECT_FALSE(files.look());
+  write_queues("new");
+  EXPECT_FALSE(files.look());
+  EXPECT_TRUE(files.look());
+  EXPECT_FALSE(files.look());
+  fs::remove(queues_);
+  EXPECT_THROW(files.look(), InputError);
+  EXPECT_EQ(files.texts().front(), "new");
+}
+
+TEST_F(Daemon, RefusesABadQueuesFileBeforeItMakesADirectory) {
+  write_queues("partitions: [");
+  EXPECT_THROW(run_daemon(demo(), {}), InputError);
+  EXPECT_FALSE(fs::exists(folder_ / "data"));
+}
+
+TEST_F(Daemon, SchedulesReloadsItsQueuesAndStops) {
+  write_queue("first");
+  std::stop_source stop;
+  std::future<void> daemon = std::async(std::launch::async, run_daemon, demo(), stop.get_token());
+  EXPECT_TRUE(log_comes_to([](const State& state) { return state.real_pods.in(PodState::Running) == 1; }));
+  EXPECT_THROW(run_daemon(demo(), {}), StorageError) << "the directory is locked";
+  write_queues("partitions: [");
+  EXPECT_TRUE(log_comes_to([](const State& state) { return !state.config_refusal.empty(); }));
+  write_queue("second");
+  EXPECT_TRUE(log_comes_to([](const State& state) { return state.find_queue("root.second") != nullptr; }));
+  stop.request_stop();
+  daemon.get();
+}
+
+}  // namespace
+}  // namespace rota

@@ -1,0 +1,1 @@
+rota_tests(kubernetes_tests rota_kubernetes)
