@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <system_error>
 
+#include "engine/objects/quantity.h"
 #include "tools/cli/command.h"
 #include "tools/daemon/daemon.h"
 #include "tools/daemon/stop_signals.h"
+#include "tools/http/listen_address.h"
 #include "tools/kubernetes/operator_log.h"
 
 namespace rota {
@@ -15,6 +17,8 @@ namespace {
 
 // Enough to keep every bind in flight busy, and few enough that an urgent pod waits a fraction of a second.
 constexpr std::size_t kMostUnansweredBinds = 256;
+// So that the page has charts to show within its first minute.
+constexpr Duration kDemoHistoryInterval = std::chrono::seconds(2);
 
 class TemporaryDirectory {
  public:
@@ -56,11 +60,10 @@ void check_combinations(const Arguments& arguments) {
 
 std::string listen_address(const Arguments& arguments) {
   std::string address = arguments.text("listen");
-  const std::size_t colon = address.rfind(':');
-  const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
-  if (port.empty() || port.size() > 5 || port.find_first_not_of("0123456789") != std::string::npos ||
-      std::stoi(port) > 65535) {
-    throw UsageError(fmt::format("--listen takes HOST:PORT, not '{}'", address));
+  try {
+    parse_listen_address(address);
+  } catch (const InputError& error) {
+    throw UsageError(fmt::format("--listen: {}", error.what()));
   }
   return address;
 }
@@ -74,6 +77,25 @@ std::optional<Duration> lease_duration(const Arguments& arguments) {
   if (arguments.has("lease-duration"))
     log_line(Severity::Warning, "--lease-duration is ignored without --leader-elect");
   return std::nullopt;
+}
+
+RetentionPolicy retention(const Arguments& arguments) {
+  RetentionPolicy policy;
+  if (arguments.has("retain-age")) policy.max_age = arguments.positive_duration("retain-age");
+  if (arguments.has("retain-size")) {
+    const std::string text = arguments.text("retain-size");
+    const std::int64_t bytes = parse_quantity(text).value_or(0);
+    // A lower-case m is a thousandth to Kubernetes, and never what someone means by a size.
+    if (bytes <= 0 || text.ends_with('m')) {
+      throw UsageError(fmt::format("--retain-size takes a size such as 500M or 10Gi, not '{}'", text));
+    }
+    policy.max_bytes = bytes;
+  }
+  if (policy.is_on() != arguments.has("archive")) {
+    throw UsageError("--archive goes together with --retain-age or --retain-size");
+  }
+  if (policy.is_on()) policy.archive = arguments.text("archive");
+  return policy;
 }
 
 Script demo(const Arguments& arguments) {
@@ -103,6 +125,7 @@ int serve(const Arguments& arguments) {
                                  .observe = arguments.has("observe"),
                                  .max_unanswered_binds = kMostUnansweredBinds},
                         .queues_file = if_given("queues"),
+                        .retention = retention(arguments),
                         .listen = listen_address(arguments),
                         .tls_certificate_file = if_given("tls-cert"),
                         .tls_key_file = if_given("tls-key"),
@@ -110,6 +133,8 @@ int serve(const Arguments& arguments) {
                         .lease_duration = lease_duration(arguments)};
   if (arguments.has("demo")) {
     options.cluster = demo(arguments);
+    const bool is_built_in = arguments.operands().empty();
+    if (is_built_in && !arguments.has("history-interval")) options.loop.history_interval = kDemoHistoryInterval;
   } else {
     options.cluster = api_server(arguments);
   }
@@ -139,11 +164,14 @@ Command describe() {
                 {"namespace", "NAME", "Where the Lease and the ConfigMaps are", "yunikorn"},
                 {"queues", "FILE", "Take the queues from this file, not the ConfigMaps, and follow its changes"},
                 {"completing-timeout", "D", "From Completing to Completed", "30s"},
-                {"history-interval", "D", "The width of a history bucket", "1m"},
+                {"history-interval", "D", "The width of a history bucket; 2s for the built-in demo", "1m"},
                 {"leader-elect", "", "Schedule only while holding the Lease that is named like the scheduler", "",
                  kSwitch},
                 {"lease-duration", "D", "How long a standby waits for a leader that has gone silent", "15s"},
                 {"observe", "", "Record what another scheduler does, and write nothing to the cluster", "", kSwitch},
+                {"retain-age", "D", "Move events older than this to the archive"},
+                {"retain-size", "SIZE", "Move the oldest events to the archive to keep the directory this small"},
+                {"archive", "DIR", "Where retention copies events before it drops them"},
                 {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain, and follow its changes"},
                 {"tls-key", "FILE", "The certificate's PEM key"},
                 {"require-tokens", "", "Demand a bearer token that the cluster allows to use the path", "", kSwitch}},

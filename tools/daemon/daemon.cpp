@@ -95,6 +95,7 @@ void run_daemon(const DaemonOptions& options, const std::stop_token& stop) {
   log_line(Severity::Info, fmt::format("the log in {} has {} events", options.data.string(), state.seq));
   parts.clock.never_before(state.time);
   front.follow(log);
+  const Retention retention(log, options.retention);
   try {
     if (parts.lease) {
       schedule_while_elected(parts, std::move(state), log, stop);

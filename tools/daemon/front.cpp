@@ -3,22 +3,21 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include "tools/http/listen_address.h"
 #include "tools/kubernetes/credentials.h"
 
 namespace rota {
 namespace {
-
-std::string host_of(std::string_view address) { return std::string(address.substr(0, address.rfind(':'))); }
 
 TlsIdentity identity_from(const WatchedFiles::Texts& texts) { return {texts.at(0), texts.at(1)}; }
 
 }  // namespace
 
 bool is_loopback(std::string_view address) {
-  const std::string host = host_of(address);
+  const std::string host = parse_listen_address(address).host;
   in_addr number{};
   if (inet_pton(AF_INET, host.c_str(), &number) == 1) return ntohl(number.s_addr) >> 24U == IN_LOOPBACKNET;
-  return host == "localhost" || host == "[::1]";
+  return host == "localhost" || host == "::1";
 }
 
 Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles) {
@@ -44,7 +43,7 @@ Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles)
     identity_watch_ = identity_->watch(replace, troubles);
   }
 
-  const std::string host = host_of(options.listen);
+  const std::string host = options.listen.substr(0, options.listen.rfind(':'));
   url_ = fmt::format("{}://{}:{}/", identity_ ? "https" : "http", host.empty() ? "localhost" : host, server_->port());
   if (is_loopback(options.listen)) return;
   if (!options.require_tokens) {

@@ -1,12 +1,11 @@
 #include "tools/daemon/live_settings.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <array>
 #include <optional>
 
-#include "tools/kubernetes/collection.h"
+#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 constexpr double kDefaultRate = 1000;
 
 struct LevelName {
-  const char* word;
+  std::string_view word;
   std::string_view number;
   spdlog::level::level_enum level;
 };
@@ -25,9 +24,9 @@ constexpr std::array<LevelName, 4> kLevels{{{"debug", "-1", spdlog::level::debug
                                             {"warn", "1", spdlog::level::warn},
                                             {"error", "2", spdlog::level::err}}};
 
-std::optional<spdlog::level::level_enum> level_named(const std::string& text) {
+std::optional<spdlog::level::level_enum> level_named(std::string_view text) {
   for (const LevelName& each : kLevels) {
-    if (strcasecmp(text.c_str(), each.word) == 0 || text == each.number) return each.level;
+    if (equal_in_any_case(text, each.word) || text == each.number) return each.level;
   }
   return std::nullopt;
 }
@@ -41,12 +40,13 @@ LiveSettings read_live_settings(const Labels& keys) {
   };
   const auto positive = [&](std::string_view key) -> std::optional<double> {
     if (keys.get(key).empty()) return std::nullopt;
-    if (const std::uint64_t number = version_number(keys.get(key)).value_or(0)) return static_cast<double>(number);
+    const int number = parse_integer<int>(trimmed(keys.get(key))).value_or(0);
+    if (number > 0) return number;
     ignore(key, "a whole number above 0");
     return std::nullopt;
   };
 
-  const std::string level(keys.get("log.level"));
+  const std::string_view level = trimmed(keys.get("log.level"));
   settings.log_level = level_named(level).value_or(settings.log_level);
   if (!level.empty() && !level_named(level)) ignore("log.level", "debug, info, warn, error or -1 to 2");
 

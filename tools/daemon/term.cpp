@@ -10,7 +10,7 @@
 
 namespace rota {
 
-Term::Term(DaemonParts& parts, State state, Log& log) : parts_(parts) {
+Term::Term(DaemonParts& parts, State state, LogWriter& log) : parts_(parts), log_(log) {
   // The file must reach the engine before the lists do, or the ConfigMaps' queues would be in force for a turn.
   if (parts_.queues) watch_queues_file();
   connect(state);
@@ -44,6 +44,7 @@ void Term::turn(Mailbox<Input>::Batch batch) {
 
   const bool ready = loop_->is_ready();
   if (parts_.reconciled.exchange(ready) || !ready) return;
+  log_.claim();
   const State& state = loop_->state();
   spdlog::info("ready: {} {} nodes, with {} pods placed and {} waiting",
                parts_.options.loop.observe ? "observing" : "scheduling", state.nodes.size(), state.real_pods.holding(),

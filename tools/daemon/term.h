@@ -33,7 +33,7 @@ struct DaemonParts {
 class Term : private Cluster {
  public:
   // `state` is the fold of `log`. The parts and the log must outlive it.
-  Term(DaemonParts& parts, State state, Log& log);
+  Term(DaemonParts& parts, State state, LogWriter& log);
   ~Term() override;
 
   // Until a stop is requested or the Lease is lost. Throws what the loop or one of the cluster's threads threw.
@@ -48,6 +48,7 @@ class Term : private Cluster {
   void fail(std::exception_ptr failure);
 
   DaemonParts& parts_;
+  LogWriter& log_;
   Mailbox<Input> inbox_;
   std::stop_source end_;
   std::mutex failure_mutex_;

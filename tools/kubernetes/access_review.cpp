@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
@@ -11,12 +12,6 @@ namespace {
 constexpr std::size_t kLongestToken = 16 * 1024;
 constexpr std::size_t kMostAnswers = 1024;
 constexpr Duration kTimeout = std::chrono::seconds(5);
-
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lowered;
-}
 
 bool could_be_token(std::string_view token) {
   return token.size() <= kLongestToken &&

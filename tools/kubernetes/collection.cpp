@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <iterator>
 
+#include "engine/objects/text.h"
 #include "tools/kubernetes/line_splitter.h"
 
 namespace rota {
@@ -26,12 +26,7 @@ static_assert(kPaths.size() == kNames<Kind>.size());
 
 }  // namespace
 
-std::optional<std::uint64_t> version_number(std::string_view version) {
-  std::uint64_t number = 0;
-  const char* end = version.data() + version.size();
-  const std::from_chars_result parsed = std::from_chars(version.data(), end, number);
-  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(number) : std::nullopt;
-}
+std::optional<std::uint64_t> version_number(std::string_view version) { return parse_integer<std::uint64_t>(version); }
 
 Collection::Collection(Kind kind, std::string_view home_namespace, ApiClient& client)
     : kind_(kind),

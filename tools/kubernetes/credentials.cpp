@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
+#include "engine/objects/text.h"
 #include "tools/files/read_file.h"
 #include "tools/kubernetes/exec_plugin.h"
 
@@ -27,13 +28,12 @@ std::string reread(const std::filesystem::path& file, const std::string& last) {
   }
 }
 
-std::string header_value(std::string token) {
-  constexpr const char* kSpace = " \t\r\n";
-  token.erase(token.find_last_not_of(kSpace) + 1).erase(0, token.find_first_not_of(kSpace));
+std::string header_value(std::string_view text) {
+  const std::string_view token = trimmed(text);
   if (std::ranges::any_of(token, [](unsigned char byte) { return byte < ' '; })) {
     throw InputError("the token holds a line break or another control character");
   }
-  return token;
+  return std::string(token);
 }
 
 }  // namespace

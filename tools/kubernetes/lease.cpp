@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/kubernetes/collection.h"
+#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
@@ -120,7 +120,7 @@ bool Lease::shows_unlogged_history(const YamlNode& record) const {
   const YamlNode& annotations = record["metadata"]["annotations"];
   if (annotations.find(kLogId) == nullptr) return !holder_of(record).empty() && holder_of(record) != options_.identity;
   return annotations[kLogId].text != options_.log_id ||
-         version_number(annotations[kLogHead].text).value_or(0) > options_.log_head();
+         parse_integer<Seq>(annotations[kLogHead].text).value_or(0) > options_.log_head();
 }
 
 void Lease::sign(YamlNode& record) const {
