@@ -101,7 +101,8 @@ RetentionPolicy retention(const Arguments& arguments) {
 Script demo(const Arguments& arguments) {
   const std::string name = arguments.text("scheduler-name");
   const std::vector<std::string>& files = arguments.operands();
-  Script script = files.empty() ? demo_script(name) : read_script(load_manifest_files(files), name);
+  const std::string home = arguments.text("namespace");
+  Script script = files.empty() ? demo_script(name, home) : read_script(load_manifest_files(files), name, home);
   for (const std::string& note : script.notes) log_line(Severity::Info, note);
   log_line(Severity::Info, "this is a demo on a simulated cluster; Ctrl-C ends it");
   return script;

@@ -56,7 +56,7 @@ std::optional<YamlNode> AccessReview::review(std::string_view group, std::string
     troubles_.request_failed(fmt::format("create a {}", kind), reply);
     return std::nullopt;
   }
-  const YamlNode status = parse_reply(reply.body)["status"];
+  YamlNode status = parse_reply(reply.body)["status"];
   const std::lock_guard lock(mutex_);
   if (answers_.size() < kMostAnswers) answers_[spec] = {status, Monotonic::now() + kRemembered};
   return status;
