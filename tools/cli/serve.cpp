@@ -145,7 +145,7 @@ int serve(const Arguments& arguments) {
   return 0;
 }
 
-Command describe() {
+Command describe_serve() {
   constexpr Flag::Takes kSwitch = Flag::Takes::Nothing;
   return {
       .name = "serve",
@@ -180,7 +180,7 @@ Command describe() {
       .run = serve};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kServe(describe_serve);
 
 }  // namespace
 }  // namespace rota
