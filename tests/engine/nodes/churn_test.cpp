@@ -78,7 +78,12 @@ class Churn {
 
   Template draw_template() {
     Template made{random_.shape(), {.name_space = random_.name_space(), .labels = random_.pod_labels()}};
-    if (random_.chance(25)) made.spec.claims = random_.claims();
+    if (random_.chance(30)) {
+      made.spec.claims = random_.claims();
+      // Or too few would get as far as their volumes.
+      if (random_.chance(70))
+        made = {{.request = random_.request()}, {.name_space = "red", .claims = made.spec.claims}};
+    }
     if (random_.chance(5)) made.spec.required_node = random_.node_name();
     return made;
   }
@@ -145,6 +150,7 @@ class Churn {
     if (random_.chance(10)) chosen.shape.request = random_.request();
     for (std::size_t left = 1 + random_.below(1 + cluster_.state().nodes.size() / 6); left > 0; --left) {
       if (!schedule(cluster_.add_pod(chosen.shape, chosen.spec))) break;
+      if (chosen.spec.claims) chosen.spec.claims = random_.claims();
     }
   }
 
