@@ -106,7 +106,7 @@ bool NodeIndex::aim_at(const Resources& request) {
   return tree_.may_have(wanted_);
 }
 
-std::uint64_t NodeIndex::use(Lane& lane) {
+std::uint64_t NodeIndex::use(LaneLease& lane) {
   if (lane.ticket == 0 || tickets_[lane.number] != lane.ticket) {
     if (lane.wasted <= table_.size() / 8) return 0;
     const auto idlest = static_cast<std::size_t>(std::ranges::min_element(last_use_) - last_use_.begin());

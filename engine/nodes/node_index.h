@@ -11,9 +11,9 @@
 
 namespace rota {
 
-// One kind of search's claim on a lane of the tree. There are few lanes, so it gets one only after it has wasted as
+// One kind of search's hold on a lane of the tree. There are few lanes, so it gets one only after it has wasted as
 // much time as clearing one takes, and may lose it again. Lanes change how fast an answer comes, never the answer.
-struct Lane {
+struct LaneLease {
   std::size_t wasted = 0;  // Nodes judged in vain, that a lane would have barred.
   std::size_t number = 0;
   std::uint64_t ticket = 0;
@@ -38,7 +38,7 @@ class NodeIndex {
   bool aim_at(const Resources& request);
   void set_tags(const std::vector<std::uint64_t>& tags) { tree_.set_tags(tags); }
   // The bit of the lane, or 0 if it has none and has not earned one.
-  std::uint64_t use(Lane& lane);
+  std::uint64_t use(LaneLease& lane);
   bool precedes(Slot first, Slot second) const { return tree_.precedes(first, second); }
   Slot first(std::span<const std::uint64_t> tags, std::uint64_t lane, Judge& judge) {
     return tree_.first({wanted_, tags, lane}, judge);

@@ -37,7 +37,7 @@ class NodeSet {
   // The nodes that the rules like equally well.
   struct Tier {
     SlotSet nodes;
-    Lane lane;
+    LaneLease lane;
   };
 
   explicit NodeSet(NodeRules rules) : rules_(std::move(rules)) {}

@@ -122,7 +122,7 @@ void Rules::refresh() {
   }
 }
 
-Lane& Rules::lane(std::size_t tier, std::size_t preferences) {
+LaneLease& Rules::lane(std::size_t tier, std::size_t preferences) {
   const std::size_t index = tier * (preferences_ + 1) + preferences;
   if (index >= lanes_.size()) lanes_.resize(index + 1);
   return lanes_[index];

@@ -53,7 +53,7 @@ class Rules {
     return std::span(tests_).first(tests_.size() - preferences_ + preferences);
   }
   // For searches of one tier with those tests.
-  Lane& lane(std::size_t tier, std::size_t preferences);
+  LaneLease& lane(std::size_t tier, std::size_t preferences);
   // When, by the Census' clock, a required test was last eased.
   std::uint64_t eased_at() const;
 
@@ -82,7 +82,7 @@ class Rules {
   std::vector<const Tally*> repellers_;
   std::uint64_t past_repellers_eased_at_ = 0;
   std::vector<DomainTest> tests_;
-  std::vector<Lane> lanes_;
+  std::vector<LaneLease> lanes_;
 };
 
 }  // namespace rota

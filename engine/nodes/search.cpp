@@ -35,7 +35,7 @@ class TierSearch final : private Judge {
 
  private:
   // The tier's lane serves all who share the tier, but knows only who is not in it. The rules' own lane knows more.
-  Slot walk_tree(Lane& own) {
+  Slot walk_tree(LaneLease& own) {
     const std::uint64_t own_lane = order_.use(own);
     const std::uint64_t lane = own_lane != 0 ? own_lane : order_.use(tier_.lane);
     has_own_lane_ = own_lane != 0;
