@@ -6,6 +6,10 @@
 
 namespace rota::derivation {
 
+using enum RecordChange;
+using Detail = RecordDetail;
+using Type = RecordType;
+
 void derive(const State& state, const ConfigAccepted& event, const RecordSink& sink);
 void derive(const State& state, const QueueDefined& event, const RecordSink& sink);
 void derive(const State& state, const QueueRemoved& event, const RecordSink& sink);

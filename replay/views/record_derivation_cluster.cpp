@@ -3,10 +3,6 @@
 namespace rota::derivation {
 namespace {
 
-using enum RecordChange;
-using Detail = RecordDetail;
-using Type = RecordType;
-
 // By kind and name.
 using Limits = std::map<std::pair<Detail, std::string_view>, const Limit*>;
 

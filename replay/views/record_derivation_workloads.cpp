@@ -8,10 +8,6 @@
 namespace rota::derivation {
 namespace {
 
-using enum RecordChange;
-using Detail = RecordDetail;
-using Type = RecordType;
-
 constexpr std::array kDetailByState{Detail::AppNew,      Detail::AppAccepted,   Detail::AppStarting,
                                     Detail::AppRunning,  Detail::AppCompleting, Detail::AppCompleted,
                                     Detail::AppResuming, Detail::AppFailing,    Detail::AppFailed,

@@ -7,7 +7,7 @@
 namespace rota {
 namespace {
 
-constexpr std::size_t kPieceBytes = 256 * 1024;
+constexpr std::size_t kStreamPieceBytes = 256 * 1024;
 
 }  // namespace
 
@@ -36,8 +36,8 @@ std::size_t EventStreams::pump() {
 
 bool EventStreams::feed(Stream& stream) const {
   if (!stream.exchange->is_open()) return false;
-  if (stream.exchange->backlog() >= kPieceBytes) return true;
-  std::optional<std::string> lines = feed_.lines_from(stream.next_id, kPieceBytes);
+  if (stream.exchange->backlog() >= kStreamPieceBytes) return true;
+  std::optional<std::string> lines = feed_.lines_from(stream.next_id, kStreamPieceBytes);
   if (lines && !lines->empty()) stream.exchange->send(std::move(*lines));
   return lines.has_value();
 }
