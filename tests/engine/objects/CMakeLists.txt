@@ -1,0 +1,1 @@
+rota_tests(objects_tests rota_engine)
