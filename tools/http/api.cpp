@@ -5,10 +5,10 @@
 #include "engine/objects/text.h"
 #include "tools/http/config_view.h"
 #include "tools/http/health.h"
-#include "tools/http/lane.h"
 #include "tools/http/log_service.h"
 #include "tools/http/metrics.h"
 #include "tools/http/open_routes.h"
+#include "tools/http/reader_pool.h"
 
 namespace rota {
 namespace {
@@ -68,7 +68,7 @@ class Api::Parts : public EventListener {
  private:
   struct Route {
     std::string_view method;
-    Lane* lane = nullptr;
+    ReaderPool* pool = nullptr;
     std::function<void(const Call&, LogService*)> answer;  // The log may not be open.
   };
 
@@ -89,15 +89,15 @@ class Api::Parts : public EventListener {
     std::optional<Route> route = find_route(*call);
     if (!route) return call->reply(text_response(404, "404 page not found\n"));
     if (route->method != call->request().method) return call->reply(wrong_method(route->method));
-    enqueue(*route->lane, call, [this, call, answer = std::move(route->answer)] {
+    enqueue(*route->pool, call, [this, call, answer = std::move(route->answer)] {
       if (detaching_.stop_requested()) return answer(*call, nullptr);
       const std::shared_lock lock(log_mutex_);
       answer(*call, log_ ? &*log_ : nullptr);
     });
   }
 
-  static void enqueue(Lane& lane, const std::shared_ptr<Call>& call, std::function<void()> work) {
-    const bool has_place = lane.offer([call, step = std::move(work)] {
+  static void enqueue(ReaderPool& pool, const std::shared_ptr<Call>& call, std::function<void()> work) {
+    const bool has_place = pool.offer([call, step = std::move(work)] {
       try {
         if (call->exchange()->is_open()) step();
       } catch (const std::exception&) {
@@ -108,7 +108,7 @@ class Api::Parts : public EventListener {
   }
 
   std::optional<Route> find_route(Call& call) {
-    Lane* const viewing = call.query().contains("at") ? &replays_ : &views_;
+    ReaderPool* const viewing = call.query().contains("at") ? &replays_ : &views_;
     if (const StateRoute route = find_state_route(call)) {
       return Route{"GET", viewing, [route](const Call& each, LogService* log) { require(log).show(each, route); }};
     }
@@ -124,7 +124,7 @@ class Api::Parts : public EventListener {
     if (call.matches("/rota/v1/apps/:instance/timeline")) return Route{"GET", &replays_, of_log(&LogService::timeline)};
     if (call.matches("/ws/v1/events/batch")) return Route{"GET", &events_, of_log(&LogService::event_batch)};
     if (call.matches("/ws/v1/events/stream")) return Route{"GET", &events_, of_log(&LogService::event_stream)};
-    Lane* const monitoring = viewing == &views_ ? &monitors_ : viewing;
+    ReaderPool* const monitoring = viewing == &views_ ? &monitors_ : viewing;
     if (call.matches("/metrics") || call.matches("/ws/v1/metrics")) {
       return Route{"GET", monitoring, std::bind_front(&Parts::metrics, this)};
     }
@@ -159,12 +159,12 @@ class Api::Parts : public EventListener {
   std::shared_mutex log_mutex_;
   std::optional<LogService> log_;
   // Each kind of work has its own threads and line, so that none holds up another.
-  Lane views_{2, 256};
-  Lane monitors_{1, 32};
-  Lane replays_{2, 16};
-  Lane events_{1, 128};
-  Lane reports_{3, 8};
-  Lane gate_{options_.authorize ? 4U : 0U, 256};
+  ReaderPool views_{2, 256};
+  ReaderPool monitors_{1, 32};
+  ReaderPool replays_{2, 16};
+  ReaderPool events_{1, 128};
+  ReaderPool reports_{3, 8};
+  ReaderPool gate_{options_.authorize ? 4U : 0U, 256};
 };
 
 Api::Api(ApiOptions options) : parts_(std::make_unique<Parts>(std::move(options))) {}

@@ -5,9 +5,9 @@
 #include "replay/views/json_writer.h"
 #include "replay/views/timeline.h"
 #include "tools/http/health.h"
-#include "tools/http/lane.h"
 #include "tools/http/lookups.h"
 #include "tools/http/metrics.h"
+#include "tools/http/reader_pool.h"
 #include "tools/http/report_reply.h"
 #include "tools/http/scene_views.h"
 

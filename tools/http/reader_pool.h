@@ -11,10 +11,10 @@
 namespace rota {
 
 // A few threads with a bounded line of work. They yield the processor to scheduling.
-class Lane {
+class ReaderPool {
  public:
   // Destruction waits for the work under way, and drops the rest.
-  Lane(std::size_t threads, std::size_t longest_line);
+  ReaderPool(std::size_t threads, std::size_t longest_line);
 
   // False if the line is full. `work` must not throw.
   bool offer(std::function<void()> work);

@@ -1,4 +1,4 @@
-#include "tools/http/lane.h"
+#include "tools/http/reader_pool.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -6,11 +6,11 @@
 
 namespace rota {
 
-Lane::Lane(std::size_t threads, std::size_t longest_line) : longest_line_(longest_line) {
+ReaderPool::ReaderPool(std::size_t threads, std::size_t longest_line) : longest_line_(longest_line) {
   while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { run(stop); });
 }
 
-bool Lane::offer(std::function<void()> work) {
+bool ReaderPool::offer(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   if (line_.size() >= longest_line_) return false;
   line_.push_back(std::move(work));
@@ -18,7 +18,7 @@ bool Lane::offer(std::function<void()> work) {
   return true;
 }
 
-void Lane::run(const std::stop_token& stop) {
+void ReaderPool::run(const std::stop_token& stop) {
   become_reader_thread();
   std::unique_lock lock(mutex_);
   while (news_.wait(lock, stop, [this] { return !line_.empty(); }) && !stop.stop_requested()) {
