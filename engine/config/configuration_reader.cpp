@@ -40,7 +40,7 @@ void read_node_order(const Section& policy, Partition& partition) {
 Partition read_partition(const Section& section) {
   section.allow_keys(
       {"name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver"});
-  QueueTree tree = read_queue_tree(section);
+  ConfiguredQueues tree = read_queue_tree(section);
   const Section preemption = section["preemption"];
   preemption.allow_keys({"enabled", "quotapreemptionenabled"});
   Partition partition{.rules = read_placement_rules(section["placementrules"], tree),

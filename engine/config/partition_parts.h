@@ -14,14 +14,14 @@
 
 namespace rota {
 
-struct QueueTree {
+struct ConfiguredQueues {
   std::vector<QueueConfig> queues;                     // Every parent before its children.
   std::set<std::string, std::less<>> flagged_parents;  // Root, and those that say `parent: true`.
 };
 
-QueueTree read_queue_tree(const Section& partition);
+ConfiguredQueues read_queue_tree(const Section& partition);
 
-std::vector<PlacementRule> read_placement_rules(const Section& rules, const QueueTree& tree);
+std::vector<PlacementRule> read_placement_rules(const Section& rules, const ConfiguredQueues& tree);
 
 // A queue's own properties, with a warning for each that will not be obeyed.
 Labels read_properties(const Section& properties);

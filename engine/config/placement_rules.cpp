@@ -74,7 +74,7 @@ RuleStep read_step(const Section& rule) {
 using Configured = std::map<std::string_view, bool>;
 
 // Follows the fixed rules that a chain starts from.
-void check_fixed_path(const Section& section, const PlacementRule& rule, const QueueTree& tree,
+void check_fixed_path(const Section& section, const PlacementRule& rule, const ConfiguredQueues& tree,
                       const Configured& queues) {
   std::string path(kRootQueue);
   auto step = rule.steps.rbegin();
@@ -100,7 +100,7 @@ void check_fixed_path(const Section& section, const PlacementRule& rule, const Q
 
 }  // namespace
 
-std::vector<PlacementRule> read_placement_rules(const Section& rules, const QueueTree& tree) {
+std::vector<PlacementRule> read_placement_rules(const Section& rules, const ConfiguredQueues& tree) {
   Configured queues;
   for (const QueueConfig& queue : tree.queues) queues.emplace(queue.path, queue.parent);
   std::vector<PlacementRule> read;

@@ -60,7 +60,7 @@ struct Ancestry {
 
 class TreeReader {
  public:
-  QueueTree read(const Section& partition) && {
+  ConfiguredQueues read(const Section& partition) && {
     const Section listed = partition["queues"];
     if (!listed) partition.fail("queues is missing");
     const std::vector<Section> top = listed.items();
@@ -144,12 +144,12 @@ class TreeReader {
     return add(queue, queue["queues"], std::move(config), above, limits);
   }
 
-  QueueTree tree_;
+  ConfiguredQueues tree_;
   std::set<std::string> paths_;
 };
 
 }  // namespace
 
-QueueTree read_queue_tree(const Section& partition) { return TreeReader().read(partition); }
+ConfiguredQueues read_queue_tree(const Section& partition) { return TreeReader().read(partition); }
 
 }  // namespace rota

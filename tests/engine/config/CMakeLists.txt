@@ -1,0 +1,1 @@
+rota_tests(config_tests rota_files ZLIB::ZLIB)
