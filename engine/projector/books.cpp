@@ -50,7 +50,9 @@ void charge_accounts(const Pod& pod, int sign) {
 void charge_pending(Pod& pod, int sign) {
   App& app = *pod.app;
   app.pending.add(pod.request(), sign);
-  if ((app.pending_by_shape[pod.shape_id] += sign) != 0) return;
+  std::int64_t& alike = app.pending_by_shape[pod.shape_id];
+  alike += sign;
+  if (alike != 0) return;
   app.pending_by_shape.erase(pod.shape_id);
   std::erase_if(app.waiting, [&pod](const Waiting& waiting) { return waiting.shape == pod.shape_id; });
 }

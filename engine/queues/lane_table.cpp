@@ -19,7 +19,7 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
   }
   ask.lane = &lane;
   lane.asks.emplace(ask.rank, &ask);
-  tree_.relist(lane);
+  order_.relist(lane);
 }
 
 void LaneTable::unseat(Ask& ask) {
@@ -27,7 +27,7 @@ void LaneTable::unseat(Ask& ask) {
   Lane& lane = *ask.lane;
   lane.asks.erase(ask.rank);
   ask.lane = nullptr;
-  tree_.relist(lane);
+  order_.relist(lane);
   if (lane.asks.empty()) emptied_.push_back(lane.serial);
 }
 
@@ -36,7 +36,7 @@ void LaneTable::rerank(Ask& ask, PodRank rank) {
   node.key() = rank;
   ask.rank = std::move(rank);
   ask.lane->asks.insert(std::move(node));
-  tree_.relist(*ask.lane);
+  order_.relist(*ask.lane);
 }
 
 void LaneTable::drop_empty_lanes() {
@@ -77,7 +77,7 @@ void LaneTable::set_status(Lane& lane, Lane::Status status, Branch* parked_at) {
   lane.parked_at = parked_at;
   if (LaneSet* parking = parking_of(lane)) parking->emplace(lane.serial, &lane);
   if (status == Lane::Status::NoRoom) without_room_.emplace(lane.serial, &lane);
-  tree_.relist(lane);
+  order_.relist(lane);
 }
 
 void LaneTable::wake_all(const LaneSet& lanes) {

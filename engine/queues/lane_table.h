@@ -6,14 +6,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/queues/queue_tree.h"
+#include "engine/queues/queue_order.h"
 
 namespace rota {
 
 // Owns the lanes, and parks and wakes them.
 class LaneTable {
  public:
-  explicit LaneTable(QueueTree& tree) : tree_(tree) {}
+  explicit LaneTable(QueueOrder& order) : order_(order) {}
 
   // What, besides its class and hold, decides the lane of an application's ask.
   struct Tenant {
@@ -49,7 +49,7 @@ class LaneTable {
   LaneSet* parking_of(Lane& lane);
   void wake_all(const LaneSet& lanes);
 
-  QueueTree& tree_;
+  QueueOrder& order_;
   Lanes lanes_;
   std::unordered_map<std::uint64_t, Lanes::iterator> by_serial_;
   std::uint64_t last_serial_ = 0;

@@ -10,7 +10,7 @@
 #include "engine/nodes/placer.h"
 #include "engine/queues/ranks.h"
 
-// The parts of the Line. Only the Line and its QueueTree change them.
+// The parts of the Line. Only the Line and its QueueOrder change them.
 
 namespace rota {
 

@@ -23,7 +23,7 @@ LaneTable::Tenant tenant_of(const App& app, Branch& leaf) {
 void Line::refresh() {
   const State& state = journal_.state();
   if (needs_rebuild_ || generation_ != placer_.generation()) rebuild();
-  if (std::exchange(capacity_changed_, false)) tree_.touch_all();
+  if (std::exchange(capacity_changed_, false)) order_.touch_all();
   for (const PodId id : retries_.take_due(journal_.now())) arrivals_.push_back(id);
   for (const PodId id : arrivals_) {
     const Pod* pod = state.find_pod(id);
@@ -40,7 +40,7 @@ void Line::refresh() {
   stale_apps_.clear();
   lanes_.drop_empty_lanes();
   for (const FitClass* fit : placer_.take_woken()) lanes_.wake(fit);
-  tree_.refresh();
+  order_.refresh();
 }
 
 void Line::rebuild() {
@@ -52,7 +52,7 @@ void Line::rebuild() {
   stale_apps_.clear();
   arrivals_.clear();
   lanes_.clear();
-  tree_.clear();
+  order_.clear();
   for (const auto& [app_id, app] : journal_.state().apps) {
     if (app.pending_by_shape.empty()) continue;
     for (const auto& [id, pod] : app.pods) {
@@ -78,7 +78,7 @@ void Line::enter(const Pod& pod) {
   Applicant& applicant = applicants_[pod.app_id];
   if (applicant.app == nullptr) {
     applicant.app = pod.app;
-    applicant.tenant.leaf = &tree_.branch_of(*pod.app->queue);
+    applicant.tenant.leaf = &order_.branch_of(*pod.app->queue);
     applicant.waits_for_gang = waits_for_gang(*pod.app);
   }
   const Hold hold = hold_of(pod);
@@ -120,7 +120,7 @@ void Line::reseat(Applicant& applicant) {
   leaf.priorities.replace(applicant.priority, priority);
   applicant.priority = priority;
   applicant.stale = false;
-  tree_.touch(leaf);
+  order_.touch(leaf);
 
   // Without a pending pod the application may have left its queue.
   LaneTable::Tenant tenant = priority ? tenant_of(*applicant.app, leaf) : applicant.tenant;
@@ -162,7 +162,7 @@ void Line::reseat(Applicant& applicant) {
 }
 
 void Line::park_at_limit(Lane& lane, const Queue& queue) {
-  lanes_.set_status(lane, Lane::Status::AtLimit, &tree_.branch_of(queue));
+  lanes_.set_status(lane, Lane::Status::AtLimit, &order_.branch_of(queue));
 }
 
 void Line::park_for_room(Lane& lane) {
@@ -181,7 +181,7 @@ void Line::set_awaits_placeholder(PodId pod, bool awaits) {
 
 void Line::ease_limits(const Queue& leaf) {
   limits_eased_ = true;
-  for (Branch* branch = &tree_.branch_of(leaf); branch != nullptr; branch = branch->parent) {
+  for (Branch* branch = &order_.branch_of(leaf); branch != nullptr; branch = branch->parent) {
     lanes_.wake_parked_at(*branch);
   }
   lanes_.wake_gangs();
@@ -201,7 +201,7 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
   const bool withdrew_claim = before.reserved_node != nullptr && pod.reserved_node == nullptr && pod.node == nullptr;
   if (released || withdrew_claim || (pod.is_victim() && before.state != pod.state)) ease_limits(*app.queue);
   if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
-    tree_.touch(tree_.branch_of(*app.queue));
+    order_.touch(order_.branch_of(*app.queue));
     touch(app);
   }
 }
@@ -210,7 +210,7 @@ void Line::app_changed(const App& app) {
   if (app.queue == nullptr || needs_rebuild_) return;
   const bool may_have_freed_slot = !app.holds_slot() && (app.started || app.state == AppState::Resuming ||
                                                          app.state == AppState::Failing || app.placeholders.live() > 0);
-  if (may_have_freed_slot && tree_.branch_of(*app.queue).limits_apps) ease_limits(*app.queue);
+  if (may_have_freed_slot && order_.branch_of(*app.queue).limits_apps) ease_limits(*app.queue);
   const auto found = applicants_.find(app.id);
   if (found == applicants_.end()) return;
   Applicant& applicant = found->second;
@@ -222,17 +222,17 @@ void Line::app_changed(const App& app) {
 }
 
 void Line::queue_changed(const Queue& queue) {
-  Branch* branch = tree_.find(queue);
+  Branch* branch = order_.find(queue);
   if (branch == nullptr) return;
-  QueueTree::read_limits(*branch);
-  tree_.touch(*branch);
+  QueueOrder::read_limits(*branch);
+  order_.touch(*branch);
   ease_limits(queue);
   for (const auto& [id, app] : queue.apps) touch(*app);
 }
 
 void Line::queue_removing(const Queue& queue) {
   refresh();
-  tree_.remove(queue);
+  order_.remove(queue);
 }
 
 }  // namespace rota

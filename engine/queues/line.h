@@ -18,9 +18,9 @@ class Line : public Observer {
 
   void refresh();
   // The lane whose first pod goes next; null if all are parked.
-  Lane* first_open() const { return tree_.first_open(); }
+  Lane* first_open() const { return order_.first_open(); }
   static bool precedes(const Lane& first, const Lane& second) {
-    return QueueTree::precedes(*first.leaf, first.rank(), *second.leaf, second.rank());
+    return QueueOrder::precedes(*first.leaf, first.rank(), *second.leaf, second.rank());
   }
 
   // Until something is released in that queue, or its limits change.
@@ -78,8 +78,8 @@ class Line : public Observer {
 
   Journal& journal_;
   Placer& placer_;
-  QueueTree tree_{journal_.state()};
-  LaneTable lanes_{tree_};
+  QueueOrder order_{journal_.state()};
+  LaneTable lanes_{order_};
   std::unordered_map<AppId, Applicant> applicants_;
   std::unordered_map<PodId, Seat> seats_;
   std::set<PodId> awaiting_placeholder_;

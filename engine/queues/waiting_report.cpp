@@ -79,7 +79,7 @@ void WaitingReport::run() {
     for (const auto& [rank, ask] : lane->asks) asks.push_back(ask);
   }
   std::ranges::sort(asks, [](const Ask* left, const Ask* right) {
-    return QueueTree::precedes(*left->lane->leaf, left->rank, *right->lane->leaf, right->rank);
+    return QueueOrder::precedes(*left->lane->leaf, left->rank, *right->lane->leaf, right->rank);
   });
   const Duration pause(asks.size() / kAsksPerMillisecondOfPause);
   not_before_ = now + std::clamp(pause, kShortestPause, kLongestPause);

@@ -1,4 +1,4 @@
-#include "engine/queues/queue_tree.h"
+#include "engine/queues/queue_order.h"
 
 #include <algorithm>
 #include <functional>
@@ -23,7 +23,7 @@ void rekey(std::map<Key, Value>& entries, const Key* old_key, const Key* new_key
 
 }  // namespace
 
-Branch& QueueTree::branch_of(const Queue& queue) {
+Branch& QueueOrder::branch_of(const Queue& queue) {
   if (Branch* known = find(queue)) return *known;
   Branch* parent = queue.parent == nullptr ? nullptr : &branch_of(*queue.parent);
   Branch& branch = branches_[&queue];
@@ -40,41 +40,41 @@ Branch& QueueTree::branch_of(const Queue& queue) {
   return branch;
 }
 
-void QueueTree::read_limits(Branch& branch) {
+void QueueOrder::read_limits(Branch& branch) {
   const bool has_limits = !branch.queue->config->limits.empty();
   branch.limits_users = has_limits || (branch.parent != nullptr && branch.parent->limits_users);
   branch.limits_apps = has_limits || branch.queue->quota().max_applications > 0 ||
                        (branch.parent != nullptr && branch.parent->limits_apps);
 }
 
-Branch* QueueTree::find(const Queue& queue) {
+Branch* QueueOrder::find(const Queue& queue) {
   const auto found = branches_.find(&queue);
   return found == branches_.end() ? nullptr : &found->second;
 }
 
-void QueueTree::remove(const Queue& queue) {
+void QueueOrder::remove(const Queue& queue) {
   refresh();
   branches_.erase(&queue);
 }
 
-void QueueTree::clear() {
+void QueueOrder::clear() {
   branches_.clear();
   stale_.clear();
   root_ = nullptr;
 }
 
-void QueueTree::touch(Branch& branch) {
+void QueueOrder::touch(Branch& branch) {
   for (Branch* each = &branch; each->parent != nullptr && !each->stale; each = each->parent) {
     each->stale = true;
     stale_.push_back(each);
   }
 }
 
-void QueueTree::touch_all() {
+void QueueOrder::touch_all() {
   for (auto& [queue, branch] : branches_) touch(branch);
 }
 
-void QueueTree::relist(Lane& lane) {
+void QueueOrder::relist(Lane& lane) {
   const bool open = lane.status == Lane::Status::Open && !lane.asks.empty();
   rekey(lane.leaf->open_lanes, lane.listed_as ? &*lane.listed_as : nullptr, open ? &lane.rank() : nullptr, &lane);
   if (open) {
@@ -85,14 +85,14 @@ void QueueTree::relist(Lane& lane) {
   touch(*lane.leaf);
 }
 
-void QueueTree::refresh() {
+void QueueOrder::refresh() {
   // Children first, since a parent's priority and openness follow from theirs.
   std::ranges::sort(stale_, std::greater(), &Branch::depth);
   for (Branch* branch : stale_) rerank(*branch);
   stale_.clear();
 }
 
-void QueueTree::rerank(Branch& branch) {
+void QueueOrder::rerank(Branch& branch) {
   branch.stale = false;
   std::optional<std::int32_t> priority = branch.priorities.highest();
   if (priority) priority = priority_outside(*branch.queue, *priority);
@@ -106,7 +106,7 @@ void QueueTree::rerank(Branch& branch) {
   branch.listed = open;
 }
 
-Lane* QueueTree::first_open() const {
+Lane* QueueOrder::first_open() const {
   for (const Branch* branch = root_; branch != nullptr;) {
     // A leaf that has become a parent serves its own applications first.
     if (!branch->open_lanes.empty()) return branch->open_lanes.begin()->second;
@@ -115,8 +115,8 @@ Lane* QueueTree::first_open() const {
   return nullptr;
 }
 
-bool QueueTree::precedes(const Branch& first, const PodRank& first_rank, const Branch& second,
-                         const PodRank& second_rank) {
+bool QueueOrder::precedes(const Branch& first, const PodRank& first_rank, const Branch& second,
+                          const PodRank& second_rank) {
   if (&first == &second) return first_rank < second_rank;
   const Branch* left = &first;
   const Branch* right = &second;

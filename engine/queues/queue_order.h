@@ -8,9 +8,9 @@
 namespace rota {
 
 // Keeps each queue's children, and each leaf's open lanes, in the order of scheduling.
-class QueueTree {
+class QueueOrder {
  public:
-  explicit QueueTree(const State& state) : state_(state) {}
+  explicit QueueOrder(const State& state) : state_(state) {}
 
   // Made on first use.
   Branch& branch_of(const Queue& queue);
