@@ -21,6 +21,12 @@ inline void put_number(std::string& bytes, std::uint64_t number) {
   boost::endian::store_big_u64(reinterpret_cast<unsigned char*>(&bytes[bytes.size() - kNumberSize]), number);
 }
 
+inline std::string key_of(std::uint64_t number) {
+  std::string key;
+  put_number(key, number);
+  return key;
+}
+
 inline std::uint64_t take_number(std::string_view& bytes) {
   const std::uint64_t number = boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(bytes.data()));
   bytes.remove_prefix(kNumberSize);

@@ -10,7 +10,7 @@
 namespace rota {
 namespace {
 
-constexpr std::size_t kHeaderSize = sizeof(Hash) + 4 * kNumberSize;
+constexpr std::size_t kFrameHeaderSize = sizeof(Hash) + 4 * kNumberSize;
 
 StoredFrame split(std::string_view record) {
   StoredFrame frame{.record = record};
@@ -45,7 +45,7 @@ Link origin_of(std::string_view log_id) { return {.hash = sha256(log_id)}; }
 StoredFrame chain_frame(const Link& previous, std::uint64_t first_seq, std::uint64_t last_seq, std::int64_t time,
                         std::string_view payload, std::string& buffer) {
   buffer.clear();
-  buffer.reserve(kHeaderSize + payload.size() + sizeof(Hash));
+  buffer.reserve(kFrameHeaderSize + payload.size() + sizeof(Hash));
   buffer += as_bytes(previous.hash);
   put_number(buffer, previous.seq);
   put_number(buffer, first_seq);
@@ -57,7 +57,7 @@ StoredFrame chain_frame(const Link& previous, std::uint64_t first_seq, std::uint
 }
 
 std::optional<StoredFrame> parse_frame(std::string_view record) {
-  if (!is_sealed(record, kHeaderSize)) return std::nullopt;
+  if (!is_sealed(record, kFrameHeaderSize)) return std::nullopt;
   const StoredFrame frame = split(record);
   if (frame.first_seq <= frame.previous_seq || frame.end.seq < frame.first_seq) return std::nullopt;
   return frame;

@@ -27,12 +27,6 @@ class SilentLogger : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-std::string key_of(std::uint64_t number) {
-  std::string key;
-  put_number(key, number);
-  return key;
-}
-
 // A reader holds every table open, so that the writer cannot delete one from under it.
 void allow_many_open_files() {
   rlimit limit{};
@@ -56,6 +50,7 @@ rocksdb::Options rocksdb_options() {
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.track_and_verify_wals_in_manifest = true;
   options.allow_fallocate = false;
+  options.db_host_id.clear();
   options.write_buffer_size = 8 * kMiB;
   options.max_write_buffer_number = 3;
   options.max_total_wal_size = 32 * kMiB;

@@ -42,7 +42,7 @@ std::string make_log_id(std::string_view seed) {
 }
 
 std::vector<fs::path> DataDirectory::parts() const {
-  return {identity(), head(), base(), frames(), snapshots(), index()};
+  return {identity(), head(), base(), frames(), snapshots(), index(), root_ / "event-ids"};
 }
 
 std::uint64_t DataDirectory::size() const {

@@ -12,24 +12,18 @@
 namespace rota {
 namespace {
 
-constexpr std::string_view kExtension = "index";
+constexpr std::string_view kIndexExtension = "index";
 // The range that the segment covers is stored under this key, which sorts after every entry's.
 constexpr std::string_view kRangeKey = "range";
-
-std::string key_of(std::uint32_t key) {
-  std::string bytes;
-  put_number(bytes, key);
-  return bytes;
-}
 
 }  // namespace
 
 std::vector<std::uint64_t> list_index_segments(const DataDirectory& directory) {
-  return numbered_files(directory.index(), kExtension);
+  return numbered_files(directory.index(), kIndexExtension);
 }
 
 std::filesystem::path index_segment_path(const DataDirectory& directory, std::uint64_t seq) {
-  return numbered_file(directory.index(), seq, kExtension);
+  return numbered_file(directory.index(), seq, kIndexExtension);
 }
 
 void write_index_segment(const DataDirectory& directory, std::uint64_t after, const Link& end,

@@ -23,6 +23,8 @@ LogWriter::LogWriter(const std::filesystem::path& directory, const LogWriterOpti
 LogWriter::~LogWriter() = default;
 
 State LogWriter::recover() {
+  // By now a follower may be using the caches.
+  if (parts_->recovered) return reader().state_at(std::nullopt);
   const LogView view = parts_->store.view();
   std::vector<Seq> bad_snapshots;
   State state = load_nearest(view, view.head.seq, &bad_snapshots);

@@ -42,66 +42,85 @@ Seq first_unfoldable(const LogView& view) {
   }
 }
 
-void append_gap(LogStore& store, const State& state, const Salvaged& found, Time now, RepairReport& report) {
-  const std::string lost = found.highest_seq > state.seq
-                               ? fmt::format("events {} to {} were lost to damage", state.seq + 1, found.highest_seq)
-                               : fmt::format("events after {} may have been lost to damage", state.seq);
-  const Frame frame{.first_seq = found.highest_seq + 1,
-                    .time = std::max(now, state.time),
-                    .pod_watch_version = state.pod_watch_version,
-                    .events = {Gap{"repair: " + lost}}};
-  store.append(frame.first_seq, frame.first_seq, frame.time.time_since_epoch().count(), encode_frame(frame));
-  report.gap_seq = frame.first_seq;
-}
+class Repair {
+ public:
+  Repair(const fs::path& root, Time now, Seq used_until)
+      : directory_(root), lock_(directory_.lock()), now_(now), used_until_(used_until) {}
 
-// Returns where it must stop next time, if it took a frame that cannot be folded.
-std::optional<Seq> build_replacement(const DataDirectory& damaged, const fs::path& work, Seq first_unwanted, Time now,
-                                     RepairReport& report) {
-  fs::remove_all(work);
-  LogStore store(work / "log", {.id = salvage_id(damaged)});
-  const Salvaged found = salvage_frames(damaged, store, first_unwanted, work / "scratch");
-  if (const Seq bad = first_unfoldable(store.view()); bad < first_unwanted) return bad;
+  RepairReport run() && {
+    report_.kept = finish_swap(directory_);
+    if (report_.kept) report_.fault = "an earlier repair had not finished";
+    try {
+      mend_sound_log();
+    } catch (const DamagedLog& damage) {
+      report_.fault = fmt::format("sequence number {}: {}", damage.first_bad_seq(), damage.cause());
+      replace_log();
+    }
+    return std::move(report_);
+  }
 
-  const State state = rebuild_caches(store.view());
-  report.last_good_seq = state.seq;
-  const bool is_whole =
-      found.mark && found.highest_seq == state.seq &&
-      (found.mark->seq < store.view().base.seq || link_at(store.view(), found.mark->seq) == *found.mark);
-  if (!is_whole) append_gap(store, state, found, now, report);
-  store.flush();
-  return std::nullopt;
-}
+ private:
+  void mend_sound_log() {
+    // Opening it to write would take up a directory that holds no log.
+    if (directory_.read_id().empty()) return;
+    LogStore store(directory_.root(), lock_);
+    const Verified verified = verify_log(store.view());
+    report_.last_good_seq = verified.state.seq;
+    if (!verified.cache_faults.empty()) {
+      report_.fault = verified.cache_faults.front();
+      rebuild_caches(store.view());
+    }
+    if (used_until_ > verified.state.seq) {
+      report_.fault = fmt::format("the log ends before sequence number {}", used_until_);
+      append_gap(store, verified.state, used_until_);
+    }
+  }
 
-void replace_log(const DataDirectory& directory, Time now, RepairReport& report) {
-  const fs::path work = draft_of(directory.repaired());
-  for (std::optional<Seq> limit = kEverything; limit;) limit = build_replacement(directory, work, *limit, now, report);
-  report.kept = swap_in(directory, work / "log");
-  fs::remove_all(work);
-}
+  void replace_log() {
+    const fs::path work = draft_of(directory_.repaired());
+    for (std::optional<Seq> limit = kEverything; limit;) limit = build_replacement(work, *limit);
+    report_.kept = swap_in(directory_, work / "log");
+    fs::remove_all(work);
+  }
+
+  // Returns where it must stop next time, if it took a frame that cannot be folded.
+  std::optional<Seq> build_replacement(const fs::path& work, Seq first_unwanted) {
+    fs::remove_all(work);
+    LogStore store(work / "log", {.id = salvage_id(directory_)});
+    const Salvaged found = salvage_frames(directory_, store, first_unwanted, work / "scratch");
+    const LogView view = store.view();
+    if (const Seq bad = first_unfoldable(view); bad < first_unwanted) return bad;
+
+    const State state = rebuild_caches(view);
+    report_.last_good_seq = state.seq;
+    const Seq used = std::max(found.highest_seq, used_until_);
+    const bool passes_mark =
+        found.mark && (found.mark->seq < view.base.seq || link_at(view, found.mark->seq) == *found.mark);
+    if (!passes_mark || used > state.seq) append_gap(store, state, used);
+    store.flush();
+    return std::nullopt;
+  }
+
+  void append_gap(LogStore& store, const State& state, Seq used) {
+    const std::string lost = used > state.seq ? fmt::format("events {} to {} are lost", state.seq + 1, used)
+                                              : fmt::format("events after {} may be lost", state.seq);
+    const Frame frame{.first_seq = used + 1,
+                      .time = std::max(now_, state.time),
+                      .pod_watch_version = state.pod_watch_version,
+                      .events = {Gap{"the log was repaired, and " + lost}}};
+    store.append(frame.first_seq, frame.first_seq, frame.time.time_since_epoch().count(), encode_frame(frame));
+    report_.gap_seq = frame.first_seq;
+  }
+
+  DataDirectory directory_;
+  File lock_;
+  Time now_;
+  Seq used_until_;
+  RepairReport report_;
+};
 
 }  // namespace
 
-RepairReport repair_log(const fs::path& root, Time now) {
-  const DataDirectory directory(root);
-  const File lock = directory.lock();
-  RepairReport report{.kept = finish_swap(directory)};
-  if (report.kept) report.fault = "an earlier repair had not finished";
-  try {
-    // A writer would take up an empty directory.
-    if (directory.read_id().empty()) return report;
-    const LogStore store(root, lock);
-    const std::vector<std::string> bad_caches = verify_log(store.view()).cache_faults;
-    report.last_good_seq = store.head().seq;
-    if (!bad_caches.empty()) {
-      report.fault = bad_caches.front();
-      rebuild_caches(store.view());
-    }
-    return report;
-  } catch (const DamagedLog& damage) {
-    report.fault = fmt::format("sequence number {}: {}", damage.first_bad_seq(), damage.cause());
-  }
-  replace_log(directory, now, report);
-  return report;
-}
+RepairReport repair_log(const fs::path& root, Time now, Seq used_until) { return Repair(root, now, used_until).run(); }
 
 }  // namespace rota

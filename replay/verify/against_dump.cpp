@@ -6,9 +6,6 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "engine/model/check.h"
-#include "engine/objects/decoder.h"
-
 namespace rota {
 namespace {
 
@@ -74,34 +71,7 @@ std::optional<Disagreement> compare(const State& state, const PodObject& pod) {
   return found;
 }
 
-// Plain JSON, however large, goes straight to the decoder. The YAML reader takes every other way of saving it.
-ListPage decode_dump(std::string_view text, std::string_view file_name) {
-  std::string converted;
-  if (!text.starts_with('{')) {
-    const std::vector<YamlNode> documents = parse_yaml(text, file_name);
-    if (documents.size() == 1) converted = to_json(documents.front());
-    text = converted;
-  }
-  try {
-    return ObjectDecoder().decode_list(Kind::Pod, text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{} is not the output of 'kubectl get pods -A -o json': {}", file_name, error.what()));
-  }
-}
-
 }  // namespace
-
-std::vector<PodObject> parse_pod_dump(std::string_view text, std::string_view file_name) {
-  std::vector<PodObject> pods;
-  for (Object& object : decode_dump(text, file_name).objects) {
-    const PodObject& pod = pods.emplace_back(std::move(std::get<PodObject>(object)));
-    if (pod.meta.uid.empty() || pod.meta.name_space.empty()) {
-      throw InputError(fmt::format("{}: item {} has no UID or no namespace, so it is not a pod that kubectl listed",
-                                   file_name, pods.size()));
-    }
-  }
-  return pods;
-}
 
 std::vector<Disagreement> compare_with_dump(const State& state, const std::vector<PodObject>& dump) {
   std::vector<Disagreement> found;

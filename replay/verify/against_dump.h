@@ -1,16 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/model/objects.h"
 #include "engine/projector/state.h"
 
 namespace rota {
-
-// The pods of `kubectl get pods -A -o json`, or `-o yaml`. Throws InputError, naming the file.
-std::vector<PodObject> parse_pod_dump(std::string_view text, std::string_view file_name);
 
 struct Disagreement {
   std::string pod;  // "NAMESPACE/NAME".

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/objects/pod_dump.h"
 #include "replay/audit/document.h"
 #include "replay/log/log_reader.h"
 #include "replay/verify/against_dump.h"
