@@ -7,7 +7,7 @@
 #include "engine/projector/codec.h"
 #include "engine/projector/invariants.h"
 #include "replay/log/fold.h"
-#include "replay/verify/tally.h"
+#include "replay/verify/totals_recount.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
 #include "storage/snapshot_files.h"
@@ -22,9 +22,9 @@ std::uint64_t check_work(const State& state) {
   return state.pods.size() + state.apps.size() + state.nodes.size() + state.queues.size();
 }
 
-std::vector<std::string> faults_of(const State& state, const Tally& tally) {
+std::vector<std::string> faults_of(const State& state, const TotalsRecount& totals) {
   std::vector<std::string> faults = check_invariants(state);
-  std::ranges::move(tally.differences(state), std::back_inserter(faults));
+  std::ranges::move(totals.differences(state), std::back_inserter(faults));
   return faults;
 }
 
@@ -36,8 +36,8 @@ class Verifier {
 
   Verified run() && {
     State& state = result_.state = load_base(view_);
-    Tally tally(state);
-    check(tally, 1);
+    TotalsRecount totals(state);
+    check(totals, 1);
     FrameCursor cursor(view_, 0);
     while (const StoredFrame* stored = cursor.next()) {
       const Frame frame = decode_stored(view_, *stored);
@@ -45,10 +45,10 @@ class Verifier {
         throw DamagedLog(view_.directory.root(), state.seq + 1, "events are missing, and no Gap says so");
       }
       apply_stored(view_, state, frame);
-      tally.add(frame);
+      totals.add(frame);
       count(frame);
       if (is_check_due()) {
-        check(tally, frame.first_seq);
+        check(totals, frame.first_seq);
         ++result_.frames_checked;
       } else {
         unchecked_ = true;
@@ -78,8 +78,8 @@ class Verifier {
            work_done_ + check_work(state) <= kFreeCheckWork + result_.events;
   }
 
-  void check(const Tally& tally, Seq first_seq) {
-    const std::vector<std::string> faults = faults_of(result_.state, tally);
+  void check(const TotalsRecount& totals, Seq first_seq) {
+    const std::vector<std::string> faults = faults_of(result_.state, totals);
     if (!faults.empty()) {
       // The fault may be in a frame that was not checked, and this throws for the first.
       if (unchecked_) Verifier(view_, options_, checked_until_).run();

@@ -11,9 +11,9 @@ namespace rota {
 
 // Counts the cluster's cumulative totals from the events alone. The invariant checker cannot: what they count has
 // left the state.
-class Tally {
+class TotalsRecount {
  public:
-  explicit Tally(const State& base);
+  explicit TotalsRecount(const State& base);
 
   void add(const Frame& frame);
 

@@ -1,4 +1,4 @@
-#include "replay/verify/tally.h"
+#include "replay/verify/totals_recount.h"
 
 #include <fmt/core.h>
 
@@ -8,13 +8,14 @@
 
 namespace rota {
 
-Tally::Tally(const State& base) : totals_(base.totals), nodes_removed_(base.nodes_removed), gaps_(base.gaps) {
+TotalsRecount::TotalsRecount(const State& base)
+    : totals_(base.totals), nodes_removed_(base.nodes_removed), gaps_(base.gaps) {
   for (const auto& [id, pod] : base.pods) {
     if (is_live(pod.state) && !pod.is_foreign() && !pod.spec.placeholder) ever_allocated_[id] = pod.ever_allocated;
   }
 }
 
-void Tally::add(const Frame& frame) {
+void TotalsRecount::add(const Frame& frame) {
   Seq seq = frame.first_seq;
   const Overloaded count{[&](const AppSubmitted&) { ++totals_.apps_entered[index_of(AppState::New)]; },
                          [&](const AppMoved& move) { ++totals_.apps_entered[index_of(move.to)]; },
@@ -35,7 +36,7 @@ void Tally::add(const Frame& frame) {
   }
 }
 
-void Tally::add_move(const PodMoved& move) {
+void TotalsRecount::add_move(const PodMoved& move) {
   const auto pod = ever_allocated_.find(move.pod);
   if (pod == ever_allocated_.end()) return;
   if (move.to == PodState::Allocated && !std::exchange(pod->second, true)) ++totals_.pods_allocated;
@@ -46,7 +47,7 @@ void Tally::add_move(const PodMoved& move) {
   ever_allocated_.erase(pod);
 }
 
-std::vector<std::string> Tally::differences(const State& state) const {
+std::vector<std::string> TotalsRecount::differences(const State& state) const {
   std::vector<std::string> faults;
   const auto compare = [&](std::int64_t kept, std::int64_t counted, std::string_view what,
                            std::string_view which = {}) {
