@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "engine/model/check.h"
@@ -55,6 +56,7 @@ Facts app_facts(const App* app) {
           {"gang", std::string(name_of(app->gang.phase))},
           {"deadline", since_start(app->gang.deadline)},
           {"waiting", app->waiting.empty() ? kNone : std::string(name_of(app->waiting.front().obstacle->reason))},
+          {"memory-seconds", fmt::format("{}", resource_seconds(*app, UsageKind::Work).memory())},
           {"cpu-seconds", format_amount(kVcore, resource_seconds(*app, UsageKind::Work).vcore())}};
 }
 
@@ -76,6 +78,10 @@ Facts counts(World& world) {
   const State& state = world.state();
   std::string order;
   for (const auto& [id, app] : state.apps) order += (order.empty() ? "" : ",") + app.spec->id;
+  const std::vector<Object> objects = world.cluster().list(Kind::Pod).objects;
+  const auto is_unschedulable = [](const Object& pod) {
+    return std::get<PodObject>(pod).condition->reason == "Unschedulable";
+  };
   return {{"apps", std::to_string(state.running_apps())},
           {"running", std::to_string(state.real_pods.holding())},
           {"pending", std::to_string(state.real_pods.pending())},
@@ -83,9 +89,16 @@ Facts counts(World& world) {
           {"placeholders", std::to_string(state.placeholders.holding())},
           {"preempted", std::to_string(state.totals.pods_preempted)},
           {"events", std::to_string(state.seq)},
-          {"objects", std::to_string(world.cluster().list(Kind::Pod).objects.size())},
+          {"objects", std::to_string(objects.size())},
+          {"unschedulable", std::to_string(std::ranges::count_if(objects, is_unschedulable))},
           {"order", or_none(order)},
           {"ready", world.is_ready() ? "yes" : "no"}};
+}
+
+Facts history_facts(const HistoryRow& row) {
+  return {{"apps", std::to_string(row.running_apps)},
+          {"running", std::to_string(row.running_pods)},
+          {"cumulative", std::to_string(row.cumulative_pods)}};
 }
 
 }  // namespace
@@ -96,6 +109,7 @@ Facts facts_of(World& world, const std::string& kind, const std::string& name) {
   if (kind == "queue") return queue_facts(world.state().find_queue(name));
   if (kind == "node") return node_facts(world.state().find_node(name));
   if (kind == "counts") return counts(world);
+  if (kind == "history" && !world.state().history.empty()) return history_facts(world.state().history.back());
   throw InputError(fmt::format("nothing is known about a '{}'", kind));
 }
 

@@ -9,8 +9,8 @@ namespace rota {
 
 using Facts = std::map<std::string, std::string>;
 
-// What a scenario may show or expect of a pod, app, queue or node, or of the counts. An absent value is "none".
-// Throws InputError for another kind.
+// What a scenario may show or expect of a pod, app, queue or node, of the counts, or of the history's last row.
+// An absent value is "none". Throws InputError for another kind.
 Facts facts_of(World& world, const std::string& kind, const std::string& name);
 
 }  // namespace rota

@@ -3,23 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "engine/model/check.h"
 #include "tests/harness/shorthand.h"
+#include "tests/harness/transcript.h"
 #include "tests/scenarios/facts.h"
-#include "tests/scenarios/transcript.h"
 #include "tools/files/read_file.h"
 
 namespace rota {
 namespace {
 
 constexpr std::size_t kLargestFile = 1 << 20;
-
-// In the order of Action's alternatives.
-constexpr std::array<std::string_view, std::variant_size_v<Action>> kWrites{
-    "bind", "delete", "create", "condition", "victim", "fail", "volume", "select-node", "event", "notice"};
 
 Duration duration_of(const std::string& text) {
   const std::optional<Duration> duration = parse_duration(text);
@@ -34,21 +29,19 @@ Enum named(const std::string& name) {
   return *value;
 }
 
-// The pod that a write is about, if it names one.
-std::string target_of(const Action& action) {
-  return std::visit(
-      [](const auto& write) -> std::string {
-        if constexpr (requires { write.pod; }) return short_name(write.pod.name_space, write.pod.name);
-        return "";
-      },
-      action);
-}
-
-// "~TEXT" is contained, "<N" is less, and anything else is equal.
+// "~TEXT" is contained, "<N" is less, ">N" is more, and anything else is equal.
 bool meets(const std::string& value, const std::string& expected) {
   if (expected.starts_with('~')) return value.find(expected.substr(1)) != std::string::npos;
   if (expected.starts_with('<')) return std::stoll(value) < std::stoll(expected.substr(1));
+  if (expected.starts_with('>')) return std::stoll(value) > std::stoll(expected.substr(1));
   return value == expected;
+}
+
+const PodSpec& oldest_placeholder(const State& state) {
+  for (const Pod* pod : state.pods_in_log_order()) {
+    if (pod->spec.placeholder && is_live(pod->state)) return pod->spec;
+  }
+  throw InputError("there is no placeholder");
 }
 
 class Scenario {
@@ -105,6 +98,9 @@ class Scenario {
     const std::string operand = statement.word(1);
     if (verb == "run") {
       operand.empty() ? world.run() : world.run_for(duration_of(operand));
+    } else if (verb == "delete" && operand == "placeholder") {
+      const PodSpec& oldest = oldest_placeholder(world.state());
+      world.cluster().remove(Kind::Pod, oldest.name_space, oldest.name);
     } else if (verb == "delete") {
       const Kind kind = operand == "pod" ? Kind::Pod : operand == "node" ? Kind::Node : named<Kind>(operand);
       world.cluster().remove(kind, statement.setting("ns", kind == Kind::Pod ? "default" : ""), statement.word(2));

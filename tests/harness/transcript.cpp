@@ -1,4 +1,4 @@
-#include "tests/scenarios/transcript.h"
+#include "tests/harness/transcript.h"
 
 #include <fmt/core.h>
 
@@ -80,6 +80,15 @@ struct Describer {
 
 std::string short_name(const std::string& name_space, const std::string& name) {
   return name_space == "default" || name_space.empty() ? name : name_space + '/' + name;
+}
+
+std::string target_of(const Action& action) {
+  return std::visit(
+      [](const auto& write) -> std::string {
+        if constexpr (requires { write.pod; }) return short_name(write.pod.name_space, write.pod.name);
+        return "";
+      },
+      action);
 }
 
 void Transcript::add(Duration time, const Frame& frame) {

@@ -9,6 +9,14 @@
 
 namespace rota {
 
+// In the order of Action's alternatives.
+inline constexpr auto kWrites =
+    names("bind", "delete", "create", "condition", "victim", "fail", "volume", "select-node", "event", "notice");
+static_assert(kWrites.size() == std::variant_size_v<Action>);
+
+// The pod that a write is about, if it names one.
+std::string target_of(const Action& action);
+
 // "NAME", or "NAMESPACE/NAME" outside the namespace "default".
 std::string short_name(const std::string& name_space, const std::string& name);
 
