@@ -160,7 +160,7 @@ metadata:
   namespace: analytics
   labels: {applicationId: query-uniqueautogen, queue: root.analytics.adhoc}
   annotations:
-    rota/count: "9"
+    rota/count: "18"
     rota/submit-at: 5s
     rota/run-for: 12s
     rota/delete-at: 4m59s

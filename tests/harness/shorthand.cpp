@@ -53,8 +53,8 @@ std::string task_groups(const std::string& groups) {
   YamlNode list{.type = YamlNode::Type::List};
   for (const std::string& each : split(groups, ',')) {
     const std::vector<std::string> parts = split(each, ':');
-    YamlNode& group =
-        list.children.emplace_back(yaml(fmt::format("{{name: {}, minMember: {}}}", parts.at(0), parts.at(1))));
+    YamlNode& group = list.children.emplace_back(
+        yaml(fmt::format("{{name: {}, minMember: {}}}", json_quoted(parts.at(0)), parts.at(1))));
     constexpr std::array kResources{"cpu", "memory", "nvidia.com/gpu"};
     for (std::size_t index = 2; index < parts.size(); ++index) {
       at(group, {"minResource"}).set(kResources.at(index - 2), text(parts[index]));
@@ -131,7 +131,7 @@ class Builder {
     copy("pods", node, {"status", "allocatable"}, "pods");
     copy("cordoned", node, {"spec"}, "unschedulable", false);
     if (const std::string taint = take("taint"); !taint.empty()) {
-      at(node, {"spec"}).set("taints", yaml("[{effect: NoSchedule, key: " + taint + "}]"));
+      at(node, {"spec"}).set("taints", yaml("[{effect: NoSchedule, key: " + json_quoted(taint) + "}]"));
     }
     return node;
   }
@@ -151,7 +151,8 @@ class Builder {
     copy("grace", pod, {"spec"}, "terminationGracePeriodSeconds", false);
     copy_prefixed("select:", pod, {"spec", "nodeSelector"});
     if (const std::string claim = take("claim"); !claim.empty()) {
-      at(pod, {"spec"}).set("volumes", yaml("[{name: data, persistentVolumeClaim: {claimName: " + claim + "}}]"));
+      at(pod, {"spec"})
+          .set("volumes", yaml("[{name: data, persistentVolumeClaim: {claimName: " + json_quoted(claim) + "}}]"));
     }
     copy("run-for", pod, {"metadata", "annotations"}, "rota/run-for");
     copy("result", pod, {"metadata", "annotations"}, "rota/result");
@@ -185,14 +186,14 @@ class Builder {
       at(pod, {"metadata"}).set("finalizers", list_of(text(finalizer)));
     }
     if (const std::string owner = take("owner"); !owner.empty()) {
-      at(pod, {"metadata"}).set("ownerReferences", yaml("[{kind: Pod, name: " + owner + "}]"));
+      at(pod, {"metadata"}).set("ownerReferences", yaml("[{kind: Pod, name: " + json_quoted(owner) + "}]"));
     }
     if (const std::string node = take("daemon"); !node.empty()) {
       at(pod, {"metadata"})
           .set("ownerReferences", yaml("[{kind: DaemonSet, name: agent, uid: agent, controller: true}]"));
       at(pod, {"spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"})
           .set("nodeSelectorTerms",
-               yaml("[{matchFields: [{key: metadata.name, operator: In, values: [" + node + "]}]}]"));
+               yaml("[{matchFields: [{key: metadata.name, operator: In, values: [" + json_quoted(node) + "]}]}]"));
     }
   }
 
