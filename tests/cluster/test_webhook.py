@@ -1,0 +1,163 @@
+"""The admission controller, called by the real API server."""
+
+import base64
+import signal
+import ssl
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+import requests
+
+from harness.cluster import Cluster
+from harness.kube import ApiError, Json
+from harness.objects import HOME_NAMESPACE, NAMESPACE, YUNIKORN, container, pod, queues_config_map
+from harness.process import LOOPBACK, Process, free_port
+from harness.scheduler import rota_binary, run_rota
+from harness.waiting import eventually, eventually_equal, stays_equal
+
+pytestmark = [pytest.mark.webhook, pytest.mark.rota_only]
+
+SECRETS = f"/api/v1/namespaces/{HOME_NAMESPACE}/secrets"
+SECRET = f"{SECRETS}/admission-controller-secrets"
+REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1"
+MUTATIONS = f"{REGISTRATIONS}/mutatingwebhookconfigurations/yunikorn-admission-controller-mutations"
+VALIDATIONS = f"{REGISTRATIONS}/validatingwebhookconfigurations/yunikorn-admission-controller-validations"
+PLAIN_SPEC = {"restartPolicy": "Never", "containers": [container()]}
+
+
+class Replica:
+    def __init__(self, cluster: Cluster, directory: Path, port: int, registered_port: int) -> None:
+        self.port = port
+        self.url = f"https://{LOOPBACK}:{port}"
+        flags = [f"--kubeconfig={cluster.kubeconfig}", f"--listen={LOOPBACK}:{port}"]
+        command = [str(rota_binary()), "webhook", *flags, f"--url=https://{LOOPBACK}:{registered_port}"]
+        self.process = Process(command, directory / f"webhook-{port}.log")
+
+    def await_registrations(self, count: int) -> None:
+        def so_far() -> bool:
+            self.process.require_running()
+            return self.process.output().count("registered with the API server") >= count
+
+        eventually(so_far, "the webhook to register", timeout=90)
+
+    def certificate(self) -> str:
+        return ssl.get_server_certificate((LOOPBACK, self.port))
+
+
+Start = Callable[[int], list[Replica]]
+
+
+def scheduler_given(cluster: Cluster, namespace: str = NAMESPACE, labels: Json | None = None) -> str:
+    """The scheduler that a plain pod would get."""
+    body = {"metadata": {"name": "probe", "labels": labels}, "spec": PLAIN_SPEC}
+    response = cluster.kube.request("POST", f"/api/v1/namespaces/{namespace}/pods", body, dryRun="All")
+    return response.json()["spec"]["schedulerName"]
+
+
+def bundle_of(cluster: Cluster) -> bytes:
+    (webhook,) = cluster.kube.request("GET", MUTATIONS).json()["webhooks"]
+    return base64.b64decode(webhook["clientConfig"]["caBundle"])
+
+
+def health_of(replica: Replica, bundle: bytes, directory: Path) -> int:
+    (directory / "bundle.pem").write_bytes(bundle)
+    with requests.Session() as http:
+        http.trust_env = False
+        return http.get(f"{replica.url}/health", verify=str(directory / "bundle.pem"), timeout=20).status_code
+
+
+@pytest.fixture
+def start(cluster: Cluster, tmp_path: Path) -> Iterator[Start]:
+    """Starts replicas at once on an empty Secret. The API server calls the first."""
+    cluster.reset()
+    cluster.kube.request("POST", SECRETS, {"metadata": {"name": "admission-controller-secrets"}})
+    replicas: list[Replica] = []
+
+    def start_replicas(count: int) -> list[Replica]:
+        ports = [free_port() for _ in range(count)]
+        replicas.extend(Replica(cluster, tmp_path, port, ports[0]) for port in ports)
+        for replica in replicas:
+            replica.process.start()
+        for replica in replicas:
+            replica.await_registrations(1)
+        eventually_equal(lambda: scheduler_given(cluster), "yunikorn", "a plain pod's scheduler")
+        return replicas
+
+    yield start_replicas
+    for replica in replicas:
+        replica.process.kill()
+    for path in (MUTATIONS, VALIDATIONS, SECRET):
+        cluster.kube.request("DELETE", path, tolerate=[404])
+
+
+def test_it_mutates_a_jobs_pods_and_refuses_a_forged_user_and_a_bad_config_map(cluster, start, tmp_path):
+    start(1)
+    kube = cluster.kube
+    with pytest.raises(ApiError, match="'admin' is not allowed to set the annotation"):
+        kube.create(pod("forged", user="ana"))
+
+    bad = tmp_path / "queues.yaml"
+    bad.write_text("partitions:\n  - queues:\n      - name: a.b\n")
+    with pytest.raises(ApiError) as refusal:
+        kube.create(queues_config_map(bad.read_text()))
+    assert run_rota("check-config", bad).stderr.strip().removeprefix(f"rota: {tmp_path}/") in str(refusal.value)
+
+    # The controllers here run as the administrator, and the settings take effect with no restart.
+    settings = queues_config_map("")
+    settings["data"]["admissionController.accessControl.systemUsers"] = "^admin$"
+    settings["data"]["admissionController.filtering.bypassNamespaces"] = "^default$"
+    kube.create(settings)
+    eventually_equal(lambda: scheduler_given(cluster, "default"), "default-scheduler", "a bypassed pod's scheduler")
+    metadata = {"name": "plain", "namespace": NAMESPACE}
+    job = kube.create({"kind": "Job", "metadata": metadata, "spec": {"template": {"spec": PLAIN_SPEC}}})
+    user = job["spec"]["template"]["metadata"]["annotations"][f"{YUNIKORN}/user.info"]
+    assert user == '{"user":"admin","groups":["system:masters","system:authenticated"]}'
+    (made,) = eventually(lambda: kube.items("Pod", NAMESPACE), "the Job's pod")
+    assert made["spec"]["schedulerName"] == "yunikorn"
+    assert made["metadata"]["labels"][f"{YUNIKORN}/app-id"] == f"yunikorn-{NAMESPACE}-autogen"
+    assert made["metadata"]["annotations"][f"{YUNIKORN}/user.info"] == user
+    with pytest.raises(ApiError, match="cannot be added, changed or removed"):
+        kube.patch(made, {"metadata": {"annotations": {f"{YUNIKORN}/user.info": None}}})
+
+
+def test_its_own_pods_and_the_systems_never_depend_on_it(cluster, start):
+    (replica,) = start(1)
+
+    def schedulers() -> list[str]:
+        own = scheduler_given(cluster, HOME_NAMESPACE, {"app": "yunikorn"})
+        return [own, scheduler_given(cluster, "kube-system")]
+
+    assert schedulers() == ["default-scheduler"] * 2
+    assert replica.process.terminate() == 0
+    assert schedulers() == ["default-scheduler"] * 2
+
+
+def test_no_request_fails_while_two_replicas_change_certificates(cluster, start, tmp_path):
+    replicas = start(2)
+    before = [replica.certificate() for replica in replicas]
+    old_bundle = bundle_of(cluster)
+
+    key, certificate = tmp_path / "cakey1.pem", tmp_path / "cacert1.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 5 -subj /CN=ending".split()
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    ending = {file.name: base64.b64encode(file.read_bytes()).decode() for file in (key, certificate)}
+    cluster.kube.request("PATCH", SECRET, {"data": ending})
+
+    def every_replica_answers() -> bool:
+        bundle = bundle_of(cluster)
+        healthy = all(health_of(replica, bundle, tmp_path) == 200 for replica in replicas)
+        return healthy and scheduler_given(cluster) == "yunikorn"
+
+    def changed() -> bool:
+        assert every_replica_answers()
+        return all(replica.certificate() not in before for replica in replicas) and bundle_of(cluster) != old_bundle
+
+    for replica in replicas:
+        replica.process.send(signal.SIGUSR1)
+    eventually(changed, "new certificates and a new bundle", timeout=90)
+    stays_equal(every_replica_answers, True, "the replicas' answers")
+    stored = cluster.kube.request("GET", SECRET).json()["data"]
+    assert stored["cacert1.pem"] != ending["cacert1.pem"]
+    assert bundle_of(cluster) == base64.b64decode(stored["cacert1.pem"]) + base64.b64decode(stored["cacert2.pem"])

@@ -1,0 +1,1 @@
+rota_tests(webhook_tests rota_webhook OpenSSL::Crypto)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/objects/pod_metadata.h"
+#include "tools/webhook/policy.h"
+
+// What the webhook decides, apart from how it is asked.
+
+namespace rota {
+
+struct AdmissionRequest {
+  std::string kind;
+  std::string operation;  // CREATE, UPDATE, ...
+  std::string name_space;
+  UserInfo requester;
+  // Of a pod, or of a workload's pod template. Only labels and annotations are set, and those in full.
+  Metadata pod;
+  Metadata old_pod;
+  std::string priority_class;
+};
+
+struct AdmissionVerdict {
+  std::string refusal;  // Empty if it is allowed.
+  std::vector<std::string> warnings;
+  // Each that is set replaces that of the pod or the template.
+  std::optional<Labels> labels;
+  std::optional<Labels> annotations;
+  std::optional<std::string> scheduler_name;
+};
+
+// For a pod, or for a workload that has a pod template.
+AdmissionVerdict admit_workload(const AdmissionRequest& request, const AdmissionPolicy& policy);
+
+// For a ConfigMap that is being created or updated.
+AdmissionVerdict admit_config_map(const ConfigMapObject& map, const AdmissionPolicy& policy);
+
+}  // namespace rota

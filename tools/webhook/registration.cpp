@@ -1,0 +1,149 @@
+#include "tools/webhook/registration.h"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+
+#include "engine/model/check.h"
+#include "engine/objects/base64.h"
+#include "tools/webhook/json_paths.h"
+#include "tools/webhook/review.h"
+
+namespace rota {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::string_view kSecret = "admission-controller-secrets";
+constexpr int kMostConflicts = 5;
+
+// The map under `key`, which is made if there is none.
+json::object& map_in(json::object& parent, std::string_view key) {
+  json::value& map = parent[key];
+  return map.is_object() ? map.get_object() : map.emplace_object();
+}
+
+struct Target {
+  std::string collection;
+  std::string name;
+  bool may_create = false;
+};
+
+// Reads the object, and writes it back if `edit` returns true. The version that was read guards the write.
+template <typename Edit>
+bool update(ApiClient& client, const Target& target, TroubleLog& troubles, Edit edit) {
+  const std::string path = target.collection + "/" + target.name;
+  ApiReply reply;
+  for (int conflicts = 0; conflicts < kMostConflicts; ++conflicts) {
+    reply = client.send({.path = path});
+    const bool creating = reply.status == 404 && target.may_create;
+    if (!reply.ok() && !creating) break;
+    try {
+      json::value object = parse_json_object(creating ? "{}" : reply.body);
+      if (!edit(object)) return true;
+      reply = client.send({creating ? "POST" : "PUT", creating ? target.collection : path, json::serialize(object)});
+    } catch (const InputError& error) {
+      reply = {.failure = error.what()};
+    }
+    if (reply.ok()) return true;
+    if (reply.status != 409) break;
+  }
+  if (client.pause(Duration::zero())) troubles.request_failed("update " + path, reply);
+  return false;
+}
+
+json::object rule_for(std::string_view group, const std::vector<std::string_view>& resources) {
+  return {{"operations", json::array{"CREATE", "UPDATE"}},
+          {"apiGroups", json::array(1, json::string(group))},
+          {"apiVersions", json::array(1, json::string("v1"))},
+          {"resources", json::array(resources.begin(), resources.end())}};
+}
+
+struct Hook {
+  std::string_view kind;
+  std::string_view plural;
+  std::string_view configuration;
+  std::string_view name;
+  std::string_view path;
+  json::array rules;
+};
+
+json::object webhook_for(const Hook& hook, const Registration& registration) {
+  json::object reached_by{{"caBundle", base64_encode(registration.bundle)}};
+  if (registration.url.empty()) {
+    reached_by["service"] =
+        json::object{{"namespace", registration.name_space}, {"name", registration.service}, {"path", hook.path}};
+  } else {
+    reached_by["url"] = registration.url + std::string(hook.path);
+  }
+  // With Ignore, pods are admitted while the webhook is down, its own among them.
+  return {{"name", hook.name},     {"clientConfig", std::move(reached_by)},
+          {"rules", hook.rules},   {"failurePolicy", "Ignore"},
+          {"sideEffects", "None"}, {"admissionReviewVersions", json::array(1, json::string("v1"))}};
+}
+
+bool register_hook(ApiClient& client, const Hook& hook, const Registration& registration, TroubleLog& troubles) {
+  constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
+  const Target target{fmt::format("/apis/{}/{}", kVersion, hook.plural), std::string(hook.configuration), true};
+  return update(client, target, troubles, [&](json::value& value) {
+    json::object& object = value.get_object();
+    object["apiVersion"] = kVersion;
+    object["kind"] = hook.kind;
+    object["webhooks"] = json::array(1, webhook_for(hook, registration));
+    json::object& metadata = map_in(object, "metadata");
+    metadata["name"] = hook.configuration;
+    map_in(metadata, "labels")["app"] = "yunikorn";
+    return true;
+  });
+}
+
+}  // namespace
+
+std::optional<StoredAuthorities> keep_authorities(ApiClient& client, const std::string& name_space, bool eager,
+                                                  TroubleLog& troubles) {
+  const auto key_of = [](std::string_view part, std::size_t index) {
+    return fmt::format("ca{}{}.pem", part, index + 1);
+  };
+  StoredAuthorities authorities;
+  bool renewed = false;
+  const Target target{fmt::format("/api/v1/namespaces/{}/secrets", url_escaped(name_space)), std::string(kSecret)};
+  const bool kept = update(client, target, troubles, [&](json::value& secret) {
+    const auto stored = [&](const std::string& key) {
+      return base64_decode(text_at(secret, "/data/" + key)).value_or("");
+    };
+    for (std::size_t index = 0; index < authorities.size(); ++index) {
+      authorities[index] = Authority::read(stored(key_of("cert", index)), stored(key_of("key", index)));
+    }
+    renewed = renew_authorities(authorities, wall_time(), eager);
+    json::object& data = map_in(secret.get_object(), "data");
+    for (std::size_t index = 0; index < authorities.size(); ++index) {
+      data[key_of("cert", index)] = base64_encode(authorities[index]->certificate());
+      data[key_of("key", index)] = base64_encode(authorities[index]->key());
+    }
+    return renewed;
+  });
+  if (!kept) return std::nullopt;
+  if (renewed) log_line(Severity::Info, fmt::format("renewed the authorities in the Secret {}", kSecret));
+  return authorities;
+}
+
+bool register_webhooks(ApiClient& client, const Registration& registration, TroubleLog& troubles) {
+  const Hook mutations{
+      "MutatingWebhookConfiguration",
+      "mutatingwebhookconfigurations",
+      "yunikorn-admission-controller-mutations",
+      "admission-webhook.yunikorn.mutate-pods",
+      kMutatePath,
+      {rule_for("", {"pods"}), rule_for("apps", {"deployments", "replicasets", "statefulsets", "daemonsets"}),
+       rule_for("batch", {"jobs", "cronjobs"})}};
+  const Hook validations{"ValidatingWebhookConfiguration",
+                         "validatingwebhookconfigurations",
+                         "yunikorn-admission-controller-validations",
+                         "admission-webhook.yunikorn.validate-conf",
+                         kValidatePath,
+                         json::array(1, rule_for("", {"configmaps"}))};
+  return register_hook(client, mutations, registration, troubles) &&
+         register_hook(client, validations, registration, troubles);
+}
+
+}  // namespace rota
