@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+// Each runs one benchmark on a new log, checks that the work was done, and returns its figures in words.
+
+namespace rota::bench {
+
+enum class Constraint { None, NodeAffinity, AntiAffinityByHost, SpreadByZone };
+
+struct Burst {
+  int nodes = 5000;
+  int pods = 50'000;
+  int apps = 1;
+  int queues = 1;
+  Constraint constraint = Constraint::None;
+  int sync_milliseconds = 0;
+};
+
+// placing.cpp
+std::string place_burst(const Burst& burst);
+std::string place_under_churn();
+std::string decide_beside_backlog();
+
+// contention.cpp
+std::string take_back_guarantee();
+std::string idle_beside_pods_that_cannot_preempt();
+std::string run_competing_gangs();
+
+// footprint.cpp
+std::string measure_footprint();
+std::string replay_long_log();
+
+}  // namespace rota::bench

@@ -1,0 +1,67 @@
+// Benchmarks of the engine and its log. Arguments choose those whose names start with them.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <iostream>
+#include <string_view>
+#include <vector>
+
+#include "tests/bench/engine/cases.h"
+
+namespace rota::bench {
+namespace {
+
+struct Case {
+  std::string_view name;
+  std::function<std::string()> run;
+};
+
+std::vector<Case> all_cases() {
+  const auto burst = [](Burst options) { return [options] { return place_burst(options); }; };
+  return {{"burst/1-app", burst({})},
+          {"burst/50-apps", burst({.apps = 50, .queues = 10})},
+          {"burst/5000-apps", burst({.apps = 5000, .queues = 100})},
+          {"burst/5000-apps-1000-queues", burst({.apps = 5000, .queues = 1000})},
+          {"slow-sync/1-app", burst({.sync_milliseconds = 2})},
+          {"slow-sync/50-apps", burst({.apps = 50, .queues = 10, .sync_milliseconds = 2})},
+          {"slow-sync/5000-apps", burst({.apps = 5000, .queues = 100, .sync_milliseconds = 2})},
+          {"constraint/node-affinity", burst({.apps = 50, .queues = 10, .constraint = Constraint::NodeAffinity})},
+          {"constraint/anti-affinity", burst({.apps = 50, .queues = 10, .constraint = Constraint::AntiAffinityByHost})},
+          {"constraint/spread", burst({.apps = 50, .queues = 10, .constraint = Constraint::SpreadByZone})},
+          {"size/500-nodes", burst({.nodes = 500, .pods = 5000, .apps = 50, .queues = 10})},
+          {"size/15000-nodes", burst({.nodes = 15'000, .pods = 150'000, .apps = 50, .queues = 10})},
+          {"size/50000-nodes", burst({.nodes = 50'000, .pods = 500'000, .apps = 50, .queues = 10})},
+          {"churn", place_under_churn},
+          {"backlog", decide_beside_backlog},
+          {"gangs", run_competing_gangs},
+          {"preemption/take-back", take_back_guarantee},
+          {"preemption/idle", idle_beside_pods_that_cannot_preempt},
+          {"memory", measure_footprint},
+          {"replay", replay_long_log}};
+}
+
+int run(const std::vector<std::string_view>& wanted) {
+  bool ran = false;
+  for (const Case& each : all_cases()) {
+    const auto chooses = [&each](std::string_view start) { return each.name.starts_with(start); };
+    if (!wanted.empty() && std::ranges::none_of(wanted, chooses)) continue;
+    std::cout << fmt::format("{:<30}{}", each.name, each.run()) << '\n' << std::flush;
+    ran = true;
+  }
+  if (!ran) std::cerr << "no benchmark has such a name\n";
+  return ran ? 0 : 2;
+}
+
+}  // namespace
+}  // namespace rota::bench
+
+int main(int count, char** words) {
+  try {
+    return rota::bench::run({words + 1, words + count});
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

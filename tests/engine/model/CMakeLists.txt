@@ -1,0 +1,1 @@
+rota_tests(model_tests rota_engine)

@@ -1,0 +1,1 @@
+rota_tests(preemption_tests rota_harness)
