@@ -97,7 +97,7 @@ class Explanation {
     Table table{"waits", "Waited on", {"reason", "since", "waitedSeconds", "message"}};
     for (const Wait& wait : clock.waits()) {
       table.rows.push_back({wait.obstacle ? name_of(wait.obstacle->reason) : "InLine", wait.began, wait.length,
-                            describe(wait.obstacle)});
+                            describe_obstacle(wait.obstacle)});
     }
     document.add("waitedSeconds", clock.total());
     document.add(std::move(table));

@@ -49,25 +49,15 @@ void Fold::continue_in(const LogReader& log) {
   last_ = log.info().last_seq;
 }
 
-void fail_outside(const LogReader& log, const Point& point) {
-  const LogInfo& info = log.info();
-  const std::string range =
-      info.first_time && info.last_time
-          ? fmt::format("holds sequence numbers {} to {}, from {} to {}", info.base_seq + 1, info.last_seq,
-                        format_time(*info.first_time), format_time(*info.last_time))
-          : "is empty";
-  throw PointOutsideLog(fmt::format("{} is outside the log, which {}", format_point(point), range));
-}
-
 Seq first_seq_from(const LogReader& log, const std::optional<Point>& from) {
   const LogInfo& info = log.info();
   if (!from) return info.base_seq + 1;
   if (const Time* time = std::get_if<Time>(&*from)) {
-    if (info.base_seq > 0 && *time < info.first_time) fail_outside(log, *from);
+    if (info.base_seq > 0 && *time < info.first_time) fail_outside(info, *from);
     return log.last_seq_before(*time) + 1;
   }
   const Seq seq = std::max<Seq>(std::get<Seq>(*from), 1);
-  if (seq <= info.base_seq || seq > info.last_seq + 1) fail_outside(log, *from);
+  if (seq <= info.base_seq || seq > info.last_seq + 1) fail_outside(info, *from);
   return seq;
 }
 

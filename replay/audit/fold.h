@@ -29,9 +29,6 @@ class Fold {
   Seq reported_;
 };
 
-// Throws PointOutsideLog, which says that `point` is not there and names the range that is.
-[[noreturn]] void fail_outside(const LogReader& log, const Point& point);
-
 // The first sequence number at or after `from`, or the log's first without one. It may be one past the head, where a
 // reader that has seen everything resumes. Throws PointOutsideLog if it is later still, or if retention has dropped
 // events from there on.

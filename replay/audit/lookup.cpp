@@ -91,7 +91,7 @@ Sighting find_pod(const LogReader& log, Definitions& definitions, std::string_vi
     }
     if (found.pod == PodId::None) {
       offer_logged_names(log, last, added_name, matches, output);
-      fail_to_find(log, "pod of Rota's named", full, last, matches);
+      fail_to_find(log, "pod", full, last, matches);
     }
   }
   found.app_name = definitions.app(found.app)->id;

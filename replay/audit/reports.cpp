@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include "replay/audit/diff.h"
@@ -69,10 +68,8 @@ class Parameters {
   std::size_t limit() {
     const std::string value = text("limit").value_or(std::string(kDefaultRowLimit));
     if (value == "all") return std::numeric_limits<std::size_t>::max();
-    std::size_t rows = 0;
-    const char* const end = value.data() + value.size();
-    const auto [stop, error] = std::from_chars(value.data(), end, rows);
-    if (error != std::errc() || stop != end || rows == 0) refuse("limit", "a number above 0, or all", value);
+    const std::size_t rows = parse_integer<std::size_t>(value).value_or(0);
+    if (rows == 0) refuse("limit", "a number above 0, or all", value);
     return rows;
   }
 
@@ -174,9 +171,11 @@ Report prepare_usage(Parameters& given) {
   return {std::string(names(kPlainText, kJson, kCsv).at(index_of(format))),
           [options, format, now = given.now()](const LogReader& log, Output& output) {
             UsageOptions window = options;
-            if (log.has_writer()) window.running_until = now;
-            // Nothing is billed ahead of the clock, unless the log's own time is: a simulation's may be.
-            if (window.to > now && log.info().last_time <= now) window.to = now + Duration(1);
+            const bool is_live = log.has_writer();
+            const Time last = log.info().last_time.value_or(now);
+            if (is_live) window.running_until = now;
+            // Nothing is billed ahead of the clock, unless the log itself is ahead, as a simulation's may be.
+            if (window.to && (is_live || last <= now)) window.to = std::min(*window.to, std::max(now, last));
             write_usage(log, window, format, output);
           }};
 }

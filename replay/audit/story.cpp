@@ -15,7 +15,7 @@ std::string arrow(Enum from, Enum to) {
   return fmt::format("{} -> {}", name_of(from), name_of(to));
 }
 
-std::string describe(const Doom& doom) {
+std::string describe_doom(const Doom& doom) {
   std::string text = describe(doom.cause);
   if (!doom.beneficiary_name.empty()) {
     text += fmt::format(", for {} of application {}", doom.beneficiary_name, doom.beneficiary_app);
@@ -108,7 +108,7 @@ void Story::read(const WaitingSet& event) {
   if (!clock_.is_timed(event.shape)) return;
   const std::string what =
       event.obstacle ? fmt::format("waits: {}", name_of(event.obstacle->reason)) : "no longer held";
-  const std::string reason = event.obstacle ? describe(event.obstacle) : "";
+  const std::string reason = event.obstacle ? describe_obstacle(event.obstacle) : "";
   if (focus_ == PodId::None) {
     tell(what, reason);
   } else {
@@ -160,7 +160,7 @@ void Story::read(const PodMoved& event, PodStory& pod) {
 
 void Story::read(const PodDoomed& event, PodStory& pod) {
   pod.doom = event.doom;
-  tell(event.pod, "to be deleted", describe(*event.doom), pod.node);
+  tell(event.pod, "to be deleted", describe_doom(*event.doom), pod.node);
   if (event.doom->cause == Cause::Preempted && is_followed(event.pod)) {
     keep(preemptions_, {.seq = seq_, .time = time_, .id = pod.name, .node = pod.node, .preemption = event.doom});
   }

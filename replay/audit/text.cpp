@@ -60,14 +60,6 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lowered;
-}
-
 void NearMatches::offer(std::string_view name) {
   const std::string lowered = lower_case(name);
   const std::size_t limit = std::min(1 + wanted_.size() / 4, kMostEdits);

@@ -6,13 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "engine/objects/text.h"
+
 namespace rota::audit {
 
 // `text` with whatever could steer a terminal or reorder a line written as an escape, such as \x1b or \u202e.
 std::string printable(std::string_view text);
-
-// Only A to Z change.
-std::string lower_case(std::string_view text);
 
 // Keeps the few names that come closest to one that was not found.
 class NearMatches {

@@ -8,7 +8,7 @@ namespace rota::audit {
 namespace {
 
 // Once a pod has ended, its application may have expired.
-Subject subject_of(const App* app, const PodSpec* pod) {
+Subject subject_in(const App* app, const PodSpec* pod) {
   if (app == nullptr) return {.pod = pod};
   return {app->id, app->spec->id, app->queue_path, app->spec->user, pod};
 }
@@ -18,7 +18,7 @@ std::optional<Transition> pod_transition(const State& state, const PodMoved& mov
   ROTA_CHECK(pod != nullptr, "an event moves a pod that does not exist");
   if (pod->is_foreign()) return std::nullopt;
   const Node* const node = move.node != NodeId::None ? state.find_node(move.node) : pod->node;
-  return Transition{.subject = subject_of(pod->app, &pod->spec),
+  return Transition{.subject = subject_in(pod->app, &pod->spec),
                     .from = name_of(pod->state),
                     .to = name_of(move.to),
                     .reason = describe(move.cause, move.detail),
@@ -35,14 +35,14 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
         if constexpr (std::same_as<Kind, AppSubmitted>) {
           return {AppId{seq}, each.spec->id, each.queue, each.spec->user};
         } else if constexpr (std::same_as<Kind, PodAdded>) {
-          return subject_of(state.find_app(each.app), &each.spec);
+          return subject_in(state.find_app(each.app), &each.spec);
         } else if constexpr (std::same_as<Kind, ForeignPodAdded>) {
           return {.pod = &each.spec};
         } else if constexpr (requires { each.app; }) {
-          return subject_of(state.find_app(each.app), nullptr);
+          return subject_in(state.find_app(each.app), nullptr);
         } else if constexpr (requires { each.pod; }) {
           const Pod* const pod = state.find_pod(each.pod);
-          return pod != nullptr ? subject_of(state.find_app(pod->app_id), &pod->spec) : Subject{};
+          return pod != nullptr ? subject_in(state.find_app(pod->app_id), &pod->spec) : Subject{};
         } else {
           return {};
         }
@@ -55,7 +55,7 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
   if (const auto* move = std::get_if<AppMoved>(&event)) {
     const App* const app = state.find_app(move->app);
     ROTA_CHECK(app != nullptr, "an event moves an application that does not exist");
-    return Transition{subject_of(app, nullptr), name_of(app->state), name_of(move->to), move->reason};
+    return Transition{subject_in(app, nullptr), name_of(app->state), name_of(move->to), move->reason};
   }
   if (const auto* added = std::get_if<PodAdded>(&event)) {
     return Transition{subject_of(state, seq, event), {}, name_of(PodState::Pending), std::string(reason_for(*added))};

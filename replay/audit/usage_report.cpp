@@ -131,24 +131,25 @@ std::string as_json(const UsageSheet& sheet, const std::string& by, std::string_
   return out;
 }
 
-// A row for each group and resource, so that the columns are the same whatever ran.
+// Only the columns at the end, those of extended resources, depend on what ran.
 void write_csv(const UsageSheet& sheet, std::string_view log_id, Output& output) {
-  constexpr auto kColumns = names("name", "resource", "unit", "resourceHours", "preemptedHours", "placeholderHours",
-                                  "pods", "preemptedPods", "stillWaiting", "waitP50Seconds", "waitP90Seconds",
-                                  "waitP95Seconds", "waitP99Seconds", "waitMaxSeconds", "from", "to", "logId");
   const std::vector<std::string> resources = resources_of(sheet.total());
-  RowWriter rows(RowFormat::Csv, kColumns, output);
+  std::vector<std::string> columns{"name", "from", "to", "logId", "pods", "preemptedPods", "stillWaiting"};
+  for (const Percentile& percentile : kPercentiles) columns.push_back(fmt::format("waitSeconds.{}", percentile.name));
+  for (const std::string& resource : resources) {
+    for (const KindNames& kind : kKinds) columns.push_back(fmt::format("{}Hours.{}", kind.key, resource));
+  }
+  RowWriter rows(RowFormat::Csv, std::vector<std::string_view>(columns.begin(), columns.end()), output);
   for (const auto& [name, group] : sheet.groups) {
+    rows.text(name).text(format_time(sheet.from)).text(format_time(sheet.to)).text(log_id);
+    rows.number(group.pods).number(group.preempted_pods).number(group.still_waiting);
+    for (const Percentile& percentile : kPercentiles) rows.text(wait_in_seconds(group, percentile));
     for (const std::string& resource : resources) {
-      const std::string_view counted = resource == kVcore ? "core" : "each";
-      rows.text(name).text(resource).text(is_in_bytes(resource) ? "GiB" : counted);
       for (const Resources& held : group.milliseconds) {
         rows.text(fmt::format("{}", resource_hours(resource, held.get(resource)).value));
       }
-      rows.number(group.pods).number(group.preempted_pods).number(group.still_waiting);
-      for (const Percentile& percentile : kPercentiles) rows.text(wait_in_seconds(group, percentile));
-      rows.text(format_time(sheet.from)).text(format_time(sheet.to)).text(log_id).end_row();
     }
+    rows.end_row();
   }
   rows.flush();
 }

@@ -53,13 +53,12 @@ Table apps_table(const State& state) {
   return table;
 }
 
-Table pods_table(const State& state) {
+Table pods_table(const State& state, Time now) {
   Table table{.columns = {"pod", "application", "state", "node", "request", "age", "waitsOn"}};
   for (const Pod* pod : state.pods_in_log_order()) {
     if (pod->is_foreign() || !is_live(pod->state)) continue;
     table.rows.push_back({qualified_name(pod->spec), pod->app->spec->id, pod->state,
-                          pod->node != nullptr ? Cell(pod->node->name()) : Cell(), pod->request(),
-                          state.time - pod->taken_in,
+                          pod->node != nullptr ? Cell(pod->node->name()) : Cell(), pod->request(), now - pod->taken_in,
                           pod->state == PodState::Pending ? waits_on(*pod->app, pod->shape_id) : ""});
   }
   return table;
@@ -92,7 +91,7 @@ std::string render(const State& state, const ViewOptions& options, std::string_v
     case View::Apps:
       return json ? apps_json(state) : render_table(apps_table(state));
     case View::Pods:
-      return json ? pods_json(state) : render_table(pods_table(state));
+      return json ? pods_json(state) : render_table(pods_table(state, until));
     case View::Nodes:
       return json ? nodes_json(state) : render_table(nodes_table(state));
     case View::History:

@@ -17,7 +17,7 @@ bool is_same_wait(const Shared<Obstacle>& first, const Shared<Obstacle>& second)
 
 }  // namespace
 
-std::string describe(const Shared<Obstacle>& obstacle) {
+std::string describe_obstacle(const Shared<Obstacle>& obstacle) {
   if (!obstacle) return "its turn had not come";
   if (obstacle->queue.empty()) return obstacle->detail;
   constexpr auto kHolders = names("", "its user in ", "its group in ");

@@ -19,7 +19,7 @@ struct Wait {
 };
 
 // "root.etl is at its limit of vcore", or the obstacle's own sentence. Unlike explain_obstacle(), it needs no state.
-std::string describe(const Shared<Obstacle>& obstacle);
+std::string describe_obstacle(const Shared<Obstacle>& obstacle);
 
 // Adds up how long some pods of one application are Pending, and behind what. While several obstacles hold them at
 // once, the time counts for each, and once in the total.

@@ -3,7 +3,7 @@
 namespace rota {
 namespace {
 
-Command describe() {
+Command diff_command() {
   return report_command(
       {.name = "diff",
        .summary = "Show what changed between two points of the log",
@@ -19,7 +19,7 @@ Command describe() {
                  limit_flag()}});
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kDiffRegistration(diff_command);
 
 }  // namespace
 }  // namespace rota

@@ -3,7 +3,7 @@
 namespace rota {
 namespace {
 
-ReportParameters subject_of(const Arguments& arguments) {
+ReportParameters thing_to_explain(const Arguments& arguments) {
   const std::vector<std::string>& words = arguments.operands();
   if (words.size() != 2 || (words[0] != "count" && words[0] != "app" && words[0] != "pod")) {
     throw UsageError("name one thing to explain: count NAME, app ID or pod NAMESPACE/NAME");
@@ -11,7 +11,7 @@ ReportParameters subject_of(const Arguments& arguments) {
   return {{words[0], words[1]}};
 }
 
-Command describe() {
+Command explain_command() {
   return report_command(
       {.name = "explain",
        .summary = "Show the events behind a number, an application or a pod",
@@ -23,10 +23,10 @@ Command describe() {
                   "  rota explain --data DIR app spark-1\n"
                   "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
        .flags = {at_flag(), table_or_json_flag(), limit_flag()}},
-      subject_of);
+      thing_to_explain);
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kExplainRegistration(explain_command);
 
 }  // namespace
 }  // namespace rota

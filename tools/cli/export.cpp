@@ -3,7 +3,7 @@
 namespace rota {
 namespace {
 
-Command describe() {
+Command export_command() {
   return report_command(
       {.name = "export",
        .summary = "Write the audit trail as JSON Lines or CSV",
@@ -23,7 +23,7 @@ Command describe() {
                  {"follow", "", "Keep writing rows as the daemon logs them", "", Flag::Takes::Nothing}}});
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kExportRegistration(export_command);
 
 }  // namespace
 }  // namespace rota

@@ -3,7 +3,7 @@
 namespace rota {
 namespace {
 
-Command describe() {
+Command replay_command() {
   return report_command(
       {.name = "replay",
        .summary = "Show a view as it stood at any point of the log",
@@ -17,7 +17,7 @@ Command describe() {
                  {"from-start", "", "Ignore snapshots, and fold every event", "", Flag::Takes::Nothing}}});
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kReplayRegistration(replay_command);
 
 }  // namespace
 }  // namespace rota

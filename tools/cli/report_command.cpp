@@ -1,5 +1,6 @@
 #include "tools/cli/report_command.h"
 
+#include "engine/objects/text.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/read_file.h"
 #include "tools/remote/remote_follow.h"
@@ -10,13 +11,11 @@ namespace {
 constexpr std::size_t kMostTokenBytes = 64 * 1024;
 
 std::string token_in(const std::string& path) {
-  constexpr std::string_view kSpace = " \t\r\n";
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string token = read_file(path, kMostTokenBytes);
   if (token.starts_with(kByteOrderMark)) token.erase(0, kByteOrderMark.size());
-  token.erase(token.find_last_not_of(kSpace) + 1).erase(0, token.find_first_not_of(kSpace));
-  if (token.empty()) throw InputError(path + " holds no token");
-  return token;
+  if (trimmed(token).empty()) throw InputError(path + " holds no token");
+  return std::string(trimmed(token));
 }
 
 RemoteDaemon daemon_of(const Arguments& arguments) {

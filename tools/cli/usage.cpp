@@ -3,7 +3,7 @@
 namespace rota {
 namespace {
 
-Command describe() {
+Command usage_command() {
   return report_command(
       {.name = "usage",
        .summary = "Show resource-hours and waits in a window, for chargeback",
@@ -18,7 +18,7 @@ Command describe() {
                  {"output", "FORM", "table, json or csv", "table"}}});
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kUsageRegistration(usage_command);
 
 }  // namespace
 }  // namespace rota

@@ -27,7 +27,7 @@ std::string escaped(CURL* curl, const std::string& text) {
 }
 
 std::string url_of(CURL* curl, std::string_view base, std::string_view name, const ReportParameters& parameters) {
-  const std::string lowered = audit::lower_case(base);
+  const std::string lowered = lower_case(base);
   if ((!lowered.starts_with("http://") && !lowered.starts_with("https://")) ||
       base.find_first_of("?#") != std::string_view::npos) {
     throw BadParameter(
