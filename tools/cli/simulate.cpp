@@ -8,6 +8,7 @@
 #include "engine/objects/yaml.h"
 #include "replay/log/log_writer.h"
 #include "tools/cli/command.h"
+#include "tools/cli/what_if.h"
 #include "tools/files/read_file.h"
 #include "tools/kubernetes/operator_log.h"
 #include "tools/simulator/outcome_report.h"
@@ -79,8 +80,6 @@ bool play(Simulation& simulation, LogWriter& log, std::vector<Duration> restarts
 }
 
 int simulate(const Arguments& arguments) {
-  if (arguments.operands().empty()) throw UsageError("name at least one file of manifests");
-  const std::string directory = arguments.text("data");
   const LoopOptions options{.scheduler_name = arguments.text("scheduler-name"),
                             .home_namespace = arguments.text("namespace"),
                             .completing_timeout = arguments.duration("completing-timeout"),
@@ -93,6 +92,10 @@ int simulate(const Arguments& arguments) {
   if (arguments.has("queues")) {
     queues = QueuesFileRead{arguments.text("queues"), read_file(arguments.text("queues"), kMostConfigBytes)};
   }
+  if (arguments.has("from-log")) return simulate_from_log(arguments, options, queues);
+  if (arguments.has("output")) throw UsageError("--output goes with --from-log");
+  if (arguments.operands().empty()) throw UsageError("name at least one file of manifests");
+  const std::string directory = arguments.text("data");
   Script script =
       read_script(load_manifest_files(arguments.operands()), options.scheduler_name, options.home_namespace);
   check_first_configuration(script, queues);
@@ -122,7 +125,7 @@ int simulate(const Arguments& arguments) {
 Command describe() {
   return {.name = "simulate",
           .summary = "Run manifests on the built-in cluster, in virtual time",
-          .usage = "FILE... --data DIR",
+          .usage = "(FILE... --data DIR | --from-log DIR [--queues FILE])",
           .details = R"(It reads Nodes, Pods, Jobs, Deployments, Namespaces, PriorityClasses, PodDisruptionBudgets, the
 storage kinds and the scheduler's two ConfigMaps. Annotations script them:
 
@@ -133,13 +136,19 @@ storage kinds and the scheduler's two ConfigMaps. Annotations script them:
   rota/result: Failed      a pod's final phase (default: Succeeded)
   rota/created-by: driver  a pod is created once that pod runs, and is owned by it
 
-Example:
-  rota simulate examples/demo.yaml --data /tmp/demo --restart-at 1m)",
+With --from-log it plays a recorded workload under other queues, and prints waits, utilisation and
+preemptions beside the recorded ones. --data is then optional, and --until counts from the log's end.
+
+Examples:
+  rota simulate examples/demo.yaml --data /tmp/demo --restart-at 1m
+  rota simulate --from-log /tmp/demo --queues new.yaml)",
           .flags = {{"data", "DIR", "Where the new log goes"},
                     {"until", "D", "Stop at this virtual time, unless it ends before", "30d"},
                     {"restart-at", "D", "Crash the scheduler then, and restart it on shuffled lists; repeatable", "",
                      Flag::Takes::Values},
                     {"queues", "FILE", "A queues.yaml, in place of the one in the ConfigMaps"},
+                    {"from-log", "DIR", "Play the workload that this log recorded, in place of files"},
+                    {"output", "FORM", "For --from-log: table or json", "table"},
                     {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
                     {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
                     {"completing-timeout", "D", "From Completing to Completed", "30s"},

@@ -1,4 +1,4 @@
-rota_library(rota_simulator rota_engine)
+rota_library(rota_simulator rota_engine rota_replay)
 target_link_libraries(rota_simulator PRIVATE rota_files OpenSSL::Crypto)
 
 # The demo is built in, as one string literal.

@@ -1,0 +1,220 @@
+// Properties of the logs that the real scheduler writes for random workloads.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "replay/audit/reports.h"
+#include "replay/audit/usage.h"
+#include "replay/views/views.h"
+#include "tests/harness/shorthand.h"
+#include "tests/harness/world.h"
+#include "tests/replay/audit/json_text.h"
+#include "tests/storage/scratch.h"
+#include "tools/simulator/what_if/what_if.h"
+
+namespace rota {
+namespace {
+
+constexpr std::string_view kQueues = R"(
+partitions:
+- name: default
+  placementrules: [{name: provided}]
+  queues:
+  - name: root
+    submitacl: '*'
+    queues:
+    - {name: q0, resources: {guaranteed: {vcore: 6}}, properties: {preemption.delay: 5s}}
+    - {name: q1, resources: {max: {vcore: 7}}, maxapplications: 3}
+    - {name: q2, properties: {application.sort.policy: fair}}
+)";
+
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : bits_(seed) {}
+  int below(std::int64_t bound) { return static_cast<int>(bits_() % static_cast<std::uint64_t>(bound)); }
+
+ private:
+  std::mt19937_64 bits_;
+};
+
+// More than fits: pods, drivers with executors, Jobs and gangs, some deleted or failing, and a node that goes.
+std::string random_workload(Dice& dice) {
+  std::string text = fmt::format("node n count=2 cpu=4\nnode brief cpu=4 at=10s delete-at={}s\n", 60 + dice.below(100));
+  text += fmt::format("pod tenant scheduler=other node=n-0 run-for={}s\n", 1 + dice.below(80));
+  for (int app = 0; app < 14; ++app) {
+    const int at = 5 * dice.below(16);
+    const std::string common =
+        fmt::format("app=a{} queue=root.q{} user=u{} at={}s", app, dice.below(3), dice.below(3), at);
+    const int run_for = 5 + 5 * dice.below(12);
+    const int kind = dice.below(6);
+    if (kind == 0) {
+      text += fmt::format("pod p{} {} run-for={}s\n", app, common, 2 * run_for);
+      text += fmt::format("pod e{0} {1} created-by=p{0} count=3 run-for={2}s\n", app, common, run_for);
+    } else if (kind == 1) {
+      text += fmt::format("job j{} {} parallelism=2 completions=4 run-for={}s\n", app, common, run_for);
+    } else if (kind == 2) {
+      text += fmt::format("pod g{} {} gang=w:3:1 member=w timeout=40 count=3 run-for={}s\n", app, common, run_for);
+    } else if (kind == 3) {
+      text += fmt::format("pod d{} {} count=2 grace={} delete-at={}s\n", app, common, dice.below(3), at + run_for);
+    } else {
+      text += fmt::format("pod p{} {} count={} cpu={} priority={} grace={} result={} run-for={}s\n", app, common,
+                          1 + dice.below(4), 1 + dice.below(2), dice.below(2), dice.below(3),
+                          kind == 4 ? "Failed" : "Succeeded", run_for);
+    }
+  }
+  return from_shorthand(text);
+}
+
+std::map<std::string, std::string> views_of(const State& state, std::string_view log_id) {
+  return {{"counts", counts_json(state, log_id)},
+          {"queues", queues_json(state)},
+          {"apps", apps_json(state)},
+          {"pods", pods_json(state)},
+          {"nodes", nodes_json(state)},
+          {"history", history_json(state, state.time)}};
+}
+
+struct RandomRun : testing::TestWithParam<std::uint64_t> {
+  // With `downtime`, the scheduler is away for a while, and learns late of what ended meanwhile.
+  void run(bool downtime) {
+    World world(random_workload(dice), {.queues = std::string(kQueues), .seed = GetParam()});
+    world.after_commit = [&](const Frame& frame) {
+      writer.commit(frame);
+      writer.snapshot_if_due(world.state());
+      if (dice.below(30) == 0) live[frame.first_seq] = views_of(world.state(), writer.id());
+    };
+    if (downtime) {
+      world.run_until(std::chrono::seconds(30 + dice.below(40)));
+      world.stop();
+      world.run_for(std::chrono::seconds(30));
+      world.restart();
+    }
+    world.run();
+  }
+
+  std::string report(std::string_view name, const ReportParameters& parameters) const {
+    StringOutput output;
+    prepare_report(name, parameters, kVirtualStart).write(writer.reader(), output);
+    return output.text();
+  }
+
+  Dice dice{GetParam()};
+  Scratch scratch;
+  LogWriter writer{scratch / "data", {.sync = false, .snapshot_interval = 100}};
+  std::map<Seq, std::map<std::string, std::string>> live;
+};
+
+TEST_P(RandomRun, TheLiveViewAndBothReplaysAreEqual) {
+  run(true);
+  ASSERT_FALSE(live.empty());
+  ASSERT_GT(writer.statistics().snapshots, 0U);
+  for (const auto& [seq, views] : live) {
+    for (const auto& [view, json] : views) {
+      for (const char* from_start : {"false", "true"}) {
+        EXPECT_EQ(report("replay",
+                         {{"view", view}, {"output", "json"}, {"at", std::to_string(seq)}, {"from-start", from_start}}),
+                  json + '\n');
+      }
+    }
+  }
+}
+
+// Milliseconds of vcore by "QUEUE KIND", and waits by "QUEUE waits".
+using Sums = std::map<std::string, std::int64_t>;
+
+Sums sum_transitions(const boost::json::array& rows, Time from, Time to) {
+  struct Held {
+    Time since;
+    std::int64_t vcore = 0;
+    std::string key;
+  };
+  std::map<std::string, Held> holding;
+  std::map<std::string, Time> arrived;
+  Sums sums;
+  const auto bill = [&](const Held& held, Time end) {
+    const Duration overlap = std::min(end, to) - std::max(held.since, from);
+    if (overlap > Duration::zero()) sums[held.key] += held.vcore * overlap.count();
+  };
+  for (const boost::json::value& row : rows) {
+    if (row.at("kind") != "pod") continue;
+    const std::string uid = pick(row, {"uid"});
+    const std::string queue = pick(row, {"queue"});
+    const Time time = parse_time(pick(row, {"time"})).value();
+    const PodState state = enum_named<PodState>(pick(row, {"to"})).value();
+    const bool placeholder = row.at("placeholder").as_bool();
+    if (row.at("from").is_null()) arrived[uid] = time;
+    if (state == PodState::Allocated) {
+      holding[uid] = {time, row.at("request").at("vcore").as_int64(), queue + (placeholder ? " Placeholder" : " Work")};
+      const auto first = arrived.extract(uid);
+      if (first && !placeholder && time >= from && time < to)
+        sums[queue + " waits"] += 1 + (time - first.mapped()).count();
+    }
+    const auto held = holding.find(uid);
+    if (held == holding.end() || is_holding(state)) continue;
+    if (row.as_object().contains("preemptionRule")) held->second.key = queue + " Preempted";
+    bill(held->second, parse_time(pick(row, {"billedUntil"})).value_or(time));
+    holding.erase(held);
+  }
+  for (const auto& [uid, held] : holding) bill(held, to);
+  return sums;
+}
+
+TEST_P(RandomRun, UsageIsASumOverTheExportedTransitions) {
+  run(true);
+  const boost::json::array rows = parse_lines(report("export", {}));
+  const LogReader log = writer.reader();
+  const std::int64_t span = (*log.info().last_time - kVirtualStart).count();
+  for (int window = 0; window < 8; ++window) {
+    // Events fall on tenths of a second, and so do the edges.
+    const Time from = kVirtualStart + Duration(window == 0 ? 0 : 100 * dice.below(span / 200));
+    const Time to = from + Duration(window == 0 ? 2 * span : 100 * dice.below(span / 200));
+    StringOutput output;
+    Sums sums;
+    for (const auto& [queue, group] : audit::measure_usage(log, {from, to}, output).groups) {
+      for (std::size_t kind = 0; kind < group.milliseconds.size(); ++kind) {
+        const auto vcore = static_cast<std::int64_t>(group.milliseconds[kind].vcore());
+        if (vcore != 0) sums[fmt::format("{} {}", queue, kNames<UsageKind>[kind])] = vcore;
+      }
+      for (const Duration wait : group.waits) sums[queue + " waits"] += 1 + wait.count();
+    }
+    EXPECT_EQ(sums, sum_transitions(rows, from, to)) << format_time(from) << " to " << format_time(to);
+    EXPECT_TRUE(window != 0 || sums.size() > 3);
+  }
+}
+
+// When and where each real pod was allocated, and when it was preempted.
+std::vector<std::string> decisions_in(const LogReader& log) {
+  StringOutput output;
+  prepare_report("export", {}, kVirtualStart).write(log, output);
+  std::vector<std::string> decisions;
+  for (const boost::json::value& row : parse_lines(output.text())) {
+    const std::string what = pick(row, {"placeholder", "cause"});
+    if (what == "false Scheduled" || what == "false TookPlaceholder" || what == "false Preempted") {
+      decisions.push_back(pick(row, {"time", "id", "to", "node"}));
+    }
+  }
+  return decisions;
+}
+
+TEST_P(RandomRun, WhatIfWithTheSameQueuesRepeatsEveryDecision) {
+  run(false);
+  LogWriter again(scratch / "again", {.sync = false});
+  StringOutput output;
+  const what_if::Scenario scenario{.queues = QueuesFileRead{"queues.yaml", std::string(kQueues)},
+                                   .overtime = std::chrono::days(1)};
+  const audit::Document comparison = what_if::play_again(writer.reader(), scenario, again, output);
+  ASSERT_GT(decisions_in(writer.reader()).size(), 10U);
+  EXPECT_EQ(decisions_in(again.reader()), decisions_in(writer.reader()));
+
+  const std::vector<std::string> rows =
+      pick_each(boost::json::parse(comparison.render(audit::Rendering::Json)).at("queues"),
+                {"queue", "pods", "stillWaiting", "waitP50Seconds", "waitMaxSeconds", "preempted"});
+  for (std::size_t index = 0; index < rows.size(); index += 2) EXPECT_EQ(rows.at(index + 1), rows[index]);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRun, testing::Range<std::uint64_t>(1, 9));
+
+}  // namespace
+}  // namespace rota

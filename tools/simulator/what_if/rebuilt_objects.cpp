@@ -1,0 +1,103 @@
+#include "tools/simulator/what_if/rebuilt_objects.h"
+
+#include <fmt/core.h>
+
+#include "engine/config/configuration_reader.h"
+#include "engine/objects/metadata_keys.h"
+#include "replay/views/json_writer.h"
+
+namespace rota::what_if {
+namespace {
+
+std::string new_uid(const std::string& recorded) { return "recorded-" + recorded; }
+
+void add_if_set(std::vector<Label>& entries, std::string_view key, std::string value) {
+  if (!value.empty()) entries.push_back({std::string(key), std::move(value)});
+}
+
+std::string quantities_json(const Resources& limit) {
+  if (limit.empty()) return "";
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object();
+  limit.for_each([&json](std::string_view name, Amount amount) {
+    json.field(name == kVcore ? "cpu" : name, format_amount(name, amount));
+  });
+  json.end_object();
+  return text;
+}
+
+// A user without groups is given one of the same name, and then any name is legal.
+std::string user_json(const AppSpec& app) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().field("user", app.user);
+  if (app.groups != std::vector{app.user}) json.key("groups").array(app.groups);
+  json.end_object();
+  return text;
+}
+
+Labels annotations_of(const Pod& pod) {
+  const AppSpec& app = *pod.app->spec;
+  std::vector<Label> entries(app.gang->annotations.begin(), app.gang->annotations.end());
+  add_if_set(entries, keys::kAppId, app.id);
+  add_if_set(entries, keys::kQueue, app.requested_queue);
+  add_if_set(entries, keys::kUserInfo, user_json(app));
+  add_if_set(entries, keys::kTaskGroupName, pod.spec.task_group);
+  add_if_set(entries, keys::kAllowPreemption, pod.spec.spared ? "false" : "true");
+  return Labels(std::move(entries));
+}
+
+}  // namespace
+
+NodeObject rebuild_node(const NodeSpec& node) {
+  return {.meta = {.name = node.name, .labels = node.labels},
+          .taints = node.taints,
+          .cordoned = node.cordoned,
+          .allocatable = node.allocatable};
+}
+
+NamespaceObject rebuild_namespace(const AppSpec& app) {
+  const QueueQuota& quota = *app.namespace_quota;
+  std::vector<Label> entries;
+  add_if_set(entries, keys::kParentQueue, app.parent_queue);
+  add_if_set(entries, keys::kNamespaceQuota, quantities_json(quota.max));
+  add_if_set(entries, keys::kNamespaceGuaranteed, quantities_json(quota.guaranteed));
+  add_if_set(entries, keys::kNamespaceMaxApps,
+             quota.max_applications > 0 ? std::to_string(quota.max_applications) : "");
+  return {{.name = app.name_space, .annotations = Labels(std::move(entries))}};
+}
+
+ConfigMapObject rebuild_config_map(const Configuration& config, const std::string& home_namespace) {
+  const std::string_view group = config.extra.get("service.policyGroup");
+  return {.meta = {.name = std::string(kConfigsConfigMap), .name_space = home_namespace},
+          .data = config.extra.merged_with({{fmt::format("{}.yaml", group.empty() ? "queues" : group), config.text}})};
+}
+
+PriorityClassObject rebuild_priority_class(const Pod& first_pod) {
+  const Labels annotations{{std::string(keys::kAllowPreemption), first_pod.spec.spared ? "false" : "true"}};
+  return {.meta = {.name = first_pod.app->spec->gang->priority_class, .annotations = annotations},
+          .value = first_pod.priority(),
+          .may_preempt = first_pod.needs().may_preempt};
+}
+
+PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name) {
+  const PodSpec& spec = pod.spec;
+  PodObject object{
+      .meta = {.name = spec.name, .name_space = spec.name_space, .uid = new_uid(spec.uid), .labels = spec.labels},
+      .scheduler_name = pod.is_foreign() ? "not-" + scheduler_name : scheduler_name,
+      .shape = pod.shape->spec,
+      .required_node = spec.required_node,
+      .restarts_always = spec.always_recreated};
+  if (!spec.owners->empty()) {
+    std::vector<Owner> owners = *spec.owners;
+    for (Owner& owner : owners) owner.uid = new_uid(owner.uid);
+    object.meta.owners = Shared(std::move(owners));
+  }
+  if (pod.is_foreign()) return object;
+  object.meta.annotations = annotations_of(pod);
+  if (spec.uid == pod.app->spec->originator_uid) object.priority_class = pod.app->spec->gang->priority_class;
+  return object;
+}
+
+}  // namespace rota::what_if

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "engine/model/objects.h"
+#include "engine/projector/state.h"
+
+// Kubernetes objects that the scheduler will read as it read those that the log describes.
+
+namespace rota::what_if {
+
+NodeObject rebuild_node(const NodeSpec& node);
+// With the annotations that the application's first pod met there.
+NamespaceObject rebuild_namespace(const AppSpec& app);
+ConfigMapObject rebuild_config_map(const Configuration& config, const std::string& home_namespace);
+// The class that the placeholders of `first_pod`'s gang will name.
+PriorityClassObject rebuild_priority_class(const Pod& first_pod);
+// Any of an application's pods may come to be its first, so each says all that the application needs. It has no node
+// and no claims, and a UID that the built-in cluster will not hand out.
+PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name);
+
+}  // namespace rota::what_if
