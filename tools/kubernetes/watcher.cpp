@@ -166,6 +166,8 @@ bool Watcher::server_has_our_version() {
 void Watcher::report(std::string_view verb, const ApiReply& reply) {
   if (!pause(Duration::zero())) return;
   ++outlets_.statistics.watch_errors;
+  // Whatever cuts one stream cuts them all, and one line tells that.
+  if (reply.status == 200) return outlets_.troubles.warn(fmt::format("a {} broke off: {}", verb, reply.failure));
   outlets_.troubles.request_failed(fmt::format("{} {} objects", verb, name_of(collection_.kind())), reply);
 }
 

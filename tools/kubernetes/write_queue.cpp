@@ -5,8 +5,8 @@
 namespace rota {
 namespace {
 
-constexpr std::size_t kBinds = index_of(Lane::Bind);
-constexpr std::size_t kEvents = index_of(Lane::Event);
+constexpr std::size_t kBinds = index_of(WriteLane::Bind);
+constexpr std::size_t kEvents = index_of(WriteLane::Event);
 // In flight, for a lane that goes although one above it has writes waiting.
 constexpr int kMostOutOfTurn = 4;
 // One write in so many is the one that has waited longest, so that a rate limit is not all spent on binds.
@@ -16,10 +16,10 @@ using Seconds = std::chrono::duration<double>;
 
 }  // namespace
 
-Lane lane_of(const Action& action) {
-  if (std::holds_alternative<BindPod>(action)) return Lane::Bind;
-  if (std::holds_alternative<MarkUnscheduled>(action)) return Lane::Condition;
-  return std::holds_alternative<PostEvent>(action) ? Lane::Event : Lane::Change;
+WriteLane lane_of(const Action& action) {
+  if (std::holds_alternative<BindPod>(action)) return WriteLane::Bind;
+  if (std::holds_alternative<MarkUnscheduled>(action)) return WriteLane::Condition;
+  return std::holds_alternative<PostEvent>(action) ? WriteLane::Event : WriteLane::Change;
 }
 
 void WriteQueue::limit(RateLimit limit) {
@@ -51,9 +51,9 @@ std::optional<WriteQueue::Write> WriteQueue::pop(Instant now) {
   return write;
 }
 
-void WriteQueue::finished(Lane lane, Instant now) {
+void WriteQueue::finished(WriteLane lane, Instant now) {
   --in_flight_[index_of(lane)];
-  if (lane == Lane::Bind) last_bind_ = now;
+  if (lane == WriteLane::Bind) last_bind_ = now;
 }
 
 std::optional<WriteQueue::Instant> WriteQueue::next_chance(Instant now) const {

@@ -11,9 +11,9 @@
 namespace rota {
 
 // Most urgent first.
-enum class Lane : std::uint8_t { Bind, Change, Condition, Event };
+enum class WriteLane : std::uint8_t { Bind, Change, Condition, Event };
 
-Lane lane_of(const Action& action);
+WriteLane lane_of(const Action& action);
 
 struct RateLimit {
   double per_second = 0;  // 0 is no limit.
@@ -40,7 +40,7 @@ class WriteQueue {
   void push(Effect effect, Instant now);
   // A write that may start. It is in flight until finished() is called for its lane.
   std::optional<Write> pop(Instant now);
-  void finished(Lane lane, Instant now);
+  void finished(WriteLane lane, Instant now);
   // After pop() gave nothing: when it may give something, even if no write is pushed or finishes.
   std::optional<Instant> next_chance(Instant now) const;
 

@@ -65,9 +65,9 @@ void WriteSender::answer(const std::vector<ApiConnection::Finished>& finished) {
   for (const auto& [tag, reply] : finished) {
     const InFlight write = in_flight_.extract(tag).mapped();
     Answered answered = answer_from(write.ticket, reply);
-    if (write.lane == Lane::Bind) statistics.bind.observe(now - write.started);
+    if (write.lane == WriteLane::Bind) statistics.bind.observe(now - write.started);
     if (answered.verdict != Verdict::Done) {
-      ++(write.lane == Lane::Bind ? statistics.bind_errors : statistics.request_errors);
+      ++(write.lane == WriteLane::Bind ? statistics.bind_errors : statistics.request_errors);
     }
     if (answered.verdict == Verdict::Unknown || answered.verdict == Verdict::Refused) {
       constexpr auto kDoing = names("bind a pod", "change a pod or a volume", "set a pod's condition", "post an Event");

@@ -30,7 +30,7 @@ class WriteSender {
  private:
   struct InFlight {
     Ticket ticket = 0;
-    Lane lane{};
+    WriteLane lane{};
     Monotonic::time_point started;
   };
 

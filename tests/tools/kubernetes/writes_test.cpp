@@ -18,7 +18,7 @@ void push(WriteQueue& queue, const Action& action, std::size_t count) {
   for (Ticket ticket = 0; ticket < count; ++ticket) queue.push({ticket, action}, kStart);
 }
 
-using Counts = std::map<Lane, int>;
+using Counts = std::map<WriteLane, int>;
 
 Counts start_all(WriteQueue& queue, Duration after) {
   Counts started;
@@ -31,20 +31,20 @@ TEST(WriteQueue, BindsGoFirstButOthersDoNotStarve) {
   for (const Action& action : std::vector<Action>{PostEvent{}, MarkUnscheduled{}, DeletePod{}, BindPod{}}) {
     push(queue, action, 100);
   }
-  EXPECT_EQ(start_all(queue, 0ms), (Counts{{Lane::Bind, 32}}));
+  EXPECT_EQ(start_all(queue, 0ms), (Counts{{WriteLane::Bind, 32}}));
   EXPECT_EQ(queue.next_chance(kStart), kStart + WriteQueue::kLongestYield);
-  EXPECT_EQ(start_all(queue, WriteQueue::kLongestYield), (Counts{{Lane::Change, 4}, {Lane::Condition, 4}}));
+  EXPECT_EQ(start_all(queue, WriteQueue::kLongestYield), (Counts{{WriteLane::Change, 4}, {WriteLane::Condition, 4}}));
   EXPECT_EQ(queue.next_chance(kStart + 1s), std::nullopt);
-  queue.finished(Lane::Bind, kStart + 1s);
-  EXPECT_EQ(start_all(queue, 1s), (Counts{{Lane::Bind, 1}}));
+  queue.finished(WriteLane::Bind, kStart + 1s);
+  EXPECT_EQ(start_all(queue, 1s), (Counts{{WriteLane::Bind, 1}}));
 }
 
 TEST(WriteQueue, EventsWaitForTheLastBindAndTheOldestAreDropped) {
   WriteQueue queue;
   push(queue, PostEvent{}, WriteQueue::kMostEvents + 5);
   push(queue, BindPod{}, 1);
-  EXPECT_EQ(start_all(queue, 1s), (Counts{{Lane::Bind, 1}}));
-  queue.finished(Lane::Bind, kStart + 2s);
+  EXPECT_EQ(start_all(queue, 1s), (Counts{{WriteLane::Bind, 1}}));
+  queue.finished(WriteLane::Bind, kStart + 2s);
   EXPECT_FALSE(queue.pop(kStart + 2s));
   EXPECT_EQ(queue.pop(queue.next_chance(kStart + 2s).value()).value().effect.ticket, 5);
 }
@@ -54,15 +54,15 @@ TEST(WriteQueue, ARateLimitIsKeptSharedAndLifted) {
   queue.limit({.per_second = 10, .burst = 3});
   push(queue, MarkUnscheduled{}, 1);
   for (int count = 0; count < 100; ++count) queue.push({0, BindPod{}}, kStart + 1ms);
-  EXPECT_EQ(start_all(queue, 1ms), (Counts{{Lane::Bind, 3}}));
+  EXPECT_EQ(start_all(queue, 1ms), (Counts{{WriteLane::Bind, 3}}));
   EXPECT_EQ(queue.next_chance(kStart + 1ms), kStart + 101ms);
   Counts later;
   for (Duration after = 2ms; after <= 1050ms; ++after) {
     for (const auto& [lane, count] : start_all(queue, after)) later[lane] += count;
   }
-  EXPECT_EQ(later, (Counts{{Lane::Bind, 9}, {Lane::Condition, 1}}));
+  EXPECT_EQ(later, (Counts{{WriteLane::Bind, 9}, {WriteLane::Condition, 1}}));
   queue.limit({});
-  EXPECT_EQ(start_all(queue, 1050ms), (Counts{{Lane::Bind, 20}}));
+  EXPECT_EQ(start_all(queue, 1050ms), (Counts{{WriteLane::Bind, 20}}));
 }
 
 YamlNode body_of(const Action& action) { return parse_reply(request_for(action, {"rota", "host"}, Time(1500ms)).body); }
