@@ -33,7 +33,7 @@ spec:
           - path: {{ quote . }}
             pathType: {{ $.Values.ingress.pathType }}
             backend:
-              service: {name: {{ quote $name }}, port: {name: yunikorn-service}}
+              service: {name: {{ quote $name }}, port: {number: {{ $.Values.service.portWeb }} }}
           {{- end }}
     {{- end }}
 {{- end }}

@@ -1,0 +1,199 @@
+"""The Helm chart installs, and gives Rota the rights that it needs and no more.
+
+No kubelet here runs containers, so the tests start `rota` with the arguments and the account of the chart's pod.
+"""
+
+import json
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import pytest
+import yaml
+
+from harness.batch import gang_pod, queue, queues_yaml, task_group
+from harness.objects import SCHEDULER_NAME, namespace, node, pod
+from harness.process import LOOPBACK, Process, free_port, isolated_environment, kubernetes_binary
+from harness.scheduler import rota_binary, run_rota
+from harness.waiting import eventually, eventually_equal
+from test_constraints import claim, local_volume, mounting, storage_class
+from test_webhook import MUTATIONS, VALIDATIONS, scheduler_given
+
+pytestmark = [pytest.mark.install, pytest.mark.rota_only]
+
+CHART = Path(__file__).resolve().parents[2] / "tools/deploy/chart"
+HOME = "rota-system"
+
+
+class Release:
+    def __init__(self, world, directory):
+        self.kube = world.kube
+        self.kubeconfig = world.cluster.kubeconfig
+        self.directory = directory
+
+    def helm(self, *arguments, values=None):
+        command = [kubernetes_binary("helm"), "--kubeconfig", self.kubeconfig, "--namespace", HOME, *arguments]
+        environment = isolated_environment() | {"HOME": str(self.directory)}
+        return subprocess.run(command, input=json.dumps(values), capture_output=True, text=True, env=environment)
+
+    def install(self, *flags, **values):
+        """Returns the chart's notes."""
+        result = self.helm("upgrade", "--install", "rota", CHART, "--values", "-", *flags, values=values)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def template(self, workload="statefulsets/rota-scheduler"):
+        return self.kube.request("GET", f"/apis/apps/v1/namespaces/{HOME}/{workload}").json()["spec"]["template"]
+
+    def names(self, plural):
+        listed = self.kube.request("GET", f"/api/v1/namespaces/{HOME}/{plural}", labelSelector="release=rota").json()
+        return {each["metadata"]["name"] for each in listed["items"]}
+
+    def defaults(self):
+        return self.kube.read({"kind": "ConfigMap", "metadata": {"name": "yunikorn-defaults", "namespace": HOME}})
+
+    def token(self, account):
+        reply = self.kube.request("POST", f"/api/v1/namespaces/{HOME}/serviceaccounts/{account}/token", {"spec": {}})
+        return reply.json()["status"]["token"]
+
+    def command(self, template, port):
+        """The container's own command line, moved to loopback and given the pod's account."""
+        account = template["spec"]["serviceAccountName"]
+        kubeconfig = yaml.safe_load(self.kubeconfig.read_text())
+        kubeconfig["users"][0]["user"] = {"token": self.token(account)}
+        path = self.directory / f"{account}.kubeconfig"
+        path.write_text(yaml.safe_dump(kubeconfig))
+        arguments = [each for each in template["spec"]["containers"][0]["args"] if not each.startswith("--listen=")]
+        return [str(rota_binary()), *arguments, f"--listen={LOOPBACK}:{port}", f"--kubeconfig={path}"]
+
+    def configure(self, rota):
+        """Makes `rota` the chart's daemon, and its client an account that has the chart's role for viewers."""
+        command = [*self.command(self.template(), rota.port), f"--data={rota.data}"]
+        rota.command = lambda: command
+        self.kube.request("POST", f"/api/v1/namespaces/{HOME}/serviceaccounts", {"metadata": {"name": "v"}}, [409])
+        role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "rota-viewer"}
+        subjects = [{"kind": "ServiceAccount", "name": "v", "namespace": HOME}]
+        binding = {"kind": "ClusterRoleBinding", "metadata": {"name": "v"}, "roleRef": role, "subjects": subjects}
+        self.kube.apply(binding)
+        rota.request = partial(rota.request, headers={"Authorization": f"Bearer {self.token('v')}"})
+
+    def may(self, verb, resource, subresource="", **attributes):
+        attributes |= {"verb": verb, "resource": resource, "subresource": subresource}
+        review = {"spec": {"user": f"system:serviceaccount:{HOME}:rota-scheduler", "resourceAttributes": attributes}}
+        reply = self.kube.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)
+        return reply.json()["status"]["allowed"]
+
+
+@pytest.fixture
+def release(world, tmp_path):
+    world.create(namespace(HOME, labels={"pod-security.kubernetes.io/enforce": "restricted"}))
+    made = Release(world, tmp_path)
+    yield made
+    made.helm("uninstall", "rota")
+    for kind in ("ConfigMap", "Lease"):
+        world.kube.delete_all(kind, HOME)
+
+
+def test_the_charts_account_runs_gangs_volumes_and_preemption(world, rota, release):
+    prompt = {"preemption.delay": "1s"}
+    queues = queues_yaml(queue("borrower"), queue("owner", guaranteed_cpu=2, properties=prompt))
+    release.install(yunikornDefaults={"queues.yaml": queues})
+    release.configure(rota)
+    world.start(node("a", cpu="4"), storage_class("local"), local_volume("pv", "local", "a"), claim("data", "local"))
+    assert rota.request("GET", "/ws/v1/apps", headers={}).status_code == 401
+
+    pair = [task_group("workers", 2)]
+    gang = world.create_all(gang_pod(f"gang-{index}", "gang", pair) for index in range(2))
+    assert world.nodes_of(gang) == ["a", "a"]
+    world.remove(*gang, world.run(pod("reader", **mounting("data"))))
+
+    world.nodes_of(world.submit("borrower", 4, cpu="1", queue="root.borrower"))
+    world.submit("owner", 2, cpu="1", queue="root.owner")
+    world.await_allocated({"borrower": 2, "owner": 2})
+
+    world.await_unschedulable(world.create(pod("too-large", cpu="64")))
+    eventually(lambda: world.kube.items("Event", "team", fieldSelector="involvedObject.name=reader"), "an Event")
+    assert "forbidden" not in rota.process.output().lower()
+    assert not release.may("get", "secrets", namespace=HOME)
+    assert not release.may("list", "configmaps")
+
+
+def test_the_charts_webhook_registers_itself_and_lets_rotas_pods_through(world, release, tmp_path):
+    release.install()
+    world.scheduler.start()
+    port = free_port()
+    template = release.template("deployments/rota-admission-controller")
+    webhook = Process([*release.command(template, port), f"--url=https://{LOOPBACK}:{port}"], tmp_path / "webhook.log")
+    webhook.start()
+    try:
+        eventually_equal(lambda: scheduler_given(world.cluster), SCHEDULER_NAME, "a plain pod's scheduler", 90)
+        assert scheduler_given(world.cluster, labels=template["metadata"]["labels"]) == "default-scheduler"
+        assert "forbidden" not in webhook.output().lower()
+    finally:
+        webhook.kill()
+        for path in (MUTATIONS, VALIDATIONS):
+            world.kube.request("DELETE", path, tolerate=[404])
+
+
+def test_it_observes_beside_yunikorn_and_then_takes_over(world, rota, release):
+    theirs = {"name": "yunikorn-defaults", "namespace": HOME, "annotations": {"meta.helm.sh/release-name": "yunikorn"}}
+    world.create({"kind": "ConfigMap", "metadata": theirs, "data": {"service.clusterId": "theirs"}})
+    release.install(observe=True)
+    assert (release.names("services"), release.names("secrets")) == ({"rota-observer"}, set())
+    writes = [("create", "pods"), ("delete", "pods"), ("create", "pods", "binding"), ("patch", "pods", "status")]
+    assert not any(release.may(*write) for write in writes)
+    release.configure(rota)
+    world.start(node("a"))
+    world.run(pod("early", nodeName="a"))
+    waiting = world.create(pod("waiting"))
+    rota.await_state("waiting", "Accepted")
+    assert "forbidden" not in rota.process.output().lower()
+    assert rota.stop() == 0
+
+    release.install("--take-ownership", "--force-conflicts", yunikornDefaults={"service.clusterId": "ours"})
+    assert release.defaults()["data"] == {"service.clusterId": "ours"}
+    assert "yunikorn-service" in release.names("services")
+    release.configure(rota)
+    rota.start()
+    assert world.node_of(waiting) == "a"
+    assert list(rota.apps()) == ["early", "waiting"]
+
+
+def test_its_pods_are_restricted_and_do_not_depend_on_rota(world, release):
+    release.install(podLabels={"app": "other", "team": "platform"}, tls={"secretName": "certificate"})
+    world.scheduler.start()
+    for template in (release.template(), release.template("deployments/rota-admission-controller")):
+        template["metadata"]["name"] = "trial"
+        template["spec"].setdefault("volumes", []).append({"name": "data", "persistentVolumeClaim": {"claimName": "c"}})
+        admitted = world.kube.request("POST", f"/api/v1/namespaces/{HOME}/pods", template, dryRun="All").json()
+        assert admitted["spec"]["schedulerName"] == "default-scheduler"
+        assert admitted["metadata"]["labels"]["app"] == "yunikorn"
+        assert admitted["spec"]["containers"][0]["securityContext"]["readOnlyRootFilesystem"]
+        command, *flags = template["spec"]["containers"][0]["args"]
+        described = run_rota(command, "--help").stdout
+        assert [flag for flag in flags if f"{flag.split('=')[0]} " not in described] == []
+
+
+def test_it_takes_the_values_of_yunikorns_chart(world, release):
+    notes = release.install(
+        yunikornDefaults={"service.placeholderRunAsUser": 1000000, "service.disableGangScheduling": True},
+        placeHolderImage="pause:1",
+        imagePullSecrets=["registry"],
+        ingress={"enabled": True, "hosts": [{"host": "rota.example", "paths": ["/"]}]},
+        goGC=100,
+    )
+    world.scheduler.start()
+    assert release.defaults()["data"] == {
+        "service.placeholderRunAsUser": "1000000",
+        "service.disableGangScheduling": "true",
+        "service.placeholderImage": "pause:1",
+    }
+    assert release.template()["spec"]["imagePullSecrets"] == [{"name": "registry"}]
+    assert "goGC has no effect" in notes
+    refused = release.helm("template", CHART, "--set", "image.repository=apache/yunikorn")
+    assert "image.repository names YuniKorn's image" in refused.stderr
+
+    rendered = release.helm("template", CHART, "--set", "serviceMonitor.enabled=true,authentication.enabled=false")
+    [monitor] = [each for each in yaml.safe_load_all(rendered.stdout) if each["kind"] == "ServiceMonitor"]
+    assert monitor["spec"]["endpoints"] == [{"port": "yunikorn-core", "path": "/metrics", "interval": "30s"}]
+    assert "token" not in rendered.stdout
