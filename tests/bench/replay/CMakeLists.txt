@@ -1,0 +1,5 @@
+add_executable(replay_bench main.cpp busy_cluster.cpp)
+target_link_libraries(replay_bench PRIVATE rota_replay)
+add_dependencies(replay_bench rota)
+target_compile_definitions(replay_bench PRIVATE PROGRAM="$<TARGET_FILE:rota>")
+set_target_properties(replay_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

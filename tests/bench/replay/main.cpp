@@ -1,0 +1,129 @@
+// replay_bench [EVENTS]: builds a log of that many events, 10 million by default, and times the offline commands on it
+// while its writer goes on committing.
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+
+#include "tests/bench/replay/busy_cluster.h"
+#include "tests/storage/scratch.h"
+
+namespace rota {
+namespace {
+
+constexpr int kRuns = 3;
+constexpr int kMillisecondsBetweenRounds = 50;
+
+void require(bool condition, const std::string& what) {
+  if (!condition) throw std::runtime_error(what + " failed");
+}
+
+// Sends the number of applications once the log is long enough, and goes on until the channel is closed.
+void write_log(const std::filesystem::path& data, Seq events, int channel) {
+  LogWriter log(data);
+  BusyCluster cluster(log);
+  while (cluster.last_seq() < events) cluster.play_round();
+  const std::size_t rounds = cluster.rounds();
+  require(write(channel, &rounds, sizeof rounds) == sizeof rounds, "reporting");
+  for (pollfd closed{channel, POLLIN}; poll(&closed, 1, kMillisecondsBetweenRounds) == 0;) cluster.play_round();
+}
+
+struct Measure {
+  double seconds = 0;
+  long peak_megabytes = 0;
+  std::int64_t lines = 0;
+};
+
+Measure run_once(std::vector<std::string> words) {
+  std::array<int, 2> ends{};
+  require(pipe(ends.data()) == 0, "pipe");
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t child = fork();
+  if (child == 0) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    dup2(ends[1], STDOUT_FILENO);
+    execv(PROGRAM, pointers.data());
+    _exit(127);
+  }
+  close(ends[1]);
+  Measure measure;
+  std::vector<char> piece(1 << 16);
+  for (ssize_t size = 0; (size = read(ends[0], piece.data(), piece.size())) > 0;) {
+    measure.lines += std::count(piece.begin(), piece.begin() + size, '\n');
+  }
+  close(ends[0]);
+  int status = 0;
+  rusage usage{};
+  require(wait4(child, &status, 0, &usage) == child && status == 0, "rota " + words.at(1));
+  measure.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  measure.peak_megabytes = usage.ru_maxrss / 1024;
+  return measure;
+}
+
+void measure(const std::filesystem::path& data, const std::vector<std::string>& command) {
+  std::vector<std::string> words{"rota"};
+  std::string shown;
+  for (const std::string& word : command) shown += words.emplace_back(word) + ' ';
+  words.insert(words.end(), {"--data", data});
+  std::array<Measure, kRuns> runs;
+  for (Measure& run : runs) run = run_once(words);
+  std::ranges::sort(runs, {}, &Measure::seconds);
+  const Measure& median = runs[kRuns / 2];
+  const std::string rate = fmt::format("{:>12.0f}", static_cast<double>(median.lines) / median.seconds);
+  fmt::print("{:<44}{:>9.2f}{:>9}{}\n", shown, median.seconds, median.peak_megabytes,
+             command[0] == "export" ? rate : "");
+  std::fflush(stdout);
+}
+
+void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps) {
+  fmt::print("{} events, {} applications; the median of {} runs\n\n", events, apps, kRuns);
+  fmt::print("{:<44}{:>9}{:>9}{:>12}\n", "COMMAND", "SECONDS", "PEAK MB", "ROWS/S");
+  // In 10 million events, 51% is just after a snapshot, and 59% and 99% are far from one.
+  for (const Seq percent : {51, 59, 99}) measure(data, {"replay", "--at", std::to_string(events * percent / 100)});
+  for (const std::size_t percent : {51, 59, 99})
+    measure(data, {"explain", "app", BusyCluster::app_name(apps * percent / 100)});
+  measure(data, {"export"});
+  measure(data, {"export", "--format", "csv"});
+  measure(data, {"usage"});
+}
+
+int bench(Seq events) {
+  const Scratch scratch;
+  std::array<int, 2> channel{};
+  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel.data()) == 0, "socketpair");
+  // The writer is a process of its own, since a child's peak memory starts from its parent's.
+  const pid_t writer = fork();
+  if (writer == 0) {
+    close(channel[0]);
+    write_log(scratch / "data", events, channel[1]);
+    _exit(0);
+  }
+  close(channel[1]);
+  std::size_t apps = 0;
+  require(read(channel[0], &apps, sizeof apps) == sizeof apps, "writing the log");
+  measure_all(scratch / "data", events, apps);
+  close(channel[0]);
+  waitpid(writer, nullptr, 0);
+  return 0;
+}
+
+}  // namespace
+}  // namespace rota
+
+int main(int count, char** words) {
+  try {
+    return rota::bench(count > 1 ? std::stoull(words[1]) : 10'000'000);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "replay_bench [EVENTS]: %s\n", error.what());
+    return 1;
+  }
+}

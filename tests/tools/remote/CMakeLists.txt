@@ -1,0 +1,1 @@
+rota_tests(remote_tests rota_remote rota_http)
