@@ -1,0 +1,1 @@
+rota_tests(simulation_tests rota_seeded)

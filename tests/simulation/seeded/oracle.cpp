@@ -1,0 +1,169 @@
+#include "tests/simulation/seeded/oracle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/model/check.h"
+
+namespace rota {
+namespace {
+
+struct Bound {
+  const Resources* max;
+  std::int64_t max_applications;
+  Usage usage;
+};
+
+const Limit* limit_naming(const Queue& queue, std::vector<std::string> Limit::* list, const std::string& name) {
+  for (const Limit& limit : queue.config->limits) {
+    if (std::ranges::count(limit.*list, name) > 0) return &limit;
+  }
+  return nullptr;
+}
+
+std::vector<Bound> bounds_on(const App& app) {
+  std::vector<Bound> bounds;
+  for (const Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
+    bounds.push_back({&queue->quota().max, queue->quota().max_applications, queue->usage});
+    const Limit* user = limit_naming(*queue, &Limit::users, app.spec->user);
+    if (user == nullptr) user = limit_naming(*queue, &Limit::users, "*");
+    if (user != nullptr)
+      bounds.push_back({&user->max_resources, user->max_applications, queue->users.at(app.spec->user)});
+    for (const std::string& name : app.spec->groups) {
+      const Limit* group = limit_naming(*queue, &Limit::groups, name);
+      if (group != nullptr) bounds.push_back({&group->max_resources, group->max_applications, queue->groups.at(name)});
+    }
+  }
+  return bounds;
+}
+
+// Whether usage plus `more` is within every limit on what `request` asks for.
+bool is_within_limits(const App& app, const Resources& request, const Resources& more) {
+  bool within = true;
+  for (const Bound& bound : bounds_on(app)) {
+    request.for_each([&](std::string_view name, Amount) {
+      const std::optional<Amount> max = bound.max->find(name);
+      if (max && bound.usage.allocated.get(name) + more.get(name) > *max) within = false;
+    });
+  }
+  return within;
+}
+
+bool has_slots(const App& app, std::int64_t more) {
+  return std::ranges::all_of(bounds_on(app), [&](const Bound& bound) {
+    return bound.max_applications == 0 || bound.usage.slots + more <= bound.max_applications;
+  });
+}
+
+// The rules that random workloads use.
+bool node_takes(const Node& node, const Pod& pod) {
+  if (node.spec.cordoned || !node.spec.taints.empty()) return false;
+  if (!pod.spec.required_node.empty() && pod.spec.required_node != node.name()) return false;
+  for (const Label& label : pod.needs().node_selector) {
+    if (node.spec.labels.get(label.key) != label.value) return false;
+  }
+  for (const Pod* other : node.pods) {
+    if (!pod.needs().host_ports.empty() && !other->needs().host_ports.empty()) return false;
+    if (!pod.needs().anti_affinity.empty() && !other->needs().anti_affinity.empty()) return false;
+  }
+  Resources room = node.available();
+  for (const Pod* other : node.reserved) {
+    if (other != &pod) room -= other->request();
+  }
+  return pod.request().fits_in(room);
+}
+
+void check_waiting(const State& state, const Pod& pod, const PodObject& object) {
+  const App& app = *pod.app;
+  const std::string name = qualified_name(pod.spec);
+  ROTA_CHECK(std::ranges::count(app.waiting, pod.shape_id, &Waiting::shape) == 1, name + " waits without a reason");
+  ROTA_CHECK(object.condition, name + " waits without a condition");
+  if (app.gang.phase == GangPhase::Gathering) return;
+  const bool has_quota = is_within_limits(app, pod.request(), pod.request()) && (app.holds_slot() || has_slots(app, 1));
+  ROTA_CHECK(has_quota || object.condition->reason != "Unschedulable",
+             name + " is held by a limit, yet asks for a node");
+  // A claim that has selected a node narrows the choice.
+  if (!has_quota || !pod.spec.claims->empty()) return;
+  for (const auto& [node_name, node] : state.nodes_by_name) {
+    ROTA_CHECK(!node_takes(*node, pod), fmt::format("{} waits, but fits {}", name, node_name));
+  }
+}
+
+void check_against_cluster(const State& state, const PodObject& object) {
+  const std::string& name = object.meta.name;
+  const Pod* pod = state.find_pod(object.meta.uid);
+  const bool is_alive = pod != nullptr && is_live(pod->state);
+  if (object.phase == PodPhase::Succeeded || object.phase == PodPhase::Failed) {
+    ROTA_CHECK(!is_alive, name + " has ended, but not in the state");
+  } else if (!object.node_name.empty()) {
+    ROTA_CHECK(is_alive && pod->state == PodState::Running, name + " runs, but not in the state");
+    ROTA_CHECK(pod->node->name() == object.node_name, name + " is on another node in the state");
+    ROTA_CHECK(pod->request() == object.shape->request, name + " has another size in the state");
+    ROTA_CHECK(pod->is_foreign() || pod->app->state == AppState::Running, name + " runs, but its application does not");
+  } else if (pod == nullptr || pod->state != PodState::Rejected || !object.restarts_always) {
+    ROTA_CHECK(is_alive && pod->state == PodState::Pending, name + " waits, but not in the state");
+    check_waiting(state, *pod, object);
+  }
+}
+
+void check_resting_app(const App& app) {
+  const std::string& id = app.spec->id;
+  ROTA_CHECK(is_finished(app.state) == (app.real.live() == 0), id + " is " + std::string(name_of(app.state)));
+  ROTA_CHECK(app.placeholders.live() == 0 || app.gang.phase == GangPhase::Gathering, id + " has leaked a placeholder");
+  if (app.state != AppState::Completed) return;
+  const bool has_started = std::ranges::any_of(app.state_log, counts_as_running, &StateChange::state);
+  ROTA_CHECK(app.started.has_value() == has_started, id + " has a wrong start time");
+  ROTA_CHECK((app.outcome == Outcome::NeverStarted) != has_started, id + " has a wrong outcome");
+}
+
+}  // namespace
+
+void check_frame(const State& after, const Frame& frame) {
+  for (const Event& event : frame.events) {
+    if (const auto* submitted = std::get_if<AppSubmitted>(&event)) {
+      ROTA_CHECK(!submitted->spec->originator_name.starts_with("tg-"), "a placeholder is an originator");
+    }
+    const auto* move = std::get_if<PodMoved>(&event);
+    const Pod* pod = move != nullptr && move->cause == Cause::Scheduled ? after.find_pod(move->pod) : nullptr;
+    if (pod == nullptr || !is_holding(pod->state)) continue;
+    const App& app = *pod->app;
+    ROTA_CHECK(is_within_limits(app, pod->request(), {}), pod->spec.name + " passes a limit on resources");
+    const bool took_slot = app.state == AppState::Starting && app.started == frame.time && app.pods.size() == 1;
+    ROTA_CHECK(!took_slot || app.spec->gang || has_slots(app, 0), pod->spec.name + " passes a limit on applications");
+  }
+  const HistoryRow row = after.history.empty() ? HistoryRow{} : after.history.back();
+  ROTA_CHECK(row.running_apps == after.running_apps() && row.running_pods == after.real_pods.holding() &&
+                 row.cumulative_pods == after.totals.pods_allocated,
+             "the history disagrees with the counts");
+}
+
+void check_at_rest(World& world) {
+  const State& state = world.state();
+  ROTA_CHECK(state.config_refusal.empty(), state.config_refusal);
+  const std::vector<Object> nodes = world.cluster().list(Kind::Node).objects;
+  ROTA_CHECK(nodes.size() == state.nodes.size(), "the state has other nodes than the cluster");
+  for (const Object& each : nodes) {
+    const auto& object = std::get<NodeObject>(each);
+    const Node* node = state.find_node(object.meta.name);
+    ROTA_CHECK(node != nullptr && node->spec.allocatable == object.allocatable && node->spec.taints == object.taints &&
+                   node->spec.cordoned == object.cordoned,
+               object.meta.name + " differs in the state");
+  }
+  for (const Object& each : world.cluster().list(Kind::Pod).objects)
+    check_against_cluster(state, std::get<PodObject>(each));
+  for (const Pod* pod : state.pods_in_log_order()) {
+    const PodObject* object = world.cluster().find_pod(pod->spec.name_space, pod->spec.name);
+    ROTA_CHECK(object != nullptr && object->meta.uid == pod->spec.uid,
+               pod->spec.name + " is gone, but not in the state");
+  }
+  for (const auto& [id, app] : state.apps) check_resting_app(app);
+}
+
+void check_emptied(const State& state) {
+  ROTA_CHECK(state.pods.empty() && state.shapes.empty(), "a pod or a shape is left");
+  ROTA_CHECK(state.find_queue("root")->usage == Usage{}, "usage is left");
+  for (const auto& [path, queue] : state.queues) ROTA_CHECK(queue.managed && !queue.draining, path + " is left");
+}
+
+}  // namespace rota

@@ -1,0 +1,216 @@
+#include "tests/simulation/seeded/trial.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "engine/model/check.h"
+#include "tests/harness/shorthand.h"
+#include "tests/simulation/seeded/oracle.h"
+#include "tests/simulation/seeded/workload.h"
+
+namespace rota {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Deletes the Jobs and Deployments of a script, which would otherwise replace their pods.
+Script deletions_of(Script script) {
+  std::erase_if(script.submissions, [](const Submission& each) {
+    return pod_of(each.manifest) == nullptr || std::holds_alternative<PodManifest>(each.manifest);
+  });
+  for (Submission& each : script.submissions) each.delete_at = each.submit_at = Duration::zero();
+  return script;
+}
+
+class Trial {
+ public:
+  Trial(std::uint64_t seed, const TrialOptions& options)
+      : options_(options),
+        dice_(seed),
+        races_(options.faults && dice_.one_in(2)),
+        workload_(random_workload(dice_, races_)),
+        script_(read_script_part({{"workload", from_shorthand(workload_)}}, "yunikorn", "yunikorn")),
+        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_}) {
+    if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
+    world_.before_commit = [this](const Frame&) { maybe_crash("before a commit"); };
+    world_.after_commit = [this](const Frame& frame) { observe(frame); };
+    world_.on_effect = [this](const Action& action) { observe(action); };
+    world_.connection().mishap_of = [this](const Action& action) { return mishap_of(action); };
+    world_.connection().repeats = [this](const Observed&) { return stormy_ && dice_.one_in(30); };
+  }
+
+  void run() {
+    if (options_.faults) storm();
+    world_.run();
+    check_at_rest(world_);
+    // A workload without faults also shows that a restart changes nothing.
+    const Seq before = world_.state().seq;
+    if (!options_.faults) world_.restart();
+    world_.run();
+    ROTA_CHECK(world_.state().seq == before, "a restart at rest logged events");
+
+    tell("everything is deleted");
+    world_.cluster().play(deletions_of(script_));
+    while (delete_pods()) world_.run();
+    world_.run();
+    check_at_rest(world_);
+    check_emptied(world_.state());
+  }
+
+ private:
+  void storm() {
+    stormy_ = true;
+    while (world_.elapsed() < kWorkloadSpan + 30s) {
+      world_.run_for(dice_.up_to(15s));
+      strike();
+    }
+    tell("the faults end");
+    stormy_ = false;
+    for (std::size_t kind = 0; kind < kNames<Kind>.size(); ++kind)
+      world_.connection().set_lag(static_cast<Kind>(kind), 0s);
+    world_.connection().relist();
+  }
+
+  void strike() {
+    FaultyConnection& connection = world_.connection();
+    switch (dice_.between(0, races_ ? 11 : 8)) {
+      case 0:
+        return go_down(false);
+      case 1:
+        tell("the watches fall silent");
+        connection.mute();
+        world_.run_for(dice_.up_to(20s));
+        tell("relist");
+        return connection.relist();
+      case 2:
+      case 3: {
+        const Kind kind =
+            dice_.one_of<Kind>({Kind::Pod, Kind::Pod, Kind::Node, Kind::Namespace, Kind::ConfigMap, Kind::Claim});
+        const Duration lag = dice_.up_to(3s);
+        tell(fmt::format("{} lags by {}", name_of(kind), format_duration(lag)));
+        return connection.set_lag(kind, lag);
+      }
+      case 4: {
+        const Duration offset = dice_.up_to(10min) - 5min;
+        tell("the clock is off by " + format_duration(offset));
+        return world_.set_clock_offset(offset);
+      }
+      case 5:
+        return delete_some_pod();
+      case 9:
+        return go_down(true);
+      case 10:
+        return restore();
+      default:
+        return;
+    }
+  }
+
+  void go_down(bool loses_log) {
+    tell("stop");
+    world_.stop();
+    world_.run_for(dice_.up_to(30s));
+    if (dice_.one_in(3)) world_.connection().expire_history();
+    tell(loses_log ? "restart without the log" : "restart");
+    history_is_whole_ &= !loses_log;
+    loses_log ? world_.restart_without_log() : world_.restart();
+  }
+
+  void restore() {
+    tell("back up");
+    world_.cluster().back_up();
+    world_.run_for(dice_.up_to(20s));
+    tell("restore");
+    history_is_whole_ = false;
+    world_.connection().restore();
+  }
+
+  void delete_some_pod() {
+    const std::vector<Object> pods = world_.cluster().list(Kind::Pod).objects;
+    if (pods.empty()) return;
+    const Metadata meta = metadata_of(dice_.one_of(pods));
+    tell("delete " + meta.name);
+    world_.cluster().remove(Kind::Pod, meta.name_space, meta.name);
+  }
+
+  // Returns whether there were any.
+  bool delete_pods() {
+    const std::vector<Object> pods = world_.cluster().list(Kind::Pod).objects;
+    for (const Object& pod : pods)
+      world_.cluster().remove(Kind::Pod, metadata_of(pod).name_space, metadata_of(pod).name);
+    return !pods.empty();
+  }
+
+  std::optional<Mishap> mishap_of(const Action& action) {
+    const auto* bind = std::get_if<BindPod>(&action);
+    const bool is_rebind = bind != nullptr && !binds_sent_.insert(bind->pod.uid).second;
+    if (!stormy_ || !dice_.one_in(8)) return std::nullopt;
+    const auto fault = static_cast<Fault>(dice_.between(0, kNames<Fault>.size() - 1));
+    // A real server has a cause for a conflict. And refusing a bind while an earlier one may land is a race.
+    if (fault == Fault::Conflict || (fault == Fault::Refuse && is_rebind && !races_)) return std::nullopt;
+    const Mishap mishap{fault, dice_.up_to(5s)};
+    tell(fmt::format("{} {} {} ({})", name_of(fault), kWrites.at(action.index()), target_of(action),
+                     format_duration(mishap.delay)));
+    return mishap;
+  }
+
+  void maybe_crash(const char* when) {
+    if (!stormy_ || !dice_.one_in(40)) return;
+    tell(fmt::format("crash {}", when));
+    throw Crash();
+  }
+
+  void observe(const Frame& frame) {
+    if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
+    check_frame(world_.state(), frame);
+    for (const Event& event : frame.events) {
+      const auto* submitted = std::get_if<AppSubmitted>(&event);
+      if (submitted == nullptr || !submitted->spec->id.starts_with("driven")) continue;
+      const AppSpec& app = *submitted->spec;
+      const bool is_first = driven_apps_.insert(app.id).second;
+      const PodObject* driver = world_.cluster().find_pod(app.name_space, app.id + "-z");
+      const bool driver_runs = driver != nullptr && driver->phase == PodPhase::Running && !driver->meta.deleting;
+      ROTA_CHECK(!(driver_runs || (is_first && !options_.faults)) || app.originator_name == app.id + "-z",
+                 app.id + " has the originator " + app.originator_name);
+    }
+    maybe_crash("after a commit");
+  }
+
+  void observe(const Action& action) {
+    if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), action);
+    const auto* notice = std::get_if<Notice>(&action);
+    if (notice == nullptr || !notice->text.starts_with("YK_APP_SUMMARY")) return;
+    ROTA_CHECK(notice->text.find("StartTime: 17") != std::string::npos, "no start time in " + notice->text);
+    ROTA_CHECK(summaries_.insert(notice->text).second || !history_is_whole_, "logged twice: " + notice->text);
+  }
+
+  void tell(const std::string& words) {
+    if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), "fault", words);
+  }
+
+  TrialOptions options_;
+  Dice dice_;
+  bool races_;
+  std::string workload_;
+  Script script_;
+  World world_;
+  bool stormy_ = false;
+  bool history_is_whole_ = true;
+  std::set<std::string> binds_sent_;
+  std::set<std::string> driven_apps_;
+  std::set<std::string> summaries_;
+};
+
+}  // namespace
+
+std::optional<std::string> run_trial(std::uint64_t seed, const TrialOptions& options) {
+  try {
+    Trial(seed, options).run();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace rota

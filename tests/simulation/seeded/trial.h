@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "tests/harness/transcript.h"
+
+namespace rota {
+
+struct TrialOptions {
+  bool faults = true;
+  Transcript* transcript = nullptr;  // If set, it gets the workload and all that happens.
+};
+
+// Plays the seed's random workload, lets it come to rest without faults, and then empties the cluster. Returns what
+// went wrong, if anything did. The seed alone decides all that happens.
+std::optional<std::string> run_trial(std::uint64_t seed, const TrialOptions& options = {});
+
+}  // namespace rota

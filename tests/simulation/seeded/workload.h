@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "tests/simulation/seeded/dice.h"
+
+namespace rota {
+
+// Nothing in a random workload is submitted later than this.
+inline constexpr Duration kWorkloadSpan = std::chrono::seconds(120);
+
+// A random cluster, in shorthand: queue trees that replace each other, nodes that come and go, and applications of
+// every kind, some of which never end. The pod of an application "drivenN" that makes the others is "drivenN-z".
+//
+// With `races`, it also has what no scheduler can see coming, and so may overfill a node: pods that arrive on one,
+// resizes, and nodes that shrink or return.
+std::string random_workload(Dice& dice, bool races);
+
+}  // namespace rota

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/harness/shorthand.h"
+#include "tests/harness/world.h"
+#include "tests/simulation/seeded/oracle.h"
+#include "tests/simulation/seeded/trial.h"
+
+namespace rota {
+namespace {
+
+constexpr std::uint64_t kSeeds = 100;
+
+TEST(RandomWorkloads, PassNoLimitAndLeaveNothingThatFits) {
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
+  }
+}
+
+TEST(RandomWorkloads, SurviveFaults) {
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+  }
+}
+
+TEST(RandomWorkloads, FollowFromTheSeedAlone) {
+  const auto story_of = [](std::uint64_t seed) {
+    Transcript transcript;
+    run_trial(seed, {.transcript = &transcript});
+    return transcript.text();
+  };
+  EXPECT_EQ(story_of(1), story_of(1));
+  EXPECT_NE(story_of(1), story_of(2));
+}
+
+// All of a gang's pods are made in one second, and the originators' names sort last.
+constexpr const char* kGangs = R"(node n cpu=2 count=2
+pod z-driver app=spark gang=driver:1:1,executor:3:1 member=driver run-for=20s
+pod executor app=spark created-by=z-driver member=executor count=2 run-for=10s
+pod z-rank app=mpi gang=rank:2:2 member=rank cpu=2 run-for=5s
+pod rank app=mpi owner=z-rank member=rank cpu=2 run-for=5s
+pod y-last app=last cpu=2 run-for=1s
+)";
+
+// The same however often the scheduler restarted.
+std::string ending_of(World& world) {
+  world.run();
+  check_at_rest(world);
+  std::string ending;
+  for (const auto& [id, app] : world.state().apps) {
+    ending += fmt::format("{} of {} {}; ", app.spec->id, app.spec->originator_name, name_of(app.outcome.value()));
+  }
+  return ending + fmt::format("{} allocated, {} objects", world.state().totals.pods_allocated,
+                              world.cluster().list(Kind::Pod).objects.size());
+}
+
+constexpr const char* kEnding =
+    "spark of z-driver Succeeded; mpi of z-rank Succeeded; last of y-last Succeeded; 6 allocated, 6 objects";
+
+TEST(GangLife, EndsTheSameWithARestartAtAnyOneFrame) {
+  World calm(from_shorthand(kGangs));
+  ASSERT_EQ(ending_of(calm), kEnding);
+  for (std::size_t frame = 1; frame <= calm.frames().size(); ++frame) {
+    for (const auto hook : {&World::before_commit, &World::after_commit}) {
+      World world(from_shorthand(kGangs), {.seed = frame * 100});
+      std::size_t commits = 0;
+      world.*hook = [&](const Frame&) {
+        if (++commits == frame) throw Crash();
+      };
+      EXPECT_EQ(ending_of(world), kEnding) << "at frame " << frame;
+      EXPECT_GE(commits, frame);
+    }
+  }
+}
+
+TEST(GangLife, EndsTheSameWithARestartAfterEveryFrame) {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    World world(from_shorthand(kGangs), {.seed = seed * 100});
+    world.after_commit = [](const Frame&) { throw Crash(); };
+    EXPECT_EQ(ending_of(world), kEnding);
+  }
+}
+
+}  // namespace
+}  // namespace rota

@@ -1,0 +1,1 @@
+rota_tests(simulator_tests rota_harness)
