@@ -69,7 +69,8 @@ class Trial {
     stormy_ = false;
     for (std::size_t kind = 0; kind < kNames<Kind>.size(); ++kind)
       world_.connection().set_lag(static_cast<Kind>(kind), 0s);
-    world_.connection().relist();
+    // A refused condition is not sent again until its cause changes, or the scheduler restarts.
+    condition_was_refused_ ? world_.restart() : world_.connection().relist();
   }
 
   void strike() {
@@ -149,6 +150,7 @@ class Trial {
     const auto fault = static_cast<Fault>(dice_.between(0, kNames<Fault>.size() - 1));
     // A real server has a cause for a conflict. And refusing a bind while an earlier one may land is a race.
     if (fault == Fault::Conflict || (fault == Fault::Refuse && is_rebind && !races_)) return std::nullopt;
+    condition_was_refused_ |= fault == Fault::Refuse && std::holds_alternative<MarkUnscheduled>(action);
     const Mishap mishap{fault, dice_.up_to(5s)};
     tell(fmt::format("{} {} {} ({})", name_of(fault), kWrites.at(action.index()), target_of(action),
                      format_duration(mishap.delay)));
@@ -169,9 +171,9 @@ class Trial {
       if (submitted == nullptr || !submitted->spec->id.starts_with("driven")) continue;
       const AppSpec& app = *submitted->spec;
       const bool is_first = driven_apps_.insert(app.id).second;
-      const PodObject* driver = world_.cluster().find_pod(app.name_space, app.id + "-z");
-      const bool driver_runs = driver != nullptr && driver->phase == PodPhase::Running && !driver->meta.deleting;
-      ROTA_CHECK(!(driver_runs || (is_first && !options_.faults)) || app.originator_name == app.id + "-z",
+      const Pod* driver = world_.find_pod(app.id + "-z");
+      const bool has_driver = driver != nullptr && is_live(driver->state) && driver->app->spec == submitted->spec;
+      ROTA_CHECK(!(has_driver || (is_first && !options_.faults)) || app.originator_name == app.id + "-z",
                  app.id + " has the originator " + app.originator_name);
     }
     maybe_crash("after a commit");
@@ -197,6 +199,7 @@ class Trial {
   World world_;
   bool stormy_ = false;
   bool history_is_whole_ = true;
+  bool condition_was_refused_ = false;
   std::set<std::string> binds_sent_;
   std::set<std::string> driven_apps_;
   std::set<std::string> summaries_;
