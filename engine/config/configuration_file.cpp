@@ -74,10 +74,7 @@ ConfigReading read_configuration_file(std::string_view text, std::string_view na
   const std::string queues_name = block != nullptr ? std::string(name) : fmt::format("{}, key {}", name, key);
   sources.file_name = &queues_name;
   sources.file_text = &queues;
-  ConfigReading reading = read_configuration(sources);
-  if (keys.get(key).empty())
-    reading.warnings.push_back(fmt::format("{}: there is no key {}, so the default queues apply", name, key));
-  return reading;
+  return read_configuration(sources);
 }
 
 }  // namespace rota

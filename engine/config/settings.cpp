@@ -16,6 +16,12 @@ std::optional<std::int64_t> as_count(std::string_view text) {
   return count >= 0 ? count : std::nullopt;
 }
 
+template <std::uint32_t kLeast>
+std::optional<std::uint32_t> as_size(std::string_view text) {
+  const std::optional<std::uint32_t> size = parse_integer<std::uint32_t>(text);
+  return size >= kLeast ? size : std::nullopt;
+}
+
 std::optional<Duration> as_timeout(std::string_view text) {
   const std::optional<Duration> duration = parse_duration(text);
   return duration > Duration::zero() ? duration : std::nullopt;
@@ -63,10 +69,11 @@ class SettingsReader {
 // The daemon, the REST API and the webhook take these from the configuration's other keys themselves.
 void check_settings_of_adapters(SettingsReader& reader) {
   reader.read("log.level", as_log_level);
-  for (const char* const key : {"kubernetes.qps", "kubernetes.burst", "event.ringBufferCapacity",
-                                "event.RESTResponseSize", "event.maxStreams", "event.maxStreamsPerHost"}) {
-    reader.read(key, as_count);
+  for (const char* const key :
+       {"kubernetes.qps", "kubernetes.burst", "event.ringBufferCapacity", "event.RESTResponseSize"}) {
+    reader.read(key, as_size<1>);
   }
+  for (const char* const key : {"event.maxStreams", "event.maxStreamsPerHost"}) reader.read(key, as_size<0>);
   for (const char* const key : {"event.trackingEnabled", "admissionController.accessControl.bypassAuth",
                                 "admissionController.accessControl.trustControllers"}) {
     reader.read(key, parse_boolean);

@@ -53,6 +53,12 @@ std::string json_as_yaml(std::string_view json) {
   return yaml;
 }
 
+bool is_indented_with_a_tab(std::string_view text, std::size_t line_index) {
+  for (; line_index > 0 && text.find('\n') != std::string_view::npos; --line_index)
+    text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
+}
+
 struct Extent {
   std::size_t bytes = 0;
   std::size_t depth = 0;
@@ -110,6 +116,7 @@ class Reader {
     if (parser_.context != nullptr) {
       cause += fmt::format(" {} that starts on line {}", parser_.context, parser_.context_mark.line + 1);
     }
+    if (is_indented_with_a_tab(text_, parser_.problem_mark.line)) cause += "; indent with spaces, not tabs";
     fail_at(name_, static_cast<int>(parser_.problem_mark.line) + 1, cause);
   }
 

@@ -28,7 +28,7 @@ bool renew_authorities(StoredAuthorities& authorities, Time now, bool eager, uns
   return true;
 }
 
-const Authority& Trust::choose_signer(const Authority& longer, const Authority& shorter, Time now) const {
+Authority Trust::choose_signer(const Authority& longer, const Authority& shorter, Time now) const {
   if (longer.made() + kSettling <= now) return longer;
   if (shorter.made() + kSettling <= now) return shorter;
   return signer_ && signer_->end() > now ? *signer_ : longer;

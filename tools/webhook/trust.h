@@ -29,7 +29,7 @@ class Trust {
   const std::string& bundle() const { return bundle_; }
 
  private:
-  const Authority& choose_signer(const Authority& longer, const Authority& shorter, Time now) const;
+  Authority choose_signer(const Authority& longer, const Authority& shorter, Time now) const;
 
   std::optional<Authority> signer_;
   std::vector<std::string> hosts_;

@@ -132,6 +132,13 @@ TEST(Configuration, WarnsByNameOfWhatItDoesNotObey) {
   }
 }
 
+TEST(Configuration, WarnsOfAnEmptyFileButNotOfAbsentConfigMaps) {
+  EXPECT_EQ(read_queues_file("# none", "f").warnings.at(0), "f: it is empty, so the default queues apply");
+  EXPECT_EQ(read_queues_file("partitions: []", "f").warnings.at(0),
+            "f: it has no partition, so the default queues apply");
+  EXPECT_TRUE(read_configuration({}).warnings.empty());
+}
+
 TEST(Configuration, MergesTheConfigMapsKeyByKey) {
   const ConfigMapObject defaults{.data = {{"service.clusterId", "a"},
                                           {"service.policyGroup", "own"},

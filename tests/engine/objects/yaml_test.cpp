@@ -51,6 +51,10 @@ TEST(Yaml, NamesTheLineOfEachFault) {
   }
 }
 
+TEST(Yaml, PointsOutATab) {
+  EXPECT_TRUE(refusal_of([] { as_json("a:\n\tb: 1"); }).ends_with("; indent with spaces, not tabs"));
+}
+
 TEST(Yaml, CapsSizeAndAliases) {
   EXPECT_EQ(refusal_of([] { as_json("a: 1234", {.max_bytes = 6}); }), "f: larger than the limit of 6 bytes");
   std::string wide = "k0: &a0 x\n";
