@@ -9,7 +9,7 @@
 namespace rota {
 namespace {
 
-int run(const Arguments& arguments) {
+int check_config(const Arguments& arguments) {
   if (arguments.operands().size() != 1) throw UsageError("give exactly one file");
   const std::string& name = arguments.operands().front();
   const ConfigReading reading =
@@ -20,7 +20,7 @@ int run(const Arguments& arguments) {
   return 0;
 }
 
-Command describe() {
+Command check_config_command() {
   return {
       .name = "check-config",
       .summary = "Validate a queues.yaml, or a ConfigMap manifest that holds one",
@@ -30,10 +30,10 @@ Command describe() {
           "the cause. A setting that Rota does not obey gets a warning. FILE may be '-' for standard input:\n\n"
           "  kubectl -n yunikorn get configmaps -o yaml | rota check-config -",
       .takes_operands = true,
-      .run = run};
+      .run = check_config};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kCheckConfigRegistration(check_config_command);
 
 }  // namespace
 }  // namespace rota

@@ -40,7 +40,7 @@ std::string host_of(const std::string& url) {
   }
 }
 
-WebhookOptions options_from(const Arguments& arguments) {
+WebhookOptions webhook_options(const Arguments& arguments) {
   WebhookOptions options{.listen = arguments.text("listen"),
                          .scheduler_name = arguments.text("scheduler-name"),
                          .home_namespace = arguments.text("namespace")};
@@ -63,8 +63,8 @@ WebhookOptions options_from(const Arguments& arguments) {
   return options;
 }
 
-int run(const Arguments& arguments) {
-  WebhookOptions options = options_from(arguments);
+int webhook(const Arguments& arguments) {
+  WebhookOptions options = webhook_options(arguments);
   options.is_renewal_requested = catch_renewal_signal();
   const StopSignals signals;
   std::optional<Endpoint> endpoint =
@@ -74,7 +74,7 @@ int run(const Arguments& arguments) {
   return 0;
 }
 
-Command describe() {
+Command webhook_command() {
   return {.name = "webhook",
           .summary = "Run the admission controller, which sends pods to Rota and checks users and queue ConfigMaps",
           .usage = "[--kubeconfig FILE] [FLAGS]",
@@ -86,10 +86,10 @@ Command describe() {
                     {"namespace", "NAME", "Where its Secret, its Service and the ConfigMaps are", "yunikorn"},
                     {"scheduler-name", "NAME", "The spec.schedulerName to give pods", "yunikorn"},
                     {"url", "URL", "Register this https://HOST:PORT instead of the Service"}},
-          .run = run};
+          .run = webhook};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kWebhookRegistration(webhook_command);
 
 }  // namespace
 }  // namespace rota
