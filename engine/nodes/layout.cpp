@@ -20,8 +20,10 @@ Coverage::Coverage(std::shared_ptr<NodeSet> nodes, std::shared_ptr<Topology> top
 }
 
 void Coverage::count(Slot slot, int sign) {
+  if (!includes(slot)) return;
   const Domain domain = topology_->domain_of(slot);
-  if (includes(slot) && (nodes_by_domain_[domain] += sign) == 0) nodes_by_domain_.erase(domain);
+  const int nodes = nodes_by_domain_[domain] += sign;
+  if (nodes == 0) nodes_by_domain_.erase(domain);
 }
 
 std::shared_ptr<Topology> Layout::topology(const std::string& key) {

@@ -5,7 +5,7 @@
 namespace rota {
 namespace {
 
-// Labels of which every matching node has one.
+// Labels, perhaps with repeats, of which every matching node has one.
 std::vector<Label> places_of(const std::vector<NodeSelectorTerm>& terms) {
   std::vector<Label> places;
   for (const NodeSelectorTerm& term : terms) {
@@ -14,10 +14,7 @@ std::vector<Label> places_of(const std::vector<NodeSelectorTerm>& terms) {
       if (each.op == Operator::In && (narrowest == nullptr || each.key == "kubernetes.io/hostname")) narrowest = &each;
     }
     if (narrowest == nullptr) return {Label{}};
-    for (const std::string& value : narrowest->values) {
-      Label place{narrowest->key, value};
-      if (std::ranges::find(places, place) == places.end()) places.push_back(std::move(place));
-    }
+    for (const std::string& value : narrowest->values) places.push_back({narrowest->key, value});
   }
   return terms.empty() ? std::vector{Label{}} : places;
 }
