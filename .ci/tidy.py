@@ -45,7 +45,7 @@ def passes(unit: Unit) -> bool:
     mark = PASSED / fingerprint(unit)
     if mark.exists():
         return True
-    flags = [f"-p={BUILD}", f"--config-file={SETTINGS}", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+    flags = [f"-p={BUILD}", f"--config-file={SETTINGS}", "--quiet"]
     result = subprocess.run([TIDY, *flags, unit["file"]], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
