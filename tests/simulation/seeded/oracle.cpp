@@ -56,6 +56,14 @@ bool has_slots(const App& app, std::int64_t more) {
   });
 }
 
+// Whether this move gave the application its slot. A gang has had one since its placeholders were placed.
+bool started_by(const Frame& frame, const PodMoved& move, const App& app) {
+  const auto own =
+      std::ranges::find(frame.events, &move, [](const Event& each) { return std::get_if<PodMoved>(&each); });
+  const auto* next = own + 1 == frame.events.end() ? nullptr : std::get_if<AppMoved>(&own[1]);
+  return next != nullptr && next->app == app.id && next->to == AppState::Starting && !app.spec->gang;
+}
+
 // The rules that random workloads use.
 bool node_takes(const Node& node, const Pod& pod) {
   if (node.spec.cordoned || !node.spec.taints.empty()) return false;
@@ -129,8 +137,7 @@ void check_frame(const State& after, const Frame& frame) {
     if (pod == nullptr || !is_holding(pod->state)) continue;
     const App& app = *pod->app;
     ROTA_CHECK(is_within_limits(app, pod->request(), {}), pod->spec.name + " passes a limit on resources");
-    const bool took_slot = app.state == AppState::Starting && app.started == frame.time && app.pods.size() == 1;
-    ROTA_CHECK(!took_slot || app.spec->gang || has_slots(app, 0), pod->spec.name + " passes a limit on applications");
+    ROTA_CHECK(!started_by(frame, *move, app) || has_slots(app, 0), pod->spec.name + " passes a limit on applications");
   }
   const HistoryRow row = after.history.empty() ? HistoryRow{} : after.history.back();
   ROTA_CHECK(row.running_apps == after.running_apps() && row.running_pods == after.real_pods.holding() &&
