@@ -137,30 +137,4 @@ void Database::drop_before(std::uint64_t key) {
   require(db_->CompactRange(options, &from, &to));
 }
 
-Database::Scan::Scan(const Database& database) : database_(database), iterator_(database.db_->NewIterator({})) {}
-
-Database::Scan::~Scan() = default;
-
-std::optional<std::string_view> Database::Scan::at_or_before(std::uint64_t key) {
-  iterator_->SeekForPrev(key_of(key));
-  if (iterator_->Valid()) return iterator_->value().ToStringView();
-  require(iterator_->status());
-  return std::nullopt;
-}
-
-std::optional<std::string_view> Database::Scan::at(std::uint64_t key) {
-  const std::string wanted = key_of(key);
-  const auto is_there = [&] { return iterator_->Valid() && iterator_->key() == wanted; };
-  if (iterator_->Valid()) iterator_->Next();
-  if (!is_there() && iterator_->status().ok()) iterator_->Seek(wanted);
-  if (is_there()) return iterator_->value().ToStringView();
-  if (iterator_->status().ok()) return std::nullopt;
-
-  // An iterator fails on damage in any table that it might need later. A lookup reads only the one with the key.
-  const rocksdb::Status status = database_.db_->Get({}, wanted, &fetched_);
-  if (status.IsNotFound()) return std::nullopt;
-  require(status);
-  return fetched_;
-}
-
 }  // namespace rota

@@ -11,6 +11,7 @@ namespace rocksdb {
 class DB;
 class Env;
 class Iterator;
+class SstFileReader;
 }  // namespace rocksdb
 
 namespace rota {
@@ -43,9 +44,17 @@ class Database {
     std::optional<std::string_view> at(std::uint64_t key);
 
    private:
+    std::optional<std::string_view> fetch_around_damage(const std::string& key);
+    void open_table_with(const std::string& key);
+
     const Database& database_;
     std::unique_ptr<rocksdb::Iterator> iterator_;
+
+    // Only in a damaged database.
     std::string fetched_;
+    std::unique_ptr<rocksdb::SstFileReader> table_;
+    std::unique_ptr<rocksdb::Iterator> table_iterator_;
+    std::string table_end_;
   };
 
   // After a crash at any moment, `path` is missing or a whole, empty database.

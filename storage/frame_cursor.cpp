@@ -8,7 +8,7 @@ namespace rota {
 namespace {
 
 // A fault that outlasts this many fresh opens is not a race with the writer.
-constexpr int kReopens = 4;
+constexpr int kReopens = 5;
 
 }  // namespace
 
@@ -66,8 +66,9 @@ const StoredFrame* FrameCursor::next() {
       }
       if (base.seq > passed_.seq) {
         passed_ = base;
-      } else if (reopens-- > 0) {
-        reopen_database(view_);
+      } else if (reopens > 0) {
+        // An ordinary open hides the tables that were written after a missing one, and often those before.
+        reopen_database(view_, --reopens > 0 ? Database::Tolerance::CutRecord : Database::Tolerance::Anything);
       } else if (jumping) {
         // Walking there finds the first bad frame, or shows that the damage is elsewhere.
         may_jump = false;

@@ -49,14 +49,14 @@ std::optional<Link> read_head_mark(const DataDirectory& directory, std::string_v
   }
 }
 
-void reopen_database(LogView& view) {
-  using Access = Database::Access;
-  using Tolerance = Database::Tolerance;
+void reopen_database(LogView& view, Database::Tolerance least) {
+  using enum Database::Tolerance;
   view.database.reset();
-  view.database_fault.clear();
-  for (const auto& [access, tolerance] :
-       {std::pair(Access::ReadBesideWriter, Tolerance::CutRecord), std::pair(Access::ReadAlone, Tolerance::GarbledTail),
-        std::pair(Access::ReadAlone, Tolerance::Anything)}) {
+  if (least == CutRecord) view.database_fault.clear();
+  for (const Database::Tolerance tolerance : {CutRecord, GarbledTail, Anything}) {
+    if (tolerance < least) continue;
+    // A secondary instance takes no notice of the tolerance.
+    const auto access = tolerance == CutRecord ? Database::Access::ReadBesideWriter : Database::Access::ReadAlone;
     try {
       view.database = std::make_shared<const Database>(view.directory.frames(), access, tolerance);
       return;

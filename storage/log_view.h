@@ -45,7 +45,7 @@ Link read_base(const DataDirectory& directory, std::string_view log_id);
 // Unset before the first commit. Throws StorageError.
 std::optional<Link> read_head_mark(const DataDirectory& directory, std::string_view log_id);
 
-// Replaces the view's database with a newly opened one that shows as much as can be read.
-void reopen_database(LogView& view);
+// Replaces the view's database with a newly opened one, which puts up with `least` damage, or more if it has to.
+void reopen_database(LogView& view, Database::Tolerance least = Database::Tolerance::CutRecord);
 
 }  // namespace rota

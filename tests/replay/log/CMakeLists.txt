@@ -1,0 +1,1 @@
+rota_tests(log_tests rota_replay)
