@@ -46,6 +46,19 @@ class Churn {
     cluster_.restart();
   }
 
+  // Only pods of one kind come and go, so that searches keep what they learn for long enough to be wrong about it.
+  void step_in_crowd(const PodShape& shape, bool filling) {
+    const std::size_t roll = filling ? 0 : random_.below(100);
+    if (roll < 55) {
+      schedule(cluster_.add_pod(shape, {.name_space = "red", .labels = {{"app", "a0"}}}));
+    } else if (roll < 90) {
+      change_pod();
+    } else {
+      trial(PlainCluster(cluster_.state(), cluster_.catalog()), 1);
+    }
+  }
+  void pack_tightly() { cluster_.configure(NodeOrder::Binpacking, {{"pods", 1}}); }
+
   // Whoever fits now must have been woken and told where, and whoever is woken must fit.
   void check_waking() {
     const std::vector<const FitClass*> woken = placer().take_woken();
@@ -268,8 +281,32 @@ void churn(std::size_t nodes, std::uint32_t seeds, int steps) {
 TEST(PlacerUnderChurn, AgreesOnFourNodes) { churn(4, 12, 600); }
 // Enough to be searched through the tree, by tags alone.
 TEST(PlacerUnderChurn, AgreesOnThirtyNodes) { churn(30, 4, 300); }
-// Too many hosts for tags, so that searches take lanes.
-TEST(PlacerUnderChurn, AgreesOnNinetyNodes) { churn(90, 3, 150); }
+// Too many hosts for tags.
+TEST(PlacerUnderChurn, AgreesOnNinetyNodes) { churn(90, 2, 150); }
+
+// The nodes first in order are those that fail, so searches take lanes and bar them.
+TEST(PlacerUnderChurn, AgreesInACrowd) {
+  const LabelSelector own_kind{{{"app", Operator::In, {"a0"}}}};
+  const AffinityTerm by_host{own_kind, {"red"}, std::nullopt, "kubernetes.io/hostname"};
+  const AffinityTerm rather_by_rack{own_kind, {"red"}, std::nullopt, "rack", 1};
+  std::vector<PodShape> shapes{{.anti_affinity = {by_host}},
+                               {.anti_affinity = {rather_by_rack}},
+                               {.spread = {{own_kind, by_host.topology_key}}},
+                               {.host_ports = {{80, "TCP"}}}};
+  for (std::uint32_t seed = 0; seed < shapes.size(); ++seed) {
+    shapes[seed].request = {{kPods, 1}};
+    shapes[seed].tolerations = {{.any_value = true}};
+    Seen seen;
+    Churn run(seed, 110, seen);
+    run.pack_tightly();
+    for (int step = 0; step < 180; ++step) {
+      run.step_in_crowd(shapes[seed], step < (shapes[seed].spread.empty() ? 40 : 130));
+      if (step % 4 == 0) run.check_waking();
+      ASSERT_FALSE(HasFailure()) << "with shape " << seed << ", at step " << step;
+    }
+    EXPECT_GT(seen.placed, 80);
+  }
+}
 
 }  // namespace
 }  // namespace rota
