@@ -30,14 +30,14 @@ const absence = empty("");
 
 /** @type {{name: string, page: Page} | undefined} */
 let opened;
-/** The address of the past moment that is on show. The past does not change, so it is fetched once. */
-let settledAddress = "";
+/** The past does not change, so it is fetched once. */
+let isSettled = false;
 let shownTime = 0;
 let wake = () => {};
 let isWanted = false;
 
 function refreshNow() {
-  settledAddress = "";
+  isSettled = false;
   isWanted = true;
   wake();
 }
@@ -87,11 +87,11 @@ async function refresh() {
   const history = await getLive("ws/v1/history/containers");
   if (!at) shownTime = Date.parse(info.now);
   try {
-    if (address !== settledAddress) {
+    if (!isSettled) {
       // A sequence number or a duration ago has to be looked up.
       if (at) shownTime = Date.parse(at.includes(":") ? at : (await get("rota/v1/overview")).time) || shownTime;
       await refreshPage(page);
-      settledAddress = at && !isWanted ? address : "";
+      isSettled = Boolean(at) && !isWanted;
     }
   } finally {
     if (address === location.hash) timeBar.show(info, shownTime || Date.parse(info.now), history);

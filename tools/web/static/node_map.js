@@ -5,6 +5,7 @@ import { legend } from "./parts.js";
 
 const HEIGHT_AIMED_AT = 260;
 const FULL = 0.95;
+const HINT = "Each square is a node. Point at one for its name, and click it for its pods.";
 
 /**
  * The share of a node's resource that any pod holds.
@@ -26,7 +27,7 @@ export class NodeMap {
   #canvas = h("canvas", { class: "map", role: "img" });
 
   constructor() {
-    const pointed = h("p", { class: "pointed muted" });
+    const pointed = h("p", { class: "pointed muted" }, HINT);
     const key = legend(
       [{ class: "scale" }, "Idle to busy"],
       [{ class: "full" }, `${FULL * 100}% or more`],
@@ -37,7 +38,7 @@ export class NodeMap {
       const node = this.#nodeAt(event);
       const whole = amount(this.#resource, node?.capacity?.[this.#resource] ?? 0);
       const share = node ? Math.floor(100 * load(node, this.#resource)) : 0;
-      pointed.textContent = node ? `${node.nodeID}: ${share}% of ${whole} ${this.#resource}` : "";
+      pointed.textContent = node ? `${node.nodeID}: ${share}% of ${whole} ${this.#resource}` : HINT;
     });
     this.#canvas.addEventListener("click", (event) => {
       const node = this.#nodeAt(event);
@@ -71,7 +72,8 @@ export class NodeMap {
       const [x, y] = [index % this.#columns, Math.floor(index / this.#columns)].map((cell) => cell * this.#pitch + 1);
       const share = load(node, this.#resource);
       context.beginPath();
-      context.roundRect(x, y, side - 1, side - 1, side / 7);
+      if (side > 12) context.roundRect(x, y, side - 1, side - 1, side / 7);
+      else context.rect(x, y, side - 1, side - 1);
       Object.assign(context, { fillStyle: well, globalAlpha: 1 }).fill();
       Object.assign(context, { fillStyle: share >= FULL ? full : busy, globalAlpha: share }).fill();
       context.globalAlpha = 1;

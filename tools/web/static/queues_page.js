@@ -9,7 +9,12 @@ import { badge, empty, legend, meter, pageOf, pager, searchBox, table } from "./
 /** @returns {Page} */
 export function queuesPage() {
   const tree = h("section", { class: "card" });
-  const key = legend([{ class: "used" }, "Used"], [{ class: "asked" }, "Pending"], [{ class: "promised" }, "Guaranteed"]);
+  const key = legend(
+    [{ class: "used" }, "Used"],
+    [{ class: "asked" }, "Pending"],
+    [{ class: "promised" }, "Guaranteed"],
+    [{ class: "room" }, "Room up to the maximum"],
+  );
   const controls = h("div", { class: "row" }, h("h1", {}, "Queues"), key, searchBox("Search queues"));
   return {
     element: h("div", { class: "stack" }, controls, tree),

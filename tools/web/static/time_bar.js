@@ -93,7 +93,7 @@ export class TimeBar {
     const xOf = (/** @type {HistoryRow} */ row) => width * this.#shareOf(milliseconds(row.timestamp));
     if (history.length === 0) return;
     context.moveTo(xOf(history[0]), height);
-    for (const row of history) context.lineTo(xOf(row), height - (0.75 * height * Number(row.totalContainers)) / most);
+    for (const row of history) context.lineTo(xOf(row), height - (0.62 * height * Number(row.totalContainers)) / most);
     context.lineTo(xOf(history[history.length - 1]), height);
     context.fillStyle = `${colour("blue")}40`;
     context.fill();

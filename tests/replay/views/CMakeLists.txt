@@ -1,0 +1,1 @@
+rota_tests(views_tests rota_replay)

@@ -1,0 +1,1 @@
+rota_tests(http_tests rota_http rota_harness)

@@ -1,0 +1,72 @@
+"""Headless Chromium, with the few moves that the tests need."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.remote.webelement import WebElement
+
+from harness.waiting import NotYet, eventually
+
+QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+
+
+def program(name: str) -> str:
+    found = shutil.which(name)
+    assert found, f"{name} is not in $PATH: run tools/test --all, which installs it"
+    return found
+
+
+class Browser:
+    def __init__(self, profile: Path) -> None:
+        options = webdriver.ChromeOptions()
+        options.binary_location = program("chromium")
+        flags = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server", *QUIET.split()]
+        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
+        for flag in (*flags, *sandbox, f"--user-data-dir={profile}"):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        options.ignore_local_proxy_environment_variables()
+        self.driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
+        self.emulate("setDeviceMetricsOverride", width=1360, height=900, deviceScaleFactor=1, mobile=False)
+
+    def emulate(self, command: str, **settings: Any) -> None:
+        self.driver.execute_cdp_cmd(f"Emulation.{command}", settings)
+
+    def open(self, url: str) -> None:
+        """Loads the page afresh, even if only the fragment differs."""
+        self.driver.get("about:blank")
+        self.driver.get(url)
+
+    def run(self, script: str, *arguments: object) -> Any:
+        return self.driver.execute_script(script, *arguments)
+
+    def element(self, selector: str) -> WebElement:
+        return eventually(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector), selector)[0]
+
+    def link(self, text: str) -> WebElement:
+        return eventually(lambda: self.driver.find_elements(By.LINK_TEXT, text), f"a link {text!r}")[0]
+
+    def texts(self, selector: str) -> list[str]:
+        script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText)"
+        return self.run(script, selector)
+
+    def await_text(self, selector: str, wanted: str) -> None:
+        def shown() -> bool:
+            texts = self.texts(selector)
+            if not any(wanted in text for text in texts):
+                raise NotYet(repr(texts))
+            return True
+
+        eventually(shown, f"{wanted!r} in {selector}")
+
+    def take_errors(self) -> list[str]:
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+    def screenshot(self, name: str) -> None:
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.driver.save_screenshot(f"{folder}/{name}.png")
