@@ -1,6 +1,7 @@
 #include "replay/views/apps.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "engine/projector/summary.h"

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <functional>
+
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"

@@ -1,5 +1,6 @@
 #include "replay/views/partition.h"
 
+#include <array>
 #include <span>
 
 #include "engine/objects/names.h"

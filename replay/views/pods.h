@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "replay/views/json_writer.h"
 #include "replay/views/waiting.h"
 

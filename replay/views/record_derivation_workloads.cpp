@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/queues/limits.h"
 #include "replay/views/record_derivation.h"

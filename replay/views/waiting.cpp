@@ -1,6 +1,9 @@
 #include "replay/views/waiting.h"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
+#include <utility>
 
 #include "engine/queues/limits.h"
 #include "engine/queues/priority.h"

@@ -1,5 +1,8 @@
 #include "tools/http/api.h"
 
+#include <algorithm>
+#include <array>
+#include <functional>
 #include <shared_mutex>
 
 #include "engine/objects/text.h"

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "engine/config/configuration_reader.h"

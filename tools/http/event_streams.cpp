@@ -8,6 +8,7 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kStreamPieceBytes = 256 * 1024;
+constexpr Duration kLongestStall = std::chrono::seconds(5);
 
 }  // namespace
 
@@ -36,7 +37,13 @@ std::size_t EventStreams::pump() {
 
 bool EventStreams::feed(Stream& stream) const {
   if (!stream.exchange->is_open()) return false;
-  if (stream.exchange->backlog() >= kStreamPieceBytes) return true;
+  const auto now = std::chrono::steady_clock::now();
+  if (stream.exchange->backlog() > 0) {
+    if (now - stream.drained < kLongestStall) return true;
+    stream.exchange->cut_off();
+    return false;
+  }
+  stream.drained = now;
   std::optional<std::string> lines = feed_.lines_from(stream.next_id, kStreamPieceBytes);
   if (lines && !lines->empty()) stream.exchange->send(std::move(*lines));
   return lines.has_value();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <list>
 #include <mutex>
 
@@ -25,6 +26,7 @@ class EventStreams {
     std::shared_ptr<HttpExchange> exchange;
     std::string host;
     std::uint64_t next_id = 0;
+    std::chrono::steady_clock::time_point drained = std::chrono::steady_clock::now();
   };
 
   bool feed(Stream& stream) const;

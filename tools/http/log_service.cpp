@@ -2,6 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "replay/views/json_writer.h"
 #include "replay/views/timeline.h"
 #include "tools/http/health.h"

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "replay/views/waiting.h"
 #include "tools/http/health.h"
 #include "tools/http/metrics.h"

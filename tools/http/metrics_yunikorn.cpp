@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "engine/objects/text.h"
 #include "replay/views/queues.h"
 #include "replay/views/units.h"

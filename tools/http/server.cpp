@@ -15,9 +15,11 @@
 #include <boost/beast/http/status.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <deque>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "engine/model/check.h"
 #include "engine/objects/text.h"
@@ -37,6 +39,7 @@ using Completion = std::function<void(error_code, std::size_t)>;
 
 constexpr std::uint32_t kMaxHeaderBytes = 32 * 1024;
 constexpr std::size_t kReadBytes = 8 * 1024;
+constexpr Duration kLinger = std::chrono::seconds(5);
 constexpr std::size_t kLargeReplyBytes = 64 * 1024;
 
 class Connection;
@@ -234,6 +237,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     // Closing on unread input would reset the connection, and the client could lose the reply.
     error_code ignored;
     socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    close_after(kLinger);
     read();
   }
 

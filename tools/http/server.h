@@ -48,7 +48,7 @@ struct HttpServerOptions {
   std::size_t max_connections = 512;                    // At it, the one that has been idle longest is closed.
   std::size_t max_unsent_bytes = 256 << 20;             // Over all clients. Past it, a large reply becomes a 503.
   Duration request_timeout = std::chrono::seconds(60);  // For a whole request to arrive, idle time included.
-  Duration stall_timeout = std::chrono::seconds(5);     // For a client to take more of a reply.
+  Duration stall_timeout = std::chrono::seconds(60);    // For a client to take more of a reply.
 };
 
 // HTTP/1.1 on a thread of its own, from construction to destruction.
