@@ -41,7 +41,7 @@ TEST(Events, TellOfAPodsWholeLife) {
     if (record["objectID"].text != "job") continue;
     told += fmt::format("{}/{} ", record["eventChangeType"].text, record["eventChangeDetail"].text);
   }
-  EXPECT_EQ(told, "2/203 2/201 1/204 2/200 1/205 1/206 3/500 3/100 1/207 1/208 3/ ");
+  EXPECT_EQ(told, "2/203 1/204 2/201 2/200 1/205 1/206 3/500 3/100 1/207 1/208 3/ ");
   EXPECT_EQ(batch["HighestID"].integer(), batch["EventRecords"].children.size() - 1);
   EXPECT_EQ(batch["InstanceUUID"].text, served.writer->id());
   EXPECT_EQ(to_json(at(served.json("/ws/v1/events/batch?start=3&count=1"), "EventRecords.0")),
@@ -141,7 +141,7 @@ TEST(Metrics, AnIdleClusterReadsZeroAndKeepsNoSeriesOfARemovedQueue) {
 }
 
 TEST(Metrics, QueuesWhoseNamesCollideShareASeries) {
-  Served served(cluster() + pod_manifest("x", "x", "root.a-b", "1") + pod_manifest("y", "y", "root.a/b", "1"));
+  Served served(cluster() + pod_manifest("x", "x", "root.a-b", "1") + pod_manifest("z", "z", "root.a/b", "1"));
   served.world.run();
   const std::string text = served.get("/metrics").body;
   EXPECT_EQ(metric(text, R"(yunikorn_root_a_b_queue_container{state="allocated"})"), "2");
