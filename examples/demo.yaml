@@ -156,15 +156,51 @@ spec:
 apiVersion: v1
 kind: Pod
 metadata:
-  name: query
+  name: sales-query
   namespace: analytics
-  labels: {applicationId: query-uniqueautogen, queue: root.analytics.adhoc}
+  labels: {applicationId: sales-query, queue: root.analytics.adhoc}
   annotations:
-    rota/count: "18"
+    rota/count: "8"
     rota/submit-at: 5s
     rota/run-for: 12s
     rota/delete-at: 4m59s
     yunikorn.apache.org/user.info: '{"user": "analyst"}'
+spec:
+  schedulerName: yunikorn
+  restartPolicy: Never
+  terminationGracePeriodSeconds: 2
+  containers: [{name: main, image: worker, resources: {requests: {cpu: "3", memory: 6Gi}}}]
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: churn-query
+  namespace: analytics
+  labels: {applicationId: churn-query, queue: root.analytics.adhoc}
+  annotations:
+    rota/count: "8"
+    rota/submit-at: 9s
+    rota/run-for: 12s
+    rota/delete-at: 4m59s
+    yunikorn.apache.org/user.info: '{"user": "marketing"}'
+spec:
+  schedulerName: yunikorn
+  restartPolicy: Never
+  terminationGracePeriodSeconds: 2
+  containers: [{name: main, image: worker, resources: {requests: {cpu: "3", memory: 6Gi}}}]
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: audit-query
+  namespace: analytics
+  labels: {applicationId: audit-query, queue: root.analytics.adhoc}
+  annotations:
+    rota/count: "8"
+    rota/submit-at: 50s
+    rota/run-for: 12s
+    rota/delete-at: 4m59s
+    yunikorn.apache.org/user.info: '{"user": "finance"}'
 spec:
   schedulerName: yunikorn
   restartPolicy: Never
@@ -337,7 +373,7 @@ kind: Pod
 metadata:
   name: report
   namespace: analytics
-  labels: {applicationId: query-uniqueautogen, queue: root.analytics.adhoc}
+  labels: {applicationId: report, queue: root.analytics.adhoc}
   annotations:
     rota/count: "15"
     rota/submit-at: 2m40s
