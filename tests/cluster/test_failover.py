@@ -42,6 +42,7 @@ def test_a_leader_that_was_frozen_sends_no_bind_that_was_waiting(world, rota, pr
     assert gaps_of(standby) == 1
 
     assert standby.stop() == 0
+    standby.offline("verify")
     eventually_equal(leader.readiness, 200, "the status of /readyz")
     assert gaps_of(leader) == 1
     world.await_unschedulable(pods[1])

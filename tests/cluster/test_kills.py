@@ -35,7 +35,7 @@ def test_no_acknowledged_event_is_lost(world, rota):
     """An event is acknowledged once REST has shown it, or the cluster has seen its effect."""
     world.start(*(node(name, cpu="10") for name in "abc"))
     chance, stopped = random.Random(1), threading.Event()
-    shown, allocations, read_up_to = [], Counter(), 0
+    shown, allocations, read_up_to = [], Counter(), 1
     with ThreadPoolExecutor() as pool:
         churning = pool.submit(churn, world, stopped)
         try:
@@ -46,7 +46,7 @@ def test_no_acknowledged_event_is_lost(world, rota):
                 rota.kill()
 
                 assert rota.replay("counts", "--at", shown[-1]["seq"]) == shown[-1]
-                rows = rota.export("--after", read_up_to)
+                rows = [row for row in rota.export("--from", read_up_to) if row["seq"] > read_up_to]
                 read_up_to = rows[-1]["seq"] if rows else read_up_to
                 allocations.update((row["uid"], row["node"]) for row in rows if row["to"] == "Allocated")
                 for each in world.ledger.pods():

@@ -1,12 +1,8 @@
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
-#include <system_error>
-
 #include "engine/objects/quantity.h"
 #include "tools/cli/command.h"
+#include "tools/cli/scratch_directory.h"
 #include "tools/daemon/daemon.h"
 #include "tools/daemon/stop_signals.h"
 #include "tools/http/listen_address.h"
@@ -19,24 +15,6 @@ namespace {
 constexpr std::size_t kMostUnansweredBinds = 256;
 // So that the page has charts to show within its first minute.
 constexpr Duration kDemoHistoryInterval = std::chrono::seconds(2);
-
-class TemporaryDirectory {
- public:
-  TemporaryDirectory() : path_(std::filesystem::temp_directory_path() / "rota-demo-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
-  }
-  TemporaryDirectory(const TemporaryDirectory&) = delete;
-  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
-  ~TemporaryDirectory() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 void check_combinations(const Arguments& arguments) {
   const auto exclude = [&](std::string_view flag, std::string_view other) {
@@ -139,7 +117,7 @@ int serve(const Arguments& arguments) {
   } else {
     options.cluster = api_server(arguments);
   }
-  std::optional<TemporaryDirectory> scratch;
+  std::optional<ScratchDirectory> scratch;
   if (options.data.empty()) options.data = scratch.emplace().path();
   run_daemon(options, signals.token());
   return 0;

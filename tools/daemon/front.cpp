@@ -34,7 +34,13 @@ Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles)
     listener.tls = identity_from(identity_->texts());
   }
   api_.emplace(std::move(api));
-  server_.emplace(listener, api_->handler());
+  try {
+    server_.emplace(listener, api_->handler());
+  } catch (const InputError& error) {
+    if (!identity_) throw;
+    throw InputError(
+        fmt::format("serving {} and {}: {}", options.tls_certificate_file, options.tls_key_file, error.what()));
+  }
   if (identity_) {
     const auto replace = [this](const WatchedFiles::Texts& texts) {
       server_->replace_identity(identity_from(texts));
