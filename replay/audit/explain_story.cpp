@@ -5,7 +5,6 @@
 #include "replay/audit/explain.h"
 #include "replay/audit/line.h"
 #include "replay/audit/lookup.h"
-#include "replay/audit/story.h"
 
 namespace rota::audit {
 namespace {
@@ -28,7 +27,7 @@ Horizon horizon_of(const LogReader& log, const std::optional<Point>& at) {
 
 class Explanation {
  public:
-  using Find = Sighting (*)(const LogReader&, Definitions&, std::string_view, Seq, Output&);
+  using Find = Finding (*)(const Search&, std::string_view);
 
   Explanation(const LogReader& log, Find find, std::string_view name, const std::optional<Point>& at, std::size_t limit,
               Output& output)
@@ -36,10 +35,7 @@ class Explanation {
         limit_(limit),
         definitions_(log),
         horizon_(horizon_of(log, at)),
-        subject_(find(log, definitions_, name, horizon_.seq, output)),
-        story_(subject_.app, subject_.pod, limit) {
-    if (static_cast<Seq>(subject_.app) <= log.info().base_seq) story_.start_from(definitions_.base());
-    read_up_to(log.frames_of_app(subject_.app_name), horizon_.seq, [&](const Frame& frame) { story_.read(frame); });
+        found_(find({log, definitions_, horizon_.seq, limit, output}, name)) {
     // A daemon logs nothing while nothing changes, but the wait goes on.
     if (!at && story_.clock().is_waiting() && log.has_writer()) horizon_.time = std::max(horizon_.time, wall_clock());
     story_.end(horizon_.time);
@@ -67,13 +63,13 @@ class Explanation {
   }
 
   Document of_pod() {
-    const PodStory& pod = story_.pods().at(subject_.pod);
+    const PodStory& pod = story_.pods().at(story_.focus());
     Document document;
     document.add("pod", pod.name);
     document.add("uid", pod.uid);
     document.add("state", pod.state);
-    document.add("application", subject_.app_name);
-    document.add("instance", static_cast<Seq>(subject_.app));
+    document.add("application", story_.app().spec->id);
+    document.add("instance", static_cast<Seq>(story_.app().id));
     document.add("queue", story_.app().queue_path);
     document.add("user", story_.app().spec->user);
     document.add("request", definitions_.shape(pod.shape)->request);
@@ -104,8 +100,8 @@ class Explanation {
     if (clock.waits().empty()) return;
     // One look at the whole state is affordable: now if it still waits, or else when its longest wait began.
     const Wait& longest = *std::ranges::max_element(clock.waits(), {}, &Wait::length);
-    describe_line(document, log_.state_at(clock.is_waiting() ? horizon_.seq : longest.began_at), subject_.app,
-                  subject_.pod, limit_);
+    describe_line(document, log_.state_at(clock.is_waiting() ? horizon_.seq : longest.began_at), story_.app().id,
+                  story_.focus(), limit_);
   }
 
   Table preemptions() {
@@ -149,7 +145,7 @@ class Explanation {
   }
 
   std::string earlier_ones() const {
-    const std::vector<Seq>& earlier = subject_.earlier;
+    const std::vector<Seq>& earlier = found_.earlier;
     const std::size_t first = earlier.size() - std::min(earlier.size(), kEarlierShown);
     std::string list = first > 0 ? "..." : "";
     for (std::size_t index = first; index < earlier.size(); ++index) {
@@ -171,8 +167,8 @@ class Explanation {
   std::size_t limit_;
   Definitions definitions_;
   Horizon horizon_;
-  Sighting subject_;
-  Story story_;
+  Finding found_;
+  Story& story_ = found_.story;
 };
 
 }  // namespace

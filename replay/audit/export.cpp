@@ -88,7 +88,7 @@ void export_to_head(Fold& fold, Exporter& exporter) {
   try {
     while (!exporter.is_done(fold.state()) && fold.step(exporter)) {
     }
-  } catch (const DamagedLog&) {
+  } catch (const StorageError&) {
     exporter.rows().flush();
     throw;
   }

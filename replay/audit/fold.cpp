@@ -25,15 +25,19 @@ Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
 bool Fold::step(EventListener& listener) {
   const std::optional<Frame> frame = frames_.next();
   if (!frame) return false;
-  begin_frame(state_, frame->first_seq, frame->time);
   Seq seq = frame->first_seq;
-  for (const Event& event : frame->events) {
-    if (const Gap* gap = std::get_if<Gap>(&event)) {
-      output_.remark(fmt::format("history is missing before sequence number {}: {}", seq, printable(gap->cause)));
+  try {
+    begin_frame(state_, frame->first_seq, frame->time);
+    for (const Event& event : frame->events) {
+      if (const Gap* gap = std::get_if<Gap>(&event)) {
+        output_.remark(fmt::format("history is missing before sequence number {}: {}", seq, printable(gap->cause)));
+      }
+      listener.before_event(state_, seq, event);
+      apply(state_, event);
+      listener.after_event(state_, seq++, event);
     }
-    listener.before_event(state_, seq, event);
-    apply(state_, event);
-    listener.after_event(state_, seq++, event);
+  } catch (const InvariantViolation& error) {
+    throw StorageError(fmt::format("the event at sequence number {} breaks a rule: {}", seq, printable(error.what())));
   }
   end_frame(state_, frame->pod_watch_version);
   listener.after_frame(state_);

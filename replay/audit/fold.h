@@ -15,6 +15,7 @@ class Fold {
   const State& state() const { return state_; }
 
   // Applies the next frame. Returns false at the head. After a DamagedLog, the state is that of the last intact frame.
+  // Any other StorageError leaves it unusable.
   bool step(EventListener& listener);
 
   // Carries on in `log`, a later look at the same log. Throws PointOutsideLog if retention has overtaken the fold.

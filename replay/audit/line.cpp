@@ -27,7 +27,7 @@ Table holders_of_the_room(const State& state, const App& app, const Obstacle& ob
     if (other.real.holding() + other.placeholders.holding() == 0 || !is_under_limit(other, app, obstacle)) continue;
     holders.emplace_back(other.allocated.get(resource) + other.placeholder_allocated.get(resource), &other);
   }
-  std::ranges::stable_sort(holders, [](const auto& first, const auto& second) { return first.first > second.first; });
+  std::ranges::sort(holders, {}, [](const auto& holder) { return std::pair(-holder.first, holder.second->id); });
   holders.resize(std::min(holders.size(), kHoldersShown));
   Table table{"holders", "Holding the most room", {"application", "queue", "user", "allocated"}};
   for (const auto& [amount, other] : holders) {

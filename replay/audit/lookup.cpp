@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "replay/audit/errors.h"
 #include "replay/audit/text.h"
 
@@ -21,81 +23,81 @@ std::string added_name(const Event& event) {
   return added != nullptr ? qualified_name(added->spec) : "";
 }
 
-void offer_logged_names(const LogReader& log, Seq last, NameOf name_in, NearMatches& matches, Output& output) {
-  const Seq base = log.info().base_seq;
-  read_up_to(log.frames_from(base + 1), last, [&](const Frame& frame) {
-    for (const Event& event : frame.events) {
-      if (const std::string name = name_in(event); !name.empty()) matches.offer(name);
-    }
-    output.progress(last_seq(frame) - base, last - base);
-  });
-}
-
-[[noreturn]] void fail_to_find(const LogReader& log, std::string_view kind, std::string_view name, Seq last,
-                               const NearMatches& matches) {
-  const std::string when = last == log.info().last_seq ? "" : fmt::format(" up to sequence number {}", last);
-  throw NotInLog(fmt::format("the log has no {} '{}'{}{}", kind, printable(name), when, matches.clause()));
-}
-
-}  // namespace
-
 void read_up_to(FrameStream frames, Seq last, const std::function<void(const Frame&)>& read) {
   try {
-    for (std::optional<Frame> frame; (frame = frames.next()) && frame->first_seq <= last;) read(*frame);
+    for (auto frame = frames.next(); frame && frame->first_seq <= last; frame = frames.next()) read(*frame);
   } catch (const DamagedLog& damage) {
     if (damage.first_bad_seq() <= last) throw;
   }
 }
 
-Sighting find_app(const LogReader& log, Definitions& definitions, std::string_view id, Seq last, Output& output) {
-  std::vector<Seq> instances;
-  read_up_to(log.frames_of_app(id), last, [&](const Frame& frame) {
-    for (std::size_t index = 0; index < frame.events.size(); ++index) {
-      if (submitted_name(frame.events[index]) == id) instances.push_back(frame.first_seq + index);
+// `matches` has been offered the names that the log's base holds.
+[[noreturn]] void fail_to_find(const Search& search, std::string_view kind, std::string_view name, NameOf name_in,
+                               NearMatches& matches) {
+  const LogInfo& info = search.log.info();
+  read_up_to(search.log.frames_from(info.base_seq + 1), search.last, [&](const Frame& frame) {
+    for (const Event& event : frame.events) {
+      if (const std::string logged = name_in(event); !logged.empty()) matches.offer(logged);
     }
+    search.output.progress(last_seq(frame) - info.base_seq, search.last - info.base_seq);
   });
-  if (instances.empty()) {
-    if (const App* app = definitions.base().find_app(id)) return {app->id, std::string(id)};
-    NearMatches matches(id);
-    for (const auto& [instance, app] : definitions.base().apps) matches.offer(app.spec->id);
-    offer_logged_names(log, last, submitted_name, matches, output);
-    fail_to_find(log, "application", id, last, matches);
-  }
-  const AppId newest{instances.back()};
-  instances.pop_back();
-  return {newest, std::string(id), PodId::None, std::move(instances)};
+  const std::string when = search.last == info.last_seq ? "" : fmt::format(" up to sequence number {}", search.last);
+  throw NotInLog(fmt::format("the log has no {} '{}'{}{}", kind, printable(name), when, matches.clause()));
 }
 
-Sighting find_pod(const LogReader& log, Definitions& definitions, std::string_view name, Seq last, Output& output) {
-  const std::string full =
-      name.find('/') == std::string_view::npos ? "default/" + std::string(name) : std::string(name);
-  const std::size_t slash = full.find('/');
-  Sighting found;
-  const auto sight = [&found](AppId app, PodId pod) {
-    if (found.pod != PodId::None) found.earlier.push_back(static_cast<Seq>(found.pod));
-    found.app = app;
-    found.pod = pod;
-  };
-  read_up_to(log.frames_adding_pod(full.substr(0, slash), full.substr(slash + 1)), last, [&](const Frame& frame) {
+Story story_of(const Search& search, AppId app, PodId focus) {
+  Story story(app, focus, search.limit);
+  if (static_cast<Seq>(app) <= search.log.info().base_seq) story.start_from(search.definitions.base());
+  read_up_to(search.log.frames_of_app(search.definitions.app(app)->id), search.last,
+             [&story](const Frame& frame) { story.read(frame); });
+  return story;
+}
+
+}  // namespace
+
+Finding find_app(const Search& search, std::string_view id) {
+  // The frames since the last snapshot have no index, so they are read only once.
+  std::optional<Story> story;
+  std::vector<Seq> earlier;
+  read_up_to(search.log.frames_of_app(id), search.last, [&](const Frame& frame) {
     for (std::size_t index = 0; index < frame.events.size(); ++index) {
-      const Event& event = frame.events[index];
-      if (added_name(event) == full) sight(std::get<PodAdded>(event).app, PodId{frame.first_seq + index});
+      if (submitted_name(frame.events[index]) != id) continue;
+      if (story) earlier.push_back(static_cast<Seq>(story->app().id));
+      story.emplace(AppId{frame.first_seq + index}, PodId::None, search.limit);
     }
+    if (story) story->read(frame);
   });
-  if (found.pod == PodId::None) {
-    NearMatches matches(name);
-    for (const Pod* pod : definitions.base().pods_in_log_order()) {
-      if (pod->app == nullptr) continue;
-      matches.offer(qualified_name(pod->spec));
-      if (qualified_name(pod->spec) == full) sight(pod->app_id, pod->id);
-    }
-    if (found.pod == PodId::None) {
-      offer_logged_names(log, last, added_name, matches, output);
-      fail_to_find(log, "pod", full, last, matches);
-    }
+  if (story) return {std::move(*story), std::move(earlier)};
+
+  const State& base = search.definitions.base();
+  if (const App* app = base.find_app(id)) return {story_of(search, app->id, PodId::None)};
+  NearMatches matches(id);
+  for (const auto& [instance, app] : base.apps) matches.offer(app.spec->id);
+  fail_to_find(search, "application", id, submitted_name, matches);
+}
+
+Finding find_pod(const Search& search, std::string_view name) {
+  const std::string full = (name.find('/') == std::string_view::npos ? "default/" : "") + std::string(name);
+  const std::size_t slash = full.find('/');
+  AppId app{};
+  std::vector<Seq> pods;
+  read_up_to(search.log.frames_adding_pod(full.substr(0, slash), full.substr(slash + 1)), search.last,
+             [&](const Frame& frame) {
+               for (std::size_t index = 0; index < frame.events.size(); ++index) {
+                 if (added_name(frame.events[index]) != full) continue;
+                 app = std::get<PodAdded>(frame.events[index]).app;
+                 pods.push_back(frame.first_seq + index);
+               }
+             });
+  if (!pods.empty()) return {story_of(search, app, PodId{pods.back()}), {pods.begin(), pods.end() - 1}};
+
+  NearMatches matches(name);
+  for (const Pod* pod : search.definitions.base().pods_in_log_order()) {
+    if (pod->app == nullptr) continue;
+    if (qualified_name(pod->spec) == full) return {story_of(search, pod->app_id, pod->id)};
+    matches.offer(qualified_name(pod->spec));
   }
-  found.app_name = definitions.app(found.app)->id;
-  return found;
+  fail_to_find(search, "pod", full, added_name, matches);
 }
 
 }  // namespace rota::audit

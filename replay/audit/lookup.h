@@ -1,29 +1,31 @@
 #pragma once
 
-#include <functional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "replay/audit/definitions.h"
 #include "replay/audit/output.h"
+#include "replay/audit/story.h"
 
 // Finds applications and pods by the names that people know, which may each have been used many times.
 
 namespace rota::audit {
 
-struct Sighting {
-  AppId app{};
-  std::string app_name;
-  PodId pod{};
+struct Search {
+  const LogReader& log;
+  Definitions& definitions;
+  Seq last = 0;           // The end of a frame. Damage after it does not matter.
+  std::size_t limit = 0;  // For the story.
+  Output& output;
+};
+
+struct Finding {
+  Story story;
   std::vector<Seq> earlier;  // The ids of those that had the name before, oldest first.
 };
 
-// The newest one up to and including `last`. They throw NotInLog.
-Sighting find_app(const LogReader& log, Definitions& definitions, std::string_view id, Seq last, Output& output);
-Sighting find_pod(const LogReader& log, Definitions& definitions, std::string_view name, Seq last, Output& output);
-
-// Calls `read` for each of the frames up to the one that ends with `last`. Damage after that one does not matter.
-void read_up_to(FrameStream frames, Seq last, const std::function<void(const Frame&)>& read);
+// The newest one of that name. They throw NotInLog.
+Finding find_app(const Search& search, std::string_view id);
+Finding find_pod(const Search& search, std::string_view name);
 
 }  // namespace rota::audit

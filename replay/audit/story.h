@@ -55,6 +55,7 @@ class Story {
 
   // Of its record, only the id, spec, queue, state, times, outcome and failure are kept.
   const AppRecord& app() const { return app_; }
+  PodId focus() const { return focus_; }
   const std::map<PodId, PodStory>& pods() const { return pods_; }
   std::int64_t pods_left_out() const { return pods_left_out_; }
   const Moments& app_moments() const { return app_moments_; }

@@ -55,6 +55,11 @@ class Night {
     turn_to(4002);
   }
 
+  void submit_long_again() {
+    submit("long", "root.ml", "cy", 1);
+    turn_to(4002);
+  }
+
   // The last sequence number of the frame at that second.
   Seq seq_at(int second) const { return frame_ends_.at(at(second)); }
 
@@ -106,8 +111,11 @@ class Night {
     Job job{.shape = shape(cores)};
     const AppSpec spec{.id = id, .name_space = "team", .user = std::string(user), .submitted = frame_.time};
     job.app = AppId{add(AppSubmitted{Shared(spec), queue})};
-    const PodSpec pod{
-        .uid = id, .name_space = "team", .name = id + "-0", .labels = {{"team", "red"}}, .placeholder = placeholder};
+    const PodSpec pod{.uid = id + queue,
+                      .name_space = "team",
+                      .name = id + "-0",
+                      .labels = {{"team", "red"}},
+                      .placeholder = placeholder};
     job.pod = PodId{add(PodAdded{job.app, job.shape, pod})};
     add(AppMoved{job.app, AppState::Accepted, "placed"});
     return jobs_[id] = job;

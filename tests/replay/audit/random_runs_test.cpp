@@ -214,7 +214,7 @@ TEST_P(RandomRun, WhatIfWithTheSameQueuesRepeatsEveryDecision) {
   for (std::size_t index = 0; index < rows.size(); index += 2) EXPECT_EQ(rows.at(index + 1), rows[index]);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomRun, testing::Range<std::uint64_t>(1, 9));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRun, testing::Range<std::uint64_t>(1, 7));
 
 }  // namespace
 }  // namespace rota

@@ -111,6 +111,21 @@ TEST_F(Reports, AStoryGoesOnFromWhatRetentionKept) {
             "n1 3700 1000");
 }
 
+TEST(Explain, TheNewestOfOneNameUpToThePoint) {
+  Night night;
+  const Seq before = night.writer->last_seq();
+  night.submit_long_again();
+  for (const auto& [kind, name] : {std::pair("app", "long"), {"pod", "team/long-0"}}) {
+    const auto explained = [&, subject = ReportParameters{{kind, name}, {"output", "json"}}](Seq at) {
+      ReportParameters parameters = subject;
+      parameters["at"] = std::to_string(at);
+      return pick(boost::json::parse(night.report("explain", parameters)), {"user", "earlier"});
+    };
+    EXPECT_EQ(explained(before), "ana null");
+    EXPECT_THAT(explained(before + 1), testing::StartsWith("cy 1 had this name"));
+  }
+}
+
 TEST_F(Reports, ACountListsItsMembersAndMoves) {
   const boost::json::value count = json("explain", {{"count", "totalContainers"}});
   EXPECT_EQ(pick(count, {"count", "value", "members/0/pod", "members/1"}), "containers.running 1 team/first-0 ?");

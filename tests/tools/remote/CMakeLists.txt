@@ -1,1 +1,1 @@
-rota_tests(remote_tests rota_remote rota_http)
+rota_tests(remote_tests rota_remote rota_http rota_webhook)

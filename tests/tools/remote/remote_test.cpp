@@ -4,6 +4,7 @@
 #include "tests/replay/audit/night.h"
 #include "tools/http/api.h"
 #include "tools/remote/remote_follow.h"
+#include "tools/webhook/authority.h"
 
 namespace rota {
 namespace {
@@ -54,6 +55,18 @@ TEST_F(Remote, TheDaemonsMessageIsPassedOn) {
   EXPECT_THAT(error_of<InputError>([&] { fetch("export"); }), HasSubstr("--token-file"));
   daemon.token = "two\r\nlines";
   EXPECT_THROW(fetch("export"), BadParameter);
+}
+
+TEST_F(Remote, ACertificateIsTrustedOnlyThroughTheCaFile) {
+  constexpr std::chrono::days kLifetime(2);
+  const Authority authority = Authority::create(wall_clock(), kLifetime, 2048);
+  const HttpServer secure({.listen = "127.0.0.1:0", .tls = authority.issue({"127.0.0.1"}, wall_clock(), kLifetime)},
+                          api.handler());
+  daemon.url = "https://127.0.0.1:" + std::to_string(secure.port());
+  EXPECT_THAT(error_of<InputError>([&] { fetch("replay"); }), HasSubstr("certificate"));
+  daemon.ca_file = night.scratch / "ca.crt";
+  write_file(daemon.ca_file, authority.certificate());
+  EXPECT_EQ(fetch("replay"), night.report("replay"));
 }
 
 TEST_F(Remote, FollowingWritesEachRowAndTheHeaderOnce) {
