@@ -6,7 +6,7 @@
 
 namespace rota::bench {
 
-enum class Constraint { None, NodeAffinity, AntiAffinityByHost, SpreadByZone };
+enum class Constraint { None, NodeAffinity, OwnRack, AntiAffinityByHost, SpreadByZone, SpreadByUnequalSites };
 
 struct Burst {
   int nodes = 5000;
@@ -15,6 +15,7 @@ struct Burst {
   int queues = 1;
   Constraint constraint = Constraint::None;
   int sync_milliseconds = 0;
+  bool binpacking = false;
 };
 
 // placing.cpp

@@ -20,6 +20,9 @@ struct Case {
 
 std::vector<Case> all_cases() {
   const auto burst = [](Burst options) { return [options] { return place_burst(options); }; };
+  const auto constrained = [&burst](Constraint constraint, bool binpacking) {
+    return burst({.apps = 50, .queues = 10, .constraint = constraint, .binpacking = binpacking});
+  };
   return {{"burst/1-app", burst({})},
           {"burst/50-apps", burst({.apps = 50, .queues = 10})},
           {"burst/5000-apps", burst({.apps = 5000, .queues = 100})},
@@ -27,9 +30,17 @@ std::vector<Case> all_cases() {
           {"slow-sync/1-app", burst({.sync_milliseconds = 2})},
           {"slow-sync/50-apps", burst({.apps = 50, .queues = 10, .sync_milliseconds = 2})},
           {"slow-sync/5000-apps", burst({.apps = 5000, .queues = 100, .sync_milliseconds = 2})},
-          {"constraint/node-affinity", burst({.apps = 50, .queues = 10, .constraint = Constraint::NodeAffinity})},
-          {"constraint/anti-affinity", burst({.apps = 50, .queues = 10, .constraint = Constraint::AntiAffinityByHost})},
-          {"constraint/spread", burst({.apps = 50, .queues = 10, .constraint = Constraint::SpreadByZone})},
+          {"constraint/node-affinity", constrained(Constraint::NodeAffinity, false)},
+          {"constraint/own-rack", constrained(Constraint::OwnRack, false)},
+          {"constraint/anti-affinity", constrained(Constraint::AntiAffinityByHost, false)},
+          {"constraint/spread", constrained(Constraint::SpreadByZone, false)},
+          {"constraint/spread-unequal", constrained(Constraint::SpreadByUnequalSites, false)},
+          {"binpacking/none", constrained(Constraint::None, true)},
+          {"binpacking/node-affinity", constrained(Constraint::NodeAffinity, true)},
+          {"binpacking/own-rack", constrained(Constraint::OwnRack, true)},
+          {"binpacking/anti-affinity", constrained(Constraint::AntiAffinityByHost, true)},
+          {"binpacking/spread", constrained(Constraint::SpreadByZone, true)},
+          {"binpacking/spread-unequal", constrained(Constraint::SpreadByUnequalSites, true)},
           {"size/500-nodes", burst({.nodes = 500, .pods = 5000, .apps = 50, .queues = 10})},
           {"size/15000-nodes", burst({.nodes = 15'000, .pods = 150'000, .apps = 50, .queues = 10})},
           {"size/50000-nodes", burst({.nodes = 50'000, .pods = 500'000, .apps = 50, .queues = 10})},

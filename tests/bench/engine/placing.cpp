@@ -9,12 +9,18 @@
 namespace rota::bench {
 namespace {
 
-Shared<PodShape> constrained_shape(Constraint constraint, const std::string& app) {
+Shared<PodShape> constrained_shape(Constraint constraint, const std::string& app, int number) {
   PodShape shape = shape_of(1000, 1024);
   const LabelSelector own_kind{{{"applicationId", Operator::In, {app}}}};
   switch (constraint) {
     case Constraint::NodeAffinity:
       shape.node_affinity = NodeSelector{{{.expressions = {{"pool", Operator::In, {"pool-0", "pool-1", "pool-3"}}}}}};
+      break;
+    case Constraint::OwnRack:
+      shape.node_selector = {{"rack", fmt::format("rack-{}", number)}};
+      break;
+    case Constraint::SpreadByUnequalSites:
+      shape.spread = {{.selector = own_kind, .topology_key = "site"}};
       break;
     case Constraint::AntiAffinityByHost:
       shape.anti_affinity = {{.selector = own_kind, .namespaces = {"bench"}, .topology_key = "kubernetes.io/hostname"}};
@@ -33,13 +39,13 @@ Shared<PodShape> constrained_shape(Constraint constraint, const std::string& app
 std::string place_burst(const Burst& burst) {
   std::vector<double> runs;
   for (int run = 0; run < 3; ++run) {
-    Rig rig({.nodes = burst.nodes, .sync_delay = Duration(burst.sync_milliseconds)});
+    Rig rig({.nodes = burst.nodes, .sync_delay = Duration(burst.sync_milliseconds), .binpacking = burst.binpacking});
     std::vector<Input> pods;
     pods.reserve(burst.pods);
     for (int app = 0; app < burst.apps; ++app) {
       const std::string id = fmt::format("app-{}", app);
       const PodObject first =
-          rig.pod(id, fmt::format("root.q{}", app % burst.queues), constrained_shape(burst.constraint, id));
+          rig.pod(id, fmt::format("root.q{}", app % burst.queues), constrained_shape(burst.constraint, id, app));
       for (int index = 0; index < burst.pods / burst.apps; ++index) {
         PodObject pod = rig.pod(id, "", first.shape);
         pod.meta.labels = first.meta.labels;  // The decoder shares equal labels in the same way.

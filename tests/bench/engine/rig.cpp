@@ -18,6 +18,8 @@ NodeObject make_node(int index) {
                    .uid = name,
                    .labels = {{"kubernetes.io/hostname", name},
                               {"pool", fmt::format("pool-{}", index % 4)},
+                              {"rack", fmt::format("rack-{}", index / 100)},
+                              {"site", fmt::format("site-{}", std::max(index / 1250, 1))},
                               {"zone", fmt::format("zone-{}", index % 10)}}},
           .allocatable = {{kVcore, 16'000}, {kMemory, 65'536 * kMebibyte}, {kPods, 110}}};
 }
@@ -39,11 +41,11 @@ Rig::Rig(const RigOptions& options) : sync_delay_(options.sync_delay) {
   loop_ = std::make_unique<Loop>(writer_.recover(), LoopOptions{.max_unanswered_binds = SIZE_MAX},
                                  static_cast<Log&>(*this), static_cast<Cluster&>(*this));
   std::vector<Input> lists;
-  lists.emplace_back(
-      QueuesFileRead{"queues.yaml",
-                     "partitions: [{name: default, placementrules: [{name: provided, create: true}], queues: "
-                     "[{name: root, submitacl: '*', queues: [" +
-                         options.root_queues + "]}]}]"});
+  lists.emplace_back(QueuesFileRead{"queues.yaml", "partitions: [{name: default, nodesortpolicy: {type: " +
+                                                       std::string(options.binpacking ? "binpacking" : "fair") +
+                                                       "}, placementrules: [{name: provided, create: true}], queues: "
+                                                       "[{name: root, submitacl: '*', queues: [" +
+                                                       options.root_queues + "]}]}]"});
   for (std::size_t index = 0; index < kNames<Kind>.size(); ++index) {
     Listed listed{.kind = static_cast<Kind>(index)};
     if (listed.kind == Kind::Namespace) listed.objects.emplace_back(NamespaceObject{{.name = kNamespace}});

@@ -32,9 +32,10 @@ class Scratch {
 };
 
 struct RigOptions {
-  int nodes = 5000;         // Of 16 cpu and 64Gi, in ten zones and four pools.
+  int nodes = 5000;         // Of 16 cpu and 64Gi, in ten zones, four pools, racks of 100 and three unequal sites.
   std::string root_queues;  // The children of root, in YAML. Others are created as pods name them.
   Duration sync_delay{};    // Added to each commit, as a slow disk would.
+  bool binpacking = false;
 };
 
 // The production loop on a synced RocksDB log. It has no cluster: the benchmark plays that part, off the clock.
