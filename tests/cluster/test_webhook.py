@@ -1,6 +1,7 @@
 """The admission controller, called by the real API server."""
 
 import base64
+import contextlib
 import signal
 import ssl
 import subprocess
@@ -61,11 +62,17 @@ def bundle_of(cluster: Cluster) -> bytes:
     return base64.b64decode(webhook["clientConfig"]["caBundle"])
 
 
-def health_of(replica: Replica, bundle: bytes, directory: Path) -> int:
+def http_trusting(bundle: bytes, directory: Path) -> requests.Session:
     (directory / "bundle.pem").write_bytes(bundle)
-    with requests.Session() as http:
-        http.trust_env = False
-        return http.get(f"{replica.url}/health", verify=str(directory / "bundle.pem"), timeout=20).status_code
+    http = requests.Session()
+    http.trust_env = False
+    http.verify = str(directory / "bundle.pem")
+    return http
+
+
+def health_of(replica: Replica, bundle: bytes, directory: Path) -> int:
+    with http_trusting(bundle, directory) as http:
+        return http.get(f"{replica.url}/health", timeout=20).status_code
 
 
 @pytest.fixture
@@ -132,6 +139,25 @@ def test_its_own_pods_and_the_systems_never_depend_on_it(cluster, start):
     assert schedulers() == ["default-scheduler"] * 2
     assert replica.process.terminate() == 0
     assert schedulers() == ["default-scheduler"] * 2
+
+
+def test_it_mends_its_registration_for_its_service_and_outlasts_an_oversized_review(cluster, start, tmp_path):
+    (replica,) = start(1)
+    bundle = bundle_of(cluster)
+    with http_trusting(bundle, tmp_path) as http, contextlib.suppress(requests.ConnectionError):
+        # The connection may close before the refusal is read.
+        assert http.post(f"{replica.url}/mutate", json="x" * (9 << 20), timeout=20).status_code == 413
+    assert health_of(replica, bundle, tmp_path) == 200
+
+    replica.process.terminate()
+    replica.process.command = [word for word in replica.process.command if not word.startswith("--url=")]
+    replica.process.start()
+    replica.await_registrations(2)
+    service = {"namespace": HOME_NAMESPACE, "name": "yunikorn-admission-controller-service", "port": 443}
+    for registration, path in {MUTATIONS: "/mutate", VALIDATIONS: "/validate-conf"}.items():
+        (webhook,) = cluster.kube.request("GET", registration).json()["webhooks"]
+        trusted = base64.b64encode(bundle).decode()
+        assert webhook["clientConfig"] == {"service": service | {"path": path}, "caBundle": trusted}
 
 
 def test_no_request_fails_while_two_replicas_change_certificates(cluster, start, tmp_path):
