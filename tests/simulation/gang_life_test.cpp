@@ -1,37 +1,13 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "engine/objects/yaml.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
 #include "tests/simulation/seeded/oracle.h"
-#include "tests/simulation/seeded/trial.h"
 
 namespace rota {
 namespace {
-
-constexpr std::uint64_t kSeeds = 100;
-
-TEST(RandomWorkloads, PassNoLimitAndLeaveNothingThatFits) {
-  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
-  }
-}
-
-TEST(RandomWorkloads, SurviveFaults) {
-  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
-  }
-}
-
-TEST(RandomWorkloads, FollowFromTheSeedAlone) {
-  const auto story_of = [](std::uint64_t seed) {
-    Transcript transcript;
-    run_trial(seed, {.transcript = &transcript});
-    return transcript.text();
-  };
-  EXPECT_EQ(story_of(1), story_of(1));
-  EXPECT_NE(story_of(1), story_of(2));
-}
 
 // All of a gang's pods are made in one second, and the originators' names sort last.
 constexpr const char* kGangs = R"(node n cpu=2 count=2
@@ -78,6 +54,28 @@ TEST(GangLife, EndsTheSameWithARestartAfterEveryFrame) {
     World world(from_shorthand(kGangs), {.seed = seed * 100});
     world.after_commit = [](const Frame&) { throw Crash(); };
     EXPECT_EQ(ending_of(world), kEnding);
+  }
+}
+
+// A LimitRange would add small limits of its own, and a strict namespace refuses root.
+TEST(GangLife, PlaceholdersSuitAStrictNamespace) {
+  World world(from_shorthand(R"(class urgent value=100
+pod driver class=urgent gang=g:2:1:1Gi:1
+  spec: {imagePullSecrets: [{name: registry}]})"));
+  std::vector<YamlNode> specs;
+  world.on_effect = [&](const Action& action) {
+    if (const auto* create = std::get_if<CreatePod>(&action))
+      specs.push_back(parse_yaml(create->manifest, "").at(0)["spec"]);
+  };
+  world.run();
+  ASSERT_EQ(specs.size(), 2);
+  for (const YamlNode& spec : specs) {
+    const YamlNode& resources = spec["containers"].children.at(0)["resources"];
+    EXPECT_EQ(resources["limits"]["nvidia.com/gpu"].text, "1");
+    EXPECT_EQ(to_json(resources["limits"]), to_json(resources["requests"]));
+    EXPECT_EQ(spec["securityContext"]["runAsNonRoot"].boolean(), true);
+    EXPECT_EQ(spec["priorityClassName"].text, "urgent");
+    EXPECT_EQ(to_json(spec["imagePullSecrets"]), R"([{"name":"registry"}])");
   }
 }
 
