@@ -6,6 +6,10 @@ namespace {
 // The rest wait here, where they are dropped if their pod is placed meanwhile.
 constexpr std::size_t kMostUnderWay = 128;
 
+bool is_newer(const std::string& version, const std::string& than) {
+  return version.size() != than.size() ? version.size() > than.size() : version > than;
+}
+
 }  // namespace
 
 void Conditions::saw(const Pod& pod, const PodObject& object) {
@@ -14,6 +18,8 @@ void Conditions::saw(const Pod& pod, const PodObject& object) {
     return;
   }
   Entry& entry = entries_[pod.id];
+  // A restore of the cluster can undo a write that has settled. Another writer's newer condition is left alone.
+  if (entry.wanted && (!object.condition || !is_newer(object.meta.version, entry.version))) entry.settled = false;
   entry.version = object.meta.version;
   entry.shown = object.condition;
   if (pod.state == PodState::Rejected) note_rejection(pod);
