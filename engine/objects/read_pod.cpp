@@ -112,7 +112,8 @@ void read_policies(const JsonField& spec, PodObject& pod, PodShape& shape) {
   shape.priority = spec["priority"].integer();
   shape.may_preempt = spec["preemptionPolicy"].text() != "Never";
   if (spec["resourceClaims"].has_items()) {
-    shape.unsupported = "Rota does not support dynamic resource allocation (spec.resourceClaims)";
+    shape.unsupported =
+        "Rota does not allocate devices, so it cannot serve dynamic resource allocation (spec.resourceClaims)";
   }
 }
 

@@ -104,7 +104,7 @@ TEST(Decoder, TakesTheRequiredNodeOutOfADaemonSetPodsShape) {
 
 TEST(Decoder, SaysWhatItCannotEvaluate) {
   EXPECT_EQ(from_server<PodObject>("spec: {resourceClaims: [{name: gpu}]}").shape->unsupported,
-            "Rota does not support dynamic resource allocation (spec.resourceClaims)");
+            "Rota does not allocate devices, so it cannot serve dynamic resource allocation (spec.resourceClaims)");
   const auto pod = from_server<PodObject>(
       "spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: Maybe}]}");
   EXPECT_EQ(pod.problem, "");
