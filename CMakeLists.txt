@@ -15,6 +15,11 @@ option(ROTA_UNITY_BUILD "Compile each folder as one translation unit, which pars
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# CI has g++ 12. What a later compiler's optimiser suspects is shown, but must not stop someone's build.
+if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # dangling-reference fires on any lookup by a string_view that returns a reference.
+  add_compile_options(-Wno-error $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
