@@ -24,7 +24,9 @@ Database::Scan& FrameCursor::scan() {
 }
 
 void FrameCursor::jump() {
-  const std::optional<std::string_view> record = scan().at_or_before(wanted_);
+  // Most jumps are to the start of a frame, and searching backwards reads a block of every recent table.
+  std::optional<std::string_view> record = scan().at(wanted_);
+  if (!record) record = scan().at_or_before(wanted_);
   const std::optional<StoredFrame> frame = record ? parse_frame(*record) : std::nullopt;
   if (!frame || frame->previous_seq >= wanted_ || frame->end.seq < wanted_) throw StorageError("its frame is missing");
   frame_ = *frame;
