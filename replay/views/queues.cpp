@@ -20,18 +20,18 @@ Resources headroom_of(const State& state, const Queue& queue) {
   return least;
 }
 
-void collect_accepted_with_slot(const Queue& queue, std::vector<std::string_view>& ids) {
-  if (queue.usage.slots == queue.usage.running_apps) return;
+// The gangs that took a slot while Accepted, for as long as placeholders hold room for them.
+void collect_allocating(const Queue& queue, std::vector<std::string_view>& ids) {
   for (const auto& [id, app] : queue.apps) {
-    if (app->state == AppState::Accepted && app->holds_slot()) ids.push_back(app->spec->id);
+    if (app->holds_slot() && app->placeholders.holding() > 0) ids.push_back(app->spec->id);
   }
-  for (const auto& [path, child] : queue.children) collect_accepted_with_slot(*child, ids);
+  for (const auto& [path, child] : queue.children) collect_allocating(*child, ids);
 }
 
 void write_amounts(JsonWriter& json, const State& state, const Queue& queue) {
   const Resources& maximum = shown_maximum(state, queue);
   std::vector<std::string_view> accepted;
-  collect_accepted_with_slot(queue, accepted);
+  if (state.placeholders.holding() > 0) collect_allocating(queue, accepted);
   json.field_if_set("maxResource", maximum)
       .field_if_set("guaranteedResource", queue.quota().guaranteed)
       .field_if_set("allocatedResource", queue.usage.allocated)

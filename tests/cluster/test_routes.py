@@ -26,6 +26,7 @@ def test_a_node_tells_our_pods_and_placeholders_from_foreign_ones(world, rota):
     (group,) = rota.get(f"{PARTITION}/application/gang")["placeholderData"]
     assert (group["taskGroupName"], group["count"], group["replaced"]) == ("workers", 3, 1)
     assert rota.get("/ws/v1/partitions")[0]["totalContainers"] == 1
+    assert rota.queue("root")["allocatingAcceptedApps"] == ["gang"]
 
 
 def test_the_past_has_the_limits_that_held_then(world, rota):
