@@ -154,12 +154,12 @@ byId("theme", HTMLElement).addEventListener("click", () => {
   localStorage.setItem(THEME_KEY, root.dataset.theme === "dark" ? "light" : "dark");
   applyTheme();
 });
-signIn.addEventListener("close", () => {
+signIn.addEventListener("submit", () => {
   const field = byId("token", HTMLInputElement);
-  if (field.checkValidity()) keepToken(field.value.trim());
+  keepToken(field.value.trim());
   field.value = "";
-  refreshNow();
 });
+signIn.addEventListener("close", refreshNow);
 addEventListener("keydown", (event) => {
   const search = main.querySelector("input");
   if (event.key !== "/" || !search || event.target instanceof HTMLInputElement) return;
