@@ -15,6 +15,8 @@ namespace {
 
 constexpr long kMostConnections = 64;
 constexpr long kConnectMilliseconds = 10'000;
+// Less than it takes to notice a dead watch, so the writes that follow do not wait on a connection that died with it.
+constexpr long kLongestIdleSeconds = 20;
 constexpr curl_off_t kLongestRetryAfterSeconds = 600;
 
 using Multi = std::unique_ptr<void, void (*)(void*)>;
@@ -52,6 +54,7 @@ class ApiConnection::Transfer {
     set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_2TLS));
     set(CURLOPT_PIPEWAIT, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_MAXAGE_CONN, kLongestIdleSeconds);
     set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
     set(CURLOPT_TIMEOUT_MS, std::max(1L, static_cast<long>(request_.timeout.count())));
     set(CURLOPT_WRITEFUNCTION, &receive);
