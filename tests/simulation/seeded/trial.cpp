@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/model/check.h"
+#include "engine/projector/codec.h"
 #include "tests/harness/shorthand.h"
 #include "tests/simulation/seeded/oracle.h"
 #include "tests/simulation/seeded/workload.h"
@@ -44,11 +45,7 @@ class Trial {
     if (options_.faults) storm();
     world_.run();
     check_at_rest(world_);
-    // A workload without faults also shows that a restart changes nothing.
-    const Seq before = world_.state().seq;
-    if (!options_.faults) world_.restart();
-    world_.run();
-    ROTA_CHECK(world_.state().seq == before, "a restart at rest logged events");
+    if (!options_.faults) restart_at_rest();
 
     tell("everything is deleted");
     world_.cluster().play(deletions_of(script_));
@@ -59,6 +56,19 @@ class Trial {
   }
 
  private:
+  // It decides nothing anew. Only the counts of nodes in a reason for waiting may be brought up to date.
+  void restart_at_rest() {
+    const std::size_t before = world_.frames().size();
+    world_.restart();
+    world_.run();
+    for (std::size_t index = before; index < world_.frames().size(); ++index) {
+      for (const Event& event : world_.frames()[index].events) {
+        ROTA_CHECK(std::holds_alternative<WaitingSet>(event),
+                   fmt::format("a restart at rest logged {}", event_name(event)));
+      }
+    }
+  }
+
   void storm() {
     stormy_ = true;
     while (world_.elapsed() < kWorkloadSpan + 30s) {
