@@ -24,7 +24,7 @@ namespace rota {
 class Night {
  public:
   static constexpr Time kStart = std::chrono::sys_days(std::chrono::year(2024) / 1 / 1);
-  static constexpr std::string_view kOddUser = "=1+1,\"x\"\x1b[2J";
+  static constexpr const char* kOddUser = "=1+1,\"x\"\x1b[2J";
 
   static Time at(int second) { return kStart + std::chrono::seconds(second); }
   static std::string text_at(int second) { return format_time(at(second)); }
@@ -135,7 +135,7 @@ class Night {
   }
 
   void queue_up() {
-    for (const auto& [second, id, user] : {std::tuple(100, "first", "bo"), {200, "second", kOddUser.data()}}) {
+    for (const auto& [second, id, user] : {std::tuple(100, "first", "bo"), {200, "second", kOddUser}}) {
       turn_to(second);
       const Job job = submit(id, "root.etl", user, 3);
       add(WaitingSet{job.app, job.shape, Shared(Obstacle{WaitReason::QueueLimit, "root.etl", {}, "vcore"})});

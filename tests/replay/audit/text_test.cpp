@@ -59,7 +59,7 @@ TEST(RowWriter, CsvCellsStayText) {
     RowWriter rows(RowFormat::Csv, names("seq", "none", "text"), output);
     rows.number(7).absent().text(text).end_row();
     rows.flush();
-    EXPECT_EQ(output.text(), "seq,none,text\n7,," + cell + '\n');
+    EXPECT_EQ(output.text(), std::string("seq,none,text\n7,,").append(cell).append("\n"));
   }
 }
 
