@@ -8,10 +8,8 @@ namespace rota {
 
 Point parse_point(std::string_view text, Time now) {
   Seq seq = 0;
-  const char* const end = text.data() + text.size();
-  if (const auto [stop, error] = std::from_chars(text.data(), end, seq); error == std::errc() && stop == end) {
-    return seq;
-  }
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), seq);
+  if (error == std::errc() && stop == text.end()) return seq;
   if (const std::optional<Time> time = parse_time(text)) return *time;
   if (const std::optional<Duration> ago = parse_duration(text)) return now - std::chrono::abs(*ago);
   throw InputError(fmt::format(

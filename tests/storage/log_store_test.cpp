@@ -150,7 +150,8 @@ TEST_F(Store, IsCopiedOnlyOntoItsOwnPast) {
   fill(scratch / "diverged", 2, 200);
   fill(scratch / "longer", 6);
   const LogStore busy(scratch / "busy");
-  LogStore{scratch / "foreign"};
+  fs::create_directory(scratch / "foreign");
+  DataDirectory(scratch / "foreign").write_id(make_log_id("another seed"));
   EXPECT_THAT(refusal(scratch / "diverged"), HasSubstr("holds a history up to sequence number 20"));
   EXPECT_THAT(refusal(scratch / "longer"), HasSubstr("holds a history up to sequence number 60"));
   EXPECT_THAT(refusal(scratch / "foreign"), HasSubstr("holds another log"));

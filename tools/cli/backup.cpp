@@ -16,7 +16,7 @@ Link back_up(const LogView& log, const std::string& to) {
                   [&](Seq seq) { output.progress(seq - log.base.seq, log.head.seq - log.base.seq); });
 }
 
-int run(const Arguments& arguments) {
+int run_backup(const Arguments& arguments) {
   const std::string to = arguments.text("to");
   const LogView log = LogView::open(DataDirectory(arguments.text("data")));
   if (log.id.empty()) throw StorageError(fmt::format("{} holds no log yet", arguments.text("data")));
@@ -26,7 +26,7 @@ int run(const Arguments& arguments) {
   return 0;
 }
 
-Command describe() {
+Command backup_command() {
   return {.name = "backup",
           .summary = "Copy a log, even a live one, to another data directory",
           .usage = "--data DIR --to DIR",
@@ -35,10 +35,10 @@ Command describe() {
               "is new is added. To restore, start 'rota serve' on a copy of the backup.",
           .flags = {{"data", "DIR", "The data directory"},
                     {"to", "DIR", "A new or empty directory, or an earlier backup of this log"}},
-          .run = run};
+          .run = run_backup};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kBackupRegistration(backup_command);
 
 }  // namespace
 }  // namespace rota

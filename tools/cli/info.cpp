@@ -23,7 +23,7 @@ void add_range(Document& document, const LogInfo& info) {
   document.add("headHash", info.head_hash);
 }
 
-int run(const Arguments& arguments) {
+int run_info(const Arguments& arguments) {
   const bool as_json = arguments.choice("output", {"table", "json"}) == "json";
   const LogReader log(arguments.text("data"));
   const DataDirectory& directory = log.view().directory;
@@ -51,16 +51,16 @@ int run(const Arguments& arguments) {
   return 0;
 }
 
-Command describe() {
+Command info_command() {
   return {.name = "info",
           .summary = "Show the log's id, format version, cluster, range, head hash and size",
           .usage = "--data DIR [--output table|json]",
           .details = "It reads only the end of the log. 'rota verify' checks all of it.",
           .flags = {{"data", "DIR", "The data directory"}, table_or_json_flag()},
-          .run = run};
+          .run = run_info};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kInfoRegistration(info_command);
 
 }  // namespace
 }  // namespace rota

@@ -34,12 +34,12 @@ std::string outcome_of(const RepairReport& report) {
                             report.last_good_seq, *report.gap_seq);
 }
 
-int run(const Arguments& arguments) {
+int run_repair(const Arguments& arguments) {
   std::cout << outcome_of(repair_log(arguments.text("data"), wall_clock(), used_until(arguments)));
   return 0;
 }
 
-Command describe() {
+Command repair_command() {
   return {.name = "repair",
           .summary = "Carry on from the last good frame of a damaged log",
           .usage = "--data DIR [--gap-above SEQ]",
@@ -51,10 +51,10 @@ Command describe() {
           .flags = {{"data", "DIR", "The data directory"},
                     {"gap-above", "SEQ",
                      "For a restored backup: how far the lost log had got, so that no number is used twice"}},
-          .run = run};
+          .run = run_repair};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kRepairRegistration(repair_command);
 
 }  // namespace
 }  // namespace rota

@@ -59,7 +59,7 @@ void print_result(TerminalOutput& output, std::string_view text) {
   }
 }
 
-int run(const Arguments& arguments) {
+int run_verify(const Arguments& arguments) {
   const bool as_json = arguments.choice("output", {"table", "json"}) == "json";
   const std::optional<NotedHead> noted = noted_head(arguments);
   const LogReader log(arguments.text("data"));
@@ -93,7 +93,7 @@ int run(const Arguments& arguments) {
   return faults.empty() ? 0 : 1;
 }
 
-Command describe() {
+Command verify_command() {
   return {.name = "verify",
           .summary = "Check the log's hash chain, its snapshots and every invariant",
           .usage = "--data DIR [--head SEQ:HASH] [--against FILE]",
@@ -108,10 +108,10 @@ Command describe() {
                     {"every-frame", "", "Check the invariants after every frame, even where that is slow", "",
                      Flag::Takes::Nothing},
                     table_or_json_flag()},
-          .run = run};
+          .run = run_verify};
 }
 
-const CommandRegistration kRegistration(describe);
+const CommandRegistration kVerifyRegistration(verify_command);
 
 }  // namespace
 }  // namespace rota
