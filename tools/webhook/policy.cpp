@@ -21,7 +21,8 @@ PatternList::PatternList(std::string_view text) {
 }
 
 bool PatternList::matches(std::string_view text) const {
-  return std::ranges::any_of(patterns_, [&](const auto& pattern) { return RE2::PartialMatch(text, *pattern); });
+  const re2::StringPiece piece(text.data(), text.size());
+  return std::ranges::any_of(patterns_, [&](const auto& pattern) { return RE2::PartialMatch(piece, *pattern); });
 }
 
 AdmissionSettings read_admission_settings(const Labels& keys, std::vector<std::string>& warnings) {
