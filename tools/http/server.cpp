@@ -19,6 +19,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "engine/model/check.h"
@@ -79,7 +80,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void start() {
     error_code ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(tcp::no_delay(true), ignored);
     peer_ = socket_.remote_endpoint(ignored).address().to_string();
     expect_request();
     if (!identity_) return read();
@@ -122,7 +123,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     if (!flow_->open.exchange(false)) return;
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     timer_.cancel();
     hub_->unsent_bytes -= unsent_;
     hub_->connections.remove(shared_from_this());
@@ -236,7 +237,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     // Closing on unread input would reset the connection, and the client could lose the reply.
     error_code ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
     close_after(kLinger);
     read();
   }
@@ -267,6 +268,7 @@ class Exchange : public HttpExchange {
  public:
   Exchange(std::shared_ptr<Hub> hub, std::weak_ptr<Connection> connection, std::shared_ptr<Flow> flow)
       : hub_(std::move(hub)), connection_(std::move(connection)), flow_(std::move(flow)) {}
+  // NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory makes posting throw.
   ~Exchange() override {
     if (!replied_) post([](Connection& connection) { connection.end_stream(); });
   }
@@ -331,9 +333,9 @@ std::shared_ptr<asio::ssl::context> tls_context_of(const TlsIdentity& identity) 
   // Or OpenSSL would ask the terminal for an encrypted key's passphrase.
   context->set_password_callback([](std::size_t, asio::ssl::context::password_purpose) { return std::string(); });
   error_code error;
-  context->use_certificate_chain(asio::buffer(identity.certificate_chain), error);
+  std::ignore = context->use_certificate_chain(asio::buffer(identity.certificate_chain), error);
   if (error) throw InputError("the certificate cannot be used: " + error.message());
-  context->use_private_key(asio::buffer(identity.private_key), asio::ssl::context::pem, error);
+  std::ignore = context->use_private_key(asio::buffer(identity.private_key), asio::ssl::context::pem, error);
   if (error) throw InputError("the private key cannot be used: " + error.message());
   if (SSL_CTX_check_private_key(context->native_handle()) != 1) {
     throw InputError("the private key does not belong to the certificate");
@@ -383,7 +385,7 @@ class HttpServer::Listener {
       endpoint.address(tcp::resolver(context_).resolve(address.host, "0").begin()->endpoint().address());
     }
     error_code no_ipv6;
-    acceptor_.open(endpoint.protocol(), no_ipv6);
+    std::ignore = acceptor_.open(endpoint.protocol(), no_ipv6);
     if (no_ipv6 && address.host.empty()) endpoint = tcp::endpoint(tcp::v4(), address.port);
     if (no_ipv6) acceptor_.open(endpoint.protocol());
     if (endpoint.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
@@ -435,6 +437,7 @@ class HttpServer::Listener {
 HttpServer::HttpServer(const HttpServerOptions& options, HttpHandler handler)
     : listener_(std::make_unique<Listener>(options, std::move(handler))) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer cannot fail, though Asio declares that it may.
 HttpServer::~HttpServer() { listener_->stop(); }
 
 std::uint16_t HttpServer::port() const { return listener_->port(); }
