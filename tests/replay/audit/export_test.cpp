@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "replay/log/retention.h"
 #include "tests/replay/audit/json_text.h"
 #include "tests/replay/audit/night.h"
 
@@ -118,7 +117,7 @@ TEST_F(Export, FollowingWritesEachNewRowOnce) {
 TEST_F(Export, WhatRetentionDroppedIsAnErrorAndNoSilentGap) {
   const ReportParameters late{{"from", Night::text_at(3600)}};
   const std::string before = night.report("export", late);
-  const Seq base = Retention::enforce(*night.writer, {.max_age = std::chrono::seconds(2000)}, Night::at(4000));
+  const Seq base = night.drop_first_half();
   ASSERT_GT(base, 0U);
   EXPECT_EQ(night.report("export", late), before);
   EXPECT_THROW(night.report("export", {{"from", std::to_string(base)}}), PointOutsideLog);

@@ -7,6 +7,7 @@
 #include "engine/projector/apply.h"
 #include "replay/audit/reports.h"
 #include "replay/log/log_writer.h"
+#include "replay/log/retention.h"
 #include "tests/storage/scratch.h"
 
 namespace rota {
@@ -53,6 +54,12 @@ class Night {
   void finish_first() {
     add(PodMoved{jobs_["first"].pod, PodState::Succeeded, Cause::Ended});
     turn_to(4002);
+  }
+
+  // Returns the log's new base.
+  Seq drop_first_half() {
+    return Retention::enforce(*writer, {.max_age = std::chrono::seconds(2000), .archive = scratch / "archive"},
+                              at(4000));
   }
 
   void submit_long_again() {

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "replay/log/retention.h"
 #include "tests/replay/audit/json_text.h"
 #include "tests/replay/audit/night.h"
 
@@ -103,8 +102,7 @@ TEST_F(Reports, ALimitKeepsTheApplicationsOwnEvents) {
 }
 
 TEST_F(Reports, AStoryGoesOnFromWhatRetentionKept) {
-  ASSERT_GE(Retention::enforce(*night.writer, {.max_age = std::chrono::seconds(2000)}, Night::at(4000)),
-            night.seq_at(100));
+  ASSERT_GE(night.drop_first_half(), night.seq_at(100));
   EXPECT_EQ(pick(json("explain", {{"app", "first"}}), {"state", "waits/0/reason", "waits/1/waitedSeconds"}),
             "Running QueueLimit 100");
   EXPECT_EQ(pick(json("explain", {{"pod", "team/victim-0"}}), {"node", "heldSeconds", "request/vcore"}),
