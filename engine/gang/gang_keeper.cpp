@@ -14,6 +14,10 @@ bool is_staying_placeholder(const Pod& pod) {
   return pod.spec.placeholder && !pod.doom && pod.state != PodState::Terminating;
 }
 
+std::string placeholders_in_words(std::int64_t count) {
+  return fmt::format("{} placeholder{}", count, count == 1 ? "" : "s");
+}
+
 // The originator, or else the oldest real pod that is not going. An owner must be in the placeholders' namespace.
 const Pod* choose_owner(const State& state, const App& app) {
   const auto can_own = [&app](const Pod* pod) {
@@ -130,7 +134,7 @@ void GangKeeper::order_missing(const App& app) {
     }
   }
   tell_originator(app, false, "CreatingPlaceholders",
-                  fmt::format("Creating {} placeholders for {}", ordered, app.spec->id));
+                  fmt::format("Creating {} for {}", placeholders_in_words(ordered), app.spec->id));
 }
 
 void GangKeeper::tidy_up(const App& app) {
@@ -166,7 +170,8 @@ void GangKeeper::time_out(const App& app) {
   if (app.gang.phase != GangPhase::Gathering) {
     const auto is_unused = [](const auto& entry) { return is_staying_placeholder(*entry.second); };
     if (const auto unused = std::ranges::count_if(app.pods, is_unused); unused > 0) {
-      tell_originator(app, true, "PlaceholderTimeOut", fmt::format("{} placeholders were not used in time", unused));
+      tell_originator(app, true, "PlaceholderTimeOut",
+                      placeholders_in_words(unused) + " went unused until the timeout");
     }
     transitions_.doom_placeholders(app, Cause::TimedOut);
     return;

@@ -9,6 +9,8 @@
 namespace rota {
 namespace {
 
+bool is_waiting_member(const Pod& pod) { return pod.spec.placeholder && pod.state == PodState::Pending && !pod.doom; }
+
 double dominant_share(const Resources& request, const Resources& capacity) {
   double share = 0;
   request.for_each([&](std::string_view resource, Amount asked) {
@@ -30,8 +32,9 @@ std::int64_t count_suitable_nodes(const Decisions& decisions, const Pod& pod) {
 
 std::vector<const Pod*> waiting_members(const App& app) {
   std::vector<const Pod*> members;
+  members.reserve(app.placeholders.pending());
   for (const auto& [id, pod] : app.pods) {
-    if (pod->spec.placeholder && pod->state == PodState::Pending && !pod->doom) members.push_back(pod);
+    if (is_waiting_member(*pod)) members.push_back(pod);
   }
   return members;
 }
@@ -46,7 +49,8 @@ bool is_assembled(const App& app) {
   if (app.gang.phase != GangPhase::Gathering || app.state != AppState::Accepted || !app.gang.open_orders.empty()) {
     return false;
   }
-  return !waiting_members(app).empty();
+  return std::any_of(app.pods.rbegin(), app.pods.rend(),
+                     [](const auto& each) { return is_waiting_member(*each.second); });
 }
 
 std::vector<const Pod*> in_placing_order(const Decisions& decisions, std::vector<const Pod*> members) {

@@ -91,7 +91,7 @@ void Intake::take_in(QueuesFileRead file) {
 void Intake::catch_up_if_listed() {
   if (caught_up_ || !listed_.all()) return;
   attach();
-  const bool reconfigured = config_.reload(/*starting=*/true);
+  const Seq reconfigured_at = config_.reload(/*starting=*/true) ? journal_.state().seq : 0;
   const ByName<NodeObject> nodes = std::exchange(early_nodes_, {});
   for (const auto& [name, node] : nodes) put_node(node);
   for (auto& input : std::exchange(early_pods_, {})) {
@@ -100,7 +100,7 @@ void Intake::catch_up_if_listed() {
                input);
   }
   remove_nodes_but(nodes);
-  if (reconfigured) pods_.release(Until::Reconfigured);
+  pods_.retry_rejected(reconfigured_at);
   caught_up_ = true;
 }
 
@@ -121,7 +121,7 @@ void Intake::check_cluster() const {
 
 void Intake::reconfigure() {
   if (!config_.reload(/*starting=*/false)) return;
-  pods_.release(Until::Reconfigured);
+  pods_.retry_rejected(journal_.state().seq);
   pods_.release(Until::Configured);
 }
 

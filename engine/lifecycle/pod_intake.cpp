@@ -263,9 +263,13 @@ void PodIntake::vacate(const Node& node) {
 }
 
 void PodIntake::release(Until until, const std::string& name) {
-  for (Newcomer& pod : held_.release(until, name)) {
-    const Pod* rejected = until == Until::Reconfigured ? state_.find_pod(pod.object.meta.uid) : nullptr;
-    if (rejected != nullptr) journal_.record(PodForgotten{rejected->id});
+  for (Newcomer& pod : held_.release(until, name)) take_in(std::move(pod), {});
+}
+
+void PodIntake::retry_rejected(Seq up_to) {
+  for (Newcomer& pod : held_.release(Until::Reconfigured)) {
+    const Pod* rejected = state_.find_pod(pod.object.meta.uid);
+    if (rejected != nullptr && rejected->id <= PodId{up_to}) journal_.record(PodForgotten{rejected->id});
     take_in(std::move(pod), {});
   }
 }

@@ -36,6 +36,8 @@ class PodIntake {
   void vacate(const Node& node);
   // Tries again the pods that were held for this.
   void release(HeldPods::Until until, const std::string& name = "");
+  // Takes in anew the rejected pods that were left to wait, if they came no later than that event.
+  void retry_rejected(Seq up_to);
 
   HeldPods& held() { return held_; }
 

@@ -43,6 +43,10 @@ void Conditions::pod_changed(const Pod& pod, const PodBefore& before) {
   }
 }
 
+void Conditions::pod_forgotten(PodId pod) {
+  if (entries_.erase(pod) > 0) attempts_.reset(pod);
+}
+
 void Conditions::note_rejection(const Pod& pod) {
   const std::string message = describe(pod.cause, *pod.detail);
   set_note(pod, Shared(PodNote{.condition = {std::string(kSkippedReason), message}, .causes = message}));
@@ -66,13 +70,7 @@ void Conditions::dispatch() {
   while (!backlog_.empty() && attempts_.under_way() < kMostUnderWay) {
     const PodId id = backlog_.extract(backlog_.begin()).value();
     const auto found = entries_.find(id);
-    const Pod* pod = journal_.state().find_pod(id);
-    if (pod == nullptr) {
-      entries_.erase(id);
-      attempts_.reset(id);
-    } else if (found != entries_.end() && !found->second.settled) {
-      send(*pod, found->second);
-    }
+    if (found != entries_.end() && !found->second.settled) send(journal_.state().pods.at(id), found->second);
   }
 }
 

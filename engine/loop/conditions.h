@@ -22,6 +22,7 @@ class Conditions : public Observer, public PodNotes {
   std::optional<Time> next_due() const { return attempts_.next_due(); }
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void pod_forgotten(PodId pod) override;
 
  private:
   struct Entry {

@@ -56,6 +56,8 @@ void Journal::apply_and_announce(const Event& event) {
 
     if constexpr (kIsOneOf<T, PodAdded, ForeignPodAdded>) {
       tell(&Observer::pod_changed, state_.pods.at(PodId{state_.seq}), PodBefore());
+    } else if constexpr (std::is_same_v<T, PodForgotten>) {
+      tell(&Observer::pod_forgotten, typed.pod);
     } else if constexpr (std::is_same_v<T, AppSubmitted>) {
       tell(&Observer::app_changed, state_.apps.rbegin()->second);
     } else if constexpr (kIsOneOf<T, AppMoved, AppRegrouped, GangMoved, GangDeadlineSet, PlaceholderOrdered>) {

@@ -28,6 +28,7 @@ class Observer {
   virtual ~Observer() = default;
   // After any event about the pod, except PodForgotten.
   virtual void pod_changed(const Pod& /*pod*/, const PodBefore& /*before*/) {}
+  virtual void pod_forgotten(PodId /*pod*/) {}
   // After any event about the application itself, except WaitingSet and its expiry.
   virtual void app_changed(const App& /*app*/) {}
   // After it is added or updated.

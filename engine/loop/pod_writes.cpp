@@ -54,6 +54,10 @@ void PodWrites::pod_changed(const Pod& pod, const PodBefore& before) {
   }
 }
 
+void PodWrites::pod_forgotten(PodId pod) {
+  if (endings_.erase(pod) > 0) attempts_.reset(pod);
+}
+
 void PodWrites::saw(const Pod& pod, const PodObject& object) {
   if (pod.state != PodState::Rejected || pod.spec.always_recreated) return;
   if (object.phase != PodPhase::Pending || object.meta.deleting) {
@@ -73,12 +77,7 @@ void PodWrites::catalog_changed(Kind kind, std::string_view /*key*/) {
 void PodWrites::dispatch() {
   const State& state = journal_.state();
   for (const PodId id : attempts_.take_due()) {
-    if (const Pod* pod = state.find_pod(id)) {
-      dispatch(*pod);
-    } else {
-      endings_.erase(id);
-      attempts_.reset(id);
-    }
+    if (const Pod* pod = state.find_pod(id)) dispatch(*pod);
   }
   for (const PodId id : volume_deadlines_.take_due(journal_.now())) {
     transitions_.send_back(state.pods.at(id), Cause::VolumeBindFailed, "its claims were not bound in time");

@@ -28,6 +28,7 @@ class PodWrites : public Observer {
   std::optional<Time> next_due() const { return earliest(attempts_.next_due(), volume_deadlines_.next()); }
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void pod_forgotten(PodId pod) override;
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:

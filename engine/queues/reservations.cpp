@@ -122,7 +122,7 @@ bool Reservations::node_still_serves(const Pod& pod, const Resources& request) {
 void Reservations::review(bool opened) {
   const bool check_nodes = std::exchange(nodes_changed_, false) || opened;
   if (!std::exchange(usage_changed_, false) && !check_nodes) return;
-  for (const auto& [id, pod] : std::map(singles_)) {
+  for (const auto& [id, pod] : std::vector(singles_.begin(), singles_.end())) {
     if (lacks_headroom(*pod, pod->request()) || (check_nodes && !node_still_serves(*pod, pod->request())))
       release(*pod);
   }
@@ -150,7 +150,7 @@ std::size_t Reservations::serve_pods() {
   if (singles_.empty()) return 0;
   Placer& placer = decisions_.placer;
   std::size_t served = 0;
-  for (const auto& [id, pod] : std::map(singles_)) {
+  for (const auto& [id, pod] : std::vector(singles_.begin(), singles_.end())) {
     if (!pod->request().fits_in(pod->reserved_node->available()) || find_obstacle(*pod, pod->request()) ||
         !placer.fits(*pod, *placer.classify(*pod), *pod->reserved_node)) {
       continue;
@@ -161,7 +161,7 @@ std::size_t Reservations::serve_pods() {
 
   // Where one pod finds no other node, neither do its equals in the same queue.
   std::set<std::pair<const Queue*, std::shared_ptr<FitClass>>> failed;
-  for (const auto& [id, pod] : std::map(singles_)) {
+  for (const auto& [id, pod] : std::vector(singles_.begin(), singles_.end())) {
     const std::pair kind(static_cast<const Queue*>(pod->app->queue), placer.classify(*pod));
     if (failed.contains(kind) || find_obstacle(*pod, pod->request())) continue;
     if (const Node* node = placer.find_node(*pod, *kind.second)) {

@@ -17,6 +17,7 @@ constexpr std::size_t kAsksPerMillisecondOfPause = 10;
 constexpr std::size_t kNodesDiagnosedPerReport = 100'000;
 // While only pods come and go, the causes seldom change.
 constexpr Duration kDiagnosisLife = std::chrono::seconds(1);
+constexpr const char* kAwaitsVictims = "waiting for preempted pods to terminate";
 
 Shared<PodNote> make_note(std::string_view reason, std::string message, std::string causes, const char* event_reason,
                           bool warning = false) {
@@ -132,9 +133,8 @@ std::optional<WaitingReport::Finding> WaitingReport::examine_pods(const Ask& ask
   const App& app = *pod.app;
   const bool preempting = ask.hold == Hold::Preempting && pod.reservation == ReservationKind::Preemption;
   if (preempting) {
-    const std::string message = "waiting for preempted pods to terminate";
-    return Finding{.obstacle = {.reason = WaitReason::Preempting, .detail = message},
-                   .note = make_note(kUnschedulableReason, message, message, "PodUnschedulable"),
+    return Finding{.obstacle = {.reason = WaitReason::Preempting, .detail = kAwaitsVictims},
+                   .note = make_note(kUnschedulableReason, kAwaitsVictims, kAwaitsVictims, "PodUnschedulable"),
                    .count = ask.pods.size()};
   }
   const bool unsupported = !pod.needs().unsupported.empty();
@@ -172,6 +172,10 @@ std::optional<WaitingReport::Finding> WaitingReport::examine_gang(const Ask& ask
       // These steps take moments, which is not worth a write to each pod.
       const char* step = app.gang.phase == GangPhase::Gathering ? "created and bound" : "deleted";
       gang.obstacle = {.reason = WaitReason::Gang, .detail = fmt::format("its gang's placeholders are being {}", step)};
+    } else if (members.front()->reservation == ReservationKind::Preemption) {
+      wait_for(kAwaitsVictims, kAwaitsVictims);
+      gang.obstacle.reason = WaitReason::Preempting;
+      gang.note = make_note(kUnschedulableReason, kAwaitsVictims, kAwaitsVictims, "PodUnschedulable");
     } else if (const std::optional<Obstacle> limit = reservations_.find_obstacle(*members.front(), total)) {
       gang = {.obstacle = *limit, .overflow = note_on_limit(app, *limit, total, false)};
     } else {
