@@ -74,6 +74,17 @@ std::vector<Replacement::Match> Replacement::find_matches(const App& app) {
 
   Placer& placer = decisions_.placer;
   Placer::Trial trial(placer);
+  // Later pods must see each one where it will be. A placeholder's room elsewhere is not free until it has gone.
+  const auto play = [&trial](const Match& match) {
+    if (!match.pod->request().fits_in(match.placeholder->request())) return;
+    if (match.other_node == nullptr) trial.remove(*match.placeholder);
+    trial.add(*match.pod, match.other_node != nullptr ? *match.other_node : *match.placeholder->node);
+  };
+  for (const auto& [id, placeholder] : app.pods) {
+    const Pod* pod = successors_.contains(id) ? decisions_.state.find_pod(successors_.at(id)) : nullptr;
+    if (pod != nullptr && pod->state == PodState::Pending) play({pod, placeholder, pod->reserved_node});
+  }
+
   std::set<std::pair<std::string_view, std::shared_ptr<FitClass>>> failed;
   std::vector<Match> matches;
   for (const Pod* pod : takers) {
@@ -90,12 +101,11 @@ std::vector<Replacement::Match> Replacement::find_matches(const App& app) {
 
     Match match{.pod = pod};
     auto taken = std::ranges::find_if(group, suits);
-    const Node* destination = taken != group.end() ? (*taken)->node : nullptr;
-    if (destination == nullptr) {
+    if (taken == group.end()) {
       taken = std::ranges::find_if(group, is_large_enough);
       if (taken == group.end()) {
         taken = group.begin();
-      } else if (destination = match.other_node = placer.find_node(*pod, *fit); destination == nullptr) {
+      } else if (match.other_node = placer.find_node(*pod, *fit); match.other_node == nullptr) {
         failed.emplace(pod->spec.task_group, fit);
         unmatched_.insert(app.id);
         continue;
@@ -103,9 +113,7 @@ std::vector<Replacement::Match> Replacement::find_matches(const App& app) {
     }
     match.placeholder = *taken;
     group.erase(taken);
-    // Later pods must see this one where it will be. A placeholder's room elsewhere is not free until it has gone.
-    if (destination != nullptr && match.other_node == nullptr) trial.remove(*match.placeholder);
-    if (destination != nullptr) trial.add(*pod, *destination);
+    play(match);
     matches.push_back(match);
   }
   return matches;

@@ -136,8 +136,11 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, bool returns) {
   PodIdentity identity = pod.identity ? *pod.identity : identify(object, settings.unique_app_ids);
   const bool must_join = !object.node_name.empty() || options_.observing;
 
+  // A Failing application can take no real pod that runs, so such a pod starts a new one of the same id.
+  const bool outlives_failure = must_join && !identity.placeholder;
   Admission::Result home{state_.find_app(identity.app_id)};
-  if (home.app == nullptr || is_finished(home.app->state) || (home.app->state == AppState::Failing && must_join)) {
+  if (home.app == nullptr || is_finished(home.app->state) ||
+      (home.app->state == AppState::Failing && outlives_failure)) {
     AppDraft draft = pod.draft ? *pod.draft : draft_app(object, identity.placeholder ? &object : nullptr, settings);
     home = admission_.admit(std::move(draft), must_join, {object.meta.name_space, object.meta.name, object.meta.uid});
   }

@@ -8,13 +8,14 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       decisions_{journal, journal.state(), transitions, catalog, *placer_},
       gangs_(gangs),
       line_(journal, *placer_),
-      reservations_(decisions_),
+      forecast_(journal.state()),
+      reservations_(decisions_, forecast_),
       starvation_(decisions_, line_, reservations_),
       replacement_(decisions_, line_),
-      preemptor_(decisions_, line_),
+      preemptor_(decisions_, line_, forecast_),
       report_(decisions_, line_, reservations_, notes) {
-  for (Observer* observer :
-       std::initializer_list<Observer*>{placer_.get(), &line_, &reservations_, &replacement_, &preemptor_, &report_}) {
+  for (Observer* observer : std::initializer_list<Observer*>{placer_.get(), &line_, &forecast_, &reservations_,
+                                                             &replacement_, &preemptor_, &report_}) {
     journal.add_observer(*observer);
   }
 }
@@ -37,6 +38,10 @@ bool Scheduler::run(std::size_t budget) {
     }
     reservations_.review(false);
     line_.refresh();
+    if (line_.take_retried()) {
+      preemptor_.note_change();
+      report_.note_change();
+    }
     preemptor_.run();
     line_.refresh();
     opened = placer_->take_openings().any();

@@ -35,6 +35,7 @@ class Scheduler {
   Decisions decisions_;
   GangKeeper& gangs_;
   Line line_;
+  Forecast forecast_;
   Reservations reservations_;
   Starvation starvation_;
   Replacement replacement_;

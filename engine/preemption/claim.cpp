@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/queues/limits.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -27,35 +26,6 @@ bool keeps_guarantee(const Resources& guaranteed, const Resources& usage, const 
 }
 
 }  // namespace
-
-void Forecast::promise(const Pod& pod) {
-  const bool needs_slot = !pod.app->holds_slot() && given_slots_.insert(pod.app_id).second;
-  for (const Usage* account : pod.app->accounts) {
-    Promised& promised = promised_[account];
-    promised.resources += pod.request();
-    if (needs_slot) ++promised.slots;
-  }
-}
-
-Resources Forecast::usage(const Usage& account) const {
-  Resources usage = account.allocated - account.preempting;
-  if (const auto promised = promised_.find(&account); promised != promised_.end()) usage += promised->second.resources;
-  return usage;
-}
-
-bool Forecast::admits(const App& app, const Resources& request) const {
-  const bool needs_slot = !app.holds_slot() && !given_slots_.contains(app.id);
-  return std::ranges::none_of(ceilings_of(app), [&](const Ceiling& ceiling) {
-    const auto found = promised_.find(ceiling.usage);
-    const Promised promised = found == promised_.end() ? Promised() : found->second;
-    if (needs_slot && ceiling.max_applications > 0 &&
-        ceiling.usage->slots + promised.slots >= ceiling.max_applications) {
-      return true;
-    }
-    return ceiling.scope != LimitScope::Queue &&
-           request.first_over(*ceiling.max, ceiling.usage->allocated + promised.resources).has_value();
-  });
-}
 
 std::optional<Claim> Claim::make(PreemptionRule rule, const Pod& asker, const Resources& request,
                                  const Forecast& forecast) {
@@ -117,13 +87,13 @@ bool Claim::has_any_target() const { return rule_ == PreemptionRule::DaemonSet |
 
 bool Claim::has_target_under(const Queue& queue) const {
   if (queue.usage.allocated.empty()) return false;
-  // Room that victims are freeing may be enough without another.
-  if (!queue.usage.preempting.empty() || (!queue.apps.empty() && reaches(queue))) return true;
+  // Room that is being freed may be enough without a victim.
+  if (!forecast_->leaving(queue).empty() || (!queue.apps.empty() && reaches(queue))) return true;
   return std::ranges::any_of(queue.children, [this](const auto& child) { return has_target_under(*child.second); });
 }
 
 Resources Claim::usage_of(const Queue& queue) const {
-  Resources usage = forecast_->usage(queue.usage);
+  Resources usage = forecast_->usage(queue);
   if (const auto taken = taken_.find(&queue); taken != taken_.end()) usage -= taken->second;
   return usage;
 }

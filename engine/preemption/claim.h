@@ -1,31 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <unordered_map>
-#include <vector>
 
 #include "engine/preemption/victims.h"
+#include "engine/queues/forecast.h"
 
 namespace rota {
-
-// Usage as it will be once the victims have gone and the pods that preempted them have their room.
-class Forecast {
- public:
-  void promise(const Pod& pod);
-  Resources usage(const Usage& account) const;
-  // Whether the application would have a slot, and room under its user's and group's limits.
-  bool admits(const App& app, const Resources& request) const;
-
- private:
-  struct Promised {
-    Resources resources;
-    std::int64_t slots = 0;
-  };
-
-  std::unordered_map<const Usage*, Promised> promised_;
-  std::set<AppId> given_slots_;
-};
 
 // What one rule lets a pod, or a gang, take; and what it has taken so far, on paper.
 class Claim {

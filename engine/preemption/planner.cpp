@@ -8,13 +8,9 @@
 namespace rota {
 namespace {
 
-bool is_waiting_for_cleared_room(const Pod& pod) {
-  return pod.reservation == ReservationKind::Preemption || pod.reservation == ReservationKind::DaemonSet;
-}
-
 bool is_reserved_for_another(const Node& node, const Pod& asker) {
   return std::ranges::any_of(node.reserved, [&asker](const Pod* holder) {
-    return !is_waiting_for_cleared_room(*holder) && !reservation_yields_to(*holder, asker);
+    return !awaits_cleared_room(*holder) && !reservation_yields_to(*holder, asker);
   });
 }
 
@@ -57,13 +53,19 @@ class Planner::Paper {
     for (const Pod* pod : victim.pods) remove(*pod);
   }
 
+  void put_back(const Victim& victim) {
+    for (const Pod* pod : victim.pods) {
+      if (moved_.erase(pod->id) > 0) trial_.add(*pod, *pod->node);
+    }
+  }
+
   // Plays out what is under way on the node: terminating pods go, and those who wait for that come.
   void look_ahead(const Node& node, const Pod& asker) {
     for (const Pod* pod : node.pods) {
-      if (pod->state == PodState::Terminating && !(pod->doom && pod->doom->cause == Cause::Replaced)) remove(*pod);
+      if (is_leaving(*pod)) remove(*pod);
     }
     for (const Pod* pod : node.reserved) {
-      if (is_waiting_for_cleared_room(*pod) && !reservation_yields_to(*pod, asker)) add(*pod, node);
+      if (awaits_cleared_room(*pod) && !reservation_yields_to(*pod, asker)) add(*pod, node);
     }
   }
 
@@ -82,6 +84,12 @@ std::optional<PreemptionPlan> Planner::plan(const std::vector<const Pod*>& asker
   std::optional<PreemptionPlan> plan = draft(askers, claim);
   if (!plan || !add_victims_for_headroom(*plan, claim) || !places_all(*plan, nullptr)) return std::nullopt;
   spare_the_needless(*plan, claim);
+  // A victim on another node makes that node better than the searches remember it.
+  const Node* chosen = plan->placements.front().second;
+  const auto is_elsewhere = [chosen](const Victim& victim) {
+    return std::ranges::any_of(victim.pods, [chosen](const Pod* pod) { return pod->node != chosen; });
+  };
+  if (std::ranges::any_of(plan->victims, is_elsewhere)) searches_.clear();
   return plan;
 }
 
@@ -146,9 +154,11 @@ std::optional<std::vector<Victim>> Planner::victims_on(const Node& node, const P
   std::vector<Victim> chosen;
   bool fits = placer.fits(asker, *fit, node);
   if (fits) return chosen;
+  std::vector<Victim> candidates = finder_.victims_among(reachable, claim.rule());
+  if (!placer.fits_but_for_room(asker, *fit, node)) put_blockers_first(candidates, node, asker, ahead);
   {
     Paper without(placer, &ahead);
-    for (Victim& victim : finder_.victims_among(reachable, claim.rule())) {
+    for (Victim& victim : candidates) {
       const bool may_help = relieves(victim, node, asker.request(), placer.room_for(asker, node)) ||
                             !placer.fits_but_for_room(asker, *fit, node);
       if (!may_help || !claim.allows(victim)) continue;
@@ -171,6 +181,25 @@ std::optional<std::vector<Victim>> Planner::victims_on(const Node& node, const P
     if (placer.fits(asker, *fit, node)) chosen.erase(chosen.begin() + static_cast<std::ptrdiff_t>(index));
   }
   return chosen;
+}
+
+// Those whose presence breaks a constraint must go in any case. Taken first, they find the guarantees still unspent.
+void Planner::put_blockers_first(std::vector<Victim>& candidates, const Node& node, const Pod& asker,
+                                 const Paper& paper) {
+  Placer& placer = decisions_.placer;
+  const std::shared_ptr<FitClass> fit = placer.classify(asker);
+  Paper without(placer, &paper);
+  for (const Victim& victim : candidates) without.remove(victim);
+  std::set<PodId> blockers;
+  for (auto victim = candidates.rbegin(); victim != candidates.rend(); ++victim) {
+    const bool passed = placer.fits_but_for_room(asker, *fit, node);
+    without.put_back(*victim);
+    if (!passed || placer.fits_but_for_room(asker, *fit, node)) continue;
+    without.remove(*victim);
+    blockers.insert(victim->first().id);
+  }
+  std::stable_partition(candidates.begin(), candidates.end(),
+                        [&blockers](const Victim& victim) { return blockers.contains(victim.first().id); });
 }
 
 bool Planner::add_victims_for_headroom(PreemptionPlan& plan, Claim& claim) {
@@ -201,7 +230,7 @@ void Planner::spare_the_needless(PreemptionPlan& plan, Claim& claim) {
   for (const auto& [asker, node] : plan.placements) {
     const auto [entry, is_new] = asked_and_left.try_emplace(node, Resources(), node->available());
     for (const Pod* pod : node->pods) {
-      if (is_new && pod->state == PodState::Terminating) entry->second.second += pod->request();
+      if (is_new && is_leaving(*pod)) entry->second.second += pod->request();
     }
     entry->second.first += asker->request();
   }

@@ -40,6 +40,7 @@ class Planner {
   std::optional<PreemptionPlan> draft(const std::vector<const Pod*>& askers, Claim& claim);
   std::optional<NodeSearch::Found> find_room(const Pod& asker, Claim& claim, Paper& paper);
   std::optional<std::vector<Victim>> victims_on(const Node& node, const Pod& asker, Claim& claim, const Paper& paper);
+  void put_blockers_first(std::vector<Victim>& candidates, const Node& node, const Pod& asker, const Paper& paper);
   bool add_victims_for_headroom(PreemptionPlan& plan, Claim& claim);
   void spare_the_needless(PreemptionPlan& plan, Claim& claim);
   bool places_all(const PreemptionPlan& plan, const Victim* but);

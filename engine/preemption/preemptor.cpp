@@ -28,9 +28,17 @@ bool may_ask(const Lane& lane) {
          head.reservation != ReservationKind::Preemption && could_ever_preempt(*head.app->queue);
 }
 
+// Inside a queue an application's own pods are out of its reach, so what holds for it may not for the next.
+bool has_pods_below(const Pod& asker) {
+  return std::ranges::any_of(asker.app->pods, [&asker](const auto& own) {
+    return can_be_preempted(*own.second) && own.second->priority() < asker.priority();
+  });
+}
+
 }  // namespace
 
-Preemptor::Preemptor(const Decisions& decisions, Line& line) : decisions_(decisions), line_(line) {
+Preemptor::Preemptor(const Decisions& decisions, Line& line, const Forecast& forecast)
+    : decisions_(decisions), line_(line), forecast_(forecast) {
   for (const auto& [id, pod] : decisions.state.pods) {
     if (pod.state == PodState::Terminating) ++clearance_.terminating[pod.node_id];
     if (pod.state == PodState::Pending) track(pod);
@@ -98,20 +106,18 @@ void Preemptor::survey() {
     for (const PodId id : std::set(daemons_)) make_room_for_daemon(decisions_.state.pods.at(id));
     line_.refresh();
   }
-  Forecast forecast;
-  for (const auto& [id, pod] : clearance_.preemptors) forecast.promise(*pod);
   std::size_t effort = 0;
-  for (const Askers& askers : find_askers(forecast)) {
+  for (const Askers& askers : find_askers()) {
     if (effort >= kEffortPerTurn) return;
     surveyed_lanes_.insert(askers.lane);
-    effort += preempt_for(askers, forecast);
+    effort += preempt_for(askers);
     wake_ = earliest(wake_, finder_.take_next_ripe());
   }
   surveyed_lanes_.clear();
   not_before_ = decisions_.journal.now() + kSurveyPause;
 }
 
-std::vector<Preemptor::Askers> Preemptor::find_askers(const Forecast& forecast) {
+std::vector<Preemptor::Askers> Preemptor::find_askers() {
   std::vector<const Lane*> lanes;
   for (const auto& [serial, lane] : line_.lanes()) {
     // An open lane is about to be tried in the ordinary way.
@@ -127,7 +133,7 @@ std::vector<Preemptor::Askers> Preemptor::find_askers(const Forecast& forecast) 
   for (const Lane* lane : lanes) {
     const Pod& head = lane->head();
     const auto has_claim = [&](PreemptionRule rule) {
-      const std::optional<Claim> claim = Claim::make(rule, head, head.request(), forecast);
+      const std::optional<Claim> claim = Claim::make(rule, head, head.request(), forecast_);
       return claim && claim->has_any_target();
     };
     if (std::ranges::none_of(kRulesForWaitingPods, has_claim)) continue;
@@ -148,27 +154,43 @@ std::vector<Preemptor::Askers> Preemptor::find_askers(const Forecast& forecast) 
   return all;
 }
 
-std::size_t Preemptor::preempt_for(const Askers& askers, Forecast& forecast) {
+std::size_t Preemptor::preempt_for(const Askers& askers) {
   std::size_t effort = 0;
-  std::size_t served = 0;
+  auto next = askers.pods.begin();
+  const auto end = askers.pods.end();
   for (const PreemptionRule rule : kRulesForWaitingPods) {
-    Planner planner(decisions_, clearance_, finder_);
-    while (served < askers.pods.size()) {
-      const std::vector<const Pod*> request =
-          askers.gang ? in_placing_order(decisions_, askers.pods) : std::vector{askers.pods[served]};
-      std::optional<Claim> claim = Claim::make(rule, *request.front(), total_request(request), forecast);
-      const std::optional<PreemptionPlan> plan = claim ? planner.plan(request, std::move(*claim)) : std::nullopt;
-      if (!plan) break;
-      for (const auto& [pod, node] : plan->placements) {
-        decisions_.journal.record(ReservationSet{pod->id, node->id, ReservationKind::Preemption});
-        forecast.promise(*pod);
+    const auto is_special = [rule](const Pod* pod) {
+      return rule == PreemptionRule::WithinQueue && has_pods_below(*pod);
+    };
+    while (next != end) {
+      const App* app = (*next)->app;
+      const bool alone = is_special(*next);
+      const auto last = alone ? std::find_if(next, end, [app](const Pod* pod) { return pod->app != app; }) : end;
+      Planner planner(decisions_, clearance_, finder_);
+      while (next != last &&
+             preempt_for(askers.gang ? in_placing_order(decisions_, askers.pods) : std::vector{*next}, rule, planner)) {
+        next = askers.gang ? end : next + 1;
       }
-      carry_out(plan->victims, rule, request.front());
-      served += request.size();
+      effort += planner.effort();
+      if (alone) {
+        next = last;
+      } else if (next != end && !is_special(*next)) {
+        break;
+      }
     }
-    effort += planner.effort();
   }
   return effort;
+}
+
+bool Preemptor::preempt_for(const std::vector<const Pod*>& request, PreemptionRule rule, Planner& planner) {
+  std::optional<Claim> claim = Claim::make(rule, *request.front(), total_request(request), forecast_);
+  const std::optional<PreemptionPlan> plan = claim ? planner.plan(request, std::move(*claim)) : std::nullopt;
+  if (!plan) return false;
+  for (const auto& [pod, node] : plan->placements) {
+    decisions_.journal.record(ReservationSet{pod->id, node->id, ReservationKind::Preemption});
+  }
+  carry_out(plan->victims, rule, request.front());
+  return true;
 }
 
 void Preemptor::make_room_for_daemon(const Pod& pod) {
@@ -179,12 +201,13 @@ void Preemptor::make_room_for_daemon(const Pod& pod) {
       !placer.suits(pod, *placer.classify(pod), *node) || find_limit_in_the_way(*pod.app, pod.request())) {
     return;
   }
-  if (pod.reserved_node == nullptr)
+  if (pod.reserved_node == nullptr) {
+    if (forecast_.find_full_queue(*pod.app, pod.request()) != nullptr) return;
     decisions_.journal.record(ReservationSet{pod.id, node->id, ReservationKind::DaemonSet});
+  }
   if (!pod.needs().may_preempt) return;
-  const Forecast unused;
   Planner planner(decisions_, clearance_, finder_);
-  const auto plan = planner.plan({&pod}, *Claim::make(PreemptionRule::DaemonSet, pod, pod.request(), unused));
+  const auto plan = planner.plan({&pod}, *Claim::make(PreemptionRule::DaemonSet, pod, pod.request(), forecast_));
   if (plan) carry_out(plan->victims, PreemptionRule::DaemonSet, &pod);
 }
 

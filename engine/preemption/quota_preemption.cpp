@@ -6,28 +6,24 @@
 namespace rota {
 namespace {
 
-Amount staying(const Queue& queue, std::string_view resource) {
-  return queue.usage.allocated.get(resource) - queue.usage.preempting.get(resource);
-}
-
-Resources excess_of(const Queue& queue) {
+Resources excess_of(const Queue& queue, const Forecast& forecast) {
+  const Resources staying = forecast.staying(queue);
   Resources excess;
   queue.quota().max.for_each([&](std::string_view resource, Amount max) {
-    if (staying(queue, resource) > max) excess.set(resource, staying(queue, resource) - max);
+    if (staying.get(resource) > max) excess.set(resource, staying.get(resource) - max);
   });
   return excess;
 }
 
-Amount above_guarantee(const Queue& queue, std::string_view resource) {
-  return std::max<Amount>(staying(queue, resource) - queue.quota().guaranteed.get(resource), 0);
-}
-
-Resources part_of(const Queue& child, const Resources& excess) {
+Resources part_of(const Queue& child, const Resources& excess, const Forecast& forecast) {
   Resources part;
   excess.for_each([&](std::string_view resource, Amount amount) {
+    const auto above_guarantee = [&](const Queue& queue) {
+      return std::max<Amount>(forecast.staying(queue).get(resource) - queue.quota().guaranteed.get(resource), 0);
+    };
     Amount total = 0;
-    for (const auto& [path, sibling] : child.parent->children) total += above_guarantee(*sibling, resource);
-    const Amount own = above_guarantee(child, resource);
+    for (const auto& [path, sibling] : child.parent->children) total += above_guarantee(*sibling);
+    const Amount own = above_guarantee(child);
     part.set(resource, own == 0 ? 0 : std::min(amount, total) * own / total);
   });
   return part;
@@ -35,8 +31,8 @@ Resources part_of(const Queue& child, const Resources& excess) {
 
 }  // namespace
 
-QuotaPreemption::QuotaPreemption(const Decisions& decisions, VictimFinder& finder)
-    : decisions_(decisions), finder_(finder) {
+QuotaPreemption::QuotaPreemption(const Decisions& decisions, const Forecast& forecast, VictimFinder& finder)
+    : decisions_(decisions), forecast_(forecast), finder_(finder) {
   for (const auto& [path, queue] : decisions.state.queues) {
     if (queue.quota_deadline) running_.emplace(path, delay_of(queue));
   }
@@ -64,7 +60,7 @@ void QuotaPreemption::keep_deadlines() {
 void QuotaPreemption::keep_deadline(const Queue& queue, bool may_start) {
   const Duration delay = delay_of(queue);
   std::optional<Time> deadline;
-  if (delay > Duration::zero() && !excess_of(queue).empty()) {
+  if (delay > Duration::zero() && !excess_of(queue, forecast_).empty()) {
     if (queue.quota_deadline) {
       deadline = *queue.quota_deadline + delay - running_.at(queue.path());
     } else if (may_start) {
@@ -97,12 +93,12 @@ std::optional<std::vector<Victim>> QuotaPreemption::take_due() {
   running_.erase(due);
   decisions_.journal.record(QuotaDeadlineSet{queue.path()});
   std::vector<Victim> victims;
-  choose(queue, excess_of(queue), victims);
+  choose(queue, excess_of(queue, forecast_), victims);
   return victims;
 }
 
 void QuotaPreemption::choose(const Queue& queue, const Resources& excess, std::vector<Victim>& victims) {
-  for (const auto& [path, child] : queue.children) choose(*child, part_of(*child, excess), victims);
+  for (const auto& [path, child] : queue.children) choose(*child, part_of(*child, excess, forecast_), victims);
   if (!queue.children.empty()) return;
   Resources freed;
   for (Victim& victim : finder_.victims_among(preemptible_pods_in(queue), PreemptionRule::Quota)) {

@@ -66,7 +66,7 @@ void check_app(const State& state, const App& app, Faults& faults) {
   expect(app.finished.has_value() == finished, finished ? "has no finish time" : "has a finish time");
   expect(app.started || !counts_as_running(app.state), "has no start time");
   expect(finished || !app.queue_path.empty(), "is in no queue");
-  expect(finished || state.find_app(app.spec->id) == &app, "a later one has its id");
+  expect(finished || app.state == AppState::Failing || state.find_app(app.spec->id) == &app, "a later one has its id");
   expect(app.gang.open_orders.empty() || app.gang.phase == GangPhase::Gathering,
          "has ordered placeholders for a gang that is not gathering");
   for (const Waiting& waiting : app.waiting) {

@@ -24,7 +24,10 @@ void Line::refresh() {
   const State& state = journal_.state();
   if (needs_rebuild_ || generation_ != placer_.generation()) rebuild();
   if (std::exchange(capacity_changed_, false)) order_.touch_all();
-  for (const PodId id : retries_.take_due(journal_.now())) arrivals_.push_back(id);
+  for (const PodId id : retries_.take_due(journal_.now())) {
+    arrivals_.push_back(id);
+    retried_ = true;
+  }
   for (const PodId id : arrivals_) {
     const Pod* pod = state.find_pod(id);
     if (pod == nullptr || pod->state != PodState::Pending) continue;
@@ -199,7 +202,8 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
   if (app.queue == nullptr || needs_rebuild_) return;
   const bool released = before.node != nullptr && (pod.node == nullptr || before.shape_id != pod.shape_id);
   const bool withdrew_claim = before.reserved_node != nullptr && pod.reserved_node == nullptr && pod.node == nullptr;
-  if (released || withdrew_claim || (pod.is_victim() && before.state != pod.state)) ease_limits(*app.queue);
+  if (released || withdrew_claim || (pod.state == PodState::Terminating && before.state != pod.state))
+    ease_limits(*app.queue);
   if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
     order_.touch(order_.branch_of(*app.queue));
     touch(app);

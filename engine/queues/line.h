@@ -33,6 +33,9 @@ class Line : public Observer {
   // Whether, since the last call, usage has fallen or a limit has changed.
   bool take_limits_eased() { return std::exchange(limits_eased_, false); }
 
+  // Whether, since the last call, a pod's back-off has ended. No event tells of that.
+  bool take_retried() { return std::exchange(retried_, false); }
+
   // Keeps a real pod out of the order while its placeholder is being deleted.
   void set_awaits_placeholder(PodId pod, bool awaits);
 
@@ -91,6 +94,7 @@ class Line : public Observer {
   bool needs_rebuild_ = true;
   bool capacity_changed_ = false;
   bool limits_eased_ = true;
+  bool retried_ = false;
 };
 
 }  // namespace rota

@@ -13,8 +13,12 @@ bool won_by_preemption(const Pod& pod) {
   return pod.reserved_node != nullptr && pod.reservation == ReservationKind::Preemption;
 }
 
-bool has_terminating_pod(const Node& node) {
-  return std::ranges::any_of(node.pods, [](const Pod* pod) { return pod->state == PodState::Terminating; });
+Resources leaving_from(const Node& node) {
+  Resources leaving;
+  for (const Pod* pod : node.pods) {
+    if (is_leaving(*pod)) leaving += pod->request();
+  }
+  return leaving;
 }
 
 }  // namespace
@@ -28,7 +32,8 @@ bool could_ever_hold(const Node& node, const Resources& request) {
   return request.fits_in(room);
 }
 
-Reservations::Reservations(const Decisions& decisions) : decisions_(decisions) {
+Reservations::Reservations(const Decisions& decisions, const Forecast& forecast)
+    : decisions_(decisions), forecast_(forecast) {
   for (const auto& [id, node] : decisions.state.nodes) {
     for (const Pod* pod : node.reserved) track(*pod);
   }
@@ -45,7 +50,6 @@ void Reservations::pod_changed(const Pod& pod, const PodBefore& before) {
     if (gang->second.empty()) gang_members_.erase(gang);
     nodes_changed_ = true;
   }
-  if (const auto promise = promises_.extract(pod.id)) add_promise(promise.mapped(), -1);
   if (pod.reserved_node != nullptr) track(pod);
 }
 
@@ -55,31 +59,10 @@ void Reservations::track(const Pod& pod) {
   } else if (pod.reservation != ReservationKind::Gang) {
     singles_.emplace(pod.id, &pod);
   }
-  if (won_by_preemption(pod)) add_promise(promises_[pod.id] = {pod.app->queue, pod.request()}, 1);
-}
-
-void Reservations::add_promise(const Promise& promise, int sign) {
-  for (const Queue* queue = promise.leaf; queue != nullptr; queue = queue->parent) {
-    Resources& promised = promised_[queue];
-    promised.add(promise.request, sign);
-    if (promised.empty()) promised_.erase(queue);
-  }
-}
-
-const Resources& Reservations::promised_in(const Queue& queue) const {
-  static const Resources kNothing;
-  const auto found = promised_.find(&queue);
-  return found == promised_.end() ? kNothing : found->second;
 }
 
 const Queue* Reservations::find_promised_queue(const Pod& pod, const Resources& request) const {
-  if (promised_.empty() || won_by_preemption(pod)) return nullptr;
-  for (const Queue* queue = pod.app->queue; queue != nullptr; queue = queue->parent) {
-    if (queue->quota().max.empty()) continue;
-    const Resources coming = queue->usage.allocated - queue->usage.preempting + promised_in(*queue);
-    if (request.first_over(queue->quota().max, coming)) return queue;
-  }
-  return nullptr;
+  return forecast_.has_promises() && !awaits_cleared_room(pod) ? forecast_.find_full_queue(*pod.app, request) : nullptr;
 }
 
 std::optional<Obstacle> Reservations::find_obstacle(const Pod& pod, const Resources& request) const {
@@ -99,7 +82,7 @@ const Queue* Reservations::find_limiting_queue(const Pod& pod, const Resources& 
 bool Reservations::lacks_headroom(const Pod& pod, const Resources& request) const {
   const std::optional<Obstacle> obstacle = find_obstacle(pod, request);
   if (!obstacle) return false;
-  return !won_by_preemption(pod) || decisions_.state.find_queue(obstacle->queue)->usage.preempting.empty();
+  return !won_by_preemption(pod) || forecast_.leaving(*decisions_.state.find_queue(obstacle->queue)).empty();
 }
 
 // `request` is the pod's own, or its gang's.
@@ -112,8 +95,9 @@ bool Reservations::node_still_serves(const Pod& pod, const Resources& request) {
     return pod.request().fits_in(node.spec.allocatable - node.occupied);
   if (!could_ever_hold(node, pod.request())) return false;
   if (won_by_preemption(pod)) {
-    if (has_terminating_pod(node) || find_obstacle(pod, request)) return true;
-    return pod.spec.placeholder ? pod.request().fits_in(placer.room_for(pod, node)) : placer.fits(pod, *fit, node);
+    const Resources leaving = leaving_from(node);
+    if (!pod.request().fits_in(placer.room_for(pod, node) + leaving)) return false;
+    return !leaving.empty() || pod.spec.placeholder || find_obstacle(pod, request) || placer.fits(pod, *fit, node);
   }
   // A gang's members may need each other to meet their affinity.
   return pod.spec.placeholder || placer.fits_but_for_room(pod, *fit, node);
@@ -137,7 +121,7 @@ void Reservations::review_gang(const App& app) {
   bool keeps = is_assembled(app) && holders.size() == members.size() && std::ranges::all_of(members, serves) &&
                !lacks_headroom(*members.front(), total);
   if (keeps && won_by_preemption(*members.front()) && !find_obstacle(*members.front(), total) &&
-      std::ranges::none_of(members, [](const Pod* pod) { return has_terminating_pod(*pod->reserved_node); })) {
+      std::ranges::all_of(members, [](const Pod* pod) { return leaving_from(*pod->reserved_node).empty(); })) {
     keeps = !plan_gang(decisions_, members).empty();
   }
   if (keeps) return;

@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/queues/decisions.h"
+#include "engine/queues/forecast.h"
 
 namespace rota {
 
@@ -16,15 +16,13 @@ bool could_ever_hold(const Node& node, const Resources& request);
 // Looks after the reservations that exist: serves their holders first, and ends those that are no longer of use.
 class Reservations : public Observer {
  public:
-  explicit Reservations(const Decisions& decisions);
+  Reservations(const Decisions& decisions, const Forecast& forecast);
 
   // The limit that keeps `request` from this pod's application. Headroom that others have won by preemption is not
   // free, or a recreated victim would take it.
   std::optional<Obstacle> find_obstacle(const Pod& pod, const Resources& request) const;
   // The queue in which that limit is; null if there is none.
   const Queue* find_limiting_queue(const Pod& pod, const Resources& request) const;
-  // What pods under the queue have won by preemption and wait for.
-  const Resources& promised_in(const Queue& queue) const;
 
   // Ends the reservations whose holder lacks headroom or a slot; if `opened` or a node has changed, also those whose
   // node no longer qualifies.
@@ -40,13 +38,7 @@ class Reservations : public Observer {
   void config_changed() override { nodes_changed_ = true; }
 
  private:
-  struct Promise {
-    const Queue* leaf = nullptr;
-    Resources request;
-  };
-
   void track(const Pod& pod);
-  void add_promise(const Promise& promise, int sign);
   const Queue* find_promised_queue(const Pod& pod, const Resources& request) const;
   bool lacks_headroom(const Pod& pod, const Resources& request) const;
   bool node_still_serves(const Pod& pod, const Resources& request);
@@ -54,10 +46,9 @@ class Reservations : public Observer {
   void release(const Pod& pod);
 
   const Decisions& decisions_;
+  const Forecast& forecast_;
   std::map<PodId, const Pod*> singles_;
   std::map<AppId, std::set<PodId>> gang_members_;
-  std::unordered_map<PodId, Promise> promises_;
-  std::unordered_map<const Queue*, Resources> promised_;
   bool nodes_changed_ = true;
   bool usage_changed_ = true;
 };

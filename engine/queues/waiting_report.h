@@ -38,6 +38,8 @@ class WaitingReport : public Observer {
   WaitingReport(const Decisions& decisions, Line& line, const Reservations& reservations, PodNotes& notes)
       : decisions_(decisions), line_(line), reservations_(reservations), notes_(notes) {}
 
+  // For a change that no event tells of.
+  void note_change() { stale_ = true; }
   // Every lane must be parked.
   void run();
   std::optional<Time> next_due() const;
