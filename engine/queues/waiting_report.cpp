@@ -33,6 +33,14 @@ Shared<PodNote> note_on_limit(const App& app, const Obstacle& limit, const Resou
   return make_note(kSkippedReason, explain_obstacle(app, limit, request) + addition, causes_of(limit), "Informational");
 }
 
+// The refusal will likely come again, so it stays on the pod while that waits for something else.
+Shared<PodNote> with_last_refusal(PodNote note, const Pod& pod) {
+  const std::string refusal = "; earlier, " + describe(pod.cause, *pod.detail);
+  note.condition.message += refusal;
+  note.causes += refusal;
+  return Shared(std::move(note));
+}
+
 }  // namespace
 
 class WaitingReport::Pass {
@@ -240,7 +248,7 @@ void WaitingReport::tell_pods(const Ask& ask, const Finding& finding) {
   const std::size_t front = !same ? SIZE_MAX : is_split ? std::max(finding.count, ask.reported_unschedulable) : 0;
 
   const auto tell = [this](const Pod& pod, const Shared<PodNote>& note) {
-    if (note) notes_.set_note(pod, note);
+    if (note) notes_.set_note(pod, pod.cause == Cause::BindRefused ? with_last_refusal(*note, pod) : note);
   };
   auto entry = ask.pods.begin();
   for (std::size_t place = 0; entry != ask.pods.end() && place < front; ++entry, ++place) {

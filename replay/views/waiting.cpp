@@ -1,34 +1,14 @@
 #include "replay/views/waiting.h"
 
 #include <algorithm>
-#include <functional>
-#include <tuple>
 #include <utility>
 
 #include "engine/queues/limits.h"
 #include "engine/queues/priority.h"
+#include "engine/queues/ranks.h"
 #include "replay/views/units.h"
 
 namespace rota {
-namespace {
-
-struct Candidate {
-  AppId id{};
-  std::int64_t lowness = 0;    // Its priority, negated.
-  std::vector<double> shares;  // Largest first. Empty unless the queue is fair.
-};
-
-std::vector<double> shares_of(const App& app) {
-  std::vector<double> shares;
-  app.allocated.for_each([&](std::string_view name, Amount used) {
-    const Amount guaranteed = app.queue->quota().guaranteed.get(name);
-    shares.push_back(static_cast<double>(used) / static_cast<double>(std::max<Amount>(guaranteed, 1)));
-  });
-  std::ranges::sort(shares, std::greater());
-  return shares;
-}
-
-}  // namespace
 
 const WaitingView::Entry* WaitingView::of(const Pod& pod) {
   if (pod.state != PodState::Pending) return nullptr;
@@ -83,27 +63,21 @@ const WaitingView::Line& WaitingView::line_of(const Queue& queue) {
 }
 
 std::vector<const App*> line_in(const State& state, const Queue& queue) {
-  const QueuePolicy& policy = queue.policy();
-  const bool fair = policy.app_order == AppOrder::Fair;
-  std::vector<Candidate> candidates;
+  std::vector<AppRank> ranks;
   for (const auto& [id, app] : queue.apps) {
-    if (app->pending_by_shape.empty()) continue;
-    const std::int64_t priority = policy.priority_first || fair ? pending_priority(state, *app) : 0;
-    candidates.push_back({id, -priority, fair ? shares_of(*app) : std::vector<double>()});
+    if (!app->pending_by_shape.empty()) ranks.push_back(rank_of(*app, pending_priority(state, *app)));
   }
-  std::ranges::sort(candidates, [&](const Candidate& a, const Candidate& b) {
-    return policy.priority_first ? std::tie(a.lowness, a.shares, a.id) < std::tie(b.lowness, b.shares, b.id)
-                                 : std::tie(a.shares, a.lowness, a.id) < std::tie(b.shares, b.lowness, b.id);
-  });
+  std::sort(ranks.begin(), ranks.end());
   std::vector<const App*> line;
-  line.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) line.push_back(queue.apps.at(candidate.id));
+  line.reserve(ranks.size());
+  for (const AppRank& rank : ranks) line.push_back(queue.apps.at(rank.app));
   return line;
 }
 
 void count_waiting_pods(const App& app, CountBy<WaitReason>& pods) {
-  for (const Waiting& each : app.waiting)
+  for (const Waiting& each : app.waiting) {
     pods.at(index_of(each.obstacle->reason)) += app.pending_by_shape.at(each.shape);
+  }
 }
 
 }  // namespace rota
