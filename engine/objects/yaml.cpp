@@ -221,7 +221,8 @@ class Reader {
       const auto [place, is_new] = places.emplace(entry.key, settled.size());
       if (is_new) {
         settled.push_back(std::move(entry));
-      } else if (options_.last_duplicate_wins) {
+      } else if (options_.last_duplicate_wins && entry.key != "kind") {
+        // A second kind means a forgotten "---", which would lose a whole object.
         settled[place->second] = std::move(entry);
       } else {
         fail_at(name_, entry.line,

@@ -229,13 +229,22 @@ void WaitingReport::log(const Pod& pod, const Finding& finding, Pass& pass) {
   const std::pair key(pod.app_id, pod.shape_id);
   const std::string causes = finding.note ? finding.note->causes : causes_of(finding.obstacle);
   if (!pass.logged_causes.try_emplace(key, causes).second) return;
+  Obstacle obstacle = finding.obstacle;
+  const bool is_its_own = (!pod.spec.claims->empty() || !pod.spec.required_node.empty()) &&
+                          (obstacle.reason == WaitReason::Volume || obstacle.reason == WaitReason::NoNodeFits);
+  if (is_its_own && pod.app->pending_by_shape.at(pod.shape_id) > 1) {
+    const std::string whose = fmt::format(" (said of {}; other pods may differ)", qualified_name(pod.spec));
+    obstacle.detail += whose;
+    pass.logged_causes[key] += whose;
+  }
   const std::vector<Waiting>& waiting = pod.app->waiting;
   const auto logged = std::ranges::lower_bound(waiting, pod.shape_id, {}, &Waiting::shape);
   if (logged != waiting.end() && logged->shape == pod.shape_id) {
     const auto last = logged_causes_.find(key);
-    if (*logged->obstacle == finding.obstacle || (last != logged_causes_.end() && last->second == causes)) return;
+    if (*logged->obstacle == obstacle || (last != logged_causes_.end() && last->second == pass.logged_causes[key]))
+      return;
   }
-  decisions_.journal.record(WaitingSet{pod.app_id, pod.shape_id, Shared(finding.obstacle)});
+  decisions_.journal.record(WaitingSet{pod.app_id, pod.shape_id, Shared(std::move(obstacle))});
 }
 
 // Visits only the pods whose note can differ from the one that they were last given.

@@ -156,7 +156,8 @@ UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Outp
   sheet.to = options.to.value_or(std::max(options.running_until, info.last_time.value_or(Time())));
   sheet.from = options.from.value_or(std::min(info.first_time.value_or(sheet.to), sheet.to));
   sheet.busy_until = sheet.from;
-  if (options.from && *options.from > sheet.to) fail_outside(info, *options.from);
+  const Time known_until = std::max(options.running_until, info.last_time.value_or(Time()));
+  if (options.from && *options.from > std::min(sheet.to, known_until)) fail_outside(info, *options.from);
   if (info.base_seq > 0 && sheet.to < info.first_time) fail_outside(info, sheet.to);
 
   Fold fold(log, first_seq_from(log, options.from), info.last_seq, output);

@@ -96,7 +96,18 @@ std::vector<SourcedFlag> complete_flags(std::span<const Flag> declared,
   flags.read_command_line(command_line);
   flags.read_environment();
   flags.read_flags_file();
-  return flags.take();
+  std::vector<SourcedFlag> all = flags.take();
+  // --data and --server exclude each other, so the one that is typed also overrides the other.
+  const auto typed = [&](std::string_view name) {
+    return std::ranges::count(command_line, name, &Arguments::Given::name) > 0;
+  };
+  std::erase_if(all, [&](const SourcedFlag& flag) {
+    const std::string& name = flag.given.name;
+    if (typed(name)) return false;
+    return name == "data" ? typed("server")
+                          : typed("data") && (name == "server" || name == "token-file" || name == "ca-file");
+  });
+  return all;
 }
 
 }  // namespace rota

@@ -1,5 +1,7 @@
 #include "tools/cli/what_if.h"
 
+#include <algorithm>
+
 #include "engine/config/configuration_reader.h"
 #include "tools/cli/scratch_directory.h"
 #include "tools/cli/terminal_output.h"
@@ -18,9 +20,10 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
 
   std::optional<ScratchDirectory> scratch;
   const std::string directory = arguments.has("data") ? arguments.text("data") : scratch.emplace().path();
-  std::error_code absent;
-  if (std::filesystem::equivalent(directory, arguments.text("from-log"), absent)) {
-    throw UsageError("--data is where the new log goes, so it cannot be the directory of --from-log");
+  const std::filesystem::path source = std::filesystem::canonical(arguments.text("from-log"));
+  const std::filesystem::path target = std::filesystem::weakly_canonical(std::filesystem::absolute(directory));
+  if (std::mismatch(source.begin(), source.end(), target.begin(), target.end()).first == source.end()) {
+    throw UsageError("--data is where the new log goes, so it must lie outside the directory of --from-log");
   }
   const std::string seed = "what-if " + recorded.info().head_hash + (queues ? queues->text : "");
   LogWriter log(directory, {.id_seed = seed, .sync = false});

@@ -134,6 +134,11 @@ Conduct ManifestReader::read_conduct(const YamlNode& document) {
                   .has_finalizers = !document["metadata"]["finalizers"].children.empty(),
                   .states_priority = !spec["priority"].is_null()};
   if (!conduct.run_for) conduct.run_for = longest_sleep(spec["containers"]);
+  if (const auto limit = seconds(spec["activeDeadlineSeconds"]);
+      limit && (!conduct.run_for || *limit < *conduct.run_for)) {
+    conduct.run_for = limit;
+    conduct.fails = true;
+  }
   for (const YamlNode& volume : spec["volumes"].children) {
     if (volume["ephemeral"].is_null()) continue;
     YamlNode claim = volume["ephemeral"]["volumeClaimTemplate"];

@@ -30,6 +30,20 @@ std::int64_t objects_in(const Submission& submission) {
 
 std::string without_last_part(const std::string& name) { return name.substr(0, name.rfind('-')); }
 
+// As in a listing of pods that comes without its nodes.
+void note_missing_nodes(Script& script) {
+  std::set<std::string> nodes;
+  for (const Submission& each : script.submissions) {
+    if (pod_of(each.manifest) == nullptr) nodes.insert(metadata_of(each.manifest).name);
+  }
+  for (const Submission& each : script.submissions) {
+    const PodManifest* manifest = pod_of(each.manifest);
+    const std::string node = manifest == nullptr ? "" : manifest->pod.node_name;
+    if (node.empty() || nodes.contains(node) || nodes.contains(without_last_part(node))) continue;
+    script.notes.push_back(fmt::format("{}: no file has the node {}, so the pod is never taken in", each.origin, node));
+  }
+}
+
 void check_creators(const Script& script) {
   std::set<std::string> single;
   std::set<std::string> numbered;
@@ -41,6 +55,9 @@ void check_creators(const Script& script) {
   for (const Submission& each : script.submissions) {
     if (each.created_by.empty()) continue;
     const std::string key = Catalog::key(metadata_of(each.manifest).name_space, each.created_by);
+    if (!each.copies && key == key_of(metadata_of(each.manifest))) {
+      throw InputError(fmt::format("{}: {} names the pod itself", each.origin, kCreatedBy));
+    }
     if (single.contains(key) || (without_last_part(key) != key && numbered.contains(without_last_part(key)))) continue;
     throw InputError(fmt::format("{}: {} names the pod {}, which no file has", each.origin, kCreatedBy, key));
   }
@@ -140,6 +157,9 @@ class ScriptReader {
     if (pod != nullptr && pod->pod.node_name.empty() && pod->pod.scheduler_name != scheduler_name_) {
       return skip(fmt::format("it waits for another scheduler; its schedulerName is not {}", scheduler_name_));
     }
+    const YamlNode& pod_spec = kind == "Pod" ? document["spec"] : document["spec"]["template"]["spec"];
+    if (pod != nullptr && pod_spec["containers"].children.empty())
+      reader.fail(document, "the pod has no spec.containers");
     objects_ += objects_in(submission);
     if (objects_ > kMaxScriptedObjects) {
       reader.fail(document, fmt::format("the files ask for more than {} objects", kMaxScriptedObjects));
@@ -213,6 +233,7 @@ Script read_script_part(const std::vector<ManifestFile>& files, std::string_view
 Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
                    std::string_view home_namespace) {
   Script script = read_script_part(files, scheduler_name, home_namespace);
+  simulated::note_missing_nodes(script);
   simulated::check_creators(script);
   simulated::check_priority_classes(script);
   return script;

@@ -79,6 +79,12 @@ void SimulatedCluster::remove(Kind kind, std::string_view name_space, std::strin
 void SimulatedCluster::perform(std::vector<Effect> effects) {
   for (const Effect& effect : effects) {
     if (const auto* notice = std::get_if<Notice>(&effect.action)) parts_->notices(*notice);
+    // Nobody could read the Event, and the manifest's author should know.
+    if (const auto* event = std::get_if<PostEvent>(&effect.action);
+        event != nullptr && event->action == "TaskGroupsError") {
+      parts_->notices(
+          {Severity::Warning, "pod " + Catalog::key(event->pod.name_space, event->pod.name) + ": " + event->note});
+    }
     Answered answer = parts_->writes.perform(effect.action);
     answer.ticket = effect.ticket;
     if (effect.ticket != 0) parts_->inputs.emplace_back(std::move(answer));

@@ -17,7 +17,7 @@ labels:
 {{- $values := index . 2 -}}
 metadata:
   labels:
-    {{- merge (include "rota.selector" . | fromYaml) $values.podLabels | toYaml | nindent 4 }}
+    {{- merge (include "rota.selector" . | fromYaml) ($values.podLabels | default dict) | toYaml | nindent 4 }}
   annotations: {{ toJson $values.podAnnotations }}
 spec:
   # Never Rota, which could not start itself.
@@ -46,7 +46,7 @@ spec:
 {{- if hasSuffix "apache/yunikorn" .Values.image.repository }}
 {{- fail "image.repository names YuniKorn's image. Set it, and image.tag, to Rota's." }}
 {{- end -}}
-image: {{ printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toJson | trimAll "\"") | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 

@@ -12,7 +12,7 @@ metadata:
     helm.sh/resource-policy: keep
 data:
   {{- range $key, $value := $older }}
-  {{- if and $value (not (hasKey $.Values.yunikornDefaults $key)) }}
+  {{- if and $value (not (hasKey ($.Values.yunikornDefaults | default dict) $key)) }}
   {{ quote $key }}: {{ quote $value }}
   {{- end }}
   {{- end }}

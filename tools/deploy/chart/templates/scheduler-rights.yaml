@@ -45,6 +45,6 @@ kind: ClusterRole
 metadata:
   name: {{ .Release.Name }}-viewer
 rules:
-  - {nonResourceURLs: [/ws/v1/*, /rota/v1/*, /metrics], verbs: [get]}
+  - {nonResourceURLs: [/ws/v1/*, /rota/v1/*, /metrics, /debug/fullstatedump], verbs: [get]}
   - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
 {{- end }}

@@ -39,7 +39,7 @@ spec:
           resources: {{ toJson $values.resources }}
           securityContext: {{ toJson .Values.admissionContainerSecurityContext }}
 ---
-{{- $service := get .Values.yunikornDefaults "admissionController.webHook.amServiceName" }}
+{{- $service := get (.Values.yunikornDefaults | default dict) "admissionController.webHook.amServiceName" }}
 apiVersion: v1
 kind: Service
 metadata:
