@@ -17,7 +17,7 @@ struct LogWriterOptions {
   std::string id_seed;
   // Off, frames reach the disk only when the writer is destroyed. For a simulation, whose effects are not real.
   bool sync = true;
-  Seq snapshot_interval = 1'000'000;  // In events.
+  Seq snapshot_interval = 500'000;  // In events. Folding that many takes under a second.
 };
 
 // Since the writer was opened.

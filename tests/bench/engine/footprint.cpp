@@ -60,7 +60,7 @@ std::string replay_long_log() {
     end_all_pods(rig);
   }
   const auto log_bytes_per_pod = rig.writer().size_on_disk() / rig.state().totals.pods_allocated;
-  // The snapshot is as far behind as it can be at a crash with no pods ending: all the live ones are in the tail.
+  // Worse than any crash: the tail is longer than the interval between snapshots, and holds every live pod.
   rig.writer().snapshot(rig.state());
   start_pods(rig, kLivePods);
 

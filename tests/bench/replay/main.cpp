@@ -74,10 +74,11 @@ void measure(const std::filesystem::path& data, const std::vector<std::string>& 
   std::string shown;
   for (const std::string& word : command) shown += words.emplace_back(word) + ' ';
   words.insert(words.end(), {"--data", data});
-  std::array<Measure, kRuns> runs;
+  // A pass over the whole log is long enough to be steady.
+  std::vector<Measure> runs(command.size() == 1 || command[0] == "export" ? 1 : kRuns);
   for (Measure& run : runs) run = run_once(words);
   std::ranges::sort(runs, {}, &Measure::seconds);
-  const Measure& median = runs[kRuns / 2];
+  const Measure& median = runs[runs.size() / 2];
   const std::string rate = fmt::format("{:>12.0f}", static_cast<double>(median.lines) / median.seconds);
   fmt::print("{:<44}{:>9.2f}{:>9}{}\n", shown, median.seconds, median.peak_megabytes,
              command[0] == "export" ? rate : "");
@@ -85,12 +86,13 @@ void measure(const std::filesystem::path& data, const std::vector<std::string>& 
 }
 
 void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps) {
-  fmt::print("{} events, {} applications; the median of {} runs\n\n", events, apps, kRuns);
+  fmt::print("{} events, {} applications; for a point, the median of {} runs\n\n", events, apps, kRuns);
   fmt::print("{:<44}{:>9}{:>9}{:>12}\n", "COMMAND", "SECONDS", "PEAK MB", "ROWS/S");
-  // In 10 million events, 51% is just after a snapshot, and 59% and 99% are far from one.
-  for (const Seq percent : {51, 59, 99}) measure(data, {"replay", "--at", std::to_string(events * percent / 100)});
-  for (const std::size_t percent : {51, 59, 99})
-    measure(data, {"explain", "app", BusyCluster::app_name(apps * percent / 100)});
+  // In 10 million events, the first point is just after a snapshot, and the others are as far from one as can be.
+  constexpr std::array<std::size_t, 3> kPerMille{505, 549, 999};
+  for (const Seq point : kPerMille) measure(data, {"replay", "--at", std::to_string(events * point / 1000)});
+  for (const std::size_t point : kPerMille)
+    measure(data, {"explain", "app", BusyCluster::app_name(apps * point / 1000)});
   measure(data, {"export"});
   measure(data, {"export", "--format", "csv"});
   measure(data, {"usage"});
