@@ -201,8 +201,8 @@ void Preemptor::make_room_for_daemon(const Pod& pod) {
       !placer.suits(pod, *placer.classify(pod), *node) || find_limit_in_the_way(*pod.app, pod.request())) {
     return;
   }
+  if (!is_promised_headroom(pod) && forecast_.find_full_queue(*pod.app, pod.request()) != nullptr) return;
   if (pod.reserved_node == nullptr) {
-    if (forecast_.find_full_queue(*pod.app, pod.request()) != nullptr) return;
     decisions_.journal.record(ReservationSet{pod.id, node->id, ReservationKind::DaemonSet});
   }
   if (!pod.needs().may_preempt) return;

@@ -1,5 +1,7 @@
 #include "engine/queues/forecast.h"
 
+#include <algorithm>
+
 #include "engine/queues/limits.h"
 
 namespace rota {
@@ -10,6 +12,12 @@ bool is_leaving(const Pod& pod) {
 
 bool awaits_cleared_room(const Pod& pod) {
   return pod.reservation == ReservationKind::Preemption || pod.reservation == ReservationKind::DaemonSet;
+}
+
+bool is_promised_headroom(const Pod& pod) {
+  if (pod.reservation != ReservationKind::DaemonSet) return awaits_cleared_room(pod);
+  return std::ranges::any_of(pod.reserved_node->pods,
+                             [](const Pod* other) { return !other->is_foreign() && is_leaving(*other); });
 }
 
 Forecast::Forecast(const State& state) {
@@ -23,15 +31,23 @@ void Forecast::pod_changed(const Pod& pod, const PodBefore& before) {
   if (before.state == PodState::Terminating) {
     if (const auto left = leaving_pods_.extract(pod.id)) add_leaving(*before.app->queue, left.mapped(), -1);
   }
-  if (before.reserved_node != nullptr) {
-    if (const auto kept = promised_pods_.extract(pod.id)) renew_promise(*before.app, kept.mapped() * -1);
-  }
+  if (before.reserved_node != nullptr) withdraw_promise(pod, *before.app);
   track(pod, *before.app);
+  if (before.state != PodState::Terminating && pod.state != PodState::Terminating) return;
+  for (const Pod* holder : before.node->reserved) {
+    if (holder->reservation != ReservationKind::DaemonSet) continue;
+    withdraw_promise(*holder, *holder->app);
+    track(*holder, *holder->app);
+  }
+}
+
+void Forecast::withdraw_promise(const Pod& pod, const App& app) {
+  if (const auto kept = promised_pods_.extract(pod.id)) renew_promise(app, kept.mapped() * -1);
 }
 
 void Forecast::track(const Pod& pod, const App& app) {
   if (is_leaving(pod)) add_leaving(*app.queue, leaving_pods_[pod.id] = pod.request(), 1);
-  if (awaits_cleared_room(pod)) renew_promise(app, promised_pods_[pod.id] = pod.request());
+  if (is_promised_headroom(pod)) renew_promise(app, promised_pods_[pod.id] = pod.request());
 }
 
 void Forecast::add_leaving(const Queue& leaf, const Resources& request, int sign) {

@@ -12,6 +12,10 @@ bool is_leaving(const Pod& pod);
 // Whether it reserves a node on which pods are, or may be, preempted for it.
 bool awaits_cleared_room(const Pod& pod);
 
+// Whether headroom is held for it. A DaemonSet pod may reserve its node for ever in vain, so only while pods of ours
+// leave that node.
+bool is_promised_headroom(const Pod& pod);
+
 // Usage as it will be once the terminating pods have gone, and the pods that preempted have their room.
 class Forecast : public Observer {
  public:
@@ -46,6 +50,7 @@ class Forecast : public Observer {
   const Queue* find_passed_limit(const App& app, const Resources& request, bool with_queue_maxima) const;
   const Promised& promised(const Usage& account) const;
   void track(const Pod& pod, const App& app);
+  void withdraw_promise(const Pod& pod, const App& app);
   void add_leaving(const Queue& leaf, const Resources& request, int sign);
   void renew_promise(const App& app, const Resources& change);
   void enter(const Promise& promise, int sign);

@@ -202,6 +202,12 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
   if (app.queue == nullptr || needs_rebuild_) return;
   const bool released = before.node != nullptr && (pod.node == nullptr || before.shape_id != pod.shape_id);
   const bool withdrew_claim = before.reserved_node != nullptr && pod.reserved_node == nullptr && pod.node == nullptr;
+  if (before.state == PodState::Terminating && released) {
+    // Headroom was held for a DaemonSet pod that waits for this node.
+    for (const Pod* holder : before.node->reserved) {
+      if (holder->reservation == ReservationKind::DaemonSet) ease_limits(*holder->app->queue);
+    }
+  }
   if (released || withdrew_claim || (pod.state == PodState::Terminating && before.state != pod.state))
     ease_limits(*app.queue);
   if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
