@@ -81,7 +81,8 @@ TEST(Events, KeepCountingAfterRetentionHasDroppedTheStartOfTheLog) {
   run_pods(served, "second", 1);
   const std::int64_t after = highest();
   EXPECT_LT(after - before, 50);
-  ASSERT_GT(Retention::enforce(*served.writer, {.max_age = 1s}, served.world.state().time), 0);
+  const RetentionPolicy policy{.max_age = 1s, .archive = served.scratch / "archive"};
+  ASSERT_GT(Retention::enforce(*served.writer, policy, served.world.state().time), 0);
   served.restart();
   run_pods(served, "third", 1);
   EXPECT_EQ(highest() - after, after - before);
