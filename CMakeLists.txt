@@ -12,6 +12,7 @@ endif()
 option(ROTA_BUILD_TESTS "Build the tests and benchmarks" ON)
 string(COMPARE NOTEQUAL ${CMAKE_BUILD_TYPE} None unity_by_default)
 option(ROTA_UNITY_BUILD "Compile each folder as one translation unit, which parses its headers once" ${unity_by_default})
+set(ROTA_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined or thread")
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
@@ -19,6 +20,14 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # dangling-reference fires on any lookup by a string_view that returns a reference.
   add_compile_options(-Wno-error $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
+endif()
+
+if(ROTA_SANITIZE)
+  # Optimising more would double the build time. Instrumented code draws false warnings.
+  add_compile_options(-fsanitize=${ROTA_SANITIZE} -fno-sanitize-recover=all -Og -g1 -fno-omit-frame-pointer -Wno-error)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # Beside a shared ASan, g++'s shared UBSan ignores log_path.
+  add_link_options(-fsanitize=${ROTA_SANITIZE} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 
 find_program(CCACHE ccache)

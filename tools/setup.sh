@@ -4,6 +4,7 @@
 
 : "${root:?}"
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/rota
+build_folder=$root/build
 
 fail() {
   echo "$*" >&2
@@ -73,9 +74,9 @@ install_promtool() {
 
 # Arguments go to CMake.
 configure() {
-  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/build" --log-level=WARNING "$@" >&2
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$build_folder" --log-level=WARNING "$@" >&2
 }
 
 build() {
-  cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2
+  cmake --build "$build_folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2
 }
