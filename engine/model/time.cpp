@@ -99,7 +99,9 @@ std::optional<Duration> parse_duration(std::string_view text) {
     if (!component || total + *component > kMostNanoseconds) return std::nullopt;
     total += *component;
   }
-  return Duration(sign * static_cast<std::int64_t>((total + kMillisecond - 1) / kMillisecond));
+  // Rounding must not pass the limit, or what is printed could not be read again.
+  total = std::min(total + kMillisecond - 1, kMostNanoseconds);
+  return Duration(sign * static_cast<std::int64_t>(total / kMillisecond));
 }
 
 std::string format_duration(Duration duration) {

@@ -18,6 +18,7 @@ TEST(Durations, AreReadAsGoWritesThem) {
   EXPECT_EQ(parse_duration("-2s"), -2s);
   EXPECT_EQ(parse_duration("0"), 0s);
   EXPECT_EQ(parse_duration("1ns"), 1ms);
+  EXPECT_EQ(parse_duration("2562047h47m16.854775807s"), 2562047h + 47min + 16854ms);
   for (const char* text : {"", "5", "s", "1 s", "1x", ".s", "1h-2m", "99999999999999999999999999999999999999999h"}) {
     EXPECT_EQ(parse_duration(text), std::nullopt) << text;
   }
