@@ -36,11 +36,11 @@ Intake::Intake(Journal& journal, Transitions& transitions, Catalog& catalog, con
       config_(journal, catalog, options.home_namespace),
       pods_(journal, transitions, catalog, {options.scheduler_name, options.observe, std::move(hooks.on_unbound)}) {}
 
-void Intake::take_in(Observed observed) {
+void Intake::take_in(Observed&& observed) {
   const Kind kind = kind_of(observed.object);
   if (kind == Kind::Pod) {
     if (caught_up_) {
-      take_in_pod(std::move(observed));
+      take_in_pod(observed);
     } else {
       early_pods_.emplace_back(std::move(observed));
     }
@@ -95,7 +95,7 @@ void Intake::catch_up_if_listed() {
   const ByName<NodeObject> nodes = std::exchange(early_nodes_, {});
   for (const auto& [name, node] : nodes) put_node(node);
   for (auto& input : std::exchange(early_pods_, {})) {
-    std::visit(Overloaded{[this](Observed& observed) { take_in_pod(std::move(observed)); },
+    std::visit(Overloaded{[this](Observed& observed) { take_in_pod(observed); },
                           [this](Listed& listed) { take_in_pods(std::move(listed)); }},
                input);
   }
@@ -166,7 +166,7 @@ void Intake::remove_nodes_but(const ByName<NodeObject>& listed) {
   for (const std::string& name : missing) remove_node(name);
 }
 
-void Intake::take_in_pod(Observed observed) {
+void Intake::take_in_pod(Observed& observed) {
   auto& object = std::get<PodObject>(observed.object);
   journal_.set_pod_watch_version(object.meta.version);
   pods_.take_in({std::move(object)}, {.gone = observed.gone, .late = observed.late});

@@ -23,7 +23,7 @@ class Intake {
 
   Intake(Journal& journal, Transitions& transitions, Catalog& catalog, const LoopOptions& options, Hooks hooks);
 
-  void take_in(Observed observed);
+  void take_in(Observed&& observed);
   void take_in(Listed listed);
   void take_in(QueuesFileRead file);
 
@@ -39,7 +39,7 @@ class Intake {
   void put_node(const NodeObject& object);
   void remove_node(std::string_view name);
   void remove_nodes_but(const ByName<NodeObject>& listed);
-  void take_in_pod(Observed observed);
+  void take_in_pod(Observed& observed);
   void take_in_pods(Listed listed);
   void catalog_changed(Kind kind, const std::string& key);
 

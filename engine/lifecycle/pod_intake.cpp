@@ -146,12 +146,11 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, bool returns) {
   }
   const App& app = *home.app;
 
-  PodSpec spec = spec_of(object);
-  spec.task_group = std::move(identity.task_group);
-  spec.placeholder = identity.placeholder;
-  spec.spared = is_spared(object);
-  const ShapeId shape = shapes_.id_of(object.shape);
-  const Pod& added = *state_.find_pod(PodId{journal_.record(PodAdded{app.id, shape, std::move(spec), returns})});
+  PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), returns};
+  event.spec.task_group = std::move(identity.task_group);
+  event.spec.placeholder = identity.placeholder;
+  event.spec.spared = is_spared(object);
+  const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);
 
   if (app.state == AppState::Rejected) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -40,11 +42,12 @@ class Attempts {
     return due;
   }
 
-  void send(const Key& key, Action action) {
+  template <typename Write>
+  void send(const Key& key, Write&& write) {
     const Ticket ticket = tickets_.next();
     under_way_.emplace(ticket, key);
-    busy_.emplace_hint(busy_.end(), key);
-    journal_.perform(std::move(action), ticket);
+    busy_.insert(key);
+    journal_.perform(std::forward<Write>(write), ticket);
   }
 
   // The key that was answered, which is then due again; unset if the ticket is someone else's.
@@ -87,7 +90,7 @@ class Attempts {
   TicketRoll& tickets_;
   std::vector<Key> touched_;
   std::unordered_map<Ticket, Key> under_way_;
-  std::set<Key> busy_;
+  std::unordered_set<Key, boost::hash<Key>> busy_;
   std::map<Key, int> failures_;
   Agenda<Key> resting_;
 };

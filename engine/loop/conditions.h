@@ -25,21 +25,27 @@ class Conditions : public Observer, public PodNotes {
   void pod_forgotten(PodId pod) override;
 
  private:
-  struct Entry {
+  struct Seen {
     std::string version;
-    std::string sent_version;
-    Shared<UnscheduledCondition> shown;
+    Shared<UnscheduledCondition> condition;
+  };
+  struct Note {
     Shared<PodNote> wanted;
     Shared<PodNote> sent;
+    std::string sent_version;
     bool settled = true;
   };
 
   void note_rejection(const Pod& pod);
-  void send(const Pod& pod, Entry& entry);
+  Note* find_note(PodId pod);
+  // False if it was not known.
+  bool forget(PodId pod);
+  void send(const Pod& pod, Note& note);
 
   Journal& journal_;
   Attempts<PodId> attempts_;
-  std::unordered_map<PodId, Entry> entries_;  // For the pods that are not bound yet.
+  std::unordered_map<PodId, Seen> seen_;   // For the pods that are not bound yet.
+  std::unordered_map<PodId, Note> notes_;  // For those of them that have had to wait.
   std::set<PodId> backlog_;
 };
 

@@ -27,14 +27,10 @@ constexpr bool kIsOneOf = (std::is_same_v<T, Others> || ...);
 
 }  // namespace
 
-Seq Journal::record(Event event) {
-  if (frame_.events.empty()) {
-    frame_.first_seq = state_.seq + 1;
-    frame_.time = now_;
-    begin_frame(state_, frame_.first_seq, now_);
-  }
-  apply_and_announce(frame_.events.emplace_back(std::move(event)));
-  return state_.seq;
+void Journal::open_frame() {
+  frame_.first_seq = state_.seq + 1;
+  frame_.time = now_;
+  begin_frame(state_, frame_.first_seq, now_);
 }
 
 void Journal::apply_and_announce(const Event& event) {
@@ -88,7 +84,7 @@ void Journal::commit(Log& log) {
   if (frame_.events.empty()) return;
   frame_.pod_watch_version = pod_watch_version_;
   end_frame(state_, pod_watch_version_);
-  log.commit(frame_);
+  log.submit(frame_);
   frame_.events.clear();
 }
 

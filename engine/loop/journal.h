@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,10 +53,19 @@ class Journal {
   Time now() const { return now_; }
 
   // Returns the event's sequence number, which is the id of whatever it defines.
-  Seq record(Event event);
+  template <std::convertible_to<Event> T>
+  Seq record(T&& event) {
+    if (frame_.events.empty()) open_frame();
+    apply_and_announce(frame_.events.emplace_back(std::forward<T>(event)));
+    return state_.seq;
+  }
 
   // Held back until the events recorded so far are durable.
-  void perform(Action action, Ticket ticket = 0) { effects_.push_back({ticket, std::move(action)}); }
+  template <std::convertible_to<Action> T>
+  void perform(T&& action, Ticket ticket = 0) {
+    effects_.push_back({ticket, std::forward<T>(action)});
+  }
+  void reserve_effects(std::size_t more) { effects_.reserve(effects_.size() + more); }
 
   // Observers are called in the order in which they were added, and must outlive every later record().
   void add_observer(Observer& observer) { observers_.push_back(&observer); }
@@ -66,12 +76,13 @@ class Journal {
   void set_pod_watch_version(std::string_view version) { pod_watch_version_ = version; }
   std::size_t uncommitted_events() const { return frame_.events.size(); }
 
-  // Ends the frame, if it has events, and makes it durable.
+  // Ends the frame, if it has events, and submits it.
   void commit(Log& log);
   // Only after commit().
   std::vector<Effect> take_effects();
 
  private:
+  void open_frame();
   void apply_and_announce(const Event& event);
 
   State state_;

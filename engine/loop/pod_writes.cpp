@@ -74,9 +74,17 @@ void PodWrites::catalog_changed(Kind kind, std::string_view /*key*/) {
   for (const auto& [id, work] : volumes_) attempts_.touch(id);
 }
 
+template <typename T>
+void PodWrites::send(const Pod& pod, Write write, T&& action) {
+  sent_[pod.id] = {write, pod.node_id};
+  attempts_.send(pod.id, std::forward<T>(action));
+}
+
 void PodWrites::dispatch() {
   const State& state = journal_.state();
-  for (const PodId id : attempts_.take_due()) {
+  const std::vector<PodId> due = attempts_.take_due();
+  journal_.reserve_effects(due.size());
+  for (const PodId id : due) {
     if (const Pod* pod = state.find_pod(id)) dispatch(*pod);
   }
   for (const PodId id : volume_deadlines_.take_due(journal_.now())) {
@@ -99,11 +107,6 @@ void PodWrites::dispatch(const Pod& pod) {
   } else if (pod.state == PodState::Allocated) {
     send(pod, Write::Bind, BindPod{reference_to(pod), pod.node->name()});
   }
-}
-
-void PodWrites::send(const Pod& pod, Write write, Action action) {
-  sent_[pod.id] = {write, pod.node_id};
-  attempts_.send(pod.id, std::move(action));
 }
 
 void PodWrites::advance_volumes(const Pod& pod) {

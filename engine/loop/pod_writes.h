@@ -44,7 +44,8 @@ class PodWrites : public Observer {
 
   void note(const Pod& pod);
   void dispatch(const Pod& pod);
-  void send(const Pod& pod, Write write, Action action);
+  template <typename T>
+  void send(const Pod& pod, Write write, T&& action);
   void advance_volumes(const Pod& pod);
   void receive_bind(const Pod& pod, const Answered& answer);
   void receive_volume(const Pod& pod, const Answered& answer);

@@ -145,6 +145,9 @@ class Log {
   virtual ~Log() = default;
   // The frame is durable once this returns. If it throws, the loop must not be used again.
   virtual void commit(const Frame& frame) = 0;
+  // How the loop commits. A log may instead take the frame's events and make them durable later, in order, if its owner
+  // also holds back every effect that is given to the Cluster meanwhile.
+  virtual void submit(Frame& frame) { commit(frame); }
 };
 
 class Cluster {

@@ -46,7 +46,7 @@ bool Scheduler::run(std::size_t budget) {
     line_.refresh();
     opened = placer_->take_openings().any();
   } while (opened || line_.first_open() != nullptr);
-  report_.run();
+  report_.run(/*binds_wait=*/allocated > 0);
   return true;
 }
 

@@ -15,13 +15,6 @@ Labels::Labels(std::vector<Label> entries) {
   entries_ = Shared(std::move(entries));
 }
 
-std::optional<std::string_view> Labels::find(std::string_view key) const {
-  for (const Label& entry : *entries_) {
-    if (entry.key == key) return entry.value;
-  }
-  return std::nullopt;
-}
-
 Labels Labels::merged_with(const Labels& other) const {
   if (other.empty()) return *this;
   std::vector<Label> entries = *entries_;

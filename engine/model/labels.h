@@ -24,7 +24,13 @@ class Labels {
   explicit Labels(std::vector<Label> entries);
   Labels(std::initializer_list<Label> entries) : Labels(std::vector<Label>(entries)) {}
 
-  std::optional<std::string_view> find(std::string_view key) const;
+  std::optional<std::string_view> find(std::string_view key) const {
+    if (!entries_) return std::nullopt;
+    for (const Label& entry : *entries_) {
+      if (entry.key == key) return entry.value;
+    }
+    return std::nullopt;
+  }
   // Empty if the key is absent.
   std::string_view get(std::string_view key) const { return find(key).value_or(""); }
   // These entries, overridden by those of `other`.

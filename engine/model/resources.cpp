@@ -22,10 +22,7 @@ Resources::Resources(std::initializer_list<std::pair<std::string_view, Amount>> 
   for (const auto& [name, amount] : amounts) set(name, amount);
 }
 
-std::optional<Amount> Resources::find(std::string_view name) const {
-  for (std::size_t index = 0; index < kCommon.size(); ++index) {
-    if (name == kCommon[index]) return lists(index) ? std::optional(common_[index]) : std::nullopt;
-  }
+std::optional<Amount> Resources::find_extended(std::string_view name) const {
   const auto found = position_of(extended_, name);
   return found != extended_.end() && found->first == name ? std::optional(found->second) : std::nullopt;
 }
@@ -45,28 +42,9 @@ void Resources::set(std::string_view name, Amount amount) {
   }
 }
 
-void Resources::add(const Resources& other, Amount factor) {
-  listed_ = 0;
-  for (std::size_t index = 0; index < kCommon.size(); ++index) {
-    common_[index] += other.common_[index] * factor;
-    if (common_[index] != 0) listed_ |= 1U << index;
-  }
-  if (!extended_.empty() || !other.extended_.empty()) add_extended(other, factor);
-}
-
 void Resources::add_extended(const Resources& other, Amount factor) {
   for (const auto& [name, amount] : other.extended_) set(name, get(name) + amount * factor);
   std::erase_if(extended_, [](const auto& entry) { return entry.second == 0; });
-}
-
-Resources& Resources::operator+=(const Resources& other) {
-  add(other, 1);
-  return *this;
-}
-
-Resources& Resources::operator-=(const Resources& other) {
-  add(other, -1);
-  return *this;
 }
 
 void Resources::raise_to(const Resources& other) {

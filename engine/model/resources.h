@@ -25,7 +25,11 @@ class Resources {
   Resources() = default;
   Resources(std::initializer_list<std::pair<std::string_view, Amount>> amounts);
 
-  std::optional<Amount> find(std::string_view name) const;
+  std::optional<Amount> find(std::string_view name) const {
+    if (name == kMemory) return common_if_listed(0);
+    if (name == kPods) return common_if_listed(1);
+    return name == kVcore ? common_if_listed(2) : find_extended(name);
+  }
   // 0 if it is not listed.
   Amount get(std::string_view name) const { return find(name).value_or(0); }
   void set(std::string_view name, Amount amount);
@@ -40,9 +44,9 @@ class Resources {
   // Calls visit(name, amount) for what is listed: memory, pods, vcore, then the others by name.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (std::size_t index = 0; index < kCommon.size(); ++index) {
-      if (lists(index)) visit(kCommon[index], common_[index]);
-    }
+    if (lists(0)) visit(kMemory, common_[0]);
+    if (lists(1)) visit(kPods, common_[1]);
+    if (lists(2)) visit(kVcore, common_[2]);
     for (const auto& [name, amount] : extended_) visit(std::string_view(name), amount);
   }
 
@@ -64,6 +68,11 @@ class Resources {
   static constexpr std::array<std::string_view, 3> kCommon{kMemory, kPods, kVcore};
 
   bool lists(std::size_t index) const { return (listed_ >> index & 1U) != 0; }
+  std::optional<Amount> common_if_listed(std::size_t index) const {
+    return lists(index) ? std::optional(common_[index]) : std::nullopt;
+  }
+  std::optional<Amount> find_extended(std::string_view name) const;
+  void finish_adding(const Resources& other, Amount factor);
   void add_extended(const Resources& other, Amount factor);
 
   // Nearly every request has only these, so the hot paths compare no names.
@@ -71,6 +80,35 @@ class Resources {
   std::vector<std::pair<std::string, Amount>> extended_;
   unsigned listed_ = 0;
 };
+
+// Each allocation makes some twenty of these sums, so they are inline and spare the multiplication.
+inline Resources& Resources::operator+=(const Resources& other) {
+  common_ = {memory() + other.memory(), pods() + other.pods(), vcore() + other.vcore()};
+  finish_adding(other, 1);
+  return *this;
+}
+
+inline Resources& Resources::operator-=(const Resources& other) {
+  common_ = {memory() - other.memory(), pods() - other.pods(), vcore() - other.vcore()};
+  finish_adding(other, -1);
+  return *this;
+}
+
+inline void Resources::add(const Resources& other, Amount factor) {
+  if (factor == 1) {
+    *this += other;
+  } else if (factor == -1) {
+    *this -= other;
+  } else {
+    for (std::size_t index = 0; index < kCommon.size(); ++index) common_[index] += other.common_[index] * factor;
+    finish_adding(other, factor);
+  }
+}
+
+inline void Resources::finish_adding(const Resources& other, Amount factor) {
+  listed_ = (memory() != 0 ? 1U : 0U) | (pods() != 0 ? 2U : 0U) | (vcore() != 0 ? 4U : 0U);
+  if (!extended_.empty() || !other.extended_.empty()) add_extended(other, factor);
+}
 
 Resources operator+(Resources left, const Resources& right);
 Resources operator-(Resources left, const Resources& right);

@@ -73,8 +73,12 @@ double NodeIndex::score(Slot slot) const {
 }
 
 void NodeIndex::read_columns(const Resources& resources, std::vector<std::int64_t>& amounts) const {
-  amounts.assign({narrowed(resources.vcore()), narrowed(resources.memory()), narrowed(resources.pods())});
-  for (const std::string& name : extended_) amounts.push_back(narrowed(resources.get(name)));
+  amounts.resize(kCommonColumns + extended_.size());
+  amounts[0] = narrowed(resources.vcore());
+  amounts[1] = narrowed(resources.memory());
+  amounts[2] = narrowed(resources.pods());
+  std::size_t column = kCommonColumns;
+  for (const std::string& name : extended_) amounts[column++] = narrowed(resources.get(name));
 }
 
 // False if the cluster has none of one of its resources.

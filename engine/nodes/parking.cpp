@@ -49,9 +49,9 @@ bool Parking::fits_one_of(FitClass& fit, const std::vector<Slot>& slots) {
 }
 
 std::vector<const FitClass*> Parking::take_woken(const std::vector<Slot>& opened) {
-  const VolumeChanges volumes = indexes_.volumes.take_changes();
-  const bool eased = !volumes.empty() || indexes_.census.clock() != census_clock_;
+  const bool eased = indexes_.volumes.has_changes() || indexes_.census.clock() != census_clock_;
   if (!eased && opened.empty()) return {};
+  const VolumeChanges volumes = indexes_.volumes.take_changes();
 
   Resources most_free;
   for (const Slot slot : opened) most_free.raise_to(indexes_.table.free(slot));

@@ -146,6 +146,7 @@ void Tracker::open(Slot slot) {
 
 std::vector<Slot> Tracker::take(SlotSet& slots) {
   std::vector<Slot> list;
+  if (slots.empty()) return list;
   std::exchange(slots, {}).for_each([&list](Slot slot) { list.push_back(slot); });
   return list;
 }

@@ -56,6 +56,7 @@ class VolumeLedger {
 
   // Advances with each change that is noted.
   std::uint64_t clock() const { return clock_; }
+  bool has_changes() const { return !changes_.empty(); }
   VolumeChanges take_changes() { return std::exchange(changes_, {}); }
 
  private:

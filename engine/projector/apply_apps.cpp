@@ -10,7 +10,7 @@ using books::Entry;
 
 constexpr std::size_t kStateLogLength = 100;
 
-App& existing_app(State& state, AppId id) { return books::existing(state.apps, id, "application"); }
+App& existing_app(State& state, AppId id) { return *books::existing(state.apps_by_id, id, "application"); }
 
 void add_entry_to_totals(State& state, App& app) {
   books::add_to_totals(state, app.queue, [&app](Totals& totals) { ++totals.apps_entered[index_of(app.state)]; });
@@ -41,6 +41,7 @@ void expire(State& state, const App& app) {
   ROTA_CHECK(app.pods.empty(), "application " + app.spec->id + " expires while it has live pods");
   const auto newest = state.newest_apps.find(app.spec->id);
   if (newest != state.newest_apps.end() && newest->second == &app) state.newest_apps.erase(newest);
+  state.apps_by_id.erase(app.id);
   state.apps.erase(AppId{app.id});
 }
 
@@ -48,14 +49,14 @@ void expire(State& state, const App& app) {
 
 void fold(State& state, const AppSubmitted& event) {
   const AppId id{state.seq};
-  App& app = state.apps.emplace_hint(state.apps.end(), id, App())->second;
+  App& app = state.apps.try_emplace(state.apps.end(), id)->second;
   app.id = id;
   app.spec = event.spec;
   app.queue_path = event.queue;
   app.group = event.group;
   if (event.spec->gang) app.gang.phase = GangPhase::Gathering;
   for (const TaskGroup& group : event.spec->gang->groups) app.gang.groups.push_back({.name = group.name});
-  state.newest_apps[event.spec->id] = &app;
+  books::index_app(state, app);
   books::enrol_app(state, app, Entry::In);
   books::count_app(state, app, Entry::In);
   add_entry_to_totals(state, app);

@@ -15,8 +15,12 @@ Pod& live_pod(State& state, PodId id) {
 
 void charge(State& state, Pod& pod) {
   books::charge_pod(state, pod, Entry::In);
-  if (pod.app != nullptr && is_holding(pod.state)) {
-    pod.app->peak.raise_to(pod.app->allocated + pod.app->placeholder_allocated);
+  if (pod.app == nullptr || !is_holding(pod.state)) return;
+  App& app = *pod.app;
+  if (app.placeholder_allocated.empty()) {
+    app.peak.raise_to(app.allocated);
+  } else {
+    app.peak.raise_to(app.allocated + app.placeholder_allocated);
   }
 }
 

@@ -7,13 +7,15 @@ namespace {
 
 int sign_of(Entry entry) { return static_cast<int>(entry); }
 
-void list_pod(std::vector<const Pod*>& pods, const Pod& pod, Entry entry) {
-  if (entry == Entry::Out) {
-    std::erase(pods, &pod);
-  } else if (pods.empty() || pods.back()->id < pod.id) {
-    pods.push_back(&pod);
+void list_holder(Node& node, const Pod& pod, Entry entry) {
+  const auto id = std::ranges::lower_bound(node.pod_ids, pod.id);
+  const auto place = node.pods.begin() + (id - node.pod_ids.begin());
+  if (entry == Entry::In) {
+    node.pods.insert(place, &pod);
+    node.pod_ids.insert(id, pod.id);
   } else {
-    pods.insert(std::ranges::lower_bound(pods, pod.id, {}, &Pod::id), &pod);
+    node.pods.erase(place);
+    node.pod_ids.erase(id);
   }
 }
 
@@ -41,9 +43,10 @@ void close_accounts(App& app) {
 void charge_accounts(const Pod& pod, int sign) {
   const Resources& request = pod.request();
   const bool holding = is_holding(pod.state);
+  const bool preempting = holding && pod.is_victim();
   for (Usage* account : pod.app->accounts) {
     (holding ? account->allocated : account->pending).add(request, sign);
-    if (holding && pod.is_victim()) account->preempting.add(request, sign);
+    if (preempting) account->preempting.add(request, sign);
   }
 }
 
@@ -81,6 +84,11 @@ void book_node(State& state, Node& node, Entry entry) {
   ROTA_CHECK(is_new, "two nodes are named " + node.name());
 }
 
+void index_app(State& state, App& app) {
+  state.apps_by_id[app.id] = &app;
+  state.newest_apps[app.spec->id] = &app;
+}
+
 void count_app(State& state, App& app, Entry entry) {
   const int sign = sign_of(entry);
   state.apps_by_state[index_of(app.state)] += sign;
@@ -111,7 +119,7 @@ void link_pod(State& state, Pod& pod, Entry entry) {
   use_shape(state, pod, entry);
   if (pod.is_foreign()) return;
   if (entry == Entry::In) {
-    pod.app = &existing(state.apps, pod.app_id, "application");
+    pod.app = existing(state.apps_by_id, pod.app_id, "application");
     pod.app->pods.emplace_hint(pod.app->pods.end(), pod.id, &pod);
   } else {
     pod.app->pods.erase(pod.id);
@@ -154,7 +162,7 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
     return;
   }
   if (entry == Entry::In) pod.node = &existing(state.nodes, pod.node_id, "node");
-  list_pod(pod.node->pods, pod, entry);
+  list_holder(*pod.node, pod, entry);
   if (pod.is_foreign()) {
     pod.node->occupied.add(pod.request(), sign);
   } else {
@@ -166,9 +174,14 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
 
 void book_reservation(State& state, Pod& pod, Entry entry) {
   if (pod.reserved_node_id == NodeId::None) return;
-  if (entry == Entry::In) pod.reserved_node = &existing(state.nodes, pod.reserved_node_id, "node");
-  list_pod(pod.reserved_node->reserved, pod, entry);
-  if (entry == Entry::Out) pod.reserved_node = nullptr;
+  if (entry == Entry::In) {
+    pod.reserved_node = &existing(state.nodes, pod.reserved_node_id, "node");
+    std::vector<const Pod*>& reserved = pod.reserved_node->reserved;
+    reserved.insert(std::ranges::lower_bound(reserved, pod.id, {}, &Pod::id), &pod);
+  } else {
+    std::erase(pod.reserved_node->reserved, &pod);
+    pod.reserved_node = nullptr;
+  }
 }
 
 }  // namespace rota::books

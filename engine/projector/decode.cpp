@@ -70,7 +70,11 @@ class Decoder {
   void read(const void* stored, T& value) {
     if constexpr (std::same_as<T, std::string>) {
       const auto* text = static_cast<const flatbuffers::String*>(stored);
-      value = text != nullptr ? text->string_view() : std::string_view();
+      if (text != nullptr) {
+        value = text->string_view();
+      } else {
+        value.clear();
+      }
     } else if constexpr (wire::Struct<T>) {
       // An absent table reads as one with no fields: zero for each, whatever the struct's own defaults are.
       static constexpr flatbuffers::soffset_t kEmptyTable = 0;
@@ -81,22 +85,20 @@ class Decoder {
     }
   }
 
-  Event read_event(schema::Event tag, const void* body) {
+  void append_event(schema::Event tag, const void* body, std::vector<Event>& events) {
     static constexpr auto kReaders = []<std::size_t... Index>(std::index_sequence<Index...>) {
-      return std::array{&Decoder::read_alternative<Index>...};
+      return std::array{&Decoder::append_alternative<Index>...};
     }(std::make_index_sequence<std::variant_size_v<Event>>());
     if (tag == schema::Event::NONE || index_of(tag) > kReaders.size()) {
       throw InputError(fmt::format("an event is of kind {}, which this release does not know", index_of(tag)));
     }
-    return (this->*kReaders[index_of(tag) - 1])(body);
+    (this->*kReaders[index_of(tag) - 1])(body, events);
   }
 
  private:
   template <std::size_t Index>
-  Event read_alternative(const void* body) {
-    Event event(std::in_place_index<Index>);
-    read(body, std::get<Index>(event));
-    return event;
+  void append_alternative(const void* body, std::vector<Event>& events) {
+    read(body, std::get<Index>(events.emplace_back(std::in_place_index<Index>)));
   }
 
   template <typename T>
@@ -177,8 +179,8 @@ Frame decode_frame(std::string_view bytes) {
   frame.events.reserve(stored.events()->size());
   // The verifier has seen that each tag has a body, but it passes tags that it does not know.
   for (flatbuffers::uoffset_t index = 0; index < stored.events()->size(); ++index) {
-    frame.events.push_back(
-        decoder.read_event(stored.events_type()->GetEnum<schema::Event>(index), stored.events()->Get(index)));
+    decoder.append_event(stored.events_type()->GetEnum<schema::Event>(index), stored.events()->Get(index),
+                         frame.events);
   }
   return frame;
 }

@@ -14,6 +14,9 @@ namespace {
 
 using Offset = flatbuffers::Offset<void>;
 
+constexpr std::size_t kUsualEventBytes = 160;
+constexpr std::size_t kUsualRecordBytes = 256;
+
 template <typename T>
 void hash_into(std::size_t& seed, const T& value) {
   if constexpr (wire::Scalar<T>) {
@@ -67,6 +70,7 @@ struct Slot {
 // Everything that it is given must outlive it.
 class Encoder {
  public:
+  explicit Encoder(std::size_t expected_bytes) : builder_(expected_bytes) {}
   template <typename T>
   Slot slot(const T& value) {
     if constexpr (wire::Scalar<T>) {
@@ -89,7 +93,11 @@ class Encoder {
     } else if constexpr (std::same_as<T, Resources>) {
       return write(pack(value));
     } else if constexpr (std::same_as<T, Labels>) {
-      return once(value, [&] { return list(value); });
+      // Pods come in runs that share their labels.
+      if (value.identity() == nullptr || value.identity() != last_labels_.first) {
+        last_labels_ = {value.identity(), once(value, [&] { return list(value); })};
+      }
+      return last_labels_.second;
     } else if constexpr (wire::kIsInstance<T, Shared>) {
       return once(*value, [&] { return write(*value); });
     } else if constexpr (wire::kIsInstance<T, std::optional> || std::is_pointer_v<T>) {
@@ -102,6 +110,7 @@ class Encoder {
       return list(value);
     } else {
       std::array<Slot, boost::pfr::tuple_size_v<T>> slots;
+      static_assert(boost::pfr::tuple_size_v<T> <= 64, "table() keeps a bit for each slot");
       boost::pfr::for_each_field(value, [&](const auto& field, std::size_t index) { slots[index] = slot(field); });
       return table(slots);
     }
@@ -143,19 +152,22 @@ class Encoder {
   }
 
   Offset table(std::span<const Slot> slots) {
+    std::array<std::uint64_t, index_of(Slot::Type::Byte) + 1> by_type{};
+    for (std::size_t index = 0; index < slots.size(); ++index) by_type[index_of(slots[index].type)] |= 1ULL << index;
     const flatbuffers::uoffset_t start = builder_.StartTable();
     // Widest first, which needs the least padding.
-    add<std::uint64_t>(slots, Slot::Type::Wide);
-    add<Offset>(slots, Slot::Type::Reference);
-    add<std::uint32_t>(slots, Slot::Type::Word);
-    add<std::uint8_t>(slots, Slot::Type::Byte);
+    add<std::uint64_t>(slots, by_type[index_of(Slot::Type::Wide)]);
+    add<Offset>(slots, by_type[index_of(Slot::Type::Reference)]);
+    add<std::uint32_t>(slots, by_type[index_of(Slot::Type::Word)]);
+    add<std::uint8_t>(slots, by_type[index_of(Slot::Type::Byte)]);
     return {builder_.EndTable(start)};
   }
 
+  // `chosen` has a bit for each slot to add.
   template <typename T>
-  void add(std::span<const Slot> slots, Slot::Type type) {
-    for (std::size_t index = 0; index < slots.size(); ++index) {
-      if (slots[index].type != type) continue;
+  void add(std::span<const Slot> slots, std::uint64_t chosen) {
+    for (; chosen != 0; chosen &= chosen - 1) {
+      const auto index = static_cast<std::size_t>(std::countr_zero(chosen));
       const auto field = flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(index));
       if constexpr (std::same_as<T, Offset>) {
         builder_.AddOffset(field, Offset(static_cast<flatbuffers::uoffset_t>(slots[index].bits)));
@@ -168,6 +180,7 @@ class Encoder {
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<Offset> open_elements_;  // Of every list that is being written, the innermost last.
   std::unordered_multimap<std::size_t, Written> written_;
+  std::pair<const void*, Offset> last_labels_;
 };
 
 template <typename Record, typename Entities>
@@ -188,7 +201,7 @@ std::string encode_frame(const Frame& frame) {
   std::vector<std::uint8_t> tags;
   tags.reserve(frame.events.size());
   for (const Event& event : frame.events) tags.push_back(static_cast<std::uint8_t>(event.index() + 1));
-  Encoder encoder;
+  Encoder encoder(kUsualEventBytes * (frame.events.size() + 4));
   return encoder.finish({encoder.slot(frame.first_seq), encoder.slot(frame.time), encoder.slot(frame.pod_watch_version),
                          encoder.slot(tags), encoder.slot(frame.events)},
                         wire::kFrameIdentifier);
@@ -198,7 +211,7 @@ std::string encode_snapshot(const State& state) {
   std::vector<const QueueRecord*> queues;
   queues.reserve(state.queues.size());
   for (const auto& [path, queue] : state.queues) queues.push_back(&queue);
-  Encoder encoder;
+  Encoder encoder(kUsualRecordBytes * (state.pods.size() + state.apps.size() + state.nodes.size() + 4));
   return encoder.finish(
       {encoder.slot<ClusterRecord>(state), encoder.slot(sorted_records<ShapeRecord>(state.shapes)),
        encoder.slot(sorted_records<NodeRecord>(state.nodes)), encoder.slot(queues),

@@ -147,16 +147,18 @@ class Recount {
   void count_apps() {
     CountBy<AppState> by_state{};
     by_state[index_of(AppState::Expired)] = state_.totals.apps_entered[index_of(AppState::Expired)];
-    std::unordered_map<std::string, const App*> newest;
+    TextIndex<std::string, const App*> newest;
     const AppTally no_pods;
     for (const auto& [id, app] : state_.apps) {
       ++by_state[index_of(app.state)];
       newest[app.spec->id] = &app;
       expect(app.id == id, app, "id");
+      expect(state_.find_app(id) == &app, app, "entry in the index of applications");
       const AppTally* tally = lookup(apps_, id);
       count_app(app, tally != nullptr ? *tally : no_pods);
     }
     expect(state_.apps_by_state == by_state, state_, "counts of applications");
+    expect(state_.apps_by_id.size() == state_.apps.size(), state_, "number of applications in its index");
     expect(state_.newest_apps == newest, state_, "index of application ids");
   }
 
@@ -239,6 +241,7 @@ class Recount {
       expect(node.id == id, node, "id");
       expect(is_indexed(state_.nodes_by_name, node.name(), node), node, "entry in the index of names");
       expect(node.pods == tally.pods, node, "list of pods");
+      expect(std::ranges::equal(node.pod_ids, node.pods, {}, {}, &Pod::id), node, "list of pod ids");
       expect(node.reserved == tally.reserved, node, "list of reservations");
       expect_sum(node.allocated, tally.allocated, node, "allocated");
       expect_sum(node.occupied, tally.occupied, node, "occupied");

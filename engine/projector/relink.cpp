@@ -11,7 +11,7 @@ void relink(State& state) {
 
   state.apps_by_state[index_of(AppState::Expired)] = state.totals.apps_entered[index_of(AppState::Expired)];
   for (auto& [id, app] : state.apps) {
-    state.newest_apps[app.spec->id] = &app;
+    books::index_app(state, app);
     if (!is_finished(app.state)) books::enrol_app(state, app, Entry::In);
     books::count_app(state, app, Entry::In);
   }

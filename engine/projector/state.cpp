@@ -21,8 +21,8 @@ typename Map::mapped_type find_through(const Map& index, const Key& key) {
 
 const Pod* State::find_pod(PodId id) const { return find_in(pods, id); }
 const Pod* State::find_pod(std::string_view uid) const { return find_through(pods_by_uid, uid); }
-const App* State::find_app(AppId id) const { return find_in(apps, id); }
-const App* State::find_app(std::string_view id) const { return find_through(newest_apps, std::string(id)); }
+const App* State::find_app(AppId id) const { return find_through(apps_by_id, id); }
+const App* State::find_app(std::string_view id) const { return find_through(newest_apps, id); }
 const Node* State::find_node(NodeId id) const { return find_in(nodes, id); }
 const Node* State::find_node(std::string_view name) const { return find_through(nodes_by_name, name); }
 const Queue* State::find_queue(std::string_view path) const { return find_in(queues, path); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <map>
 #include <string>
@@ -20,6 +21,16 @@ struct App;
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
+struct TextHash {
+  using is_transparent = void;
+  using is_avalanching = void;
+  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+};
+
+// An unordered index by text. A lookup follows no chain of nodes, each of which would be a cache miss.
+template <typename Text, typename T>
+using TextIndex = boost::unordered_flat_map<Text, T, TextHash, std::equal_to<>>;
+
 // What the unfinished applications of a queue's subtree hold, or those of one user or group in it.
 struct Usage {
   Resources allocated;   // Placeholders and terminating pods included.
@@ -39,6 +50,7 @@ struct Node : NodeRecord {
   Resources allocated;               // By our pods.
   Resources occupied;                // By foreign pods.
   std::vector<const Pod*> pods;      // All that hold it, in log order.
+  std::vector<PodId> pod_ids;        // Theirs, so that finding a place in the order reads no pod.
   std::vector<const Pod*> reserved;  // Pending pods that reserve it, in log order.
 
   const std::string& name() const { return spec.name; }
@@ -117,8 +129,9 @@ struct State : ClusterRecord {
   std::unordered_map<ShapeId, Shape> shapes;
 
   std::map<std::string_view, const Node*> nodes_by_name;
-  std::unordered_map<std::string_view, const Pod*> pods_by_uid;
-  std::unordered_map<std::string, const App*> newest_apps;  // By the id that users give.
+  TextIndex<std::string_view, const Pod*> pods_by_uid;
+  boost::unordered_flat_map<AppId, App*> apps_by_id;
+  TextIndex<std::string, const App*> newest_apps;  // By the id that users give.
 
   Resources capacity;                 // The sum of the nodes' allocatable.
   CountBy<AppState> apps_by_state{};  // Expired ones stay counted.

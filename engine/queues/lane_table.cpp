@@ -18,24 +18,25 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
     all_.emplace_hint(all_.end(), lane.serial, &lane);
   }
   ask.lane = &lane;
-  lane.asks.emplace(ask.rank, &ask);
+  ask.place = lane.asks.emplace_hint(lane.asks.end(), ask.rank, &ask);
   order_.relist(lane);
 }
 
 void LaneTable::unseat(Ask& ask) {
   if (ask.lane == nullptr) return;
   Lane& lane = *ask.lane;
-  lane.asks.erase(ask.rank);
+  lane.asks.erase(ask.place);
   ask.lane = nullptr;
   order_.relist(lane);
   if (lane.asks.empty()) emptied_.push_back(lane.serial);
 }
 
 void LaneTable::rerank(Ask& ask, PodRank rank) {
-  auto node = ask.lane->asks.extract(ask.rank);
+  const auto next = std::next(ask.place);
+  auto node = ask.lane->asks.extract(ask.place);
   node.key() = rank;
   ask.rank = std::move(rank);
-  ask.lane->asks.insert(std::move(node));
+  ask.place = ask.lane->asks.insert(next, std::move(node));
   order_.relist(*ask.lane);
 }
 

@@ -35,7 +35,8 @@ struct Ask {
   Hold hold = Hold::None;
   std::map<PodId, const Pod*> pods;
   Lane* lane = nullptr;
-  PodRank rank;  // Of its first pod.
+  std::map<PodRank, Ask*>::iterator place;  // In its lane, if it has one.
+  PodRank rank;                             // Of its first pod.
 
   // The waiting report's memory: what it last told these pods, and how many of them it called unschedulable.
   mutable std::string reported;
@@ -57,7 +58,7 @@ struct Lane {
   Status status = Status::Open;
   Branch* parked_at = nullptr;  // The queue whose limit it is at.
   std::map<PodRank, Ask*> asks;
-  std::optional<PodRank> listed_as;  // Its key among its leaf's open lanes.
+  std::optional<std::map<PodRank, Lane*>::iterator> place;  // Among its leaf's open lanes.
 
   const PodRank& rank() const { return asks.begin()->first; }
   const Pod& head() const { return asks.begin()->second->head(); }
@@ -94,7 +95,7 @@ struct Branch {
   PriorityCounts priorities;             // Of its applications and children that have pending pods.
   std::optional<std::int32_t> priority;  // As counted in its parent.
   QueueRank rank;
-  bool listed = false;  // Among its parent's open children.
+  std::optional<std::map<QueueRank, Branch*>::iterator> place;  // Among its parent's open children.
   bool stale = false;
 
   std::map<PodRank, Lane*> open_lanes;

@@ -1,5 +1,7 @@
 #include "engine/queues/line.h"
 
+#include "engine/model/prefetch.h"
+
 #include <algorithm>
 
 namespace rota {
@@ -35,10 +37,9 @@ void Line::refresh() {
     enter(*pod);
   }
   arrivals_.clear();
-  for (const AppId id : stale_apps_) {
-    Applicant& applicant = applicants_.at(id);
-    reseat(applicant);
-    if (applicant.asks.empty()) applicants_.erase(id);
+  for (Applicant* applicant : stale_apps_) {
+    reseat(*applicant);
+    if (applicant->asks.empty()) applicants_.erase(AppId{applicant->id});
   }
   stale_apps_.clear();
   lanes_.drop_empty_lanes();
@@ -81,6 +82,7 @@ void Line::enter(const Pod& pod) {
   Applicant& applicant = applicants_[pod.app_id];
   if (applicant.app == nullptr) {
     applicant.app = pod.app;
+    applicant.id = pod.app_id;
     applicant.tenant.leaf = &order_.branch_of(*pod.app->queue);
     applicant.waits_for_gang = waits_for_gang(*pod.app);
   }
@@ -89,10 +91,10 @@ void Line::enter(const Pod& pod) {
   Ask& ask = applicant.asks[{fit.get(), hold}];
   ask.fit = std::move(fit);
   ask.hold = hold;
-  ask.pods.emplace_hint(ask.pods.end(), pod.id, &pod);
+  const auto place = ask.pods.emplace_hint(ask.pods.end(), pod.id, &pod);
   if (pod.id <= ask.reported_up_to) ask.reported.clear();
   applicant.priorities.replace(std::nullopt, pod.priority());
-  seats_.emplace(pod.id, Seat{&applicant, &ask, pod.priority()});
+  seats_.emplace(pod.id, Seat{&applicant, &ask, place, pod.priority()});
   touch(applicant, &ask);
 }
 
@@ -101,7 +103,8 @@ void Line::leave(PodId pod) {
   if (found == seats_.end()) return;
   const Seat seat = found->second;
   seats_.erase(found);
-  seat.ask->pods.erase(pod);
+  // The pod behind it is likely to go next.
+  if (const auto next = seat.ask->pods.erase(seat.place); next != seat.ask->pods.end()) prefetch(*next->second);
   seat.applicant->priorities.replace(seat.priority, std::nullopt);
   touch(*seat.applicant, seat.ask);
 }
@@ -110,7 +113,7 @@ void Line::touch(Applicant& applicant, Ask* ask) {
   if (ask != nullptr && (applicant.stale_asks.empty() || applicant.stale_asks.back() != ask)) {
     applicant.stale_asks.push_back(ask);
   }
-  if (!std::exchange(applicant.stale, true)) stale_apps_.push_back(applicant.app->id);
+  if (!std::exchange(applicant.stale, true)) stale_apps_.push_back(&applicant);
 }
 
 void Line::touch(const App& app) {

@@ -55,6 +55,7 @@ class Line : public Observer {
   // An application that has Pending pods.
   struct Applicant {
     const App* app = nullptr;
+    AppId id{};
     LaneTable::Tenant tenant;
     bool waits_for_gang = false;
     PriorityCounts priorities;
@@ -67,6 +68,7 @@ class Line : public Observer {
   struct Seat {
     Applicant* applicant = nullptr;
     Ask* ask = nullptr;
+    std::map<PodId, const Pod*>::iterator place;
     std::int32_t priority = 0;
   };
 
@@ -89,7 +91,7 @@ class Line : public Observer {
   Agenda<PodId> retries_;
 
   std::vector<PodId> arrivals_;
-  std::vector<AppId> stale_apps_;
+  std::vector<Applicant*> stale_apps_;
   std::uint64_t generation_ = 0;
   bool needs_rebuild_ = true;
   bool capacity_changed_ = false;

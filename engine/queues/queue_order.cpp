@@ -8,17 +8,20 @@
 namespace rota {
 namespace {
 
-// Moves an entry to another key without allocating.
-template <typename Key, typename Value>
-void rekey(std::map<Key, Value>& entries, const Key* old_key, const Key* new_key, Value value) {
-  if (old_key == nullptr) {
-    if (new_key != nullptr) entries.emplace(*new_key, value);
+// Adds an entry, moves it to another key without allocating, or removes it for a null key. The back is tried first,
+// since that is where fair sharing sends whoever was just served.
+template <typename Map>
+void rekey(Map& entries, std::optional<typename Map::iterator>& place, const typename Map::key_type* key,
+           typename Map::mapped_type value) {
+  if (!place) {
+    if (key != nullptr) place = entries.emplace_hint(entries.end(), *key, value);
     return;
   }
-  auto node = entries.extract(*old_key);
-  if (new_key == nullptr) return;
-  node.key() = *new_key;
-  entries.insert(std::move(node));
+  if (key != nullptr && *key == (*place)->first) return;
+  auto node = entries.extract(*std::exchange(place, std::nullopt));
+  if (key == nullptr) return;
+  node.key() = *key;
+  place = entries.insert(entries.end(), std::move(node));
 }
 
 }  // namespace
@@ -76,18 +79,13 @@ void QueueOrder::touch_all() {
 
 void QueueOrder::relist(Lane& lane) {
   const bool open = lane.status == Lane::Status::Open && !lane.asks.empty();
-  rekey(lane.leaf->open_lanes, lane.listed_as ? &*lane.listed_as : nullptr, open ? &lane.rank() : nullptr, &lane);
-  if (open) {
-    lane.listed_as = lane.rank();
-  } else {
-    lane.listed_as.reset();
-  }
+  rekey(lane.leaf->open_lanes, lane.place, open ? &lane.rank() : nullptr, &lane);
   touch(*lane.leaf);
 }
 
 void QueueOrder::refresh() {
   // Children first, since a parent's priority and openness follow from theirs.
-  std::ranges::sort(stale_, std::greater(), &Branch::depth);
+  if (stale_.size() > 1) std::ranges::sort(stale_, std::greater(), &Branch::depth);
   for (Branch* branch : stale_) rerank(*branch);
   stale_.clear();
 }
@@ -99,11 +97,9 @@ void QueueOrder::rerank(Branch& branch) {
   branch.parent->priorities.replace(branch.priority, priority);
   branch.priority = priority;
 
-  const QueueRank rank = rank_of(state_, *branch.queue, branch.path, priority.value_or(kNoPriority));
+  branch.rank = rank_of(state_, *branch.queue, branch.path, priority.value_or(kNoPriority));
   const bool open = !branch.open_lanes.empty() || !branch.open_children.empty();
-  rekey(branch.parent->open_children, branch.listed ? &branch.rank : nullptr, open ? &rank : nullptr, &branch);
-  branch.rank = rank;
-  branch.listed = open;
+  rekey(branch.parent->open_children, branch.place, open ? &branch.rank : nullptr, &branch);
 }
 
 Lane* QueueOrder::first_open() const {

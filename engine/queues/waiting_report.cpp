@@ -13,6 +13,7 @@ namespace {
 constexpr Duration kShortestPause{20};
 constexpr Duration kLongestPause{900};
 constexpr std::size_t kAsksPerMillisecondOfPause = 10;
+constexpr std::size_t kAsksOfLongReport = 100;
 // A diagnosis costs a pass over the nodes. The rest wait for the next report.
 constexpr std::size_t kNodesDiagnosedPerReport = 100'000;
 // While only pods come and go, the causes seldom change.
@@ -22,6 +23,12 @@ constexpr const char* kAwaitsVictims = "waiting for preempted pods to terminate"
 Shared<PodNote> make_note(std::string_view reason, std::string message, std::string causes, const char* event_reason,
                           bool warning = false) {
   return Shared(PodNote{{std::string(reason), std::move(message)}, std::move(causes), event_reason, warning});
+}
+
+Shared<PodNote> note_on(const Diagnosis& diagnosis) {
+  const bool lacks_node = diagnosis.reason == WaitReason::NoNodeFits;
+  return make_note(diagnosis.reason == WaitReason::Unsupported ? kErrorReason : kUnschedulableReason, diagnosis.message,
+                   diagnosis.causes, lacks_node ? "PodUnschedulable" : "FailedScheduling", !lacks_node);
 }
 
 std::string causes_of(const Obstacle& limit) {
@@ -75,11 +82,11 @@ std::optional<Time> WaitingReport::next_due() const {
   return stale_ ? not_before_ : recheck_;
 }
 
-void WaitingReport::run() {
+void WaitingReport::run(bool binds_wait) {
   const Time now = decisions_.journal.now();
   const std::optional<Time> due = next_due();
   if (line_.lanes().empty()) diagnoses_.clear();
-  if (!due || *due > now) return;
+  if (!due || *due > now || (binds_wait && std::exchange(may_yield_, false))) return;
   stale_ = false;
   recheck_.reset();
 
@@ -90,6 +97,7 @@ void WaitingReport::run() {
   std::ranges::sort(asks, [](const Ask* left, const Ask* right) {
     return QueueOrder::precedes(*left->lane->leaf, left->rank, *right->lane->leaf, right->rank);
   });
+  may_yield_ = asks.size() >= kAsksOfLongReport;
   const Duration pause(asks.size() / kAsksPerMillisecondOfPause);
   not_before_ = now + std::clamp(pause, kShortestPause, kLongestPause);
 
@@ -149,15 +157,12 @@ std::optional<WaitingReport::Finding> WaitingReport::examine_pods(const Ask& ask
   if (const auto limit = unsupported ? std::nullopt : reservations_.find_obstacle(pod, pod.request())) {
     return Finding{.obstacle = *limit, .overflow = note_on_limit(app, *limit, pod.request(), false)};
   }
-  const Diagnosis* diagnosis = diagnose(pod, pass);
-  if (diagnosis == nullptr) return std::nullopt;
-  const bool lacks_node = diagnosis->reason == WaitReason::NoNodeFits;
-  Finding finding{.obstacle = {.reason = diagnosis->reason, .detail = diagnosis->message},
-                  .note = make_note(diagnosis->reason == WaitReason::Unsupported ? kErrorReason : kUnschedulableReason,
-                                    diagnosis->message, diagnosis->causes,
-                                    lacks_node ? "PodUnschedulable" : "FailedScheduling", !lacks_node),
+  const Diagnosed* diagnosed = diagnose(pod, pass);
+  if (diagnosed == nullptr) return std::nullopt;
+  Finding finding{.obstacle = {.reason = diagnosed->diagnosis.reason, .detail = diagnosed->diagnosis.message},
+                  .note = diagnosed->note,
                   .count = ask.pods.size()};
-  if (!lacks_node) return finding;
+  if (finding.obstacle.reason != WaitReason::NoNodeFits) return finding;
   const HeadroomWalk::Grant grant = pass.headroom.take(app, pod.request(), ask.pods.size());
   finding.count = grant.count;
   if (grant.count < ask.pods.size()) finding.overflow = note_on_limit(app, grant.obstacle, pod.request(), true);
@@ -200,11 +205,11 @@ std::optional<WaitingReport::Finding> WaitingReport::examine_gang(const Ask& ask
   return finding;
 }
 
-const Diagnosis* WaitingReport::diagnose(const Pod& pod, Pass& pass) {
+const WaitingReport::Diagnosed* WaitingReport::diagnose(const Pod& pod, Pass& pass) {
   const Time now = decisions_.journal.now();
   std::shared_ptr<FitClass> fit = decisions_.placer.classify(pod);
   const FitClass* key = fit.get();
-  if (const auto done = pass.diagnoses.find(key); done != pass.diagnoses.end()) return &done->second.diagnosis;
+  if (const auto done = pass.diagnoses.find(key); done != pass.diagnoses.end()) return &done->second;
 
   const auto old = diagnoses_.find(key);
   const bool known = old != diagnoses_.end();
@@ -218,10 +223,12 @@ const Diagnosis* WaitingReport::diagnose(const Pod& pod, Pass& pass) {
   if (expiry && *expiry <= now && pass.nodes_diagnosed < kNodesDiagnosedPerReport) {
     pass.nodes_diagnosed += decisions_.state.nodes.size();
     Diagnosis diagnosis = decisions_.placer.diagnose(pod, *fit);
-    return &(pass.diagnoses[key] = {std::move(fit), std::move(diagnosis), surroundings_, occupancy_, now}).diagnosis;
+    Shared<PodNote> note = note_on(diagnosis);
+    return &(
+        pass.diagnoses[key] = {std::move(fit), std::move(diagnosis), surroundings_, occupancy_, now, std::move(note)});
   }
   recheck_ = earliest(recheck_, expiry);
-  return known ? &(pass.diagnoses[key] = std::move(old->second)).diagnosis : nullptr;
+  return known ? &(pass.diagnoses[key] = std::move(old->second)) : nullptr;
 }
 
 // Where pods of one shape wait for different reasons, the first in the order speaks for them.

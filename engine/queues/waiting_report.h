@@ -40,8 +40,8 @@ class WaitingReport : public Observer {
 
   // For a change that no event tells of.
   void note_change() { stale_ = true; }
-  // Every lane must be parked.
-  void run();
+  // Every lane must be parked. A long report lets the turn's binds go first if `binds_wait`, and is then due at once.
+  void run(bool binds_wait = false);
   std::optional<Time> next_due() const;
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
@@ -65,6 +65,7 @@ class WaitingReport : public Observer {
     std::uint64_t surroundings = 0;
     std::uint64_t occupancy = 0;
     Time time;
+    Shared<PodNote> note;
   };
   class Pass;
 
@@ -72,7 +73,7 @@ class WaitingReport : public Observer {
   std::optional<Finding> examine(const Ask& ask, Pass& pass);
   std::optional<Finding> examine_pods(const Ask& ask, Pass& pass);
   std::optional<Finding> examine_gang(const Ask& ask, Pass& pass);
-  const Diagnosis* diagnose(const Pod& pod, Pass& pass);
+  const Diagnosed* diagnose(const Pod& pod, Pass& pass);
   void log(const Pod& pod, const Finding& finding, Pass& pass);
   void tell_pods(const Ask& ask, const Finding& finding);
 
@@ -85,6 +86,7 @@ class WaitingReport : public Observer {
   std::uint64_t surroundings_ = 0;  // Counts changes of nodes and volumes.
   std::uint64_t occupancy_ = 0;     // Counts pods that come to a node or leave it.
   bool stale_ = true;
+  bool may_yield_ = false;  // The last report was long, and the next has not yielded yet.
   Time not_before_;
   std::optional<Time> recheck_;  // When a diagnosis that may be out of date is made again.
 };
