@@ -15,16 +15,18 @@ constexpr Seq kEventsBetweenReports = 8192;
 }  // namespace
 
 Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
-    : output_(output),
-      state_(log.state_before(first)),
-      frames_(log.frames_from(first)),
-      start_(state_.seq),
-      last_(last),
-      reported_(state_.seq) {}
+    : output_(output), state_(log.state_before(first)), start_(state_.seq), last_(last), reported_(state_.seq) {
+  read(log.frames_from(first));
+}
+
+void Fold::read(FrameStream frames) {
+  frames_ = std::make_unique<ReadAhead>(
+      [stream = std::make_shared<FrameStream>(std::move(frames))] { return stream->next(); });
+}
 
 bool Fold::step(EventListener& listener) {
-  const std::optional<Frame> frame = frames_.next();
-  if (!frame) return false;
+  const Frame* frame = frames_->next();
+  if (frame == nullptr) return false;
   Seq seq = frame->first_seq;
   try {
     begin_frame(state_, frame->first_seq, frame->time);
@@ -49,7 +51,7 @@ bool Fold::step(EventListener& listener) {
 }
 
 void Fold::continue_in(const LogReader& log) {
-  frames_ = log.frames_from(first_seq_from(log, state_.seq + 1));
+  read(log.frames_from(first_seq_from(log, state_.seq + 1)));
   last_ = log.info().last_seq;
 }
 

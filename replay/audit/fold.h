@@ -3,6 +3,7 @@
 #include "replay/audit/output.h"
 #include "replay/log/follower.h"
 #include "replay/log/log_reader.h"
+#include "replay/log/read_ahead.h"
 
 namespace rota::audit {
 
@@ -22,9 +23,11 @@ class Fold {
   void continue_in(const LogReader& log);
 
  private:
+  void read(FrameStream frames);
+
   Output& output_;
   State state_;
-  FrameStream frames_;
+  std::unique_ptr<ReadAhead> frames_;
   Seq start_;
   Seq last_;
   Seq reported_;

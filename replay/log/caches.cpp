@@ -22,13 +22,11 @@ void Caches::note(const Frame& frame) {
 }
 
 void Caches::fold_rest(const LogView& view, State& state, const std::function<void()>& after_frame) {
-  FrameCursor cursor(view, state.seq + 1);
-  while (const StoredFrame* stored = cursor.next()) {
-    const Frame frame = decode_stored(view, *stored);
-    apply_stored(view, state, frame);
+  fold_until(view, state, view.head.seq, [&](const Frame& frame) {
     note(frame);
     after_frame();
-  }
+  });
+  view.require_known_head();
 }
 
 std::vector<IndexEntry> Caches::take_entries(Seq until) {

@@ -7,6 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
+#include "replay/log/read_ahead.h"
 #include "storage/frame_cursor.h"
 #include "storage/snapshot_files.h"
 
@@ -105,9 +106,18 @@ State load_nearest(const LogView& view, Seq seq, std::vector<Seq>* bad) {
   return load_base(view);
 }
 
-void fold_until(const LogView& view, State& state, Seq seq) {
+void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame) {
   FrameCursor cursor(view, state.seq + 1);
-  while (state.seq < seq) apply_stored(view, state, decode_stored(view, *cursor.next()));
+  ReadAhead frames([&view, &cursor, seq, reached = state.seq]() mutable -> std::optional<Frame> {
+    if (reached >= seq) return std::nullopt;
+    const StoredFrame& stored = *cursor.next();
+    reached = stored.end.seq;
+    return decode_stored(view, stored);
+  });
+  while (const Frame* frame = frames.next()) {
+    apply_stored(view, state, *frame);
+    if (after_frame) after_frame(*frame);
+  }
 }
 
 }  // namespace rota

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,6 @@ std::optional<SealedFile> read_snapshot(const LogView& view, Seq seq);
 State load_nearest(const LogView& view, Seq seq, std::vector<Seq>* bad = nullptr);
 
 // Applies the frames after the state, up to the one that ends at `seq`.
-void fold_until(const LogView& view, State& state, Seq seq);
+void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame = {});
 
 }  // namespace rota

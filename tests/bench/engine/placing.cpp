@@ -121,7 +121,8 @@ std::string decide_beside_backlog() {
   const Shared small(shape_of(1000, 1024));
   for (int probe = 0; probe < kProbes; ++probe) {
     rig.advance(std::chrono::milliseconds(50));
-    times.push_back(rig.feed({Observed{rig.pod("probe", "root.probes", small)}}) * 1e3);
+    rig.feed({Observed{rig.pod("probe", "root.probes", small)}});
+    times.push_back(rig.last_write_seconds() * 1e3);
   }
   require(rig.state().real_pods.holding() == kProbes, "a probe was not placed");
   std::ranges::sort(times);

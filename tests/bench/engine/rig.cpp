@@ -38,8 +38,8 @@ Scratch::~Scratch() {
 }
 
 Rig::Rig(const RigOptions& options) : sync_delay_(options.sync_delay) {
-  loop_ = std::make_unique<Loop>(writer_.recover(), LoopOptions{.max_unanswered_binds = SIZE_MAX},
-                                 static_cast<Log&>(*this), static_cast<Cluster&>(*this));
+  loop_ = std::make_unique<Loop>(writer_.recover(), LoopOptions{.max_unanswered_binds = SIZE_MAX}, pipeline_,
+                                 static_cast<Cluster&>(*this));
   std::vector<Input> lists;
   lists.emplace_back(QueuesFileRead{"queues.yaml", "partitions: [{name: default, nodesortpolicy: {type: " +
                                                        std::string(options.binpacking ? "binpacking" : "fair") +
@@ -59,10 +59,11 @@ Rig::Rig(const RigOptions& options) : sync_delay_(options.sync_delay) {
 }
 
 double Rig::feed(std::vector<Input> inputs) {
-  const Stopwatch watch;
+  since_feed_ = {};
   loop_->turn(now_, std::move(inputs));
   while (loop_->next_turn().value_or(Time::max()) <= now_) loop_->turn(now_, {});
-  return watch.seconds();
+  pipeline_.drain();
+  return since_feed_.seconds();
 }
 
 PodObject Rig::pod(const std::string& app, const std::string& queue, const Shared<PodShape>& shape) {
@@ -104,9 +105,12 @@ void Rig::commit(const Frame& frame) {
 }
 
 void Rig::perform(std::vector<Effect> effects) {
-  for (const Effect& effect : effects) {
-    if (effect.ticket != 0) unanswered_.push_back(effect.ticket);
-  }
+  pipeline_.then([this, effects = std::move(effects)] {
+    for (const Effect& effect : effects) {
+      if (effect.ticket != 0) unanswered_.push_back(effect.ticket);
+    }
+    last_write_seconds_ = since_feed_.seconds();
+  });
 }
 
 PodShape shape_of(Amount millicores, Amount mebibytes) {

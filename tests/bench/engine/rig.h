@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/loop/loop.h"
+#include "replay/log/commit_pipeline.h"
 #include "replay/log/log_writer.h"
 
 namespace rota::bench {
@@ -43,8 +44,10 @@ class Rig : private Log, private Cluster {
  public:
   explicit Rig(const RigOptions& options);
 
-  // Takes turns until none is due, and returns the seconds spent in them.
+  // Takes turns until none is due, and returns the seconds until the last frame was durable.
   double feed(std::vector<Input> inputs);
+  // How long after the start of the last feed() its last write to the cluster could start.
+  double last_write_seconds() const { return last_write_seconds_; }
   void advance(Duration span) { now_ += span; }
 
   // A pod that has not been fed yet, with a random UID and three labels.
@@ -69,6 +72,9 @@ class Rig : private Log, private Cluster {
   Time now_ = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
   std::vector<Ticket> unanswered_;
   std::uint64_t pods_made_ = 0;
+  Stopwatch since_feed_;
+  double last_write_seconds_ = 0;
+  CommitPipeline pipeline_{*this};
 };
 
 PodShape shape_of(Amount millicores, Amount mebibytes);

@@ -1,0 +1,101 @@
+#include "replay/log/commit_pipeline.h"
+
+#include <utility>
+
+namespace rota {
+
+CommitPipeline::~CommitPipeline() {
+  if (!thread_.joinable()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  step_added_.notify_one();
+  thread_.join();
+}
+
+void CommitPipeline::commit(const Frame& frame) {
+  drain();
+  try {
+    log_.commit(frame);
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+void CommitPipeline::submit(Frame& frame) {
+  if (frame.events.size() < kSmallestHandedOver && is_idle()) return commit(frame);
+  Frame taken{frame.first_seq, frame.time, frame.pod_watch_version};
+  {
+    std::unique_lock lock(mutex_);
+    step_done_.wait(lock, [this] { return failure_ || frames_ahead_ < kMostFramesAhead; });
+    ++frames_ahead_;
+    taken.events = std::exchange(frame.events, std::exchange(spare_events_, {}));
+  }
+  frame.events.reserve(taken.events.size());
+  enqueue(std::move(taken));
+}
+
+void CommitPipeline::then(std::function<void()> task) {
+  if (is_idle()) return task();
+  enqueue(std::move(task));
+}
+
+void CommitPipeline::drain() {
+  std::unique_lock lock(mutex_);
+  step_done_.wait(lock, [this] { return failure_ || steps_.empty(); });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+bool CommitPipeline::is_idle() {
+  const std::scoped_lock lock(mutex_);
+  return steps_.empty() && !failure_;
+}
+
+void CommitPipeline::enqueue(Step step) {
+  if (!thread_.joinable()) thread_ = std::thread([this] { run(); });
+  {
+    const std::scoped_lock lock(mutex_);
+    if (failure_) std::rethrow_exception(failure_);
+    steps_.push_back(std::move(step));
+  }
+  step_added_.notify_one();
+}
+
+void CommitPipeline::run() {
+  std::unique_lock lock(mutex_);
+  while (!failure_) {
+    step_added_.wait(lock, [this] { return stopping_ || !steps_.empty(); });
+    if (stopping_) return;
+    // Adding to a deque moves none of its elements.
+    Step& step = steps_.front();
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      take(step);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    failure_ = failure;
+    if (Frame* frame = std::get_if<Frame>(&step)) {
+      --frames_ahead_;
+      if (!failure) spare_events_ = std::move(frame->events);
+    }
+    steps_.pop_front();
+    step_done_.notify_one();
+  }
+}
+
+void CommitPipeline::take(Step& step) {
+  if (Frame* frame = std::get_if<Frame>(&step)) {
+    log_.commit(*frame);
+    frame->events.clear();
+  } else {
+    std::exchange(std::get<std::function<void()>>(step), {})();
+  }
+}
+
+}  // namespace rota
