@@ -1,5 +1,7 @@
 #include "engine/lifecycle/pod_intake.h"
 
+#include "engine/model/prefetch.h"
+
 #include <algorithm>
 
 namespace rota {
@@ -83,6 +85,7 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
   if (known == nullptr) {
     known = add(pod, sighting, nullptr);
   } else {
+    prefetch(*known);
     known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
   }
   if (known == nullptr) return;

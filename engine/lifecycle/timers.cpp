@@ -40,7 +40,8 @@ void Timers::fire() {
 
 void Timers::app_changed(const App& app) {
   plan_deadline(app);
-  if (const Queue* queue = journal_.state().find_queue(app.queue_path)) plan_removal(*queue);
+  const Queue* queue = app.queue != nullptr ? app.queue : journal_.state().find_queue(app.queue_path);
+  if (queue != nullptr) plan_removal(*queue);
 }
 
 void Timers::config_changed() { plan_all_removals(); }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/model/check.h"
+#include "engine/model/prefetch.h"
 #include "engine/projector/apply.h"
 
 namespace rota {
@@ -11,6 +12,7 @@ namespace {
 
 PodBefore remember(const Pod* pod) {
   ROTA_CHECK(pod != nullptr && is_live(pod->state), "an event names a pod that is not live");
+  if (pod->node != nullptr) prefetch(*pod->node);
   return {.state = pod->state,
           .app = pod->app,
           .node = pod->node,

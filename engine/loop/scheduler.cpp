@@ -1,5 +1,7 @@
 #include "engine/loop/scheduler.h"
 
+#include "engine/model/prefetch.h"
+
 namespace rota {
 
 Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, GangKeeper& gangs,
@@ -67,6 +69,9 @@ std::size_t Scheduler::serve_reservations() {
 std::size_t Scheduler::attempt(Lane& lane) {
   if (lane.hold == Hold::Gang) return attempt_gang(lane);
   const Pod& pod = lane.head();
+  // With many queues taking turns, these have left the cache since their last one.
+  prefetch(*pod.app);
+  for (const Usage* account : pod.app->accounts) prefetch(*account);
   if (const Queue* limiting = reservations_.find_limiting_queue(pod, pod.request())) {
     line_.park_at_limit(lane, *limiting);
     return 0;

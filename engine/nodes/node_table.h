@@ -103,7 +103,7 @@ class NodeTable {
   const State& state_;
   std::vector<Entry> entries_;
   std::vector<Slot> vacant_;
-  std::unordered_map<NodeId, Slot> slots_;
+  boost::unordered_flat_map<NodeId, Slot> slots_;
   std::unordered_map<const Pod*, Whereabouts> moved_;
 };
 

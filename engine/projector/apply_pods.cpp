@@ -1,3 +1,4 @@
+#include "engine/model/prefetch.h"
 #include "engine/projector/books.h"
 #include "engine/projector/folds.h"
 #include "engine/projector/pod_history.h"
@@ -119,6 +120,7 @@ void fold(State& state, const PodUpdated& event) {
 
 void fold(State& state, const PodMoved& event) {
   Pod& pod = books::existing(state.pods, event.pod, "pod");
+  prefetch(pod);
   ROTA_CHECK(is_legal(pod.state, event.to), "pod " + qualified_name(pod.spec) + " cannot go from " +
                                                 std::string(name_of(pod.state)) + " to " +
                                                 std::string(name_of(event.to)));

@@ -1,5 +1,7 @@
 #include "engine/projector/books.h"
 
+#include "engine/model/prefetch.h"
+
 #include <algorithm>
 
 namespace rota::books {
@@ -8,6 +10,7 @@ namespace {
 int sign_of(Entry entry) { return static_cast<int>(entry); }
 
 void list_holder(Node& node, const Pod& pod, Entry entry) {
+  __builtin_prefetch(node.pods.data());
   const auto id = std::ranges::lower_bound(node.pod_ids, pod.id);
   const auto place = node.pods.begin() + (id - node.pod_ids.begin());
   if (entry == Entry::In) {
@@ -120,9 +123,9 @@ void link_pod(State& state, Pod& pod, Entry entry) {
   if (pod.is_foreign()) return;
   if (entry == Entry::In) {
     pod.app = existing(state.apps_by_id, pod.app_id, "application");
-    pod.app->pods.emplace_hint(pod.app->pods.end(), pod.id, &pod);
+    pod.place_in_app = pod.app->pods.emplace_hint(pod.app->pods.end(), pod.id, &pod);
   } else {
-    pod.app->pods.erase(pod.id);
+    pod.app->pods.erase(pod.place_in_app);
     pod.app = nullptr;
   }
 }
@@ -162,6 +165,7 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
     return;
   }
   if (entry == Entry::In) pod.node = &existing(state.nodes, pod.node_id, "node");
+  prefetch(*pod.node);
   list_holder(*pod.node, pod, entry);
   if (pod.is_foreign()) {
     pod.node->occupied.add(pod.request(), sign);

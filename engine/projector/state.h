@@ -107,6 +107,7 @@ struct Pod : PodRecord {
   Shape* shape = nullptr;  // Null once it has ended.
   Node* node = nullptr;    // Set while it is holding.
   Node* reserved_node = nullptr;
+  std::map<PodId, const Pod*>::iterator place_in_app;  // Valid while `app` is set.
 
   bool is_foreign() const { return app_id == AppId::None; }
   bool is_victim() const { return doom && doom->cause == Cause::Preempted; }
