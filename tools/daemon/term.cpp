@@ -1,6 +1,5 @@
 #include "tools/daemon/term.h"
 
-#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -9,12 +8,23 @@
 #include "tools/daemon/live_settings.h"
 
 namespace rota {
+namespace {
+
+// Whether it only confirms that all goes as planned, and so can share a turn and a sync with others.
+bool is_routine(const Input& input) {
+  if (const auto* answer = std::get_if<Answered>(&input)) return answer->verdict == Verdict::Done;
+  const auto* observed = std::get_if<Observed>(&input);
+  const auto* pod = observed != nullptr && !observed->gone ? std::get_if<PodObject>(&observed->object) : nullptr;
+  return pod != nullptr && !pod->node_name.empty() && pod->phase <= PodPhase::Running && !pod->meta.deleting;
+}
+
+}  // namespace
 
 Term::Term(DaemonParts& parts, State state, LogWriter& log) : parts_(parts), log_(log) {
   // The file must reach the engine before the lists do, or the ConfigMaps' queues would be in force for a turn.
   if (parts_.queues) watch_queues_file();
   connect(state);
-  loop_.emplace(std::move(state), parts_.options.loop, log, static_cast<Cluster&>(*this));
+  loop_.emplace(std::move(state), parts_.options.loop, pipeline_, static_cast<Cluster&>(*this));
   obey_settings();
 }
 
@@ -29,6 +39,7 @@ void Term::run(const std::stop_token& stop) {
     if (end_.stop_requested() || !parts_.may_schedule()) break;
     if (!batch.items.empty() || parts_.clock.time_until(loop_->next_turn()) == Duration::zero()) turn(std::move(batch));
   }
+  pipeline_.drain();
   const std::lock_guard lock(failure_mutex_);
   if (failure_) std::rethrow_exception(failure_);
 }
@@ -39,37 +50,48 @@ void Term::turn(Mailbox<Input>::Batch batch) {
     parts_.statistics.watch_lag.observe(started - batch.first_put);
   }
   loop_->turn(parts_.clock.now(), std::move(batch.items));
+  const bool ready = loop_->is_ready();
+  // Commits overlap only the turns that follow at once. So a failed one is known before the daemon sleeps.
+  if (ready != parts_.reconciled || parts_.clock.time_until(loop_->next_turn()) > Duration::zero()) pipeline_.drain();
   parts_.statistics.turn.observe(Monotonic::now() - started);
   obey_settings();
-
-  const bool ready = loop_->is_ready();
   if (parts_.reconciled.exchange(ready) || !ready) return;
   log_.claim();
   const State& state = loop_->state();
   spdlog::info("ready: {} {} nodes, with {} pods placed and {} waiting",
                parts_.options.loop.observe ? "observing" : "scheduling", state.nodes.size(), state.real_pods.holding(),
                state.real_pods.pending());
-  // The lists were the largest thing that this process will hold.
-  malloc_trim(0);
 }
 
 void Term::perform(std::vector<Effect> effects) {
   // Limits and the log's level count from the turn that accepts them.
   obey_settings();
   const spdlog::level::level_enum bind_level = real_cluster_ != nullptr ? spdlog::level::debug : spdlog::level::info;
+  std::vector<std::string> binds =
+      spdlog::should_log(bind_level) ? describe_binds(effects) : std::vector<std::string>();
+  pipeline_.then([this, bind_level, binds = std::move(binds), effects = std::move(effects)]() mutable {
+    for (const Effect& effect : effects) {
+      if (const auto* notice = std::get_if<Notice>(&effect.action)) log_line(notice->severity, notice->text);
+    }
+    for (const std::string& bind : binds) spdlog::log(bind_level, "{}", bind);
+    std::erase_if(effects, [](const Effect& effect) { return std::holds_alternative<Notice>(effect.action); });
+    if (!effects.empty() && !parts_.options.loop.observe) cluster_->perform(std::move(effects));
+  });
+}
+
+std::vector<std::string> Term::describe_binds(const std::vector<Effect>& effects) const {
+  std::vector<std::string> lines;
   for (const Effect& effect : effects) {
-    if (const auto* notice = std::get_if<Notice>(&effect.action)) log_line(notice->severity, notice->text);
     const auto* bind = std::get_if<BindPod>(&effect.action);
-    if (bind == nullptr || !spdlog::should_log(bind_level)) continue;
+    if (bind == nullptr) continue;
     const Pod* pod = loop_->state().find_pod(bind->pod.uid);
     const std::string queue = pod != nullptr && pod->app != nullptr && pod->app->queue != nullptr
                                   ? ", in the queue " + pod->app->queue->path()
                                   : "";
-    spdlog::log(bind_level, "{}",
-                printable(fmt::format("{}/{} goes to {}{}", bind->pod.name_space, bind->pod.name, bind->node, queue)));
+    lines.push_back(
+        printable(fmt::format("{}/{} goes to {}{}", bind->pod.name_space, bind->pod.name, bind->node, queue)));
   }
-  std::erase_if(effects, [](const Effect& effect) { return std::holds_alternative<Notice>(effect.action); });
-  if (!effects.empty() && !parts_.options.loop.observe) cluster_->perform(std::move(effects));
+  return lines;
 }
 
 void Term::connect(const State& state) {
@@ -84,8 +106,11 @@ void Term::connect(const State& state) {
       .reporter = {options.loop.scheduler_name, parts_.instance},
       .write_deadline = [this] { return parts_.lease ? parts_.lease->deadline() : Monotonic::time_point::max(); },
       .on_failure = on_failure};
-  const Outlets outlets{[this](std::vector<Input> inputs) { inbox_.put(std::move(inputs)); }, parts_.troubles,
-                        parts_.statistics};
+  const auto deliver = [this](std::vector<Input> inputs) {
+    const Urgency urgency = std::ranges::all_of(inputs, is_routine) ? Urgency::Routine : Urgency::Urgent;
+    inbox_.put(std::move(inputs), urgency);
+  };
+  const Outlets outlets{deliver, parts_.troubles, parts_.statistics};
   auto cluster = std::make_unique<RealCluster>(std::get<ApiServer>(options.cluster), std::move(real), state, outlets);
   real_cluster_ = cluster.get();
   cluster_ = std::move(cluster);

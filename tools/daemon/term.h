@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "replay/log/commit_pipeline.h"
 #include "tools/daemon/engine_clock.h"
 #include "tools/daemon/mailbox.h"
 #include "tools/daemon/options.h"
@@ -41,6 +42,7 @@ class Term : private Cluster {
 
  private:
   void perform(std::vector<Effect> effects) override;
+  std::vector<std::string> describe_binds(const std::vector<Effect>& effects) const;
   void connect(const State& state);
   void watch_queues_file();
   void turn(Mailbox<Input>::Batch batch);
@@ -57,6 +59,7 @@ class Term : private Cluster {
   std::jthread queues_watch_;
   std::unique_ptr<Cluster> cluster_;
   RealCluster* real_cluster_ = nullptr;  // `cluster_`, unless this is a demo.
+  CommitPipeline pipeline_{log_};
   std::optional<Loop> loop_;
 };
 

@@ -9,6 +9,7 @@
 #include "tools/daemon/engine_clock.h"
 #include "tools/daemon/front.h"
 #include "tools/daemon/live_settings.h"
+#include "tools/daemon/mailbox.h"
 #include "tools/kubernetes/back_off.h"
 
 namespace rota {
@@ -27,6 +28,26 @@ TEST(EngineClock, KeepsGoingWhenTheDateIsSetBackAndMeetsItAgain) {
   EXPECT_EQ(clock.read(noon + 11h, start + 11h), noon + 11h);
   clock.never_before(noon + 12h, start + 11h);
   EXPECT_EQ(clock.read(noon + 11h, start + 11h), noon + 12h);
+}
+
+TEST(Mailbox, HoldsRoutineItemsBackOnlyJustAfterABatch) {
+  Mailbox<int> mailbox(1h);
+  mailbox.put({1});
+  EXPECT_EQ(mailbox.take(1h, {}).items, std::vector{1});
+
+  mailbox.put({2}, Urgency::Routine);
+  std::future<std::vector<int>> taken = std::async(std::launch::async, [&] { return mailbox.take(1h, {}).items; });
+  EXPECT_EQ(taken.wait_for(20ms), std::future_status::timeout);
+  mailbox.put({3}, Urgency::Routine);
+  mailbox.put({4}, Urgency::Urgent);
+  EXPECT_EQ(taken.get(), (std::vector{2, 3, 4}));
+
+  mailbox.put({5}, Urgency::Routine);
+  EXPECT_EQ(mailbox.take(0ms, {}).items, std::vector{5}) << "a turn that is due anyway takes them along";
+
+  Mailbox<int> rested(0ms);
+  rested.put({6}, Urgency::Routine);
+  EXPECT_EQ(rested.take(1h, {}).items, std::vector{6});
 }
 
 TEST(LiveSettings, AreObeyedOrWarnedAboutByName) {
