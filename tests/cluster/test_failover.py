@@ -1,10 +1,14 @@
 """Two replicas, one Lease."""
 
+import os
+import re
 import signal
+from datetime import datetime
 
 import pytest
 
 from harness.objects import HOME_NAMESPACE, node, pod
+from harness.scheduler import rota_binary
 from harness.waiting import PATIENCE, eventually, eventually_equal, stays_equal
 
 pytestmark = [pytest.mark.faults, pytest.mark.rota_only]
@@ -21,8 +25,31 @@ def stand_by(replica):
     eventually(lambda: "standing by" in replica.process.output(), "the standby to see the Lease")
 
 
-def test_a_leader_that_was_frozen_sends_no_bind_that_was_waiting(world, rota, proxy, new_scheduler):
+def clock_of(replica):
+    """Returns a function that sets the replica's wall clock so many seconds off."""
+    shift = replica.directory / "clock-shift"
+    library = rota_binary().with_name("libshifted_clock.so")
+    assert library.exists(), f"{library} is not built"
+    replica.process.environment |= {"LD_PRELOAD": str(library), "CLOCK_SHIFT": str(shift)}
+
+    def set_off(seconds):
+        draft = shift.with_suffix(".draft")
+        draft.touch()
+        os.utime(draft, (0, seconds))
+        draft.rename(shift)
+
+    return set_off
+
+
+def hours_off(log_line):
+    written = datetime.fromisoformat(re.search(r"\d{4}-\d\d-\d\d[ T][\d:]{8}", log_line)[0])
+    return round((written - datetime.now()).total_seconds() / 3600)
+
+
+@pytest.mark.parametrize("jump_hours", [0, -1, 1])
+def test_a_leader_that_was_frozen_sends_no_bind_that_was_waiting(world, rota, proxy, new_scheduler, jump_hours):
     leader, standby = rota, new_scheduler()
+    set_clock_off = clock_of(leader)
     leader.lease_seconds = standby.lease_seconds = LEASE_SECONDS
     world.start(node("a", cpu="1"))
     stand_by(standby)
@@ -30,6 +57,7 @@ def test_a_leader_that_was_frozen_sends_no_bind_that_was_waiting(world, rota, pr
     pods = [world.create(pod("first", cpu="1"))]
     eventually(lambda: proxy.calls_of("bind"), "a bind")
     leader.process.send(signal.SIGSTOP)
+    set_clock_off(3600 * jump_hours)
 
     pods.append(world.create(pod("second", cpu="1")))
     assert world.node_of(pods[0]) == "a"
@@ -46,6 +74,13 @@ def test_a_leader_that_was_frozen_sends_no_bind_that_was_waiting(world, rota, pr
     eventually_equal(leader.readiness, 200, "the status of /readyz")
     assert gaps_of(leader) == 1
     world.await_unschedulable(pods[1])
+    assert hours_off(leader.process.tail(1)) == jump_hours
+
+    set_clock_off(0)
+    world.create(node("b", cpu="1"))
+    assert world.node_of(pods[1]) == "b"
+    times = [row["time"] for row in leader.export("--what", "events")]
+    assert times == sorted(times)
 
 
 def test_a_leader_that_cannot_renew_stops_and_comes_back(world, rota, proxy):

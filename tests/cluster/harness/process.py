@@ -48,7 +48,7 @@ class Process:
     def __init__(self, command: Sequence[str], log: Path, environment: Mapping[str, str] | None = None) -> None:
         self.command = list(command)
         self.log = log
-        self._environment = {**isolated_environment(), **(environment or {})}
+        self.environment = {**isolated_environment(), **(environment or {})}
         self._child: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
@@ -59,7 +59,7 @@ class Process:
                 stdout=log,
                 stderr=log,
                 cwd=self.log.parent,
-                env=self._environment,
+                env=self.environment,
                 start_new_session=True,
             )
 

@@ -115,17 +115,18 @@ TEST(Events, CanBeTurnedOff) {
 
 TEST(Metrics, AnIdleClusterReadsZeroAndKeepsNoSeriesOfARemovedQueue) {
   std::string manifests = cluster();
-  for (int index = 0; index < 200; ++index) {
+  for (int index = 0; index < 100; ++index) manifests += node_manifest(fmt::format("n{}", index), "100");
+  for (int index = 0; index < 10'000; ++index) {
     const std::string name = fmt::format("job{}", index);
-    manifests += pod_manifest(name, name, fmt::format("root.gone{}", index % 20), "1", "rota/run-for: 5s");
+    manifests += pod_manifest(name, name, fmt::format("root.gone{}", index % 1000), "1", "rota/run-for: 5s");
   }
   Served served(manifests);
   served.world.run_until(3s);
   const std::string running = R"(yunikorn_scheduler_application_total{state="running"})";
   const std::string cores = R"(yunikorn_queue_resource{queue="root",resource="vcore",state="allocated"})";
   const std::string busy = served.get("/metrics").body;
-  EXPECT_EQ(metric(busy, running), "200");
-  EXPECT_EQ(std::stod(metric(busy, cores)), 200'000);
+  EXPECT_EQ(metric(busy, running), "10000");
+  EXPECT_EQ(std::stod(metric(busy, cores)), 10'000'000);
   EXPECT_EQ(metric(busy, R"(rota_queue_wait_seconds_count{queue="root.gone7"})"), "10");
   EXPECT_EQ(busy.find("job"), std::string::npos);
 
@@ -137,8 +138,8 @@ TEST(Metrics, AnIdleClusterReadsZeroAndKeepsNoSeriesOfARemovedQueue) {
 
   served.restart();
   const std::string allocated = R"(yunikorn_scheduler_container_allocation_attempt_total{state="allocated"})";
-  EXPECT_EQ(metric(served.get("/ws/v1/metrics").body, allocated), "200");
-  EXPECT_EQ(metric(served.get("/metrics?at=2026-01-01T00:00:03Z").body, running), "200");
+  EXPECT_EQ(metric(served.get("/ws/v1/metrics").body, allocated), "10000");
+  EXPECT_EQ(metric(served.get("/metrics?at=2026-01-01T00:00:03Z").body, running), "10000");
 }
 
 TEST(Metrics, QueuesWhoseNamesCollideShareASeries) {
