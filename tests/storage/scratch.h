@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -9,29 +8,13 @@
 #include <string_view>
 
 #include "storage/files.h"
+#include "tools/files/scratch_directory.h"
 
 // Directories for tests, and ways to damage what is in them.
 
 namespace rota {
 
-class Scratch {
- public:
-  Scratch() {
-    std::string pattern = std::filesystem::temp_directory_path() / "rota-test-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
-    root_ = pattern;
-  }
-  Scratch(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    std::filesystem::remove_all(root_, ignored);
-  }
-
-  std::filesystem::path operator/(std::string_view name) const { return root_ / name; }
-
- private:
-  std::filesystem::path root_;
-};
+using Scratch = ScratchDirectory;
 
 // Every file's bytes and every folder, by relative path.
 inline std::map<std::string, std::string> contents_of(const std::filesystem::path& root) {

@@ -2,9 +2,9 @@
 
 #include "engine/objects/quantity.h"
 #include "tools/cli/command.h"
-#include "tools/cli/scratch_directory.h"
 #include "tools/daemon/daemon.h"
 #include "tools/daemon/stop_signals.h"
+#include "tools/files/scratch_directory.h"
 #include "tools/http/listen_address.h"
 #include "tools/kubernetes/operator_log.h"
 

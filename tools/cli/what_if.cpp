@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/config/configuration_reader.h"
-#include "tools/cli/scratch_directory.h"
 #include "tools/cli/terminal_output.h"
+#include "tools/files/scratch_directory.h"
 #include "tools/simulator/what_if/what_if.h"
 
 namespace rota {

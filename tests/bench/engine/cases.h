@@ -30,6 +30,7 @@ std::string run_competing_gangs();
 
 // footprint.cpp
 std::string measure_footprint();
+std::string decide_beside_snapshots();
 std::string replay_long_log();
 
 }  // namespace rota::bench

@@ -108,8 +108,8 @@ metadata:
 spec: {{schedulerName: yunikorn, restartPolicy: Never, containers: [{{name: main, image: work, resources: {{requests: {{cpu: 1}}}}}}]}})",
                              gang, 60 + gang % 30);
   }
-  const Scratch directory;
-  LogWriter writer(directory.path() / "data");
+  const ScratchDirectory directory;
+  LogWriter writer(directory / "data");
   SimulatedCluster cluster(read_script({{"gangs.yaml", manifests}}, "yunikorn"), kVirtualStart);
   Connection connection(cluster, 1);
   Simulation simulation(connection, {});

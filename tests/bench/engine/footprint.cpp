@@ -1,6 +1,10 @@
 #include <fmt/core.h>
-#include <malloc.h>
+#include <jemalloc/jemalloc.h>
 
+#include <future>
+
+#include "engine/projector/invariants.h"
+#include "replay/log/follower.h"
 #include "tests/bench/engine/cases.h"
 #include "tests/bench/engine/rig.h"
 
@@ -35,8 +39,13 @@ void end_all_pods(Rig& rig) {
 }
 
 double heap_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
+  std::uint64_t epoch = 0;
+  std::size_t bytes = 0;
+  std::size_t size = sizeof bytes;
+  require(mallctl("epoch", nullptr, nullptr, &epoch, sizeof epoch) == 0 &&
+              mallctl("stats.allocated", &bytes, &size, nullptr, 0) == 0,
+          "jemalloc keeps no statistics");
+  return static_cast<double>(bytes);
 }
 
 }  // namespace
@@ -51,6 +60,36 @@ std::string measure_footprint() {
   return fmt::format("{:.0f} bytes for each live pod in a copy of the state", (heap_bytes() - before) / kPods);
 }
 
+std::string decide_beside_snapshots() {
+  constexpr int kRounds = 3;
+  Rig rig({});
+  start_pods(rig, 150'000);
+  const Follower follower(rig.writer());
+  follower.read([](const State&) {});
+  const Shared shape(shape_of(100, 128));
+  std::vector<double> times;
+  const Stopwatch watch;
+  for (int round = 0; round < kRounds; ++round) {
+    const std::uint64_t snapshots = rig.writer().statistics().snapshots;
+    rig.feed({Observed{rig.pod("probe", "root.probes", shape)}});
+    std::future<bool> upkeep = std::async(std::launch::async, [&] {
+      return follower.read([&](const State& state) {
+        rig.writer().snapshot(state);
+        return check_invariants(state).empty();
+      });
+    });
+    while (upkeep.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
+      rig.advance(std::chrono::milliseconds(1));
+      times.push_back(rig.feed({Observed{rig.pod("probe", "root.probes", shape)}}) * 1e3);
+    }
+    require(upkeep.get() && rig.writer().statistics().snapshots > snapshots, "no sound snapshot was taken");
+  }
+  std::ranges::sort(times);
+  return fmt::format(
+      "{:.2f} s for a snapshot and a check; meanwhile a pod takes {:.2f} ms at the median, {:.1f} ms at most",
+      watch.seconds() / kRounds, times[times.size() / 2], times.back());
+}
+
 std::string replay_long_log() {
   constexpr Seq kEvents = 10'000'000;
   constexpr int kLivePods = 150'000;
@@ -62,6 +101,7 @@ std::string replay_long_log() {
   const auto log_bytes_per_pod = rig.writer().size_on_disk() / rig.state().totals.pods_allocated;
   // Worse than any crash: the tail is longer than the interval between snapshots, and holds every live pod.
   rig.writer().snapshot(rig.state());
+  const Seq snapshot_seq = rig.state().seq;
   start_pods(rig, kLivePods);
 
   const Stopwatch from_tail;
@@ -75,9 +115,10 @@ std::string replay_long_log() {
   const Stopwatch from_start;
   const Seq replayed = rig.writer().reader().state_at(std::nullopt, /*from_start=*/true).seq;
   return fmt::format(
-      "{:.0f} events/s from the start; state rebuilt in {:.2f} s from a snapshot, {:.2f} s from a tail of 600,000 "
-      "events; {} bytes of log for a pod's life",
-      static_cast<double>(replayed) / from_start.seconds(), snapshot_seconds, tail_seconds, log_bytes_per_pod);
+      "{:.0f} events/s from the start; state rebuilt in {:.2f} s from a snapshot, {:.2f} s from a tail of {} events; "
+      "{} bytes of log for a pod's life",
+      static_cast<double>(replayed) / from_start.seconds(), snapshot_seconds, tail_seconds, replayed - snapshot_seq,
+      log_bytes_per_pod);
 }
 
 }  // namespace rota::bench

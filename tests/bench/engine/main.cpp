@@ -50,6 +50,7 @@ std::vector<Case> all_cases() {
           {"preemption/take-back", take_back_guarantee},
           {"preemption/idle", idle_beside_pods_that_cannot_preempt},
           {"memory", measure_footprint},
+          {"snapshot", decide_beside_snapshots},
           {"replay", replay_long_log}};
 }
 

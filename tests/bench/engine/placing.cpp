@@ -68,6 +68,7 @@ std::string place_under_churn() {
   std::vector<Shared<PodShape>> shapes;
   shapes.reserve(kSizes);
   for (int size = 0; size < kSizes; ++size) shapes.emplace_back(shape_of(100 + size * 3, 256 + random() % 8000));
+  std::vector<std::string> uids;
   const auto fill_up = [&] {
     std::vector<Input> pods;
     const Usage& root = rig.state().find_queue(kRootQueue)->usage;
@@ -75,7 +76,9 @@ std::string place_under_churn() {
       const Shared<PodShape>& shape = shapes[random() % kSizes];
       const unsigned app = random() % 50;
       asked += shape->request.vcore();
-      pods.emplace_back(Observed{rig.pod(fmt::format("app-{}", app), fmt::format("root.q{}", app % 10), shape)});
+      PodObject pod = rig.pod(fmt::format("app-{}", app), fmt::format("root.q{}", app % 10), shape);
+      uids.push_back(pod.meta.uid);
+      pods.emplace_back(Observed{std::move(pod)});
     }
     return pods;
   };
@@ -85,13 +88,14 @@ std::string place_under_churn() {
   for (int round = 0; round < kRounds; ++round) {
     rig.advance(std::chrono::milliseconds(100));
     rig.feed(rig.answers());
-    std::vector<const Pod*> holding = rig.state().pods_in_log_order();
-    std::erase_if(holding, [](const Pod* pod) { return pod->node == nullptr; });
-    std::ranges::shuffle(holding, random);
     std::vector<Input> endings;
     endings.reserve(kPodsPerRound);
-    for (int index = 0; index < kPodsPerRound; ++index) {
-      endings.emplace_back(Rig::sighting(*holding.at(index), PodPhase::Succeeded, true));
+    while (endings.size() < kPodsPerRound) {
+      std::swap(uids[random() % uids.size()], uids.back());
+      const Pod& pod = *rig.state().find_pod(uids.back());
+      if (pod.node == nullptr) continue;
+      endings.emplace_back(Rig::sighting(pod, PodPhase::Succeeded, true));
+      uids.pop_back();
     }
     seconds += rig.feed(std::move(endings));
     seconds += rig.feed(fill_up());

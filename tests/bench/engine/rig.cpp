@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <random>
 #include <thread>
 
@@ -25,17 +24,6 @@ NodeObject make_node(int index) {
 }
 
 }  // namespace
-
-Scratch::Scratch() {
-  std::string pattern = std::filesystem::temp_directory_path() / "rota-bench-XXXXXX";
-  require(mkdtemp(pattern.data()) != nullptr, "cannot make a temporary directory");
-  path_ = pattern;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
 
 Rig::Rig(const RigOptions& options) : sync_delay_(options.sync_delay) {
   loop_ = std::make_unique<Loop>(writer_.recover(), LoopOptions{.max_unanswered_binds = SIZE_MAX}, pipeline_,
@@ -115,10 +103,6 @@ void Rig::perform(std::vector<Effect> effects) {
 
 PodShape shape_of(Amount millicores, Amount mebibytes) {
   return {.request = {{kVcore, millicores}, {kMemory, mebibytes * kMebibyte}, {kPods, 1}}};
-}
-
-void require(bool condition, const std::string& what) {
-  if (!condition) throw std::runtime_error(what);
 }
 
 }  // namespace rota::bench

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +7,8 @@
 #include "engine/loop/loop.h"
 #include "replay/log/commit_pipeline.h"
 #include "replay/log/log_writer.h"
+#include "tests/bench/require.h"
+#include "tools/files/scratch_directory.h"
 
 namespace rota::bench {
 
@@ -17,19 +18,6 @@ class Stopwatch {
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-// A new directory, removed at the end.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
 };
 
 struct RigOptions {
@@ -66,8 +54,8 @@ class Rig : private Log, private Cluster {
   void perform(std::vector<Effect> effects) override;
 
   Duration sync_delay_;
-  Scratch directory_;
-  LogWriter writer_{directory_.path() / "data"};
+  ScratchDirectory directory_;
+  LogWriter writer_{directory_ / "data"};
   std::unique_ptr<Loop> loop_;
   Time now_ = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
   std::vector<Ticket> unanswered_;
@@ -78,7 +66,5 @@ class Rig : private Log, private Cluster {
 };
 
 PodShape shape_of(Amount millicores, Amount mebibytes);
-// Throws if a benchmark did not do the work that it claims.
-void require(bool condition, const std::string& what);
 
 }  // namespace rota::bench

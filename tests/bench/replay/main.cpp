@@ -14,7 +14,8 @@
 #include <cstdio>
 
 #include "tests/bench/replay/busy_cluster.h"
-#include "tests/storage/scratch.h"
+#include "tests/bench/require.h"
+#include "tools/files/scratch_directory.h"
 
 namespace rota {
 namespace {
@@ -22,17 +23,13 @@ namespace {
 constexpr int kRuns = 3;
 constexpr int kMillisecondsBetweenRounds = 50;
 
-void require(bool condition, const std::string& what) {
-  if (!condition) throw std::runtime_error(what + " failed");
-}
-
 // Sends the number of applications once the log is long enough, and goes on until the channel is closed.
 void write_log(const std::filesystem::path& data, Seq events, int channel) {
   LogWriter log(data);
   BusyCluster cluster(log);
   while (cluster.last_seq() < events) cluster.play_round();
   const std::size_t rounds = cluster.rounds();
-  require(write(channel, &rounds, sizeof rounds) == sizeof rounds, "reporting");
+  require(write(channel, &rounds, sizeof rounds) == sizeof rounds, "cannot report the number of rounds");
   for (pollfd closed{channel, POLLIN}; poll(&closed, 1, kMillisecondsBetweenRounds) == 0;) cluster.play_round();
 }
 
@@ -44,7 +41,7 @@ struct Measure {
 
 Measure run_once(std::vector<std::string> words) {
   std::array<int, 2> ends{};
-  require(pipe(ends.data()) == 0, "pipe");
+  require(pipe(ends.data()) == 0, "cannot make a pipe");
   const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child == 0) {
@@ -63,7 +60,7 @@ Measure run_once(std::vector<std::string> words) {
   close(ends[0]);
   int status = 0;
   rusage usage{};
-  require(wait4(child, &status, 0, &usage) == child && status == 0, "rota " + words.at(1));
+  require(wait4(child, &status, 0, &usage) == child && status == 0, "rota " + words.at(1) + " failed");
   measure.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   measure.peak_megabytes = usage.ru_maxrss / 1024;
   return measure;
@@ -99,9 +96,9 @@ void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps
 }
 
 int bench(Seq events) {
-  const Scratch scratch;
+  const ScratchDirectory scratch;
   std::array<int, 2> channel{};
-  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel.data()) == 0, "socketpair");
+  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel.data()) == 0, "cannot make a socket pair");
   // The writer is a process of its own, since a child's peak memory starts from its parent's.
   const pid_t writer = fork();
   if (writer == 0) {
@@ -111,7 +108,7 @@ int bench(Seq events) {
   }
   close(channel[1]);
   std::size_t apps = 0;
-  require(read(channel[0], &apps, sizeof apps) == sizeof apps, "writing the log");
+  require(read(channel[0], &apps, sizeof apps) == sizeof apps, "the log was not written");
   measure_all(scratch / "data", events, apps);
   close(channel[0]);
   waitpid(writer, nullptr, 0);

@@ -8,7 +8,7 @@
 
 namespace rota {
 
-// A new directory for a log that nobody asked to keep. It goes with this object.
+// A new temporary directory, which goes with this object.
 class ScratchDirectory {
  public:
   ScratchDirectory() : path_(std::filesystem::temp_directory_path() / "rota-XXXXXX") {
@@ -22,6 +22,7 @@ class ScratchDirectory {
   }
 
   const std::string& path() const { return path_; }
+  std::filesystem::path operator/(std::string_view name) const { return std::filesystem::path(path_) / name; }
 
  private:
   std::string path_;
