@@ -24,7 +24,7 @@ void add_range(Document& document, const LogInfo& info) {
 }
 
 int run_info(const Arguments& arguments) {
-  const bool as_json = arguments.choice("output", {"table", "json"}) == "json";
+  const Rendering rendering = chosen_rendering(arguments);
   const LogReader log(arguments.text("data"));
   const DataDirectory& directory = log.view().directory;
 
@@ -46,7 +46,7 @@ int run_info(const Arguments& arguments) {
   document.add("gaps", damage ? Cell() : Cell(state.gaps));
   document.add("snapshots", list_snapshots(directory).size());
   document.add("sizeBytes", directory.size());
-  std::cout << document.render(as_json ? Rendering::Json : Rendering::Table) << std::flush;
+  std::cout << document.render(rendering) << std::flush;
   if (damage) std::rethrow_exception(damage);
   return 0;
 }

@@ -79,4 +79,8 @@ Flag table_or_json_flag() { return {"output", "FORM", "table or json", "table"};
 
 Flag limit_flag() { return {"limit", "ROWS", "The most rows in a table, or all", std::string(kDefaultRowLimit)}; }
 
+audit::Rendering chosen_rendering(const Arguments& arguments) {
+  return arguments.choice("output", {"table", "json"}) == "json" ? audit::Rendering::Json : audit::Rendering::Table;
+}
+
 }  // namespace rota

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "replay/audit/document.h"
 #include "replay/audit/reports.h"
 #include "tools/cli/command.h"
 
@@ -14,5 +15,8 @@ Command report_command(Command command, std::function<ReportParameters(const Arg
 Flag at_flag();
 Flag table_or_json_flag();
 Flag limit_flag();
+
+// What table_or_json_flag() was given.
+audit::Rendering chosen_rendering(const Arguments& arguments);
 
 }  // namespace rota

@@ -60,7 +60,7 @@ void print_result(TerminalOutput& output, std::string_view text) {
 }
 
 int run_verify(const Arguments& arguments) {
-  const bool as_json = arguments.choice("output", {"table", "json"}) == "json";
+  const Rendering rendering = chosen_rendering(arguments);
   const std::optional<NotedHead> noted = noted_head(arguments);
   const LogReader log(arguments.text("data"));
   std::optional<std::vector<PodObject>> dump;
@@ -88,7 +88,7 @@ int run_verify(const Arguments& arguments) {
     }
   }
   document.add("result", faults.empty() ? "ok" : "failed");
-  print_result(output, document.render(as_json ? Rendering::Json : Rendering::Table));
+  print_result(output, document.render(rendering));
   for (const std::string& fault : faults) output.remark(fault);
   return faults.empty() ? 0 : 1;
 }

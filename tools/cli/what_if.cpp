@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/config/configuration_reader.h"
+#include "tools/cli/report_command.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/scratch_directory.h"
 #include "tools/simulator/what_if/what_if.h"
@@ -13,7 +14,7 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
                       const std::optional<QueuesFileRead>& queues) {
   if (!arguments.operands().empty()) throw UsageError("--from-log takes the place of the files of manifests");
   if (arguments.has("restart-at")) throw UsageError("--restart-at cannot go with --from-log");
-  const bool json = arguments.choice("output", {"table", "json"}) == "json";
+  const audit::Rendering rendering = chosen_rendering(arguments);
   const what_if::Scenario scenario{queues, options, !arguments.has("completing-timeout"), arguments.duration("until")};
   if (queues) read_queues_file(queues->text, queues->name);
   const LogReader recorded(arguments.text("from-log"));
@@ -32,7 +33,7 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
   TerminalOutput output("simulate", false);
   try {
     const audit::Document comparison = what_if::play_again(recorded, scenario, log, output);
-    output.write(comparison.render(json ? audit::Rendering::Json : audit::Rendering::Table));
+    output.write(comparison.render(rendering));
   } catch (const OutputEnded&) {
     return 0;
   }
