@@ -32,7 +32,8 @@ Command backup_command() {
           .usage = "--data DIR --to DIR",
           .details =
               "Every frame is checked as it is copied. If --to holds an earlier backup of the same log, only what\n"
-              "is new is added. To restore, start 'rota serve' on a copy of the backup.",
+              "is new is added. To restore, back the backup up to an empty directory, and run 'rota repair\n"
+              "--gap-above' there before 'rota serve', so that no sequence number is used twice.",
           .flags = {{"data", "DIR", "The data directory"},
                     {"to", "DIR", "A new or empty directory, or an earlier backup of this log"}},
           .run = run_backup};

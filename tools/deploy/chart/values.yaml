@@ -20,7 +20,7 @@ observe: false
 # More than one gives standbys, each with a log of its own.
 replicaCount: 1
 
-# Further flags of `rota serve`, such as --retain-age=90d.
+# Further flags of `rota serve`, such as [--retain-age=90d, --archive=/var/lib/rota/archive].
 extraArgs: []
 
 persistence:
