@@ -3,17 +3,14 @@
 #include "replay/audit/export_rows.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/text.h"
+#include "replay/views/queues.h"
 
 namespace rota::audit {
 namespace {
 
-bool is_under(std::string_view path, std::string_view ancestor) {
-  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '.');
-}
-
 std::string full_path(std::string_view queue) {
   const std::string path = lower_case(queue);
-  return is_under(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
+  return is_in_subtree(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
 }
 
 bool is_before(Seq seq, Time time, const Point& point) {
@@ -65,7 +62,8 @@ class Exporter : public EventListener {
   bool matches(const Subject& subject) const {
     if (subject.instance == AppId::None) return !has_filter();
     return (!options_.app || subject.application == *options_.app) &&
-           (!options_.queue || is_under(subject.queue, queue_)) && (!options_.user || subject.user == *options_.user);
+           (!options_.queue || is_in_subtree(subject.queue, queue_)) &&
+           (!options_.user || subject.user == *options_.user);
   }
 
   RowStamp stamp(const State& state, Seq seq) {

@@ -5,6 +5,7 @@
 
 #include "engine/objects/names.h"
 #include "engine/objects/text.h"
+#include "replay/views/queues.h"
 #include "replay/views/units.h"
 
 namespace rota {
@@ -16,10 +17,6 @@ std::optional<AppFilter> state_filter(std::string_view name, bool active_only) {
   const std::optional<AppState> state = named_in_any_case<AppState>(name);
   if (!state || (active_only && is_finished(*state))) return std::nullopt;
   return [=](const App& app) { return state == AppState::Running ? counts_as_running(app.state) : app.state == state; };
-}
-
-bool is_within(std::string_view path, std::string_view ancestor) {
-  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '.');
 }
 
 }  // namespace
@@ -69,7 +66,7 @@ AppFilter search_filter(const Call& call) {
   const std::string queue = call.text("queue").empty() ? "" : queue_path_from(call.text("queue"));
   return [in_state = *in_state, queue, words = lower_case(call.text("search"))](const App& app) {
     const auto has_words = [&](std::string_view text) { return lower_case(text).find(words) != std::string::npos; };
-    return in_state(app) && (queue.empty() || is_within(app.queue_path, queue)) &&
+    return in_state(app) && (queue.empty() || is_in_subtree(app.queue_path, queue)) &&
            (words.empty() || has_words(app.spec->id) || has_words(app.spec->user) || has_words(app.queue_path));
   };
 }
