@@ -10,6 +10,7 @@ namespace {
 
 void extend_history(State& state) {
   const Duration interval = state.scheduler.history_interval;
+  ROTA_CHECK(interval > Duration::zero(), "the history interval is not positive");
   const HistoryRow row{.start = state.time - state.time.time_since_epoch() % interval,
                        .running_apps = state.running_apps(),
                        .running_pods = state.real_pods.holding(),
@@ -56,7 +57,9 @@ void end_frame(State& state, std::string_view pod_watch_version) {
 }
 
 Time billed_until(const Pod& pod, const PodMoved& move, Time now) {
-  return move.late && move.cluster_time ? std::clamp(*move.cluster_time, pod.accrued_until, now) : now;
+  if (!move.late || !move.cluster_time) return now;
+  ROTA_CHECK(pod.accrued_until <= now, "pod " + qualified_name(pod.spec) + " has usage in the future");
+  return std::clamp(*move.cluster_time, pod.accrued_until, now);
 }
 
 UsageKind usage_kind(const Pod& pod) {

@@ -50,6 +50,7 @@ void expire(State& state, const App& app) {
 void fold(State& state, const AppSubmitted& event) {
   const AppId id{state.seq};
   App& app = state.apps.try_emplace(state.apps.end(), id)->second;
+  ROTA_CHECK(app.id == AppId::None && id != AppId::None, "an application's id is taken");
   app.id = id;
   app.spec = event.spec;
   app.queue_path = event.queue;

@@ -28,6 +28,7 @@ void charge(State& state, Pod& pod) {
 Pod& create_pod(State& state, ShapeId shape, const PodSpec& spec) {
   const PodId id{state.seq};
   Pod& pod = state.pods[id];
+  ROTA_CHECK(pod.id == PodId::None && id != PodId::None, "a pod's id is taken");
   pod.id = id;
   pod.shape_id = shape;
   pod.spec = spec;
@@ -83,6 +84,7 @@ void update_record(Pod& pod, const PodMoved& event, Time now) {
 void fold(State& state, const ShapeDefined& event) {
   const ShapeId id{state.seq};
   Shape& shape = state.shapes[id];
+  ROTA_CHECK(shape.id == ShapeId::None && id != ShapeId::None, "a shape's id is taken");
   shape.id = id;
   shape.spec = event.shape;
 }

@@ -22,6 +22,14 @@ void list_holder(Node& node, const Pod& pod, Entry entry) {
   }
 }
 
+// Its product with any span of time must fit an Amount.
+void check_size(const Resources& request) {
+  constexpr Amount kLargestRequest = Amount{1} << 64;
+  request.for_each([](std::string_view, Amount amount) {
+    ROTA_CHECK(amount >= -kLargestRequest && amount <= kLargestRequest, "a request is out of range");
+  });
+}
+
 void open_accounts(App& app) {
   for (Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
     app.accounts.push_back(&queue->usage);
@@ -133,7 +141,7 @@ void link_pod(State& state, Pod& pod, Entry entry) {
 void use_shape(State& state, Pod& pod, Entry entry) {
   if (entry == Entry::In) {
     pod.shape = &existing(state.shapes, pod.shape_id, "shape");
-    ++pod.shape->live_pods;
+    if (++pod.shape->live_pods == 1) check_size(pod.request());
     return;
   }
   if (--pod.shape->live_pods == 0) state.shapes.erase(pod.shape_id);

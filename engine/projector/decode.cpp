@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <any>
+#include <cstring>
 #include <limits>
 #include <unordered_map>
 
@@ -38,6 +39,10 @@ class Buffer {
   std::vector<char> bytes_;
 };
 
+// Far beyond any real value, and small enough that the fold's sums and differences cannot overflow.
+constexpr std::int64_t kFarthestTime = std::int64_t{1} << 52;
+constexpr Amount kLargestAmount = Amount{1} << 120;
+
 template <wire::Scalar T>
 T from_stored(wire::Stored<T> value) {
   if constexpr (wire::NamedEnum<T>) {
@@ -47,6 +52,7 @@ T from_stored(wire::Stored<T> value) {
     }
   }
   if constexpr (std::same_as<T, Time>) {
+    if (value < -kFarthestTime || value > kFarthestTime) throw InputError("a time is out of range");
     return Time(Duration(value));
   } else {
     return static_cast<T>(value);
@@ -58,7 +64,11 @@ Resources unpack(const wire::PackedResources& packed) {
   if (packed.memory) resources.set(kMemory, *packed.memory);
   if (packed.pods) resources.set(kPods, *packed.pods);
   if (packed.vcore) resources.set(kVcore, *packed.vcore);
-  for (const wire::NamedAmount& other : packed.others) resources.set(other.name, Amount{other.high} << 64 | other.low);
+  for (const wire::NamedAmount& other : packed.others) {
+    const Amount amount = Amount{other.high} << 64 | other.low;
+    if (amount < -kLargestAmount || amount > kLargestAmount) throw InputError("an amount is out of range");
+    resources.set(other.name, amount);
+  }
   return resources;
 }
 
@@ -127,7 +137,9 @@ class Decoder {
       // It is shorter if the enum has grown since.
       const auto& counts = *static_cast<const flatbuffers::Vector<std::int64_t>*>(stored);
       if (counts.size() > value.size()) throw InputError("there are counts for states that this release does not know");
-      for (flatbuffers::uoffset_t index = 0; index < counts.size(); ++index) value[index] = counts[index];
+      // The verifier does not see to the alignment of a vector's elements.
+      std::memcpy(value.data(), counts.Data(), counts.size() * sizeof(std::int64_t));
+      for (std::int64_t& count : value) count = flatbuffers::EndianScalar(count);
     } else {
       const auto& elements = *static_cast<const Elements*>(stored);
       value.resize(elements.size());

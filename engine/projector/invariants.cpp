@@ -95,7 +95,7 @@ void check_totals(const State& state, Faults& faults) {
   };
   const Totals& totals = state.totals;
   expect(totals.apps_entered[index_of(AppState::New)] ==
-             std::accumulate(state.apps_by_state.begin(), state.apps_by_state.end(), std::int64_t{0}),
+             std::accumulate(state.apps_by_state.begin(), state.apps_by_state.end(), Amount{0}),
          "the applications by state do not add up to those ever submitted");
   expect(totals.pods_allocated >= state.real_pods.holding(), "more pods hold a node than were ever allocated");
   const HistoryRow last = state.history.empty() ? HistoryRow() : state.history.back();

@@ -193,6 +193,18 @@ TEST(Codec, ReadsWhatGeneratedCodeWritesAndRefusesWhatItDoesNotKnow) {
   EXPECT_THROW(decode_frame(""), InputError);
 }
 
+TEST(Codec, RefusesTimesAndAmountsThatWouldOverflow) {
+  const auto through_the_log = [](Time time, Amount memory) {
+    return decode_frame(encode_frame({.time = time, .events = {NodeAdded{{.allocatable = {{kMemory, memory}}}}}}));
+  };
+  const Time last = *parse_time("9999-12-31T23:59:59Z") + *parse_duration("2562047h");
+  EXPECT_EQ(through_the_log(last, Amount{1} << 110).time, last);
+  EXPECT_THROW(through_the_log(Time::max(), 1), InputError);
+  EXPECT_THROW(through_the_log(Time::min(), 1), InputError);
+  EXPECT_THROW(through_the_log(last, Amount{1} << 126), InputError);
+  EXPECT_THROW(through_the_log(last, -(Amount{1} << 126)), InputError);
+}
+
 TEST(Codec, DamagedBytesAreReadOrRefused) {
   const std::string intact = encode_frame(frame_of_every_event(1));
   Random random(1);

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <limits>
+
+#include "engine/model/check.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "engine/projector/recount.h"
@@ -190,6 +193,45 @@ TEST(Invariants, SumsHoldAfterEveryEvent) {
 TEST(Invariants, FindEveryWrongSumAndLink) { expect_each_is_found(kWrongSums); }
 
 TEST(Invariants, FindEveryBrokenRule) { expect_each_is_found(kBrokenRules); }
+
+TEST(Invariants, AddUpCountsOfAnySize) {
+  Busy busy;
+  busy.state.totals.apps_entered[index_of(AppState::Expired)] = std::numeric_limits<std::int64_t>::max();
+  EXPECT_EQ(check_invariants(decode_snapshot(encode_snapshot(busy.state))),
+            std::vector<std::string>{"the applications by state do not add up to those ever submitted"});
+}
+
+void apply_next(State& state, std::vector<Event> events) {
+  apply(state, Frame{.first_seq = state.seq + 1, .events = std::move(events)});
+}
+
+TEST(Fold, RefusesAnIdThatIsTaken) {
+  const std::vector<std::pair<Seq, Event>> cases{{index_of(kNode), NodeAdded{{.name = "n2"}}},
+                                                 {index_of(kShape), ShapeDefined{}},
+                                                 {index_of(kJob), AppSubmitted{}},
+                                                 {index_of(kRunning), PodAdded{kJob, kShape, pod_named("new")}}};
+  for (const auto& [id, event] : cases) {
+    Busy busy;
+    busy.state.seq = id - 1;
+    EXPECT_THROW(apply_next(busy.state, {event}), InvariantViolation) << event_name(event);
+  }
+}
+
+TEST(Fold, RefusesWhatItCannotComputeWith) {
+  Busy without_interval;
+  without_interval.state.scheduler.history_interval = {};
+  EXPECT_THROW(apply_next(without_interval.state, {ConfigRefused{}}), InvariantViolation);
+
+  Busy billed_ahead;
+  billed_ahead.running.accrued_until += Duration(1);
+  const PodMoved late{.pod = kRunning, .to = PodState::Succeeded, .cluster_time = Time(), .late = true};
+  EXPECT_THROW(apply_next(billed_ahead.state, {late}), InvariantViolation);
+
+  Busy busy;
+  const ShapeDefined huge{Shared(PodShape{.request = {{kMemory, Amount{1} << 65}}})};
+  const PodAdded pod{kJob, ShapeId{busy.state.seq + 1}, pod_named("new")};
+  EXPECT_THROW(apply_next(busy.state, {huge, pod}), InvariantViolation);
+}
 
 }  // namespace
 }  // namespace rota
