@@ -18,6 +18,10 @@ constexpr long kConnectMilliseconds = 10'000;
 // Less than it takes to notice a dead watch, so the writes that follow do not wait on a connection that died with it.
 constexpr long kLongestIdleSeconds = 20;
 constexpr curl_off_t kLongestRetryAfterSeconds = 600;
+// About once in a thousand long HTTP/2 replies, libcurl 7.88 has read the end but says so only when it is next called.
+// So a wait after any traffic is short, and waits grow long only while they find nothing.
+constexpr Duration kFirstSecondLook = std::chrono::milliseconds(10);
+constexpr int kSecondLookGrowth = 8;
 
 using Multi = std::unique_ptr<void, void (*)(void*)>;
 
@@ -46,8 +50,8 @@ std::string part_of(CURLU* url, CURLUPart part) {
 
 class ApiConnection::Transfer {
  public:
-  Transfer(const ApiConnection& connection, Tag tag, ApiRequest request, std::shared_ptr<const Credential> credential)
-      : tag_(tag), request_(std::move(request)), credential_(std::move(credential)) {
+  Transfer(ApiConnection& connection, Tag tag, ApiRequest request, std::shared_ptr<const Credential> credential)
+      : connection_(connection), tag_(tag), request_(std::move(request)), credential_(std::move(credential)) {
     if (!easy_) throw std::bad_alloc();
     set(CURLOPT_PRIVATE, this);
     set(CURLOPT_NOSIGNAL, 1L);
@@ -58,7 +62,7 @@ class ApiConnection::Transfer {
     set(CURLOPT_CONNECTTIMEOUT_MS, kConnectMilliseconds);
     set(CURLOPT_TIMEOUT_MS, std::max(1L, static_cast<long>(request_.timeout.count())));
     set(CURLOPT_WRITEFUNCTION, &receive);
-    set(CURLOPT_WRITEDATA, &body_);
+    set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_URL, (connection.base_url_ + request_.path).c_str());
     if (!connection.connect_to_.empty()) {
       append(connect_to_, connection.connect_to_);
@@ -89,8 +93,10 @@ class ApiConnection::Transfer {
  private:
   using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
-  static std::size_t receive(char* data, std::size_t /*one*/, std::size_t size, void* body) {
-    static_cast<std::string*>(body)->append(data, size);
+  static std::size_t receive(char* data, std::size_t /*one*/, std::size_t size, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    transfer.body_.append(data, size);
+    transfer.connection_.until_second_look_ = kFirstSecondLook;
     return size;
   }
 
@@ -138,6 +144,7 @@ class ApiConnection::Transfer {
     set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
+  ApiConnection& connection_;
   Tag tag_;
   ApiRequest request_;
   std::shared_ptr<const Credential> credential_;
@@ -175,6 +182,7 @@ void ApiConnection::start(Tag tag, ApiRequest request) {
     auto transfer = std::make_unique<Transfer>(*this, tag, std::move(request), server_.credentials().current(stop_));
     curl_multi_add_handle(multi_.get(), transfer->easy());
     transfers_.emplace(tag, std::move(transfer));
+    until_second_look_ = kFirstSecondLook;
   } catch (const InputError& error) {
     finished_.push_back({tag, {.failure = error.what()}});
   }
@@ -198,8 +206,11 @@ std::vector<ApiConnection::Finished> ApiConnection::advance() {
 }
 
 void ApiConnection::wait(Duration at_most) {
-  const Duration bounded = std::min<Duration>(at_most, std::chrono::hours(1));
-  curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(bounded.count()), nullptr);
+  constexpr Duration kLongestWait = std::chrono::hours(1);
+  const Duration bounded = std::min(at_most, transfers_.empty() ? kLongestWait : until_second_look_);
+  int ready = 0;
+  curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(bounded.count()), &ready);
+  until_second_look_ = ready > 0 ? kFirstSecondLook : std::min(until_second_look_ * kSecondLookGrowth, kLongestWait);
 }
 
 void ApiConnection::wake() {

@@ -59,6 +59,7 @@ class ApiConnection {
   std::unique_ptr<void, void (*)(void*)> multi_;
   std::map<Tag, std::unique_ptr<Transfer>> transfers_;
   std::vector<Finished> finished_;
+  Duration until_second_look_{};
   std::stop_callback<Waker> on_stop_;
 };
 
