@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 
 namespace rota {
@@ -25,12 +26,23 @@ void copy_character(const char*& next, const char* end, std::string& out) {
   }
 }
 
+// Whether none of eight bytes is a control, a quote, a backslash or above 127. Each of those sets a top bit here.
+bool are_plain(const char* bytes) {
+  constexpr std::uint64_t kEach = 0x0101'0101'0101'0101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  const std::uint64_t marks =
+      word | (word - kEach * ' ') | ((word ^ kEach * '"') - kEach) | ((word ^ kEach * '\\') - kEach);
+  return (marks & kEach * 0x80) == 0;
+}
+
 void append_string(std::string_view text, std::string& out) {
   out += '"';
   const char* next = text.data();
   const char* const end = next + text.size();
   while (next != end) {
     const char* const run = next;
+    while (end - next >= 8 && are_plain(next)) next += 8;
     // A byte above 127 is negative here, and so ends the run too.
     while (next != end && static_cast<signed char>(*next) >= ' ' && *next != '"' && *next != '\\') ++next;
     out.append(run, next - run);

@@ -33,6 +33,19 @@ TEST(JsonWriter, EscapesTextAndReplacesWhatIsNotUtf8) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(json_of(text), expected);
 }
 
+TEST(JsonWriter, TreatsEachByteAlikeWhereverItStands) {
+  for (int byte = 0; byte < 256; ++byte) {
+    const std::string alone(1, static_cast<char>(byte));
+    const std::string written = json_of(alone).substr(1, json_of(alone).size() - 2);
+    for (std::size_t before = 0; before <= 16; ++before) {
+      const auto padded = [before](const std::string& text) {
+        return std::string(before, 'a').append(text).append(9, 'z');
+      };
+      ASSERT_EQ(json_of(padded(alone)), '"' + padded(written) + '"') << byte << " after " << before;
+    }
+  }
+}
+
 TEST(JsonWriter, WritesNumbersExactly) {
   EXPECT_EQ(json_of(Amount{7} << 64), "129127208515966861312");
   EXPECT_EQ(json_of(INT64_MIN), "-9223372036854775808");
