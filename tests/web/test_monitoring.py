@@ -47,5 +47,4 @@ def test_the_alerts_and_the_dashboard_read_only_metrics_that_exist(still):
     (group,) = yaml.safe_load((MONITORING / "alerts.yaml").read_text())["groups"]
     queries = " ".join([*dashboard_queries(), *(rule["expr"] for rule in group["rules"])])
     exported = set(re.findall(r"^\w+", still.request("/metrics").text, re.MULTILINE))
-    of_a_real_cluster = {"rota_health_faults"}
-    assert set(re.findall(r"\b(?:rota|yunikorn)_\w+", queries)) - exported <= of_a_real_cluster
+    assert set(re.findall(r"\b(?:rota|yunikorn)_\w+", queries)) <= exported

@@ -30,6 +30,10 @@ LeaseOptions lease_options(const DaemonParts& parts, const LogWriter& log) {
           .log_head = [&log] { return log.last_seq(); }};
 }
 
+HealthFact connection_fact(TroubleLog& troubles) {
+  return {"API server", "The API server answers, and accepts Rota's credentials", troubles.outage()};
+}
+
 void record_gap(State& state, LogWriter& log, Time now) {
   const std::string cause = "took over the Lease from a scheduler whose events are not in this log";
   Frame frame{.first_seq = state.seq + 1, .time = now, .pod_watch_version = state.pod_watch_version};
@@ -86,6 +90,7 @@ void run_daemon(const DaemonOptions& options, const std::stop_token& stop) {
   Front front(options,
               {.data = options.data,
                .is_ready = [&] { return parts.reconciled && parts.may_schedule(); },
+               .health = [&] { return std::vector{connection_fact(parts.troubles)}; },
                .statistics = &parts.statistics,
                .now = [&] { return parts.clock.now(); }},
               parts.troubles);

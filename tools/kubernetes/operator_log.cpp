@@ -65,6 +65,11 @@ void TroubleLog::request_failed(std::string_view doing, const ApiReply& reply) {
   outage_ = text;
 }
 
+std::string TroubleLog::outage() {
+  const std::lock_guard lock(mutex_);
+  return outage_;
+}
+
 void TroubleLog::request_worked() {
   const std::lock_guard lock(mutex_);
   if (warned_.erase(std::exchange(outage_, {})) > 0) log_line(Severity::Info, "the API server answers again");

@@ -24,6 +24,8 @@ class TroubleLog {
   void request_failed(std::string_view doing, const ApiReply& reply);
   // Says that the server answers again, if it did not.
   void request_worked();
+  // Why the server is out of reach; empty if it is not.
+  std::string outage();
 
  private:
   std::mutex mutex_;

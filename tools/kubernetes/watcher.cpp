@@ -131,6 +131,7 @@ void Watcher::follow() {
       failures = 0;
     }
     if (worked && reply.ok()) {
+      outlets_.troubles.request_worked();
       // A server that is behind our version accepts the watch, and says nothing.
       if (!heard && lasted >= timeout && !server_has_our_version()) return;
       continue;

@@ -1,8 +1,7 @@
 #include "tools/kubernetes/write_sender.h"
 
-#include <thread>
-
 #include <algorithm>
+#include <thread>
 
 namespace rota {
 
@@ -76,6 +75,7 @@ void WriteSender::answer(const std::vector<ApiConnection::Finished>& finished) {
       constexpr auto kDoing = names("bind a pod", "change a pod or a volume", "set a pod's condition", "post an Event");
       outlets_.troubles.request_failed(kDoing.at(index_of(write.lane)), reply);
     }
+    if (answered.verdict == Verdict::Done) outlets_.troubles.request_worked();
     if (write.ticket != 0) answers.emplace_back(std::move(answered));
     const std::lock_guard lock(mutex_);
     queue_.finished(write.lane, now);
