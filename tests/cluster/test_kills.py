@@ -39,7 +39,7 @@ def test_no_acknowledged_event_is_lost(world, rota):
     with ThreadPoolExecutor() as pool:
         churning = pool.submit(churn, world, stopped)
         try:
-            for _ in range(KILLS):
+            for kill in range(KILLS):
                 time.sleep(chance.uniform(0.1, 0.8))
                 shown.append(rota.counts())
                 time.sleep(chance.uniform(0, 0.01))
@@ -53,6 +53,8 @@ def test_no_acknowledged_event_is_lost(world, rota):
                     if "nodeName" in each["spec"]:
                         assert allocations[uid_of(each), each["spec"]["nodeName"]] == 1, each["metadata"]["name"]
 
+                if kill % 20 == 1:  # Enough for frames that a second thread commits.
+                    world.create_all(pod(f"burst-{kill}-{index}", f"burst-{kill}", cpu="1m") for index in range(260))
                 if chance.random() < 0.3:  # Also while it starts.
                     rota.launch()
                     time.sleep(chance.uniform(0, 0.2))

@@ -117,7 +117,10 @@ void FaultyConnection::collect() {
         send(kind, std::move(input));
       } else {
         const auto delay = reply_delays_.extract(std::get<Answered>(input).ticket);
-        to_scheduler_.emplace(cluster().now() + (delay ? delay.mapped() : Duration::zero()), std::move(input));
+        const Time arrival = cluster().now() + (delay ? delay.mapped() : Duration::zero());
+        if (const std::optional<Duration> later = echo ? echo() : std::nullopt)
+          to_scheduler_.emplace(arrival + *later, input);
+        to_scheduler_.emplace(arrival, std::move(input));
       }
     }
   }

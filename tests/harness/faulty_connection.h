@@ -46,6 +46,8 @@ class FaultyConnection : public Connection {
   std::function<std::optional<Mishap>(const Action&)> mishap_of;
   // Asked about each event of a watch: whether it is delivered twice.
   std::function<bool(const Observed&)> repeats;
+  // Asked about each reply: how much later it comes again, if it does.
+  std::function<std::optional<Duration>()> echo;
 
   // Lists and events of that kind take this long from now on.
   void set_lag(Kind kind, Duration lag) { lags_.at(index_of(kind)) = lag; }

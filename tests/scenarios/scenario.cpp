@@ -58,7 +58,7 @@ class Scenario {
     }
     transcript_.add_line("");
     show("counts", "", {"apps", "running", "pending", "cumulative", "placeholders", "preempted"});
-    return {transcript_.text(), failures_};
+    return {transcript_.text(), failures_, world().frames()};
   }
 
  private:

@@ -1,5 +1,5 @@
 add_executable(rota-seeds seeds.cpp)
 target_link_libraries(rota-seeds PRIVATE rota_allocator rota_seeded)
 add_executable(rota-soak soak.cpp)
-target_link_libraries(rota-soak PRIVATE rota_allocator rota_harness rota_replay)
+target_link_libraries(rota-soak PRIVATE rota_allocator rota_harness rota_http rota_replay)
 set_target_properties(rota-seeds rota-soak PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

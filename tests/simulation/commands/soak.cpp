@@ -5,11 +5,13 @@
 #include <iostream>
 
 #include "engine/model/check.h"
-#include "replay/log/log_writer.h"
+#include "replay/log/follower.h"
 #include "tests/harness/shorthand.h"
+#include "tools/http/api.h"
 #include "tools/simulator/simulation.h"
 
-// Endless churn through the production loop and a real log, to show that memory follows what is live.
+// Endless churn through the production loop, a real log and the readers' state, to show that memory follows what is
+// live.
 
 namespace rota {
 namespace {
@@ -47,14 +49,17 @@ int soak(const std::string& directory, std::int64_t pods) {
   Connection connection(cluster);
   Simulation simulation(connection, {});
   simulation.start(log.recover(), log);
+  Api api({.data = directory, .is_ready = [] { return true; }});
+  const Follower follower(log, {api.listener()});
 
   double first = 0;
   std::int64_t round = 0;
   for (int tenth = 1; tenth <= 10; ++tenth) {
     while (simulation.state().totals.pods_released < pods * tenth / 10) {
       cluster.play(round_of(round++));
-      while (simulation.step(kVirtualStart + round * kRound)) log.snapshot_if_due(simulation.state());
+      while (simulation.step(kVirtualStart + round * kRound)) continue;
     }
+    follower.read([](const State&) {});
     if (tenth == 1) first = resident_mebibytes();
     std::cout << fmt::format("day {:3}: {:8} pods have come and gone, {:.1f} MiB resident\n", round / 24,
                              simulation.state().totals.pods_released, resident_mebibytes())

@@ -39,6 +39,9 @@ class Trial {
     world_.on_effect = [this](const Action& action) { observe(action); };
     world_.connection().mishap_of = [this](const Action& action) { return mishap_of(action); };
     world_.connection().repeats = [this](const Observed&) { return stormy_ && dice_.one_in(30); };
+    world_.connection().echo = [this] {
+      return stormy_ && dice_.one_in(30) ? std::optional(Duration(dice_.one_in(2) ? 0 : 2000)) : std::nullopt;
+    };
   }
 
   void run() {
