@@ -1,8 +1,8 @@
 #include "engine/lifecycle/pod_intake.h"
 
-#include "engine/model/prefetch.h"
-
 #include <algorithm>
+
+#include "engine/model/prefetch.h"
 
 namespace rota {
 namespace {

@@ -91,7 +91,7 @@ void Journal::commit(Log& log) {
 }
 
 std::vector<Effect> Journal::take_effects() {
-  ROTA_CHECK(frame_.events.empty(), "effects would start before their frame is durable");
+  ROTA_CHECK(frame_.events.empty(), "effects are taken before their frame is submitted");
   return std::exchange(effects_, {});
 }
 

@@ -54,7 +54,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::optional<bool> parse_boolean(std::string_view text) {
-  if (text.empty()) return std::nullopt;
+  if (text.empty()) return std::nullopt;  // As for nearly every pod.
   if (is_one_of(text, {"1", "t", "T", "true", "True", "TRUE"})) return true;
   if (is_one_of(text, {"0", "f", "F", "false", "False", "FALSE"})) return false;
   return std::nullopt;

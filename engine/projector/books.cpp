@@ -1,8 +1,8 @@
 #include "engine/projector/books.h"
 
-#include "engine/model/prefetch.h"
-
 #include <algorithm>
+
+#include "engine/model/prefetch.h"
 
 namespace rota::books {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 int sign_of(Entry entry) { return static_cast<int>(entry); }
 
 void list_holder(Node& node, const Pod& pod, Entry entry) {
-  __builtin_prefetch(node.pods.data());
+  if (!node.pods.empty()) prefetch(node.pods.front());
   const auto id = std::ranges::lower_bound(node.pod_ids, pod.id);
   const auto place = node.pods.begin() + (id - node.pod_ids.begin());
   if (entry == Entry::In) {

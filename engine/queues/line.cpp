@@ -1,8 +1,8 @@
 #include "engine/queues/line.h"
 
-#include "engine/model/prefetch.h"
-
 #include <algorithm>
+
+#include "engine/model/prefetch.h"
 
 namespace rota {
 namespace {

@@ -11,7 +11,7 @@
 namespace rota {
 
 // Writes a log's snapshots, and with each the segment of the index that ends there. Whoever uses it holds the
-// directory's lock. One thread calls the first three methods, and any may call the rest.
+// directory's lock. One thread at a time calls the first three methods, and any may call the rest.
 class Caches {
  public:
   explicit Caches(Seq interval) : interval_(interval) {}

@@ -16,8 +16,12 @@ CommitPipeline::~CommitPipeline() {
 
 void CommitPipeline::commit(const Frame& frame) {
   drain();
+  run_here([&] { log_.commit(frame); });
+}
+
+void CommitPipeline::run_here(const std::function<void()>& work) {
   try {
-    log_.commit(frame);
+    work();
   } catch (...) {
     const std::scoped_lock lock(mutex_);
     failure_ = std::current_exception();
@@ -39,7 +43,7 @@ void CommitPipeline::submit(Frame& frame) {
 }
 
 void CommitPipeline::then(std::function<void()> task) {
-  if (is_idle()) return task();
+  if (is_idle()) return run_here(task);
   enqueue(std::move(task));
 }
 

@@ -38,6 +38,7 @@ class CommitPipeline : public Log {
   using Step = std::variant<Frame, std::function<void()>>;
 
   bool is_idle();
+  void run_here(const std::function<void()>& work);
   void enqueue(Step step);
   void run();
   void take(Step& step);

@@ -35,7 +35,7 @@ struct CommitStatistics {
 
 // The one writer of a data directory. It writes nothing to a sound, existing log before the first commit, so a daemon
 // that turns out to have the wrong cluster leaves it untouched.
-// One thread calls recover() and then commit(). Any thread may call the rest.
+// One thread at a time calls recover() and then commit(). Any thread may call the rest.
 class LogWriter : public Log {
  public:
   // Creates the directory with mode 0700, or opens it, and locks it. Throws StorageError if it is locked, damaged, of

@@ -130,6 +130,7 @@ void Term::obey_settings() {
   const Labels& keys = loop_->state().config->extra;
   if (settings_ == keys) return;
   settings_ = keys;
+  pipeline_.drain();
   const LiveSettings settings = read_live_settings(keys);
   spdlog::set_level(settings.log_level);
   for (const std::string& warning : settings.warnings) log_line(Severity::Warning, warning);
