@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/python3 -B
 """What readers cost scheduling.
 
 Plays one workload on `rota serve --demo`, in turn alone and beside clients that poll the largest routes without a
@@ -8,23 +8,17 @@ rota_turn_duration_seconds. The clients run at the lowest priority, since real o
 
 import argparse
 import contextlib
-import http.client
-import json
 import multiprocessing
 import os
-import re
 import socket
 import statistics
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from multiprocessing.sharedctypes import Synchronized
-from pathlib import Path
-from typing import Any
 
-HOST = "127.0.0.1"
+from demo import HOST, Manifest, application, daemon, get, metric, nodes
+
 PARTITION = "/ws/v1/partition/default"
 LARGEST_ROUTES = ["/ws/v1/apps", f"{PARTITION}/nodes", f"{PARTITION}/applications/active", "/debug/fullstatedump"]
 LEAD_SECONDS = 8  # From the daemon's start to the first pod, for the nodes to be taken in and the clients to start.
@@ -37,38 +31,13 @@ class Round:
     replies: int
 
 
-def manifests(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+def manifests(options: argparse.Namespace) -> Iterator[Manifest]:
     settings = {"event.maxStreams": str(options.streams), "event.maxStreamsPerHost": str(options.streams)}
     yield {"kind": "ConfigMap", "metadata": {"name": "yunikorn-configs", "namespace": "yunikorn"}, "data": settings}
-    yield {
-        "kind": "Node",
-        "metadata": {"name": "node", "annotations": {"rota/count": str(options.nodes)}},
-        "status": {"allocatable": {"cpu": "64", "memory": "256Gi", "pods": "110"}},
-    }
-    container = {"name": "main", "image": "worker", "resources": {"requests": {"cpu": "100m", "memory": "64Mi"}}}
+    yield nodes(options.nodes)
     for app in range(options.apps):
         wave = LEAD_SECONDS + app * options.seconds // options.apps
-        script = {"rota/count": str(options.pods_per_app), "rota/submit-at": f"{wave}s"}
-        yield {
-            "kind": "Pod",
-            "metadata": {"name": f"app-{app}", "labels": {"applicationId": f"app-{app}"}, "annotations": script},
-            "spec": {"schedulerName": "yunikorn", "containers": [container]},
-        }
-
-
-def get(port: int, path: str) -> bytes:
-    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=600)) as connection:
-        connection.request("GET", path)
-        reply = connection.getresponse()
-        if reply.status != 200:
-            raise ConnectionError(f"{path}: {reply.status}")
-        return reply.read()
-
-
-def metric(port: int, name: str) -> float:
-    found = re.search(rf"^{re.escape(name)} (\S+)$", get(port, "/metrics").decode(), re.MULTILINE)
-    assert found, f"there is no metric {name}"
-    return float(found[1])
+        yield application(f"app-{app}", options.pods_per_app, "100m", wave)
 
 
 def poll(port: int, path: str, replies: Synchronized) -> None:
@@ -85,28 +54,9 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-@contextlib.contextmanager
-def daemon(options: argparse.Namespace, workload: Path) -> Iterator[int]:
-    with socket.create_server((HOST, 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [options.rota, "serve", "--demo", workload, "--listen", f"{HOST}:{port}"]
-    with workload.with_suffix(".log").open("w+") as log, subprocess.Popen(command, stderr=log, stdout=log) as process:
-        try:
-            while True:
-                if process.poll() is not None:
-                    raise SystemExit(Path(log.name).read_text())
-                with contextlib.suppress(ConnectionError):
-                    get(port, "/readyz")
-                    break
-                time.sleep(0.05)
-            yield port
-        finally:
-            process.terminate()
-
-
-def play(options: argparse.Namespace, workload: Path, with_readers: bool) -> Round:
+def play(options: argparse.Namespace, with_readers: bool) -> Round:
     replies = multiprocessing.Value("q", 0)
-    with daemon(options, workload) as port, contextlib.ExitStack() as readers:
+    with daemon(options.rota, manifests(options)) as (port, _), contextlib.ExitStack() as readers:
         for _ in range(options.streams if with_readers else 0):
             stream = readers.enter_context(socket.create_connection((HOST, port)))
             stream.sendall(b"GET /ws/v1/events/stream HTTP/1.1\r\n\r\n")
@@ -153,11 +103,7 @@ def main() -> None:
     ):
         parser.add_argument(f"--{name}", type=int, default=default, help=meaning)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as directory:
-        workload = Path(directory) / "workload.json"
-        items = [{"apiVersion": "v1", **each} for each in manifests(options)]
-        workload.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-        pairs = [(play(options, workload, False), play(options, workload, True)) for _ in range(options.rounds)]
+    pairs = [(play(options, False), play(options, True)) for _ in range(options.rounds)]
     alone = report("alone", [pair[0] for pair in pairs])
     beside = report("with readers", [pair[1] for pair in pairs])
     print(f"Readers cost {100 * (beside / alone - 1):+.1f}% engine time.")

@@ -1,0 +1,74 @@
+"""Runs `rota serve --demo` on a workload, and reads from it."""
+
+import contextlib
+import http.client
+import json
+import re
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+HOST = "127.0.0.1"
+
+Manifest = dict[str, Any]
+
+
+def nodes(count: int) -> Manifest:
+    return {
+        "kind": "Node",
+        "metadata": {"name": "node", "annotations": {"rota/count": str(count)}},
+        "status": {"allocatable": {"cpu": "64", "memory": "256Gi", "pods": "110"}},
+    }
+
+
+def application(name: str, pods: int, cpu: str, submit_at: int = 0) -> Manifest:
+    container = {"name": "main", "image": "worker", "resources": {"requests": {"cpu": cpu, "memory": "64Mi"}}}
+    script = {"rota/count": str(pods), "rota/submit-at": f"{submit_at}s"}
+    return {
+        "kind": "Pod",
+        "metadata": {"name": name, "labels": {"applicationId": name}, "annotations": script},
+        "spec": {"schedulerName": "yunikorn", "containers": [container]},
+    }
+
+
+def get(port: int, path: str) -> bytes:
+    with contextlib.closing(http.client.HTTPConnection(HOST, port, timeout=600)) as connection:
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        if reply.status != 200:
+            raise ConnectionError(f"{path}: {reply.status}")
+        return reply.read()
+
+
+def metric(port: int, name: str) -> float:
+    found = re.search(rf"^{re.escape(name)} (\S+)$", get(port, "/metrics").decode(), re.MULTILINE)
+    assert found, f"there is no metric {name}"
+    return float(found[1])
+
+
+@contextlib.contextmanager
+def daemon(rota: str, manifests: Iterable[Manifest]) -> Iterator[tuple[int, int]]:
+    """Gives the port and the process id, once it is ready."""
+    with socket.create_server((HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as directory:
+        workload, output = Path(directory) / "workload.json", Path(directory) / "rota.log"
+        items = [{"apiVersion": "v1", **each} for each in manifests]
+        workload.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+        command = [rota, "serve", "--demo", str(workload), "--listen", f"{HOST}:{port}"]
+        with output.open("w") as log, subprocess.Popen(command, stderr=log, stdout=log) as process:
+            try:
+                while True:
+                    if process.poll() is not None:
+                        raise SystemExit(output.read_text())
+                    with contextlib.suppress(ConnectionError):
+                        get(port, "/readyz")
+                        break
+                    time.sleep(0.05)
+                yield port, process.pid
+            finally:
+                process.terminate()
