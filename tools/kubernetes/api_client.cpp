@@ -11,7 +11,9 @@ namespace {
 
 class BlockingClient : public ApiClient {
  public:
-  BlockingClient(const ApiServer& server, std::stop_token stop) : stop_(std::move(stop)), connection_(server, stop_) {}
+  // It has one request at a time, and the server spends less on a list or a watch over HTTP/1.1.
+  BlockingClient(const ApiServer& server, std::stop_token stop)
+      : stop_(std::move(stop)), connection_(server, stop_, ApiConnection::Protocol::Http1) {}
 
   ApiReply send(const ApiRequest& request) override { return stream(request, {}); }
 

@@ -55,7 +55,8 @@ class ApiConnection::Transfer {
     if (!easy_) throw std::bad_alloc();
     set(CURLOPT_PRIVATE, this);
     set(CURLOPT_NOSIGNAL, 1L);
-    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_2TLS));
+    set(CURLOPT_HTTP_VERSION,
+        static_cast<long>(connection.protocol_ == Protocol::Http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     set(CURLOPT_PIPEWAIT, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_MAXAGE_CONN, kLongestIdleSeconds);
@@ -154,9 +155,10 @@ class ApiConnection::Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
 };
 
-ApiConnection::ApiConnection(ApiServer server, std::stop_token stop)
+ApiConnection::ApiConnection(ApiServer server, std::stop_token stop, Protocol protocol)
     : server_(std::move(server)),
       stop_(std::move(stop)),
+      protocol_(protocol),
       base_url_(server_.endpoint().server),
       multi_(new_multi()),
       on_stop_(stop_, Waker{this}) {

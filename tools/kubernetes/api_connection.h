@@ -13,8 +13,8 @@
 
 namespace rota {
 
-// Concurrent requests over one HTTP/2 connection, or over a pool where the server has only HTTP/1.1. One thread drives
-// it, by calling advance() and wait() in turn.
+// Concurrent requests over one HTTP/2 connection, or over a pool of HTTP/1.1 ones if it is told to or the server has no
+// other. One thread drives it, by calling advance() and wait() in turn.
 class ApiConnection {
  public:
   using Tag = std::uint64_t;
@@ -23,8 +23,10 @@ class ApiConnection {
     ApiReply reply;
   };
 
+  enum class Protocol : std::uint8_t { Http1, Http2 };
+
   // A request to stop ends a wait().
-  ApiConnection(ApiServer server, std::stop_token stop);
+  ApiConnection(ApiServer server, std::stop_token stop, Protocol protocol = Protocol::Http2);
   ~ApiConnection();
 
   // Sends nothing before the next advance(). Blocks only while a credential plugin runs. `tag` must not be in use.
@@ -52,6 +54,7 @@ class ApiConnection {
 
   ApiServer server_;
   std::stop_token stop_;
+  Protocol protocol_;
   std::string base_url_;
   std::string host_header_;  // These two are set only with a `tls-server-name`.
   std::string connect_to_;
