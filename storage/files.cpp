@@ -58,9 +58,9 @@ std::string File::read_all() const {
   return bytes;
 }
 
-void File::write_at_start(std::string_view bytes) const {
+void File::write_at(std::size_t offset, std::string_view bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    const ssize_t count = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
     if (count < 0) fail("write", path_);
     done += static_cast<std::size_t>(count);
   }
@@ -93,8 +93,14 @@ void replace_durably(const fs::path& path, std::string_view bytes) {
   const fs::path draft = draft_of(path);
   try {
     const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-    file.write_at_start(bytes);
-    file.sync();
+    // A commit's sync waits behind one of ours, so each must be short.
+    constexpr std::size_t kBytesPerSync = 1 << 20;
+    std::size_t done = 0;
+    do {
+      file.write_at(done, bytes.substr(done, kBytesPerSync));
+      file.sync();
+      done += kBytesPerSync;
+    } while (done < bytes.size());
   } catch (const StorageError&) {
     // On a full disk, the log needs the room.
     unlink(draft.c_str());

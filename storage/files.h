@@ -21,7 +21,8 @@ class File {
   ~File();
 
   std::string read_all() const;
-  void write_at_start(std::string_view bytes) const;
+  void write_at_start(std::string_view bytes) const { write_at(0, bytes); }
+  void write_at(std::size_t offset, std::string_view bytes) const;
   void sync() const;
   // `kind` is LOCK_EX or LOCK_SH. False if another File is in the way, in this process or any other. The lock lasts
   // until this one and its copies are destroyed.
