@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/gang/gang_placement.h"
+
 namespace rota {
 namespace {
 
@@ -124,11 +126,7 @@ std::optional<LimitFigures> figures_of(const App& app, const Obstacle& obstacle,
 
 Resources amount_waited_for(const State& state, const App& app, ShapeId shape) {
   if (app.gang.phase != GangPhase::Gathering) return state.shapes.at(shape).spec->request;
-  Resources total;
-  for (const auto& [id, pod] : app.pods) {
-    if (pod->spec.placeholder && pod->state == PodState::Pending && !pod->doom) total += pod->request();
-  }
-  return total;
+  return total_request(waiting_members(app));
 }
 
 std::string explain_obstacle(const App& app, const Obstacle& obstacle, const Resources& request) {

@@ -22,6 +22,12 @@ constexpr int kBatchDivisor = 10;
 
 class Stopped : public std::exception {};
 
+void require_archive(const RetentionPolicy& policy) {
+  if (policy.is_on() && policy.archive.empty()) {
+    throw InputError("retention needs an archive, to which it copies what it drops");
+  }
+}
+
 Seq last_too_old(const LogReader& log, Duration max_age, Time now) {
   const Seq base = log.info().base_seq;
   const bool is_worth_it = log.last_seq_before(now - max_age - max_age / kBatchDivisor) > base;
@@ -68,7 +74,7 @@ void keep_enforcing(LogWriter& writer, const RetentionPolicy& policy, const std:
 
 Retention::Retention(LogWriter& writer, RetentionPolicy policy) {
   if (!policy.is_on()) return;
-  if (policy.archive.empty()) throw InputError("retention needs an archive, to which it copies what it drops");
+  require_archive(policy);
   require_outside(writer.parts_->directory, policy.archive);
   make_directory(policy.archive, 0700);
   if (access((policy.archive / ".").c_str(), W_OK) != 0) {
@@ -79,6 +85,7 @@ Retention::Retention(LogWriter& writer, RetentionPolicy policy) {
 }
 
 Seq Retention::enforce(LogWriter& writer, const RetentionPolicy& policy, Time now, const std::stop_token& stop) {
+  require_archive(policy);
   LogWriter::Parts& parts = *writer.parts_;
   const LogReader log = writer.reader();
   const Seq base = log.info().base_seq;

@@ -74,6 +74,7 @@ TEST_F(Retained, BySizeTheDirectoryShrinksToItsLimit) {
 }
 
 TEST_F(Retained, AnIdleLogKeepsOnlyItsState) {
+  EXPECT_THROW(Retention::enforce(*writer, {.max_age = 1s}, wall_clock()), InputError) << "it has no archive";
   EXPECT_EQ(Retention::enforce(*writer, {.max_age = 1s, .archive = scratch / "archive"}, wall_clock()), jobs.state.seq);
   restart(data);
   jobs.commit(*writer, 1);
