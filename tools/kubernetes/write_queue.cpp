@@ -56,10 +56,6 @@ void WriteQueue::finished(WriteLane lane, Instant now) {
   if (lane == WriteLane::Bind) last_bind_ = now;
 }
 
-bool WriteQueue::binds_are_saturated() const {
-  return !waiting_[kBinds].empty() && in_flight_[kBinds] >= kMostInFlight[kBinds];
-}
-
 std::optional<WriteQueue::Instant> WriteQueue::next_chance(Instant now) const {
   Instant first = Instant::max();
   for (std::size_t lane = 0; lane < waiting_.size(); ++lane) first = std::min(first, ready_at(lane).value_or(first));

@@ -41,8 +41,6 @@ class WriteQueue {
   // A write that may start. It is in flight until finished() is called for its lane.
   std::optional<Write> pop(Instant now);
   void finished(WriteLane lane, Instant now);
-  // Whether binds wait for nothing but room among those in flight.
-  bool binds_are_saturated() const;
   // After pop() gave nothing: when it may give something, even if no write is pushed or finishes.
   std::optional<Instant> next_chance(Instant now) const;
 

@@ -1,7 +1,6 @@
 #include "tools/kubernetes/write_sender.h"
 
 #include <algorithm>
-#include <thread>
 
 namespace rota {
 
@@ -38,7 +37,6 @@ void WriteSender::run() {
     if (stop_.stop_requested() || now >= deadline_()) break;
     const std::vector<ApiConnection::Finished> finished = connection_.advance();
     if (finished.empty()) {
-      let_replies_gather();
       connection_.wait(time_to_next_chance());
     } else {
       answer(finished);
@@ -67,7 +65,7 @@ void WriteSender::answer(const std::vector<ApiConnection::Finished>& finished) {
   for (const auto& [tag, reply] : finished) {
     const InFlight write = in_flight_.extract(tag).mapped();
     Answered answered = answer_from(write.ticket, reply);
-    if (write.lane == WriteLane::Bind) statistics.bind.observe(last_bind_took_ = now - write.started);
+    if (write.lane == WriteLane::Bind) statistics.bind.observe(now - write.started);
     if (answered.verdict != Verdict::Done) {
       ++(write.lane == WriteLane::Bind ? statistics.bind_errors : statistics.request_errors);
     }
@@ -81,18 +79,6 @@ void WriteSender::answer(const std::vector<ApiConnection::Finished>& finished) {
     queue_.finished(write.lane, now);
   }
   if (!answers.empty()) outlets_.deliver(std::move(answers));
-}
-
-// libcurl visits every request in flight to take in one reply. While the server has plenty to do, a pause for a small
-// part of a bind's time lets one visit take several.
-void WriteSender::let_replies_gather() {
-  constexpr int kPartOfABind = 8;
-  constexpr std::chrono::milliseconds kLongestPause(5);
-  {
-    const std::lock_guard lock(mutex_);
-    if (!queue_.binds_are_saturated()) return;
-  }
-  std::this_thread::sleep_for(std::min<Monotonic::duration>(last_bind_took_ / kPartOfABind, kLongestPause));
 }
 
 Duration WriteSender::time_to_next_chance() {

@@ -36,7 +36,6 @@ class WriteSender {
 
   void start_writes();
   void answer(const std::vector<ApiConnection::Finished>& finished);
-  void let_replies_gather();
   Duration time_to_next_chance();
 
   Reporter reporter_;
@@ -46,7 +45,6 @@ class WriteSender {
   ApiConnection connection_;
   std::map<ApiConnection::Tag, InFlight> in_flight_;
   ApiConnection::Tag last_tag_ = 0;
-  Monotonic::duration last_bind_took_{};
 
   std::mutex mutex_;
   WriteQueue queue_;
