@@ -34,7 +34,9 @@ Intake::Intake(Journal& journal, Transitions& transitions, Catalog& catalog, con
       options_(options),
       on_pause_(std::move(hooks.on_pause)),
       config_(journal, catalog, options.home_namespace),
-      pods_(journal, transitions, catalog, {options.scheduler_name, options.observe, std::move(hooks.on_unbound)}) {}
+      pods_(journal, transitions, catalog,
+            {options.scheduler_name, options.observe, std::move(hooks.on_unbound), std::move(hooks.on_doomed),
+             std::move(hooks.is_deletion_due)}) {}
 
 void Intake::take_in(Observed&& observed) {
   const Kind kind = kind_of(observed.object);

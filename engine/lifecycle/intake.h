@@ -19,6 +19,8 @@ class Intake {
     std::function<void(const Pod&, const PodObject&)> on_unbound;
     // Called between objects, where a frame may end.
     std::function<void()> on_pause;
+    std::function<void(const Pod&, const PodObject&)> on_doomed;
+    std::function<bool(const Pod&)> is_deletion_due;
   };
 
   Intake(Journal& journal, Transitions& transitions, Catalog& catalog, const LoopOptions& options, Hooks hooks);

@@ -27,13 +27,13 @@ PodSpec spec_of(const PodObject& object) {
 }
 
 // No event brings a pod's object again when its node returns, so it is rebuilt from the state.
-Newcomer as_newcomer(const Pod& pod, const std::string& scheduler_name) {
+Newcomer as_newcomer(const Pod& pod, const std::string& scheduler_name, bool deleting) {
   const PodSpec& spec = pod.spec;
   Newcomer again{.object = {.meta = {.name = spec.name,
                                      .name_space = spec.name_space,
                                      .uid = spec.uid,
                                      .created = spec.created,
-                                     .deleting = pod.state == PodState::Terminating,
+                                     .deleting = deleting,
                                      .labels = spec.labels,
                                      .owners = spec.owners},
                             .scheduler_name = pod.is_foreign() ? "" : scheduler_name,
@@ -89,6 +89,7 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
     known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
   }
   if (known == nullptr) return;
+  if (known->doom) options_.on_doomed(*known, object);
   if (!is_live(known->state) && (sighting.gone || known->is_foreign())) {
     journal_.record(PodForgotten{known->id});
   } else if (known->state <= PodState::Allocated || known->state == PodState::Rejected) {
@@ -261,7 +262,8 @@ void PodIntake::vacate(const Node& node) {
       transitions_.move(pod, {.to = PodState::Pending, .cause = Cause::NodeRemoved});
       continue;
     }
-    held_.hold(as_newcomer(pod, options_.scheduler_name), Until::NodeKnown, node.name());
+    const bool deleting = pod.state == PodState::Terminating && !(pod.doom && options_.is_deletion_due(pod));
+    held_.hold(as_newcomer(pod, options_.scheduler_name, deleting), Until::NodeKnown, node.name());
     transitions_.move(pod, {.to = PodState::Lost, .cause = Cause::NodeRemoved});
     if (pod.is_foreign()) journal_.record(PodForgotten{pod.id});
   }

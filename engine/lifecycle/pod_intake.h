@@ -24,6 +24,10 @@ class PodIntake {
     bool observing = false;
     // Hears of each object of ours that is Pending, Allocated or Rejected once it has been taken in.
     std::function<void(const Pod&, const PodObject&)> on_unbound;
+    // Likewise of each that is doomed.
+    std::function<void(const Pod&, const PodObject&)> on_doomed;
+    // Whether a doomed pod's object has yet to show its deletion.
+    std::function<bool(const Pod&)> is_deletion_due;
   };
 
   // Registers its own observers with the journal.

@@ -101,6 +101,10 @@ class Loop::Parts {
     unfinished_ = (!exhausted && !paused_) || state().seq != scheduled_up_to;
   }
 
+  void saw_doomed(const Pod& pod, const PodObject& object) {
+    if (!options_.observe) pod_writes_.saw_doomed(pod, object);
+  }
+
   void saw_unbound(const Pod& pod, const PodObject& object) {
     if (options_.observe) return;
     pod_writes_.saw(pod, object);
@@ -116,12 +120,15 @@ class Loop::Parts {
   Transitions transitions_{journal_, options_.completing_timeout};
   Timers timers_{journal_, transitions_, options_.observe};
   GangKeeper gangs_{journal_, transitions_, options_.observe};
-  Intake intake_{journal_,
-                 transitions_,
-                 catalog_,
-                 options_,
-                 {.on_unbound = [this](const Pod& pod, const PodObject& object) { saw_unbound(pod, object); },
-                  .on_pause = [this] { end_frame_if_full(); }}};
+  Intake intake_{
+      journal_,
+      transitions_,
+      catalog_,
+      options_,
+      {.on_unbound = [this](const Pod& pod, const PodObject& object) { saw_unbound(pod, object); },
+       .on_pause = [this] { end_frame_if_full(); },
+       .on_doomed = [this](const Pod& pod, const PodObject& object) { saw_doomed(pod, object); },
+       .is_deletion_due = [this](const Pod& pod) { return !options_.observe && pod_writes_.is_ending_due(pod); }}};
   PodWrites pod_writes_{journal_, transitions_, catalog_, tickets_,
                         [this](const Pod& pod) { return intake_.is_on_unknown_node(pod); }};
   PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};

@@ -69,6 +69,15 @@ void PodWrites::saw(const Pod& pod, const PodObject& object) {
   }
 }
 
+// Only the pod's object settles its deletion, since a restore of the cluster can undo one that was accepted.
+void PodWrites::saw_doomed(const Pod& pod, const PodObject& object) {
+  if (!object.meta.deleting) {
+    if (!is_ending_due(pod)) note(pod);
+  } else if (endings_.erase(pod.id) > 0) {
+    attempts_.reset(pod.id);
+  }
+}
+
 void PodWrites::catalog_changed(Kind kind, std::string_view /*key*/) {
   if (kind != Kind::Claim && kind != Kind::Volume) return;
   for (const auto& [id, work] : volumes_) attempts_.touch(id);
@@ -181,6 +190,8 @@ void PodWrites::receive_ending(const Pod& pod, Write write, const Answered& answ
     if (answer.verdict == Verdict::Unknown && failures < kMostTriesToMark) return;
     endings_[pod.id] = Write::Delete;
     attempts_.reset(pod.id);
+  } else if (!failed && write == Write::Delete) {
+    attempts_.await_watch(pod.id);
   } else if (!failed) {
     endings_.erase(pod.id);
     attempts_.reset(pod.id);

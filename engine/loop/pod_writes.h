@@ -19,6 +19,8 @@ class PodWrites : public Observer {
             std::function<bool(const Pod&)> is_on_unknown_node);
 
   void saw(const Pod& pod, const PodObject& object);
+  void saw_doomed(const Pod& pod, const PodObject& object);
+  bool is_ending_due(const Pod& pod) const { return endings_.contains(pod.id); }
   // False if the answer is to someone else's write.
   bool receive(const Answered& answer);
   // May record events, if a volume plan has come to an end.
@@ -57,7 +59,7 @@ class PodWrites : public Observer {
   std::function<bool(const Pod&)> is_on_unknown_node_;
   Attempts<PodId> attempts_;
   std::unordered_map<PodId, Sent> sent_;
-  std::map<PodId, Write> endings_;  // The next write for a doomed or rejected pod, until the last is accepted.
+  std::map<PodId, Write> endings_;  // The next write for a doomed or rejected pod.
   std::map<PodId, VolumeWork> volumes_;
   Agenda<PodId> volume_deadlines_;
 };
