@@ -10,7 +10,6 @@ namespace {
 int sign_of(Entry entry) { return static_cast<int>(entry); }
 
 void list_holder(Node& node, const Pod& pod, Entry entry) {
-  if (!node.pods.empty()) prefetch(node.pods.front());
   const auto id = std::ranges::lower_bound(node.pod_ids, pod.id);
   const auto place = node.pods.begin() + (id - node.pod_ids.begin());
   if (entry == Entry::In) {
