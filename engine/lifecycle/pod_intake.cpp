@@ -85,7 +85,7 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
   if (known == nullptr) {
     known = add(pod, sighting, nullptr);
   } else {
-    prefetch(*known);
+    prefetch_whole(*known);
     known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
   }
   if (known == nullptr) return;

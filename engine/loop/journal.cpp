@@ -12,7 +12,7 @@ namespace {
 
 PodBefore remember(const Pod* pod) {
   ROTA_CHECK(pod != nullptr && is_live(pod->state), "an event names a pod that is not live");
-  if (pod->node != nullptr) prefetch(*pod->node);
+  if (pod->node != nullptr) prefetch_whole(*pod->node);
   return {.state = pod->state,
           .app = pod->app,
           .node = pod->node,

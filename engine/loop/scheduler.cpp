@@ -70,8 +70,8 @@ std::size_t Scheduler::attempt(Lane& lane) {
   if (lane.hold == Hold::Gang) return attempt_gang(lane);
   const Pod& pod = lane.head();
   // With many queues taking turns, these have left the cache since their last one.
-  prefetch(*pod.app);
-  for (const Usage* account : pod.app->accounts) prefetch(*account);
+  prefetch_whole(*pod.app);
+  for (const Usage* account : pod.app->accounts) prefetch_whole(*account);
   if (const Queue* limiting = reservations_.find_limiting_queue(pod, pod.request())) {
     line_.park_at_limit(lane, *limiting);
     return 0;

@@ -122,7 +122,7 @@ void fold(State& state, const PodUpdated& event) {
 
 void fold(State& state, const PodMoved& event) {
   Pod& pod = books::existing(state.pods, event.pod, "pod");
-  prefetch(pod);
+  prefetch_whole(pod);
   ROTA_CHECK(is_legal(pod.state, event.to), "pod " + qualified_name(pod.spec) + " cannot go from " +
                                                 std::string(name_of(pod.state)) + " to " +
                                                 std::string(name_of(event.to)));

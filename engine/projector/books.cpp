@@ -172,7 +172,7 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
     return;
   }
   if (entry == Entry::In) pod.node = &existing(state.nodes, pod.node_id, "node");
-  prefetch(*pod.node);
+  prefetch_whole(*pod.node);
   list_holder(*pod.node, pod, entry);
   if (pod.is_foreign()) {
     pod.node->occupied.add(pod.request(), sign);

@@ -104,7 +104,7 @@ void Line::leave(PodId pod) {
   const Seat seat = found->second;
   seats_.erase(found);
   // The pod behind it is likely to go next.
-  if (const auto next = seat.ask->pods.erase(seat.place); next != seat.ask->pods.end()) prefetch(*next->second);
+  if (const auto next = seat.ask->pods.erase(seat.place); next != seat.ask->pods.end()) prefetch_whole(*next->second);
   seat.applicant->priorities.replace(seat.priority, std::nullopt);
   touch(*seat.applicant, seat.ask);
 }
