@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/model/check.h"
-#include "engine/model/prefetch.h"
 #include "engine/projector/apply.h"
 
 namespace rota {
@@ -12,7 +11,6 @@ namespace {
 
 PodBefore remember(const Pod* pod) {
   ROTA_CHECK(pod != nullptr && is_live(pod->state), "an event names a pod that is not live");
-  if (pod->node != nullptr) prefetch_whole(*pod->node);
   return {.state = pod->state,
           .app = pod->app,
           .node = pod->node,
