@@ -9,8 +9,8 @@ namespace rota {
 
 struct ScenarioResult {
   std::string transcript;
-  std::vector<std::string> failures;
-  std::vector<Frame> frames;  // Of the last log.  // Each names the file and line.
+  std::vector<std::string> failures;  // Each names the file and line.
+  std::vector<Frame> frames;          // Of the last log.
 };
 
 // Plays a file of the format that README.md describes.
