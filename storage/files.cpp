@@ -52,10 +52,10 @@ bool File::is_replaced() const {
   return stat(path_.c_str(), &named) != 0 || named.st_ino != held.st_ino;
 }
 
-std::string File::read_all() const {
+std::size_t File::size() const {
   struct stat status{};
   if (fstat(descriptor_, &status) != 0) fail("read", path_);
-  return read_at(0, static_cast<std::size_t>(status.st_size));
+  return static_cast<std::size_t>(status.st_size);
 }
 
 std::string File::read_at(std::size_t offset, std::size_t size) const {

@@ -24,7 +24,8 @@ class File {
   // Whether its path now names another file, or none.
   bool is_replaced() const;
 
-  std::string read_all() const;
+  std::size_t size() const;
+  std::string read_all() const { return read_at(0, size()); }
   // Fewer bytes if the file ends before.
   std::string read_at(std::size_t offset, std::size_t size) const;
   void write_at_start(std::string_view bytes) const { write_at(0, bytes); }
