@@ -1,2 +1,3 @@
 rota_library(rota_storage fmt::fmt)
-target_link_libraries(rota_storage PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::rocksdb spdlog::spdlog)
+target_link_libraries(rota_storage PRIVATE Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::rocksdb pugixml::pugixml
+                                           spdlog::spdlog)

@@ -150,8 +150,11 @@ class DirectoryBucket : public Bucket {
   void check_root() const {
     const bool was_seen = root_->was_seen;
     const fs::path parent = root_->path.parent_path();
-    if (fs::exists(root_->path)) {
+    const fs::file_status status = fs::status(root_->path);
+    if (fs::is_directory(status)) {
       root_->was_seen = true;
+    } else if (fs::exists(status) || fs::is_symlink(root_->path)) {
+      fail("it is neither a directory nor a link to one");
     } else if (was_seen) {
       fail("the directory is gone; is its file system mounted?");
     } else if (!fs::is_directory(parent)) {

@@ -2,27 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <sstream>
 
 #include "storage/buckets/directory_bucket.h"
+#include "storage/buckets/s3_bucket.h"
+#include "storage/buckets/text.h"
 
 namespace rota {
 namespace {
 
+using buckets::has_control_character;
+using buckets::is_word_of;
+
 constexpr std::string_view kAfterScheme = "://";
-
-bool is_word_of(std::string_view text, std::string_view marks) {
-  return std::ranges::all_of(text, [&](char byte) {
-    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || marks.find(byte) != std::string_view::npos;
-  });
-}
-
-bool has_control_character(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; });
-}
 
 struct SplitUrl {
   std::string scheme;
@@ -55,6 +49,20 @@ BucketOpener open_file_url(const SplitUrl& url) {
   return directory_bucket("/" + path);
 }
 
+BucketOpener open_s3_url(const SplitUrl& url) {
+  const std::string bucket(url.authority());
+  if (bucket.find_first_of(":@") != std::string::npos) {
+    url.refuse(
+        "must have no user, password or port: set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL");
+  }
+  if (bucket.empty()) url.refuse("names no bucket: write s3://BUCKET/PREFIX");
+  if (!is_word_of(bucket, "-._") || !is_word_of(bucket.substr(0, 1), "")) {
+    url.refuse("must name a bucket with letters, digits, dots and hyphens");
+  }
+  const std::string prefix = url.path();
+  return buckets::s3_bucket(bucket, prefix, buckets::settings_from_environment(bucket));
+}
+
 }  // namespace
 
 bool is_url(std::string_view text) {
@@ -67,10 +75,11 @@ BucketOpener bucket_at(std::string_view url) {
   if (!is_url(url)) throw BadBucketUrl("a bucket's URL is s3://BUCKET/PREFIX or file:///DIR");
   const std::size_t end = url.find(kAfterScheme);
   const SplitUrl split{boost::to_lower_copy(std::string(url.substr(0, end))), url.substr(end + kAfterScheme.size())};
-  if (split.scheme != "file") split.refuse("has an unknown scheme: write s3://BUCKET/PREFIX or file:///DIR");
+  if (split.scheme != "s3" && split.scheme != "file")
+    split.refuse("has an unknown scheme: write s3://BUCKET/PREFIX or file:///DIR");
   if (has_control_character(url)) split.refuse("must have no line break or other control character");
   if (url.find_first_of("?#") != std::string_view::npos) split.refuse("must have no query or fragment");
-  return open_file_url(split);
+  return split.scheme == "s3" ? open_s3_url(split) : open_file_url(split);
 }
 
 }  // namespace rota

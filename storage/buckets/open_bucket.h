@@ -16,8 +16,9 @@ class BadBucketUrl : public std::runtime_error {
 // Whether it starts with "SCHEME://", whatever the scheme.
 bool is_url(std::string_view text);
 
-// Takes s3://BUCKET/PREFIX or file:///DIR, with no percent-decoding, and throws BadBucketUrl for anything else. It asks
-// nothing of the store. The handles of one opener share their connections and credentials.
+// Takes s3://BUCKET/PREFIX or file:///DIR, with no percent-decoding, and throws BadBucketUrl for anything else, or if
+// the AWS_* variables cannot be right. It asks nothing of the store. The handles of one opener share their connections
+// and credentials.
 BucketOpener bucket_at(std::string_view url);
 
 }  // namespace rota
