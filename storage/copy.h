@@ -5,11 +5,21 @@
 #include <functional>
 
 #include "storage/log_store.h"
+#include "storage/snapshot_files.h"
 
 namespace rota {
 
 // Hears of each sequence number reached, and may throw to stop. What was copied so far stays a sound log.
 using CopyProgress = std::function<void(std::uint64_t)>;
+
+// Throws OtherHistory unless their ids are equal.
+void require_same_log(const LogView& source, const LogView& copy);
+// Also throws that unless the copy ends where a frame of the source does, or StorageError if it ends too early to tell.
+void require_copy_of(const LogView& source, const LogView& copy);
+
+// What is fit to be copied. Each is unset if the cache is gone, or, after a warning, bad.
+std::optional<StoredSnapshot> sound_snapshot(const LogView& source, std::uint64_t seq);
+std::optional<std::string> sound_index_segment(const LogView& source, std::uint64_t seq);
 
 // Appends the source's frames that follow the target's head, up to the one that ends at `until`, checking each. An
 // empty target first gets the source's base. Throws StorageError, which is a DamagedLog if the source is to blame.

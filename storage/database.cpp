@@ -117,6 +117,8 @@ void Database::put(std::uint64_t key, std::string_view record, bool sync) {
   require(db_->Put(options, key_of(key), record));
 }
 
+void Database::sync() { require(db_->SyncWAL()); }
+
 void Database::flush() { require(db_->Flush({})); }
 
 void Database::drop_before(std::uint64_t key) {

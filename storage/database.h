@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "storage/frame_scan.h"
+
 namespace rocksdb {
 class DB;
 class Env;
@@ -32,16 +34,14 @@ class Database {
     Anything      // Only for reading what is left.
   };
 
-  // Walks up through the records. The database must outlive it.
-  class Scan {
+  // The database must outlive it.
+  class Scan : public FrameScan {
    public:
     explicit Scan(const Database& database);
-    ~Scan();
+    ~Scan() override;
 
-    // Each is unset if there is no such record. The bytes are valid until the next call.
-    std::optional<std::string_view> at_or_before(std::uint64_t key);
-    // Quickest when the key is the next one.
-    std::optional<std::string_view> at(std::uint64_t key);
+    std::optional<std::string_view> at_or_before(std::uint64_t key) override;
+    std::optional<std::string_view> at(std::uint64_t key) override;
 
    private:
     std::optional<std::string_view> fetch_around_damage(const std::string& key);
@@ -70,7 +70,9 @@ class Database {
   bool catch_up() const;
 
   void put(std::uint64_t key, std::string_view record, bool sync);
-  // Makes every record durable, and leaves the next open nothing to replay.
+  // Makes every record durable.
+  void sync();
+  // Does that, and leaves the next open nothing to replay.
   void flush();
   // Frees the disk that they take.
   void drop_before(std::uint64_t key);

@@ -10,7 +10,7 @@
 #include <random>
 #include <thread>
 
-#include "storage/chain.h"
+#include "storage/sealed_file.h"
 
 namespace rota {
 namespace {
@@ -43,7 +43,7 @@ std::string make_log_id(std::string_view seed) {
 }
 
 std::vector<fs::path> DataDirectory::parts() const {
-  return {identity(), head(), base(), frames(), snapshots(), index(), root_ / "event-ids"};
+  return {identity(), head(), base(), frames(), snapshots(), index(), event_ids(), writer()};
 }
 
 std::uint64_t DataDirectory::size() const {
@@ -62,11 +62,19 @@ File DataDirectory::lock() const {
   throw StorageError(fmt::format("the data directory {} is locked: another rota is writing to it", root_.string()));
 }
 
+File DataDirectory::create_and_lock() const {
+  make_directory(root_, 0700);
+  return lock();
+}
+
 bool DataDirectory::is_locked() const { return !File(root_, O_RDONLY | O_DIRECTORY).try_lock(LOCK_SH); }
 
 bool DataDirectory::is_unused() const {
   return std::ranges::all_of(fs::directory_iterator(root_), [&](const fs::directory_entry& entry) {
-    return entry.path().filename() == "lost+found" || entry.path() == draft_of(identity());
+    const std::string name = entry.path().filename();
+    const std::string_view kind = std::string_view(name).substr(0, name.rfind('-'));
+    return name == "lost+found" || entry.path() == draft_of(identity()) || kind == kSetAsideName ||
+           kind == kDamagedName;
   });
 }
 
@@ -84,6 +92,10 @@ LogIdentity DataDirectory::read_identity() const {
   if (!text) {
     throw StorageError(fmt::format("{} is not a Rota data directory: {}", root_.string(),
                                    is_unused() ? "it is empty" : "it holds other files"));
+  }
+  if (!fs::exists(head()) && SealedFile::is_one(*text)) {
+    throw StorageError(fmt::format("{} holds a replica, not a data directory: name it as file://{}", root_.string(),
+                                   fs::absolute(root_).string()));
   }
   const int format = format_of(*text);
   if (format > kLogFormat) {

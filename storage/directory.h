@@ -14,6 +14,10 @@ namespace rota {
 inline constexpr int kLogFormat = 2;           // What this release writes. It reads every lower one too.
 inline constexpr std::size_t kLogIdSize = 32;  // Hexadecimal digits.
 
+// Folders "NAME-N" in a data directory, which hold a log that is no longer its own.
+inline constexpr std::string_view kDamagedName = "damaged";
+inline constexpr std::string_view kSetAsideName = "set-aside";
+
 // Equal seeds give equal ids, and an empty seed gives a random one.
 std::string make_log_id(std::string_view seed);
 
@@ -34,6 +38,8 @@ class DataDirectory {
   std::filesystem::path frames() const { return root_ / "frames"; }
   std::filesystem::path snapshots() const { return root_ / "snapshots"; }
   std::filesystem::path index() const { return root_ / "index"; }
+  std::filesystem::path event_ids() const { return root_ / "event-ids"; }
+  std::filesystem::path writer() const { return root_ / "writer"; }
   // Exists only while a repair swaps its result in.
   std::filesystem::path repaired() const { return root_ / "repaired"; }
 
@@ -43,9 +49,11 @@ class DataDirectory {
 
   // Held by whoever writes. It leaves no trace on disk. Throws StorageError if someone else has it.
   File lock() const;
+  File create_and_lock() const;
   bool is_locked() const;
 
-  // Whether it holds nothing, except what a new file system or an interrupted write_identity() leaves.
+  // Whether it holds nothing, except logs that were moved out of the way, and what a new file system or an interrupted
+  // write_identity() leaves.
   bool is_unused() const;
   void write_identity(const LogIdentity& log) const;
   // Its id is empty if the first write_identity() was interrupted. Throws StorageError unless this release can use the

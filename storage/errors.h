@@ -26,6 +26,12 @@ class DamagedLog : public StorageError {
   std::runtime_error cause_;  // Unlike a string, it is copied without throwing.
 };
 
+// Two copies of a log that should be one history are not: their ids differ, or their frames from some point on.
+class OtherHistory : public StorageError {
+ public:
+  using StorageError::StorageError;
+};
+
 // A later release wrote what this one cannot read. That is no damage, and a repair would cut off sound history.
 class NewerLog : public StorageError {
  public:

@@ -143,14 +143,22 @@ fs::path numbered_file(const fs::path& folder, std::uint64_t number, std::string
   return folder / fmt::format("{:020}.{}", number, extension);
 }
 
+std::uint64_t leading_number(std::string_view name) {
+  std::uint64_t number = 0;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
+
+std::optional<std::uint64_t> number_of_file(std::string_view name, std::string_view extension) {
+  const std::uint64_t number = leading_number(name);
+  return numbered_file({}, number, extension) == name ? std::optional(number) : std::nullopt;
+}
+
 std::vector<std::uint64_t> numbered_files(const fs::path& folder, std::string_view extension) {
   std::vector<std::uint64_t> numbers;
   std::error_code missing;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-    const std::string name = entry.path().filename();
-    std::uint64_t number = 0;
-    std::from_chars(name.data(), name.data() + name.size(), number);
-    if (numbered_file({}, number, extension) == name) numbers.push_back(number);
+    if (const auto number = number_of_file(entry.path().filename().native(), extension)) numbers.push_back(*number);
   }
   std::ranges::sort(numbers);
   return numbers;

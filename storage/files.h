@@ -56,6 +56,10 @@ void make_directory(const std::filesystem::path& path, unsigned mode = 0750);
 
 // The numbers N of the files "N.EXTENSION" in a folder that may not exist, in rising order.
 std::vector<std::uint64_t> numbered_files(const std::filesystem::path& folder, std::string_view extension);
+// 0 if it starts with none.
+std::uint64_t leading_number(std::string_view name);
+// The N of "N.EXTENSION".
+std::optional<std::uint64_t> number_of_file(std::string_view name, std::string_view extension);
 std::filesystem::path numbered_file(const std::filesystem::path& folder, std::uint64_t number,
                                     std::string_view extension);
 // Removes what a crash left half written in a folder.

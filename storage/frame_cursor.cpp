@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "storage/piece_scan.h"
+
 namespace rota {
 namespace {
 
@@ -17,10 +19,18 @@ FrameCursor::FrameCursor(LogView view, std::uint64_t seq)
 
 void FrameCursor::skip_to(std::uint64_t seq) { wanted_ = std::max(wanted_, seq); }
 
-Database::Scan& FrameCursor::scan() {
+FrameScan& FrameCursor::scan() {
+  if (scan_) return *scan_;
+  if (view_.bucket) return *(scan_ = std::make_unique<PieceScan>(view_.bucket, view_.catalog));
   if (!view_.database) throw StorageError(view_.database_fault.empty() ? "there are no frames" : view_.database_fault);
-  if (!scan_) scan_.emplace(*view_.database);
-  return *scan_;
+  return *(scan_ = std::make_unique<Database::Scan>(*view_.database));
+}
+
+Link FrameCursor::present_base() const {
+  if (view_.bucket) return view_.base;
+  LogView present{.directory = view_.directory, .id = view_.id};
+  open_base(present);
+  return present.base;
 }
 
 void FrameCursor::jump() {
@@ -49,7 +59,7 @@ const StoredFrame* FrameCursor::next() {
     view_.require_known_head();
     return nullptr;
   }
-  int reopens = view_.writer == nullptr ? kReopens : 0;
+  int reopens = view_.writer == nullptr && !view_.bucket ? kReopens : 0;
   bool may_jump = true;
   while (passed_.seq < wanted_) {
     const bool jumping = may_jump && wanted_ > passed_.seq + 1;
@@ -59,14 +69,15 @@ const StoredFrame* FrameCursor::next() {
         throw StorageError("its frame is not the one that the head mark names");
       }
       passed_ = frame_.end;
+    } catch (const NewerLog&) {
+      throw;
     } catch (const StorageError& error) {
       scan_.reset();
-      LogView present = view_;
-      open_base(present);
-      const Link base = present.base;
+      const Link base = present_base();
       if (base.seq >= wanted_) {
-        throw StorageError(fmt::format("retention has just dropped sequence number {} from {}; its archive has it",
-                                       wanted_, view_.directory.root().string()));
+        throw StorageError(
+            fmt::format("retention has just dropped sequence number {} from {}; its archive or replica has it", wanted_,
+                        view_.name()));
       }
       if (base.seq > passed_.seq) {
         passed_ = base;
@@ -77,7 +88,7 @@ const StoredFrame* FrameCursor::next() {
         // Walking there finds the first bad frame, or shows that the damage is elsewhere.
         may_jump = false;
       } else {
-        throw DamagedLog(view_.directory.root(), passed_.seq + 1, error.what());
+        throw DamagedLog(view_.name(), passed_.seq + 1, error.what());
       }
     }
   }

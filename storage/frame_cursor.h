@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 
 #include "storage/log_view.h"
 
@@ -22,12 +22,13 @@ class FrameCursor {
   const LogView& view() const { return view_; }
 
  private:
-  Database::Scan& scan();
+  FrameScan& scan();
+  Link present_base() const;
   void jump();
   void step();
 
   LogView view_;
-  std::optional<Database::Scan> scan_;
+  std::unique_ptr<FrameScan> scan_;
   std::uint64_t wanted_;
   Link passed_;  // The end of `frame_`, or the base.
   StoredFrame frame_;
@@ -35,5 +36,8 @@ class FrameCursor {
 
 // The end of the frame that holds `seq`, which must be from the base to the head. Throws like FrameCursor.
 Link link_at(const LogView& view, std::uint64_t seq);
+
+// Whether the link, which must not be before the base, is the end of one of the view's frames, or its base.
+inline bool passes_through(const LogView& view, const Link& link) { return link_at(view, link.seq) == link; }
 
 }  // namespace rota

@@ -6,7 +6,10 @@
 
 #include <algorithm>
 
+#include "storage/bucket_env.h"
 #include "storage/bytes.h"
+#include "storage/frame_cursor.h"
+#include "storage/log_files.h"
 #include "storage/rocksdb_options.h"
 
 namespace rota {
@@ -20,6 +23,10 @@ constexpr std::string_view kRangeKey = "range";
 
 std::vector<std::uint64_t> list_index_segments(const DataDirectory& directory) {
   return numbered_files(directory.index(), kIndexExtension);
+}
+
+std::vector<std::uint64_t> list_index_segments(const LogView& log) {
+  return numbered_log_files(log, log.directory.index(), kIndexExtension);
 }
 
 std::filesystem::path index_segment_path(const DataDirectory& directory, std::uint64_t seq) {
@@ -49,18 +56,21 @@ void write_index_segment(const DataDirectory& directory, std::uint64_t after, co
   rename_durably(draft_of(path), path);
 }
 
-IndexSegment::IndexSegment(const std::filesystem::path& path)
-    : table_(std::make_unique<rocksdb::SstFileReader>(rocksdb_options())) {
-  require(table_->Open(path));
+IndexSegment::IndexSegment(const LogView& log, std::uint64_t seq) {
+  const std::filesystem::path path = index_segment_path(log.directory, seq);
+  rocksdb::Options options = rocksdb_options();
+  if (log.bucket) options.env = (env_ = std::make_unique<BucketEnv>(log.bucket, path)).get();
+  table_ = std::make_unique<rocksdb::SstFileReader>(options);
+  require_read(table_->Open(path));
   const std::unique_ptr<rocksdb::Iterator> iterator(table_->NewIterator({}));
   iterator->Seek(kRangeKey);
-  require(iterator->status());
+  require_read(iterator->status());
   if (!iterator->Valid() || iterator->value().size() != kNumberSize + kLinkSize) {
-    throw StorageError(path.string() + " is not an index");
+    throw StorageError("it is not an index");
   }
   std::string_view range = iterator->value().ToStringView();
   after_ = take_number(range);
-  end_ = take_link(range);
+  if (take_link(range) != link_at(log, seq)) throw StorageError("it belongs to another history");
 }
 
 IndexSegment::~IndexSegment() = default;
@@ -69,7 +79,7 @@ std::vector<std::uint64_t> IndexSegment::find(std::uint32_t key) const {
   const std::string wanted = key_of(key);
   const std::unique_ptr<rocksdb::Iterator> iterator(table_->NewIterator({}));
   iterator->Seek(wanted);
-  require(iterator->status());
+  require_read(iterator->status());
   std::vector<std::uint64_t> seqs;
   if (!iterator->Valid() || iterator->key() != wanted) return seqs;
   for (std::string_view rest = iterator->value().ToStringView(); rest.size() >= kNumberSize;) {
@@ -78,6 +88,11 @@ std::vector<std::uint64_t> IndexSegment::find(std::uint32_t key) const {
   return seqs;
 }
 
-void IndexSegment::check() const { require(table_->VerifyChecksum()); }
+void IndexSegment::check() const { require_read(table_->VerifyChecksum()); }
+
+void IndexSegment::require_read(const rocksdb::Status& status) const {
+  if (env_) env_->rethrow_failure();
+  require(status);
+}
 
 }  // namespace rota

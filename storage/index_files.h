@@ -6,12 +6,12 @@
 #include <memory>
 #include <vector>
 
-#include "storage/chain.h"
-#include "storage/directory.h"
+#include "storage/log_view.h"
 
 namespace rocksdb {
 class SstFileReader;
-}
+class Status;
+}  // namespace rocksdb
 
 // The index says which frames mention a key. It is cut into segments, each a RocksDB table that is named for the last
 // sequence number it covers. Every failure throws StorageError.
@@ -26,19 +26,22 @@ struct IndexEntry {
 
 // In rising order.
 std::vector<std::uint64_t> list_index_segments(const DataDirectory& directory);
+std::vector<std::uint64_t> list_index_segments(const LogView& log);
 std::filesystem::path index_segment_path(const DataDirectory& directory, std::uint64_t seq);
 
 // `entries` are all those of the frames after `after` and up to `end`, each once.
 void write_index_segment(const DataDirectory& directory, std::uint64_t after, const Link& end,
                          std::vector<IndexEntry> entries);
 
+class BucketEnv;
+
 class IndexSegment {
  public:
-  explicit IndexSegment(const std::filesystem::path& path);
+  // Also throws if it belongs to another history.
+  IndexSegment(const LogView& log, std::uint64_t seq);
   ~IndexSegment();
 
   std::uint64_t after() const { return after_; }
-  const Link& end() const { return end_; }
 
   // In rising order.
   std::vector<std::uint64_t> find(std::uint32_t key) const;
@@ -46,9 +49,11 @@ class IndexSegment {
   void check() const;
 
  private:
+  void require_read(const rocksdb::Status& status) const;
+
+  std::unique_ptr<BucketEnv> env_;  // Null unless it lies in a bucket.
   std::unique_ptr<rocksdb::SstFileReader> table_;
   std::uint64_t after_ = 0;
-  Link end_;
 };
 
 }  // namespace rota

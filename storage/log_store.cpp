@@ -12,11 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-File create_and_lock(const fs::path& root) {
-  make_directory(root, 0700);
-  return DataDirectory(root).lock();
-}
-
 // Reads every frame from the one that holds `seq`, for the checks that this makes.
 void check_from(const LogView& view, std::uint64_t seq) {
   FrameCursor cursor(view, seq);
@@ -33,7 +28,7 @@ void check_from(const LogView& view, std::uint64_t seq) {
 }  // namespace
 
 LogStore::LogStore(const fs::path& root, LogStoreOptions options)
-    : LogStore(root, create_and_lock(root), std::move(options)) {}
+    : LogStore(root, DataDirectory(root).create_and_lock(), std::move(options)) {}
 
 LogStore::LogStore(const fs::path& root, File lock, LogStoreOptions options)
     : options_(std::move(options)), lock_(std::move(lock)), view_{.directory = DataDirectory(root)} {
@@ -169,6 +164,12 @@ void LogStore::append_copy(const StoredFrame& frame) {
   put(frame, false);
   const std::scoped_lock lock(view_mutex_);
   view_.head = frame.end;
+}
+
+void LogStore::sync_copies() {
+  if (!database_) return;
+  database_->sync();
+  mark(head());
 }
 
 void LogStore::flush() {

@@ -41,8 +41,10 @@ class LogStore {
   // Raises the format to this release's. After a failure here, the store refuses every later frame.
   void append(std::uint64_t first_seq, std::uint64_t last_seq, std::int64_t time, std::string_view payload);
 
-  // For another copy of this log. The frame must follow the head, and is durable and marked only after flush().
+  // For another copy of this log. The frame must follow the head, and is durable and marked only after one of the next
+  // two. The second also leaves the next open nothing to replay.
   void append_copy(const StoredFrame& frame);
+  void sync_copies();
   void flush();
 
   // Makes `link` the base, and drops the frames up to it. `state` is what they led to. In an empty log, which is how a

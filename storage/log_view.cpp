@@ -10,6 +10,7 @@
 #include "storage/descriptors.h"
 #include "storage/log_store.h"
 #include "storage/sealed_file.h"
+#include "storage/shipped_log.h"
 
 namespace rota {
 namespace {
@@ -108,6 +109,7 @@ LogView LogView::open(const DataDirectory& directory) {
 
 LogView LogView::refreshed() const {
   if (writer != nullptr) return writer->view();
+  if (bucket) return with_later_pieces(*this);
   if (id.empty() || (!database && head != base) || has_base_moved(*this)) return open(directory);
   LogView view = *this;
   find_head(view);
@@ -137,9 +139,11 @@ std::optional<Link> LogView::last_stored() const {
   return frame->end;
 }
 
+std::string LogView::name() const { return bucket ? bucket->url() : directory.root().string(); }
+
 void LogView::require_known_head() const {
   if (!head_fault.empty()) {
-    throw DamagedLog(directory.root(), head.seq + 1, head_fault + ", so later events may be lost");
+    throw DamagedLog(name(), head.seq + 1, head_fault + ", so later events may be lost");
   }
 }
 

@@ -11,9 +11,12 @@
 
 namespace rota {
 
+class Bucket;
 class LogStore;
+class PieceCatalog;
 
-// A log from its base to one head. It is a cheap value, and changes nothing on disk. A FrameCursor reads its frames.
+// A log from its base to one head, in a data directory or a bucket. It is a cheap value, and changes nothing there. A
+// FrameCursor reads its frames. Whatever reads a bucket may also throw BucketError.
 class LogView {
  public:
   // Up to the head mark, beside a writer that may be running. It throws only if the identity or the base is unusable:
@@ -34,7 +37,10 @@ class LogView {
   // Throws DamagedLog if the head mark could not be read, so that frames may be missing after `head`.
   void require_known_head() const;
 
-  DataDirectory directory;
+  // Its path or URL.
+  std::string name() const;
+
+  DataDirectory directory;  // In a bucket its root is empty, so that its paths are keys.
   std::string id;
   int format = kLogFormat;  // No frame up to `head` is of a higher one.
   Link base;
@@ -44,6 +50,8 @@ class LogView {
   std::string database_fault;                // Why it cannot.
   std::string head_fault;                    // Why the head mark could not be read.
   const LogStore* writer = nullptr;          // Set if the database is shared with a writer in this process.
+  std::shared_ptr<Bucket> bucket;            // These two are set in place of the files and the database.
+  std::shared_ptr<PieceCatalog> catalog;
 };
 
 // Gives the view the base that its directory has now, or the origin if nothing was dropped. Throws DamagedLog.

@@ -1,12 +1,12 @@
 #include "storage/salvage.h"
 
-#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
+#include "storage/keep.h"
 #include "storage/sealed_file.h"
 #include "storage/snapshot_files.h"
 
@@ -33,18 +33,6 @@ void copy_run(const Database& database, LogStore& target, std::uint64_t first_un
     attempt([&] { frame = parse_frame(scan.at(target.head().seq + 1).value_or("")); });
     if (!frame || !frame->follows(target.head()) || frame->end.seq >= first_unwanted) return;
     target.append_copy(*frame);
-  }
-}
-
-fs::path unfinished_keep(const DataDirectory& directory) { return draft_of(directory.root() / "damaged"); }
-
-fs::path keep_numbered(const DataDirectory& directory, int number) {
-  return directory.root() / fmt::format("damaged-{}", number);
-}
-
-void move_parts(const DataDirectory& from, const fs::path& to) {
-  for (const fs::path& part : from.parts()) {
-    if (fs::exists(part)) rename_durably(part, to / part.filename());
   }
 }
 
@@ -93,22 +81,17 @@ Salvaged salvage_frames(const DataDirectory& damaged, LogStore& target, std::uin
 }
 
 fs::path swap_in(const DataDirectory& directory, const fs::path& replacement) {
-  make_directory(unfinished_keep(directory));
+  Keep(directory, kDamagedName).begin();
   rename_durably(replacement, directory.repaired());
   return *finish_swap(directory);
 }
 
 std::optional<fs::path> finish_swap(const DataDirectory& directory) {
   if (!fs::exists(directory.repaired())) return std::nullopt;
-  int newest = 0;
-  while (fs::exists(keep_numbered(directory, newest + 1))) ++newest;
-  if (fs::exists(unfinished_keep(directory))) {
-    move_parts(directory, unfinished_keep(directory));
-    rename_durably(unfinished_keep(directory), keep_numbered(directory, ++newest));
-  }
+  const fs::path kept = Keep(directory, kDamagedName).finish();
   move_parts(DataDirectory(directory.repaired()), directory.root());
   fs::remove(directory.repaired());
-  return keep_numbered(directory, newest);
+  return kept;
 }
 
 }  // namespace rota

@@ -24,15 +24,20 @@ std::string SealedFile::encode(std::string_view log_id, const Link& link, std::s
   return bytes;
 }
 
-SealedFile::SealedFile(const File& file) : bytes_(file.read_all()) {
-  if (!bytes_.starts_with(kMagic) || !is_sealed(bytes_, kHeaderSize)) {
-    throw StorageError(file.path().string() + " does not match its checksum");
-  }
+bool SealedFile::is_one(std::string_view bytes) { return bytes.starts_with(kMagic); }
+
+SealedFile::SealedFile(std::string bytes, const std::string& place) : bytes_(std::move(bytes)) {
+  if (!is_one(bytes_) || !is_sealed(bytes_, kHeaderSize)) throw StorageError(place + " does not match its checksum");
+}
+
+SealedFile::SealedFile(std::string bytes, const std::string& place, std::string_view log_id)
+    : SealedFile(std::move(bytes), place) {
+  if (this->log_id() != log_id) throw StorageError(place + " belongs to another log");
 }
 
 std::optional<SealedFile> SealedFile::read(const std::filesystem::path& path) {
-  const std::optional<File> file = open_if_present(path);
-  return file ? std::optional(SealedFile(*file)) : std::nullopt;
+  std::optional<std::string> bytes = read_if_present(path);
+  return bytes ? std::optional(SealedFile(std::move(*bytes), path)) : std::nullopt;
 }
 
 std::optional<SealedFile> SealedFile::read(const std::filesystem::path& path, std::string_view log_id) {
@@ -41,9 +46,7 @@ std::optional<SealedFile> SealedFile::read(const std::filesystem::path& path, st
 }
 
 SealedFile SealedFile::read(const File& file, std::string_view log_id) {
-  SealedFile sealed(file);
-  if (sealed.log_id() != log_id) throw StorageError(file.path().string() + " belongs to another log");
-  return sealed;
+  return {file.read_all(), file.path(), log_id};
 }
 
 std::string_view SealedFile::log_id() const { return std::string_view(bytes_).substr(kMagic.size(), kLogIdSize); }

@@ -17,9 +17,16 @@ class SealedFile {
 
   static std::string encode(std::string_view log_id, const Link& link, std::string_view payload = {});
 
-  // Unset if there is no such file. Throws StorageError if it does not match its checksum.
+  // Whether the bytes start like one.
+  static bool is_one(std::string_view bytes);
+
+  // Both throw StorageError, naming `place`, if the bytes do not match their checksum; the second also if they belong
+  // to another log.
+  SealedFile(std::string bytes, const std::string& place);
+  SealedFile(std::string bytes, const std::string& place, std::string_view log_id);
+
+  // Unset if there is no such file.
   static std::optional<SealedFile> read(const std::filesystem::path& path);
-  // Also throws if it belongs to another log.
   static std::optional<SealedFile> read(const std::filesystem::path& path, std::string_view log_id);
   static SealedFile read(const File& file, std::string_view log_id);
 
@@ -28,8 +35,6 @@ class SealedFile {
   std::string_view payload() const;
 
  private:
-  explicit SealedFile(const File& file);
-
   std::string bytes_;
 };
 

@@ -7,7 +7,8 @@
 #include <set>
 
 #include "storage/bytes.h"
-#include "storage/sealed_file.h"
+#include "storage/frame_cursor.h"
+#include "storage/log_files.h"
 
 namespace rota {
 namespace {
@@ -44,52 +45,72 @@ std::vector<std::uint64_t> list_snapshots(const DataDirectory& directory) {
   return numbered_files(directory.snapshots(), kSnapshotExtension);
 }
 
+std::vector<std::uint64_t> list_snapshots(const LogView& log) {
+  return numbered_log_files(log, log.directory.snapshots(), kSnapshotExtension);
+}
+
 std::filesystem::path snapshot_path(const DataDirectory& directory, std::uint64_t seq) {
   return numbered_file(directory.snapshots(), seq, kSnapshotExtension);
 }
 
 std::filesystem::path snapshot_parts_folder(const DataDirectory& directory) { return directory.snapshots() / "parts"; }
 
-std::optional<StoredSnapshot> read_snapshot_files(const DataDirectory& directory, std::string_view log_id,
-                                                  std::uint64_t seq) {
-  const std::filesystem::path path = snapshot_path(directory, seq);
-  const std::optional<SealedFile> file = SealedFile::read(path, log_id);
-  if (!file) return std::nullopt;
-  StoredSnapshot snapshot{file->link()};
-  std::string_view rest = file->payload();
-  for (std::size_t left = take_part_count(rest, rest.size() - kPartsHeadingSize); left > 0; --left) {
-    const Hash hash = take_hash(rest);
-    std::optional<std::string> part = read_if_present(part_path(directory, hash));
+std::optional<StoredSnapshot> read_snapshot(const LogView& log, std::uint64_t seq) {
+  const std::filesystem::path path = snapshot_path(log.directory, seq);
+  std::optional<std::string> bytes = read_log_file(log, path);
+  if (!bytes) return std::nullopt;
+  const SealedFile file(std::move(*bytes), name_log_file(log, path), log.id);
+  if (file.link().seq != seq || !passes_through(log, file.link())) {
+    throw StorageError(name_log_file(log, path) + " belongs to another history");
+  }
+  std::string_view rest = file.payload();
+  std::vector<Hash> hashes(take_part_count(rest, rest.size() - kPartsHeadingSize));
+  for (Hash& hash : hashes) hash = take_hash(rest);
+  StoredSnapshot snapshot{file.link(), std::string(rest)};
+
+  auto parts =
+      read_each(log, hashes, [&](const Hash& hash) { return read_log_file(log, part_path(log.directory, hash)); });
+  for (std::size_t index = 0; index < hashes.size(); ++index) {
+    std::optional<std::string> part = parts[index].get();
     // A live writer removes a snapshot before its parts.
-    if (!part && !std::filesystem::exists(path)) return std::nullopt;
-    if (!part || sha256(*part) != hash) {
-      throw StorageError(fmt::format("{} needs {}, which {}", path.string(), part_path(directory, hash).string(),
+    if (!part && !has_log_file(log, path)) return std::nullopt;
+    if (!part || sha256(*part) != hashes[index]) {
+      throw StorageError(fmt::format("{} needs {}, which {}", name_log_file(log, path),
+                                     name_log_file(log, part_path(log.directory, hashes[index])),
                                      part ? "does not match its checksum" : "is missing"));
     }
     snapshot.parts.push_back(std::move(*part));
   }
-  snapshot.state = rest;
   return snapshot;
+}
+
+void lay_out_snapshot(const DataDirectory& directory, std::string_view log_id, const Link& link, std::string_view state,
+                      std::span<const std::string_view> parts,
+                      const std::function<void(const std::filesystem::path&, std::string_view)>& put) {
+  std::string payload;
+  if (!parts.empty()) {
+    payload = kPartsMagic;
+    put_number(payload, parts.size());
+  }
+  for (const std::string_view part : parts) {
+    const Hash hash = sha256(part);
+    put(part_path(directory, hash), part);
+    payload += as_bytes(hash);
+  }
+  payload += state;
+  put(snapshot_path(directory, link.seq), SealedFile::encode(log_id, link, payload));
 }
 
 void write_snapshot(const DataDirectory& directory, std::string_view log_id, const Link& link, std::string_view state,
                     std::span<const std::string_view> parts) {
   make_directory(directory.snapshots());
   remove_drafts(directory.snapshots());
-  std::string payload;
-  if (!parts.empty()) {
-    make_directory(snapshot_parts_folder(directory));
-    payload = kPartsMagic;
-    put_number(payload, parts.size());
-  }
-  for (const std::string_view part : parts) {
-    const Hash hash = sha256(part);
-    const std::filesystem::path path = part_path(directory, hash);
-    if (read_if_present(path) != part) replace_durably(path, part);
-    payload += as_bytes(hash);
-  }
-  payload += state;
-  replace_durably(snapshot_path(directory, link.seq), SealedFile::encode(log_id, link, payload));
+  if (!parts.empty()) make_directory(snapshot_parts_folder(directory));
+  lay_out_snapshot(directory, log_id, link, state, parts,
+                   [&](const std::filesystem::path& path, std::string_view bytes) {
+                     if (path.parent_path() == directory.snapshots() || read_if_present(path) != bytes)
+                       replace_durably(path, bytes);
+                   });
 }
 
 bool has_its_parts(const DataDirectory& directory, std::uint64_t seq) {

@@ -5,10 +5,13 @@
 #include "replay/audit/resumable_export.h"
 #include "replay/audit/text.h"
 #include "replay/views/queues.h"
-#include "storage/log_view.h"
+#include "storage/bucket.h"
+#include "storage/frame_cursor.h"
 
 namespace rota::audit {
 namespace {
+
+constexpr Duration kBucketPause = std::chrono::milliseconds(500);
 
 std::string full_path(std::string_view queue) {
   const std::string path = lower_case(queue);
@@ -104,25 +107,54 @@ void export_to_head(Fold& fold, Exporter& exporter, Output& output) {
   } catch (const StorageError&) {
     exporter.rows().flush();
     throw;
+  } catch (const BucketError&) {
+    exporter.rows().flush();
+    throw;
   }
   exporter.rows().flush();
   if (exporter.is_resumable(fold.state())) output.reached(fold.state().seq);
 }
 
+// Each look at a bucket is a request, which costs money.
+bool await_next_look(const LogReader& log, Output& output) {
+  const Duration pause = log.view().bucket ? kBucketPause : Duration::zero();
+  const auto due = std::chrono::steady_clock::now() + pause;
+  do {
+    if (!output.await_more()) return false;
+  } while (std::chrono::steady_clock::now() < due);
+  return true;
+}
+
+// A directory can get another log, or have its own set aside, under its reader.
+void require_sequel(const LogView& before, const LogView& log) {
+  if (log.bucket || before.id.empty()) return;
+  if (log.directory.read_identity().id != before.id) fail_another_log(log.name(), {before.id, before.head.seq});
+  if (before.head.seq >= log.base.seq && !passes_through(log, before.head)) {
+    throw InputError(fmt::format("{} no longer holds the history up to sequence number {} that has been exported",
+                                 log.name(), before.head.seq));
+  }
+}
+
 void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter& exporter, Output& output) {
-  const std::string log_id = log.info().id;
   bool is_last_look = false;
-  while (!is_last_look && !exporter.is_done(fold.state())) {
+  bool is_away = false;
+  while ((is_away || !is_last_look) && !exporter.is_done(fold.state())) {
     // An idle log has no frame to show that the window has closed.
     is_last_look = to && !is_before(0, wall_clock(), *to);
-    if (!output.await_more()) return;
-    const bool has_moved = log.refresh();
-    if (!log_id.empty() && log.view().directory.read_identity().id != log_id) {
-      fail_another_log(log.view().directory.root().string(), {log_id, fold.state().seq});
+    if (!await_next_look(log, output)) return;
+    try {
+      const LogReader before = log;
+      log.refresh();
+      require_sequel(before.view(), log.view());
+      if (log.info().last_seq != fold.state().seq) {
+        fold.continue_in(log);
+        export_to_head(fold, exporter, output);
+      }
+      if (log.view().bucket) log.view().require_known_head();
+      if (std::exchange(is_away, false)) output.remark(log.view().name() + " answers again");
+    } catch (const BucketError& error) {
+      if (!std::exchange(is_away, true)) output.remark(fmt::format("{}; trying again until it answers", error.what()));
     }
-    if (!has_moved) continue;
-    fold.continue_in(log);
-    export_to_head(fold, exporter, output);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "replay/audit/info.h"
 
-#include "storage/log_view.h"
+#include "storage/log_files.h"
 #include "storage/snapshot_files.h"
 
 namespace rota::audit {
@@ -19,8 +19,6 @@ void add_range(Document& document, const LogInfo& info) {
 }  // namespace
 
 void write_info(const LogReader& log, Rendering rendering, Output& output) {
-  const DataDirectory& directory = log.view().directory;
-
   // Most of what there is to say can be said of a damaged log too.
   State state;
   std::exception_ptr damage;
@@ -37,8 +35,8 @@ void write_info(const LogReader& log, Rendering rendering, Output& output) {
   document.add("schedulerName", state.scheduler.scheduler_name);
   add_range(document, log.info());
   document.add("gaps", damage ? Cell() : Cell(state.gaps));
-  document.add("snapshots", list_snapshots(directory).size());
-  document.add("sizeBytes", directory.size());
+  document.add("snapshots", list_snapshots(log.view()).size());
+  document.add("sizeBytes", size_of(log.view()));
   output.write(document.render(rendering));
   if (damage) std::rethrow_exception(damage);
 }

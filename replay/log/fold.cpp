@@ -9,7 +9,7 @@
 #include "replay/log/event_listener.h"
 #include "replay/log/read_ahead.h"
 #include "storage/frame_cursor.h"
-#include "storage/sealed_file.h"
+#include "storage/log_files.h"
 
 namespace rota {
 namespace {
@@ -48,11 +48,10 @@ Frame decode_stored(const LogView& view, const StoredFrame& stored) {
     return frame;
   } catch (const OtherRelease& error) {
     // It matches its hash, so these are the bytes that were written.
-    throw NewerLog(view.directory.root(), fmt::format("has a frame of a newer release at sequence number {} ({})",
-                                                      stored.first_seq, error.what()));
+    throw NewerLog(view.name(), fmt::format("has a frame of a newer release at sequence number {} ({})",
+                                            stored.first_seq, error.what()));
   } catch (const InputError& error) {
-    throw DamagedLog(view.directory.root(), stored.first_seq,
-                     fmt::format("its frame cannot be decoded: {}", error.what()));
+    throw DamagedLog(view.name(), stored.first_seq, fmt::format("its frame cannot be decoded: {}", error.what()));
   }
 }
 
@@ -60,7 +59,7 @@ void apply_stored(const LogView& view, State& state, const Frame& frame) {
   try {
     replay_frame(state, frame);
   } catch (const InvariantViolation& error) {
-    throw DamagedLog(view.directory.root(), frame.first_seq, error.what());
+    throw DamagedLog(view.name(), frame.first_seq, error.what());
   }
 }
 
@@ -76,32 +75,24 @@ std::optional<State> decode_state(StoredSnapshot snapshot, const std::filesystem
 State load_base(const LogView& view) {
   if (view.base.seq == 0) return {};
   try {
-    const SealedFile file = SealedFile::read(*view.base_file, view.id);
-    return decode_sealed([&] { return decode_base(file.payload()); }, view.base, view.directory.base());
+    const SealedFile file = read_base(view);
+    return decode_sealed([&] { return decode_base(file.payload()); }, view.base, name_base(view));
   } catch (const OtherRelease& error) {
-    throw NewerLog(view.directory.root(), fmt::format("has a base of a newer release ({})", error.what()));
+    throw NewerLog(view.name(), fmt::format("has a base of a newer release ({})", error.what()));
   } catch (const StorageError& error) {
-    throw DamagedLog(view.directory.root(), 1, error.what());
+    throw DamagedLog(view.name(), 1, error.what());
   }
-}
-
-std::optional<StoredSnapshot> read_snapshot(const LogView& view, Seq seq) {
-  std::optional<StoredSnapshot> snapshot = read_snapshot_files(view.directory, view.id, seq);
-  if (snapshot && (snapshot->link.seq != seq || snapshot->link != link_at(view, seq))) {
-    throw StorageError(snapshot_path(view.directory, seq).string() + " belongs to another history");
-  }
-  return snapshot;
 }
 
 State load_nearest(const LogView& view, Seq seq, SkippedSnapshots* skipped) {
-  const std::vector<Seq> snapshots = list_snapshots(view.directory);
+  const std::vector<Seq> snapshots = list_snapshots(view);
   for (const Seq candidate : std::views::reverse(snapshots)) {
     if (candidate > seq || candidate <= view.base.seq) continue;
     std::optional<State> state;
     try {
       std::optional<StoredSnapshot> snapshot = read_snapshot(view, candidate);
       if (!snapshot) continue;
-      state = decode_state(std::move(*snapshot), snapshot_path(view.directory, candidate));
+      state = decode_state(std::move(*snapshot), name_log_file(view, snapshot_path(view.directory, candidate)));
       if (!state && skipped != nullptr) skipped->of_other_folds.push_back(candidate);
     } catch (const StorageError& error) {
       // The frames may be to blame.

@@ -25,10 +25,6 @@ std::optional<State> decode_state(StoredSnapshot snapshot, const std::filesystem
 // The state that the log's first frame applies to. A base of an older fold is migrated, in memory only.
 State load_base(const LogView& view);
 
-// The snapshot of this sequence number, unless it has been removed. Throws StorageError if it is damaged or belongs to
-// another history.
-std::optional<StoredSnapshot> read_snapshot(const LogView& view, Seq seq);
-
 // Newest first.
 struct SkippedSnapshots {
   std::vector<Seq> bad;

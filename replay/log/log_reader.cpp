@@ -5,6 +5,7 @@
 #include "replay/log/fold.h"
 #include "replay/log/indexer.h"
 #include "storage/frame_cursor.h"
+#include "storage/log_files.h"
 
 namespace rota {
 namespace {
@@ -17,28 +18,35 @@ struct Span {
 
 constexpr Seq kEndless = std::numeric_limits<Seq>::max();
 
+struct Mentions {
+  Seq after = 0;  // Where the segment starts.
+  std::vector<Seq> frames;
+};
+
 // The frames that the index names for the key, and all that no good segment covers.
 std::vector<Span> spans_of(const LogView& view, std::uint32_t key) {
+  const std::vector<Seq> ends = within(view, list_index_segments(view));
+  auto segments = read_each(view, ends, [&view, key](Seq end) {
+    const IndexSegment segment(view, end);
+    return Mentions{segment.after(), segment.find(key)};
+  });
   std::vector<Span> spans;
   Seq covered = view.base.seq;
-  for (const Seq end : list_index_segments(view.directory)) {
-    if (end <= covered || end > view.head.seq) continue;
-    const std::filesystem::path path = index_segment_path(view.directory, end);
+  for (std::size_t index = 0; index < ends.size(); ++index) {
     try {
-      const IndexSegment segment(path);
-      if (segment.end() != link_at(view, end)) throw StorageError("it belongs to another history");
-      const std::vector<Seq> found = segment.find(key);
-      if (segment.after() > covered) spans.push_back({covered + 1, segment.after()});
-      for (const Seq seq : found) {
+      const Mentions found = segments[index].get();
+      if (found.after > covered) spans.push_back({covered + 1, found.after});
+      for (const Seq seq : found.frames) {
         if (seq > covered) spans.push_back({seq, seq});
       }
-      covered = end;
+      covered = ends[index];
     } catch (const DamagedLog&) {
       break;
     } catch (const StorageError& error) {
+      const std::filesystem::path path = index_segment_path(view.directory, ends[index]);
       // Retention may have just removed it.
-      if (!std::filesystem::exists(path)) continue;
-      spdlog::warn("{} cannot be used ({}); reading the log instead", path.string(), error.what());
+      if (!has_log_file(view, path)) continue;
+      spdlog::warn("{} cannot be used ({}); reading the log instead", name_log_file(view, path), error.what());
     }
   }
   spans.push_back({covered + 1, kEndless});
@@ -78,9 +86,15 @@ void fail_outside(const LogInfo& info, const Point& point) {
 
 class FrameStream::Source {
  public:
-  Source(const LogView& view, std::vector<Span> spans) : cursor_(view, 0), spans_(std::move(spans)) {}
+  // The frames of `earlier`, if it is given, come first.
+  Source(const LogView& view, std::vector<Span> spans, std::optional<FrameStream> earlier)
+      : cursor_(view, 0), spans_(std::move(spans)), earlier_(std::move(earlier)) {}
 
   std::optional<Frame> next() {
+    if (earlier_) {
+      if (std::optional<Frame> frame = earlier_->next()) return frame;
+      earlier_.reset();
+    }
     while (spans_[current_].last <= passed_) ++current_;
     cursor_.skip_to(spans_[current_].first);
     const StoredFrame* stored = cursor_.next();
@@ -92,6 +106,7 @@ class FrameStream::Source {
  private:
   FrameCursor cursor_;
   std::vector<Span> spans_;  // In order. The last is endless.
+  std::optional<FrameStream> earlier_;
   std::size_t current_ = 0;
   Seq passed_ = 0;
 };
@@ -106,15 +121,33 @@ std::optional<Frame> FrameStream::next() { return source_->next(); }
 LogReader::LogReader(const std::filesystem::path& directory)
     : LogReader(std::make_shared<const LogView>(LogView::open(DataDirectory(directory)))) {}
 
-LogReader::LogReader(std::shared_ptr<const LogView> view) : view_(std::move(view)), info_(describe(*view_, {})) {}
+LogReader::LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time)
+    : view_(std::move(view)), info_(describe(*view_, first_time)) {}
 
-bool LogReader::has_writer() const { return view_->writer != nullptr || view_->directory.is_locked(); }
+LogReader LogReader::after(LogView earlier, std::optional<Time> first_time) const {
+  if (earlier.base.seq >= view_->base.seq || earlier.head.seq < view_->base.seq) return *this;
+  earlier.head = view_->base;
+  earlier.head_fault.clear();
+  LogReader joined = *this;
+  joined.earlier_ = std::make_shared<const LogReader>(std::make_shared<const LogView>(std::move(earlier)), first_time);
+  const LogInfo& start = joined.earlier_->info();
+  joined.info_.base_seq = start.base_seq;
+  joined.info_.base_hash = start.base_hash;
+  joined.info_.first_time = start.first_time;
+  return joined;
+}
+
+bool LogReader::lies_earlier(Seq seq) const { return earlier_ && seq <= view_->base.seq; }
+
+bool LogReader::has_writer() const {
+  return view_->writer != nullptr || (!view_->bucket && view_->directory.is_locked());
+}
 
 bool LogReader::refresh() {
   auto newer = std::make_shared<const LogView>(view_->refreshed());
   const bool moved = newer->head.seq != view_->head.seq;
-  info_ = describe(*newer, newer->base == view_->base ? info_.first_time : std::nullopt);
-  view_ = std::move(newer);
+  const bool has_same_start = newer->base == view_->base && !earlier_;
+  *this = LogReader(std::move(newer), has_same_start ? info_.first_time : std::nullopt);
   return moved;
 }
 
@@ -122,7 +155,7 @@ Seq LogReader::resolve(const Point& point) const {
   if (const Seq* seq = std::get_if<Seq>(&point)) {
     if (*seq > info_.last_seq) view_->require_known_head();
     if (*seq < info_.base_seq || *seq > info_.last_seq) fail_outside(info_, point);
-    return link_at(*view_, *seq).seq;
+    return lies_earlier(*seq) ? earlier_->resolve(point) : link_at(*view_, *seq).seq;
   }
   const Time time = std::get<Time>(point);
   if (info_.last_seq == 0 || time > std::max(*info_.last_time, wall_clock())) fail_outside(info_, point);
@@ -133,6 +166,7 @@ Seq LogReader::resolve(const Point& point) const {
 
 Seq LogReader::last_seq_before(Time time) const {
   if (time_of(view_->head) < time) return view_->head.seq;
+  if (earlier_ && time_of(view_->base) >= time) return earlier_->last_seq_before(time);
   // The frame that ends at `low` is before the time, or is the base. The one that holds `high` is not.
   Seq low = view_->base.seq;
   Seq high = view_->head.seq;
@@ -158,7 +192,10 @@ Seq LogReader::last_seq_before(Time time) const {
 
 State LogReader::state_at(const std::optional<Point>& point, bool from_start) const {
   const Seq seq = point ? resolve(*point) : info_.last_seq;
-  State state = from_start ? load_base(*view_) : load_nearest(*view_, seq);
+  if (lies_earlier(seq + 1)) return earlier_->state_at(seq, from_start);
+  State state = !from_start ? load_nearest(*view_, seq)
+                : earlier_  ? earlier_->state_at(std::nullopt, true)
+                            : load_base(*view_);
   fold_until(*view_, state, seq);
   if (!point) view_->require_known_head();
   return state;
@@ -166,20 +203,26 @@ State LogReader::state_at(const std::optional<Point>& point, bool from_start) co
 
 State LogReader::state_before(Seq seq) const {
   if (seq > info_.last_seq) return state_at(info_.last_seq);
-  if (seq <= info_.base_seq + 1) return load_base(*view_);
+  if (lies_earlier(seq)) return earlier_->state_before(seq);
+  if (seq <= view_->base.seq + 1) return load_base(*view_);
   return state_at(FrameCursor(*view_, seq).next()->previous_seq);
 }
 
 FrameStream LogReader::frames_from(Seq seq) const {
-  return FrameStream(std::make_unique<FrameStream::Source>(*view_, std::vector<Span>{{seq, kEndless}}));
+  std::optional<FrameStream> earlier = lies_earlier(seq) ? std::optional(earlier_->frames_from(seq)) : std::nullopt;
+  return FrameStream(
+      std::make_unique<FrameStream::Source>(*view_, std::vector<Span>{{seq, kEndless}}, std::move(earlier)));
 }
 
-FrameStream LogReader::frames_of_app(std::string_view id) const {
-  return FrameStream(std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, app_index_key(id))));
-}
+FrameStream LogReader::frames_of_app(std::string_view id) const { return frames_with(app_index_key(id)); }
 
 FrameStream LogReader::frames_adding_pod(std::string_view name_space, std::string_view name) const {
-  return FrameStream(std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, pod_index_key(name_space, name))));
+  return frames_with(pod_index_key(name_space, name));
+}
+
+FrameStream LogReader::frames_with(std::uint32_t key) const {
+  std::optional<FrameStream> earlier = earlier_ ? std::optional(earlier_->frames_with(key)) : std::nullopt;
+  return FrameStream(std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, key), std::move(earlier)));
 }
 
 }  // namespace rota

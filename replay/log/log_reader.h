@@ -48,12 +48,17 @@ class FrameStream {
 // A log as it stood when it was opened or last refreshed. It works beside a live writer and changes nothing on disk.
 // Retention takes nothing from it, unless it is the writer's own reader: for those, see LogWriter::read().
 // Its const methods may be called from several threads. Each throws DamagedLog only if it needs a damaged frame, and
-// NewerLog only if it needs a frame or base that a later release wrote.
+// NewerLog only if it needs a frame or base that a later release wrote. One that reads a bucket may throw BucketError.
 class LogReader {
  public:
   // Throws StorageError if `directory` is not a data directory, or is of a newer format.
   explicit LogReader(const std::filesystem::path& directory);
-  explicit LogReader(std::shared_ptr<const LogView> view);
+  // Whoever knows the `first_time` of its info() spares it reading the first frame.
+  explicit LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time = {});
+
+  // This log, with what precedes its base taken from another copy of the same history, if that reaches the base and
+  // starts earlier. The copy is read only where it is needed, and refresh() lets go of it.
+  LogReader after(LogView earlier, std::optional<Time> first_time) const;
 
   const LogInfo& info() const { return info_; }
 
@@ -86,11 +91,15 @@ class LogReader {
   // Likewise, every frame that adds a pod of this name.
   FrameStream frames_adding_pod(std::string_view name_space, std::string_view name) const;
 
-  // The frames and files as bytes, for the rest of this folder.
+  // The frames and files as bytes, for the rest of this folder. They leave out what after() has added.
   const LogView& view() const { return *view_; }
 
  private:
+  bool lies_earlier(Seq seq) const;
+  FrameStream frames_with(std::uint32_t key) const;
+
   std::shared_ptr<const LogView> view_;
+  std::shared_ptr<const LogReader> earlier_;  // Null, or ends at the base of `view_`.
   LogInfo info_;
 };
 

@@ -11,6 +11,13 @@
 
 namespace rota {
 
+void LogWriter::Parts::adopt(const StoredFrame& stored, const Frame& frame) {
+  caches.note(frame);
+  store.append_copy(stored);
+  const std::scoped_lock lock(mutex);
+  if (listener) listener();
+}
+
 void LogWriter::Parts::store_caches(const State& state) {
   if (!may_store_caches()) return;
   try {
@@ -34,7 +41,10 @@ void LogWriter::Parts::rebuild_snapshots(const std::stop_token& stop) {
 }
 
 LogWriter::LogWriter(const std::filesystem::path& directory, const LogWriterOptions& options)
-    : parts_(std::make_unique<Parts>(directory, options)) {}
+    : LogWriter(directory, DataDirectory(directory).create_and_lock(), options) {}
+
+LogWriter::LogWriter(const std::filesystem::path& directory, File lock, const LogWriterOptions& options)
+    : parts_(std::make_unique<Parts>(directory, std::move(lock), options)) {}
 
 LogWriter::~LogWriter() = default;
 

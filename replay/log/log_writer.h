@@ -12,6 +12,8 @@
 
 namespace rota {
 
+class File;
+
 struct LogWriterOptions {
   // A new log's id is made from this text, so equal text gives an equal id. If it is empty, the id is random.
   std::string id_seed;
@@ -41,6 +43,8 @@ class LogWriter : public Log {
   // Creates the directory with mode 0700, or opens it, and locks it. Throws StorageError if it is locked, damaged, of
   // a newer format or not Rota's.
   explicit LogWriter(const std::filesystem::path& directory, const LogWriterOptions& options = {});
+  // For a caller that has locked the directory already.
+  LogWriter(const std::filesystem::path& directory, File lock, const LogWriterOptions& options = {});
   ~LogWriter() override;
 
   // The fold of the log, from the newest good snapshot and the frames after it. Throws DamagedLog or NewerLog. It must
@@ -85,6 +89,7 @@ class LogWriter : public Log {
 
  private:
   friend class Follower;
+  friend class Replica;
   friend class Retention;
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -13,8 +13,8 @@
 namespace rota {
 
 struct LogWriter::Parts {
-  Parts(const std::filesystem::path& root, const LogWriterOptions& options)
-      : store(root, {.id = make_log_id(options.id_seed), .sync = options.sync}),
+  Parts(const std::filesystem::path& root, File lock, const LogWriterOptions& options)
+      : store(root, std::move(lock), {.id = make_log_id(options.id_seed), .sync = options.sync}),
         directory(root),
         id(store.view().id),
         caches(options.snapshot_interval),
@@ -22,6 +22,8 @@ struct LogWriter::Parts {
 
   // A snapshot raises the format, which a start that may yet be refused must not do.
   bool may_store_caches() const { return is_claimed || store.view().format == kLogFormat; }
+  // Appends a frame that another writer has committed. It is durable after store.sync_copies().
+  void adopt(const StoredFrame& stored, const Frame& frame);
   // These two only log a failure.
   void store_caches(const State& state);
   void rebuild_snapshots(const std::stop_token& stop);

@@ -9,6 +9,7 @@
 #include "engine/projector/compression.h"
 #include "replay/log/fold.h"
 #include "replay/log/log_writer_parts.h"
+#include "replay/log/terms.h"
 #include "storage/copy.h"
 #include "storage/frame_cursor.h"
 
@@ -23,8 +24,8 @@ constexpr int kBatchDivisor = 10;
 class Stopped : public std::exception {};
 
 void require_archive(const RetentionPolicy& policy) {
-  if (policy.is_on() && policy.archive.empty()) {
-    throw InputError("retention needs an archive, to which it copies what it drops");
+  if (policy.is_on() && policy.archive.empty() && !policy.replicated) {
+    throw InputError("retention needs an archive or a replica, which keeps what it drops");
   }
 }
 
@@ -36,12 +37,18 @@ Seq last_too_old(const LogReader& log, Duration max_age, Time now) {
 
 // Takes every event to need the same room. If that leaves too much, the next pass drops more.
 Seq last_past_size(const LogReader& log, std::uint64_t max_bytes) {
-  const LogInfo& info = log.info();
   const std::uint64_t size = log.view().directory.size();
-  if (size <= max_bytes) return info.base_seq;
+  if (size <= max_bytes) return log.info().base_seq;
   const std::uint64_t goal = max_bytes - max_bytes / kBatchDivisor;
-  const double share = static_cast<double>(goal) / static_cast<double>(size);
-  return log.resolve(info.last_seq - static_cast<Seq>(static_cast<double>(info.last_seq - info.base_seq) * share));
+  return log.resolve(seq_before_last_share(log.view(), static_cast<double>(goal) / static_cast<double>(size)));
+}
+
+void require_writable(const DataDirectory& directory, const std::filesystem::path& archive) {
+  require_outside(directory, archive);
+  make_directory(archive, 0700);
+  if (access((archive / ".").c_str(), W_OK) != 0) {
+    throw StorageError(fmt::format("the archive {} is not a directory that can be written", archive.string()));
+  }
 }
 
 void keep_enforcing(LogWriter& writer, const RetentionPolicy& policy, const std::stop_token& stop) {
@@ -66,11 +73,7 @@ void keep_enforcing(LogWriter& writer, const RetentionPolicy& policy, const std:
 Retention::Retention(LogWriter& writer, RetentionPolicy policy) {
   if (!policy.is_on()) return;
   require_archive(policy);
-  require_outside(writer.parts_->directory, policy.archive);
-  make_directory(policy.archive, 0700);
-  if (access((policy.archive / ".").c_str(), W_OK) != 0) {
-    throw StorageError(fmt::format("the archive {} is not a directory that can be written", policy.archive.string()));
-  }
+  if (!policy.archive.empty()) require_writable(writer.parts_->directory, policy.archive);
   thread_ = std::jthread(
       [&writer, policy = std::move(policy)](const std::stop_token& stop) { keep_enforcing(writer, policy, stop); });
 }
@@ -83,16 +86,20 @@ Seq Retention::enforce(LogWriter& writer, const RetentionPolicy& policy, Time no
   Seq cut = std::max(policy.max_age ? last_too_old(log, *policy.max_age, now) : base,
                      policy.max_bytes ? last_past_size(log, *policy.max_bytes) : base);
   cut = std::min<Seq>(cut, parts.needed_after);
+  if (policy.replicated) cut = std::min(cut, policy.replicated());
   if (cut <= base || !parts.is_claimed) return base;
 
   parts.store.raise_format();
   const std::filesystem::path archive = policy.archive / parts.id;
-  copy_log(log.view(), archive, cut, [&](Seq /*reached*/) {
-    if (stop.stop_requested()) throw Stopped();
-  });
+  if (!policy.archive.empty()) {
+    copy_log(log.view(), archive, cut, [&](Seq /*reached*/) {
+      if (stop.stop_requested()) throw Stopped();
+    });
+  }
   parts.store.drop_through(link_at(log.view(), cut), compress_bytes(encode_snapshot(log.state_at(cut))));
   parts.caches.remove_through(parts.directory, cut);
-  spdlog::info("retention moved sequence numbers {} to {} to {}", base + 1, cut, archive.string());
+  spdlog::info("retention moved sequence numbers {} to {} to {}", base + 1, cut,
+               policy.archive.empty() ? "the replica" : archive.string());
   return cut;
 }
 

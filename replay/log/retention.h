@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <thread>
@@ -15,6 +16,8 @@ struct RetentionPolicy {
   std::optional<std::uint64_t> max_bytes;  // Of the whole data directory.
   // Frames are copied to the data directory ARCHIVE/LOG-ID before they are dropped.
   std::filesystem::path archive;
+  // If it is set, nothing is dropped past what it says a replica holds, and `archive` may be empty.
+  std::function<Seq()> replicated;
 
   bool is_on() const { return max_age || max_bytes; }
 };

@@ -26,7 +26,7 @@ NotedHead parse_head(std::string_view text) {
 }
 
 void require_head(const LogView& view, const NotedHead& noted) {
-  const std::string root = view.directory.root();
+  const std::string root = view.name();
   if (noted.seq < view.base.seq) {
     throw InputError(
         fmt::format("retention has dropped sequence number {} from {}, which starts after {}: verify the "

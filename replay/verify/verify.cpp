@@ -11,6 +11,7 @@
 #include "replay/verify/totals_recount.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
+#include "storage/log_files.h"
 #include "storage/snapshot_files.h"
 
 namespace rota {
@@ -33,7 +34,7 @@ class Verifier {
  public:
   // It checks after every frame past `sure_until`.
   Verifier(const LogView& view, const VerifyOptions& options, Seq sure_until)
-      : view_(view), options_(options), sure_until_(sure_until), snapshots_(list_snapshots(view.directory)) {}
+      : view_(view), options_(options), sure_until_(sure_until), snapshots_(list_snapshots(view)) {}
 
   Verified run() && {
     State& state = result_.state = load_base(view_);
@@ -43,7 +44,7 @@ class Verifier {
     while (const StoredFrame* stored = cursor.next()) {
       const Frame frame = decode_stored(view_, *stored);
       if (frame.first_seq != state.seq + 1 && !std::holds_alternative<Gap>(frame.events.front())) {
-        throw DamagedLog(view_.directory.root(), state.seq + 1, "events are missing, and no Gap says so");
+        throw DamagedLog(view_.name(), state.seq + 1, "events are missing, and no Gap says so");
       }
       apply_stored(view_, state, frame);
       totals.add(frame);
@@ -84,7 +85,7 @@ class Verifier {
     if (!faults.empty()) {
       // The fault may be in a frame that was not checked, and this throws for the first.
       if (unchecked_) Verifier(view_, options_, checked_until_).run();
-      throw DamagedLog(view_.directory.root(), first_seq, "after its frame, " + faults.front());
+      throw DamagedLog(view_.name(), first_seq, "after its frame, " + faults.front());
     }
     work_done_ += check_work(result_.state);
     checked_until_ = result_.state.seq;
@@ -106,14 +107,14 @@ class Verifier {
   }
 
   void compare_snapshot(StoredSnapshot snapshot) {
-    const std::filesystem::path path = snapshot_path(view_.directory, snapshot.link.seq);
+    const std::string path = name_log_file(view_, snapshot_path(view_.directory, snapshot.link.seq));
     const std::optional<State> stored = decode_state(std::move(snapshot), path);
     // A backup or archive has the frames before a base that its source had to migrate, and so may know better.
     if (!stored || stored->migrated_at != result_.state.migrated_at) {
       ++result_.snapshots_of_other_folds;
       return;
     }
-    if (!have_equal_records(*stored, result_.state)) throw StorageError(path.string() + " differs from the fold");
+    if (!have_equal_records(*stored, result_.state)) throw StorageError(path + " differs from the fold");
     ++result_.snapshots;
   }
 
@@ -122,17 +123,14 @@ class Verifier {
   }
 
   void check_index() {
-    for (const Seq seq : list_index_segments(view_.directory)) {
-      if (seq <= view_.base.seq || seq > view_.head.seq) continue;
+    for (const Seq seq : within(view_, list_index_segments(view_))) {
       const std::filesystem::path path = index_segment_path(view_.directory, seq);
       try {
-        const IndexSegment segment(path);
-        segment.check();
-        if (segment.end() != link_at(view_, seq)) throw StorageError("it belongs to another history");
+        IndexSegment(view_, seq).check();
       } catch (const StorageError& error) {
-        if (!std::filesystem::exists(path)) continue;
-        result_.cache_faults.push_back(
-            fmt::format("the index up to sequence number {} is bad: {}: {}", seq, path.string(), error.what()));
+        if (!has_log_file(view_, path)) continue;
+        result_.cache_faults.push_back(fmt::format("the index up to sequence number {} is bad: {}: {}", seq,
+                                                   name_log_file(view_, path), error.what()));
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/objects/text.h"
+#include "storage/buckets/open_bucket.h"
 #include "tools/cli/report_command.h"
 
 namespace rota {
@@ -25,8 +26,8 @@ Duration duration_of(std::string_view flag, std::string_view text) {
 
 // As a path, "s3://b/p" is the folder "s3:" here. Only the scheme is shown, since the rest may hold a password.
 void refuse_url(const Flag& flag, std::string_view value) {
-  const std::string_view scheme = value.substr(0, value.find("://"));
-  if (scheme == value || scheme.empty() || !is_made_of(scheme, "+-.")) return;
+  if (!is_url(value)) return;
+  const std::string_view scheme = value.substr(0, value.find(':'));
   throw UsageError(fmt::format("--{} takes the path of a local {}, not a URL ({}://...)", flag.name,
                                flag.value_name == "DIR" ? "directory" : "file", scheme));
 }

@@ -5,6 +5,7 @@
 #include "engine/objects/text.h"
 #include "tools/cli/cursor_file.h"
 #include "tools/cli/cut_row.h"
+#include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/read_file.h"
 #include "tools/remote/remote_follow.h"
@@ -40,9 +41,17 @@ void resume_export(const Arguments& arguments, ResumableExport& rows) {
     return arguments.has("follow") ? follow_export(daemon_of(arguments), rows)
                                    : catch_up_export(daemon_of(arguments), rows);
   }
-  const std::string data = arguments.text("data");
-  const LogReader log(data);
+  LogReader log = reader_in(arguments, "data");
+  const std::string data = log.view().name();
   if (log.info().id.empty()) throw StorageError(data + " holds no log yet");
+  // Rows from the leader may be ahead of its replica, which will reach or pass them.
+  const auto is_behind = [&] {
+    const std::optional<ExportCursor>& cursor = rows.cursor();
+    return log.view().bucket && cursor && cursor->log_id == log.info().id && cursor->seq > log.info().last_seq;
+  };
+  for (; is_behind(); log.refresh()) {
+    if (!arguments.has("follow") || !rows.await_more()) return;
+  }
   prepare_report("export", rows.resume(data, log.info().id, log.info().last_seq), wall_clock()).write(log, rows);
 }
 
@@ -100,7 +109,7 @@ int print_report(const ReportType& type, const ReportParameters& parameters, con
     } else if (is_remote) {
       fetch_report(daemon_of(arguments), type.route, parameters, output);
     } else {
-      report.write(LogReader(arguments.text("data")), output);
+      report.write(reader_in(arguments, "data"), output);
     }
   } catch (const FaultsFound& found) {
     for (const std::string& fault : found.faults()) output.remark(fault);
@@ -125,9 +134,9 @@ ReportParameters parameters_in(const Arguments& arguments, const ReportType& typ
 Command command_for(const ReportType& type) {
   Command command{.name = type.name,
                   .summary = type.summary,
-                  .usage = "(--data DIR | --server URL) " + type.usage,
+                  .usage = "(--data DIR|URL | --server URL) " + type.usage,
                   .details = type.details,
-                  .flags = {{"data", "DIR", "The data directory, which is only read"}},
+                  .flags = {{"data", kDirectoryOrUrl, "The data directory or its replica, which is only read"}},
                   .takes_operands = !type.subjects.empty()};
   command.run = [&type](const Arguments& arguments) {
     try {

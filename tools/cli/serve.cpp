@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/objects/quantity.h"
-#include "tools/cli/command.h"
+#include "tools/cli/log_place.h"
 #include "tools/daemon/daemon.h"
 #include "tools/daemon/stop_signals.h"
 #include "tools/files/scratch_directory.h"
@@ -28,10 +28,12 @@ void check_combinations(const Arguments& arguments) {
   exclude("observe", "leader-elect");
   require("tls-cert", "tls-key");
   require("tls-key", "tls-cert");
+  for (const char* flag : {"new-history", "stop-grace"}) require(flag, "replica");
   if (!arguments.has("demo") && !arguments.operands().empty()) {
     throw UsageError(fmt::format("unexpected argument '{}': only --demo takes files", arguments.operands().front()));
   }
-  for (const char* flag : {"data", "kubeconfig", "scheduler-name", "namespace", "queues", "tls-cert", "tls-key"}) {
+  for (const char* flag :
+       {"data", "kubeconfig", "scheduler-name", "namespace", "queues", "tls-cert", "tls-key", "archive"}) {
     if (arguments.has(flag) && arguments.text(flag).empty()) throw UsageError(fmt::format("--{} is empty", flag));
   }
 }
@@ -69,11 +71,17 @@ RetentionPolicy retention(const Arguments& arguments) {
     }
     policy.max_bytes = bytes;
   }
-  if (policy.is_on() != arguments.has("archive")) {
-    throw UsageError("--archive goes together with --retain-age or --retain-size");
+  if (policy.is_on() != arguments.has("archive") && !(policy.is_on() && arguments.has("replica"))) {
+    throw UsageError("--archive goes together with --retain-age or --retain-size, which need it or --replica");
   }
-  if (policy.is_on()) policy.archive = arguments.text("archive");
+  if (arguments.has("archive")) policy.archive = arguments.text("archive");
   return policy;
+}
+
+std::optional<ReplicaOptions> replica(const Arguments& arguments) {
+  if (!arguments.has("replica")) return std::nullopt;
+  return ReplicaOptions{bucket_in(arguments, "replica"), arguments.has("new-history"),
+                        arguments.duration("stop-grace")};
 }
 
 Script demo(const Arguments& arguments) {
@@ -105,6 +113,7 @@ int serve(const Arguments& arguments) {
                                  .max_unanswered_binds = kMostUnansweredBinds},
                         .queues_file = if_given("queues"),
                         .retention = retention(arguments),
+                        .replica = replica(arguments),
                         .listen = listen_address(arguments),
                         .tls_certificate_file = if_given("tls-cert"),
                         .tls_key_file = if_given("tls-key"),
@@ -119,7 +128,7 @@ int serve(const Arguments& arguments) {
   }
   std::optional<ScratchDirectory> scratch;
   if (options.data.empty()) options.data = scratch.emplace().path();
-  run_daemon(options, signals.token());
+  run_daemon(std::move(options), signals.token());
   return 0;
 }
 
@@ -148,8 +157,13 @@ Command describe_serve() {
                  kSwitch},
                 {"lease-duration", "D", "How long a standby waits for a leader that has gone silent", "15s"},
                 {"observe", "", "Record what another scheduler does, and write nothing to the cluster", "", kSwitch},
-                {"retain-age", "D", "Move events older than this to the archive"},
-                {"retain-size", "SIZE", "Move the oldest events to the archive to keep the directory this small"},
+                {"replica", "URL",
+                 "Ship the log to s3://BUCKET/PREFIX or file:///DIR, follow it there, and restore from it"},
+                {"new-history", "",
+                 "Start a new log if the directory and the replica are empty, though the Lease names one", "", kSwitch},
+                {"stop-grace", "D", "How long a clean stop tries to ship what the replica lacks", "10s"},
+                {"retain-age", "D", "Leave events older than this to the archive or replica"},
+                {"retain-size", "SIZE", "Leave them the oldest events, to keep the directory this small"},
                 {"archive", "DIR", "Where retention copies events before it drops them"},
                 {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain, and follow its changes"},
                 {"tls-key", "FILE", "The certificate's PEM key"},

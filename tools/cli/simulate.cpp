@@ -7,7 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/objects/yaml.h"
 #include "replay/log/log_writer.h"
-#include "tools/cli/command.h"
+#include "tools/cli/log_place.h"
 #include "tools/cli/what_if.h"
 #include "tools/files/read_file.h"
 #include "tools/kubernetes/operator_log.h"
@@ -125,7 +125,7 @@ int simulate(const Arguments& arguments) {
 Command describe() {
   return {.name = "simulate",
           .summary = "Run manifests on the built-in cluster, in virtual time",
-          .usage = "(FILE... --data DIR | --from-log DIR [--queues FILE])",
+          .usage = "(FILE... --data DIR | --from-log DIR|URL [--queues FILE])",
           .details = R"(It reads Nodes, Pods, Jobs, Deployments, Namespaces, PriorityClasses, PodDisruptionBudgets, the
 storage kinds and the scheduler's two ConfigMaps. Annotations script them:
 
@@ -147,7 +147,7 @@ Examples:
                     {"restart-at", "D", "Crash the scheduler then, and restart it on shuffled lists; repeatable", "",
                      Flag::Takes::Values},
                     {"queues", "FILE", "A queues.yaml, in place of the one in the ConfigMaps"},
-                    {"from-log", "DIR", "Play the workload that this log recorded, in place of files"},
+                    {"from-log", kDirectoryOrUrl, "Play the workload that this log recorded, in place of files"},
                     {"output", "FORM", "For --from-log: table or json", "table"},
                     {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
                     {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},

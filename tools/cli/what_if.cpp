@@ -2,6 +2,7 @@
 
 #include "engine/config/configuration_reader.h"
 #include "storage/copy.h"
+#include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/scratch_directory.h"
 #include "tools/simulator/what_if/what_if.h"
@@ -16,11 +17,11 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
       arguments.choice("output", {"table", "json"}) == "json" ? audit::Rendering::Json : audit::Rendering::Table;
   const what_if::Scenario scenario{queues, options, !arguments.has("completing-timeout"), arguments.duration("until")};
   if (queues) read_queues_file(queues->text, queues->name);
-  const LogReader recorded(arguments.text("from-log"));
+  const LogReader recorded = reader_in(arguments, "from-log");
 
   std::optional<ScratchDirectory> scratch;
   const std::string directory = arguments.has("data") ? arguments.text("data") : scratch.emplace().path();
-  if (lies_in(recorded.view().directory, directory)) {
+  if (!recorded.view().bucket && lies_in(recorded.view().directory, directory)) {
     throw UsageError("--data is where the new log goes, so it must lie outside the directory of --from-log");
   }
   const std::string seed = "what-if " + recorded.info().head_hash + (queues ? queues->text : "");

@@ -7,9 +7,11 @@
 #include <random>
 
 #include "engine/config/configuration_reader.h"
-#include "engine/projector/apply.h"
+#include "replay/replica/last_writer.h"
+#include "replay/replica/restore.h"
 #include "tools/daemon/front.h"
-#include "tools/daemon/term.h"
+#include "tools/daemon/restoring.h"
+#include "tools/daemon/succession.h"
 
 namespace rota {
 namespace {
@@ -20,99 +22,118 @@ std::string host_name() {
   return name.data();
 }
 
-LeaseOptions lease_options(const DaemonParts& parts, const LogWriter& log) {
-  std::random_device chance;
-  return {.name_space = parts.options.loop.home_namespace,
-          .name = parts.options.loop.scheduler_name,
-          .identity = fmt::format("{}_{:08x}{:08x}", parts.instance, chance(), chance()),
-          .duration = *parts.options.lease_duration,
-          .log_id = log.id(),
-          .log_head = [&log] { return log.last_seq(); }};
-}
-
-HealthFact connection_fact(TroubleLog& troubles) {
-  return {"API server", "The API server answers, and accepts Rota's credentials", troubles.outage()};
-}
-
-void record_gap(State& state, LogWriter& log, Time now) {
-  const std::string cause = "took over the Lease from a scheduler whose events are not in this log";
-  Frame frame{.first_seq = state.seq + 1, .time = now, .pod_watch_version = state.pod_watch_version};
-  frame.events.emplace_back(Gap{cause});
-  apply(state, frame);
-  log.commit(frame);
-  log_line(Severity::Warning, fmt::format("{}: event {} records the gap", cause, frame.first_seq));
-}
-
-// The loop checks this too, but by then we would have taken that cluster's Lease, and perhaps logged a gap.
-void check_cluster(const State& state, ApiClient& client, TroubleLog& troubles) {
-  const std::string& logged = state.scheduler.cluster_uid;
-  if (logged.empty()) return;
-  const std::string found = await_cluster_uid(client, troubles);
-  if (found.empty() || found == logged) return;
-  throw WrongCluster(fmt::format("the log is of another cluster: its kube-system has the UID {}, and this one's has {}",
-                                 logged, found));
-}
-
-void schedule_while_elected(DaemonParts& parts, State state, LogWriter& log, const std::stop_token& stop) {
-  const auto& server = std::get<ApiServer>(parts.options.cluster);
-  Lease& lease = *parts.lease;
-  check_cluster(state, *server.client(stop), parts.troubles);
-  while (lease.acquire(*server.client(stop))) {
-    log_line(Severity::Info, "holding the Lease");
-    parts.statistics.leading = true;
-    if (lease.owes_gap()) record_gap(state, log, parts.clock.now());
-    lease.gap_recorded();
-    {
-      const std::jthread keeper([&](const std::stop_token& done) { lease.keep(*server.client(done)); });
-      Term(parts, std::move(state), log, stop).run();
+// The daemon on one history. It ends with a stop, or when the data directory's log has to be set aside.
+class Life {
+ public:
+  // The options and the lock must outlive it.
+  Life(const DaemonOptions& options, const File& lock, const std::stop_token& stop)
+      : options_(options), lock_(lock), parts_{.options = options, .instance = host_name()}, ending_(stop) {
+    if (!options.queues_file.empty()) {
+      parts_.queues.emplace(std::vector{options.queues_file}, kMostConfigBytes);
+      read_queues_file(parts_.queues->texts().front(), options.queues_file);
     }
-    parts.statistics.leading = false;
-    if (stop.stop_requested()) break;
-    log_line(Severity::Warning, "lost the Lease: no more writes are sent, and this replica stands by");
-    state = log.recover();
+    if (options.lease_duration) parts_.lease.emplace(lease_options(), parts_.troubles);
+    if (options.replica) parts_.replica.emplace(options.replica->open({})->url());
+    parts_.statistics.leading = !parts_.lease;
+    front_.emplace(options, api_options(), parts_.troubles);
+    log_line(Severity::Info, fmt::format("the web page and REST are at {}", front_->url()));
   }
-  lease.release(*server.client());
-}
+
+  const std::string& address() const { return front_->address(); }
+
+  // Throws OtherHistory if the next life must restore the directory.
+  void run(bool must_restore) {
+    must_restore = must_restore || (options_.replica && needs_restore(directory_));
+    if (must_restore && !await_restore(parts_, lock_, cluster_, *parts_.replica, ending_.token())) return;
+    LogWriter& log = log_.emplace(options_.data, lock_);
+    State state = log.recover();
+    log_line(Severity::Info, fmt::format("the log in {} has {} events", options_.data.string(), state.seq));
+    parts_.clock.never_before(state.time);
+
+    Replica* const replica =
+        options_.replica ? &replica_.emplace(log, options_.replica->open, *parts_.replica) : nullptr;
+    front_->follow(log, replica, ending_);
+    has_log_ = true;
+    RetentionPolicy policy = options_.retention;
+    if (replica != nullptr) policy.replicated = [replica] { return replica->kept_until(); };
+    const Retention retention(log, std::move(policy));
+    Succession succession(parts_, log, replica, cluster_, ending_);
+    try {
+      succession.run(std::move(state));
+      ending_.rethrow_failure();
+    } catch (const WrongCluster& error) {
+      throw InputError(fmt::format("{}: {}", options_.data.string(), error.what()));
+    } catch (const OtherHistory& error) {
+      if (parts_.lease || !succession.has_led()) throw;
+      // The two would set each other's logs aside without end.
+      throw InputError(
+          fmt::format("{}: another rota writes to it, and only --leader-elect lets two share one", error.what()));
+    }
+    log_line(Severity::Info, fmt::format("stopping at event {}", log.last_seq()));
+  }
+
+ private:
+  LeaseOptions lease_options() const {
+    std::random_device chance;
+    const auto log = [this] {
+      return LeasedLog{log_->id(), log_->last_seq(), replica_.has_value(),
+                       replica_ ? last_writer(directory_) : std::nullopt};
+    };
+    return {.name_space = options_.loop.home_namespace,
+            .name = options_.loop.scheduler_name,
+            .identity = fmt::format("{}_{:08x}{:08x}", parts_.instance, chance(), chance()),
+            .duration = *options_.lease_duration,
+            .log = log};
+  }
+
+  ApiOptions api_options() {
+    return {.data = options_.data,
+            .is_ready = [this] { return (parts_.reconciled && parts_.may_schedule()) || is_following(); },
+            .health = [this] { return health(); },
+            .statistics = &parts_.statistics,
+            .replica = parts_.replica ? &*parts_.replica : nullptr,
+            .now = [this] { return parts_.clock.now(); }};
+  }
+
+  bool is_following() const {
+    return has_log_ && replica_ && parts_.lease && parts_.lease->stands_by() && replica_->is_readable() &&
+           parts_.replica->read().was_level;
+  }
+
+  std::vector<HealthFact> health() {
+    std::vector<HealthFact> facts{
+        {"API server", "The API server answers, and accepts Rota's credentials", parts_.troubles.outage()}};
+    if (parts_.replica) facts.push_back({"Replica", "The log and its replica are level", parts_.replica->fault()});
+    return facts;
+  }
+
+  const DaemonOptions& options_;
+  const File& lock_;
+  DataDirectory directory_{options_.data};
+  DaemonParts parts_;
+  std::optional<LogWriter> log_;
+  std::optional<Replica> replica_;
+  std::atomic<bool> has_log_ = false;  // Until then, no other thread may look at those two.
+  Ending ending_;
+  ClusterCheck cluster_{parts_, ending_.token()};
+  std::optional<Front> front_;
+};
 
 }  // namespace
 
-void run_daemon(const DaemonOptions& options, const std::stop_token& stop) {
-  DaemonParts parts{.options = options, .instance = host_name()};
-  if (!options.queues_file.empty()) {
-    parts.queues.emplace(std::vector{options.queues_file}, kMostConfigBytes);
-    read_queues_file(parts.queues->texts().front(), options.queues_file);
-  }
+void run_daemon(DaemonOptions options, const std::stop_token& stop) {
   // Before listening, so that a second daemon with the same flags is told about the directory and not the port.
-  LogWriter log(options.data);
-  if (options.lease_duration) parts.lease.emplace(lease_options(parts, log), parts.troubles);
-  parts.statistics.leading = !parts.lease;
-
-  Ending ending(stop);
-  Front front(options,
-              {.data = options.data,
-               .is_ready = [&] { return parts.reconciled && parts.may_schedule(); },
-               .health = [&] { return std::vector{connection_fact(parts.troubles)}; },
-               .statistics = &parts.statistics,
-               .now = [&] { return parts.clock.now(); }},
-              parts.troubles);
-  log_line(Severity::Info, fmt::format("the web page and REST are at {}", front.url()));
-
-  State state = log.recover();
-  log_line(Severity::Info, fmt::format("the log in {} has {} events", options.data.string(), state.seq));
-  parts.clock.never_before(state.time);
-  front.follow(log, ending);
-  const Retention retention(log, options.retention);
-  try {
-    if (parts.lease) {
-      schedule_while_elected(parts, std::move(state), log, ending.token());
-    } else {
-      Term(parts, std::move(state), log, ending.token()).run();
+  const File lock = DataDirectory(options.data).create_and_lock();
+  for (bool must_restore = false;; must_restore = true) {
+    try {
+      Life life(options, lock, stop);
+      options.listen = life.address();
+      return life.run(must_restore);
+    } catch (const OtherHistory& error) {
+      if (stop.stop_requested()) return;
+      log_line(Severity::Warning, fmt::format("{}; starting again from the replica", error.what()));
     }
-  } catch (const WrongCluster& error) {
-    throw InputError(fmt::format("{}: {}", options.data.string(), error.what()));
   }
-  ending.rethrow_failure();
-  log_line(Severity::Info, fmt::format("stopping at event {}", log.last_seq()));
 }
 
 }  // namespace rota

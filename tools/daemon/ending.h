@@ -24,6 +24,11 @@ class Ending {
     end_.request_stop();
   }
 
+  bool has_failed() const {
+    const std::lock_guard lock(mutex_);
+    return failure_ != nullptr;
+  }
+
   void rethrow_failure() const {
     const std::lock_guard lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);

@@ -50,6 +50,7 @@ Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles)
   }
 
   const std::string host = options.listen.substr(0, options.listen.rfind(':'));
+  address_ = fmt::format("{}:{}", host, server_->port());
   url_ = fmt::format("{}://{}:{}/", identity_ ? "https" : "http", host.empty() ? "localhost" : host, server_->port());
   if (is_loopback(options.listen)) return;
   if (!options.require_tokens) {
@@ -68,10 +69,10 @@ Front::~Front() {
   if (follower_) api_->detach();
 }
 
-void Front::follow(LogWriter& writer, Ending& ending) {
+void Front::follow(LogWriter& writer, const Replica* replica, Ending& ending) {
   follower_.emplace(writer, std::vector{api_->listener()},
                     [&ending](std::exception_ptr failure) { ending.fail(std::move(failure)); });
-  api_->attach(writer, *follower_);
+  api_->attach(writer, *follower_, replica);
 }
 
 }  // namespace rota

@@ -24,10 +24,12 @@ class Front {
   Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles);
   ~Front();
 
-  // Both must outlive this object. If the follower fails, so does `ending`.
-  void follow(LogWriter& writer, Ending& ending);
+  // All must outlive this object, and `replica` may be null. If the follower fails, so does `ending`.
+  void follow(LogWriter& writer, const Replica* replica, Ending& ending);
 
   const std::string& url() const { return url_; }
+  // HOST:PORT, with the port that it got.
+  const std::string& address() const { return address_; }
 
  private:
   std::stop_source stop_;
@@ -38,6 +40,7 @@ class Front {
   std::optional<WatchedFiles> identity_;
   std::jthread identity_watch_;
   std::string url_;
+  std::string address_;
 };
 
 }  // namespace rota

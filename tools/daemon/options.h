@@ -7,10 +7,17 @@
 
 #include "engine/loop/loop.h"
 #include "replay/log/retention.h"
+#include "storage/bucket.h"
 #include "tools/kubernetes/api_client.h"
 #include "tools/simulator/script.h"
 
 namespace rota {
+
+struct ReplicaOptions {
+  BucketOpener open;
+  bool allows_new_history = false;
+  Duration stop_grace{};  // How long a clean stop tries to ship what is left.
+};
 
 struct DaemonOptions {
   std::filesystem::path data;
@@ -18,6 +25,7 @@ struct DaemonOptions {
   LoopOptions loop;
   std::string queues_file;  // Empty if there is none.
   RetentionPolicy retention;
+  std::optional<ReplicaOptions> replica;
 
   std::string listen;
   std::string tls_certificate_file;  // Both or neither.

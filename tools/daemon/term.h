@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "replay/log/commit_pipeline.h"
+#include "replay/replica/status.h"
 #include "tools/daemon/ending.h"
 #include "tools/daemon/engine_clock.h"
 #include "tools/daemon/mailbox.h"
@@ -21,6 +22,7 @@ struct DaemonParts {
   std::string instance;  // The host's name.
   std::optional<WatchedFiles> queues;
   std::optional<Lease> lease;
+  std::optional<ReplicaStatus> replica;
   EngineClock clock;
   TroubleLog troubles;
   DaemonStatistics statistics;

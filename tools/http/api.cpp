@@ -40,9 +40,9 @@ class Api::Parts : public EventListener {
   }
   void after_frame(const State& state) override { feed_.after_frame(state); }
 
-  void attach(const LogWriter& writer, const Follower& follower) {
+  void attach(const LogWriter& writer, const Follower& follower, const Replica* replica) {
     const std::unique_lock lock(log_mutex_);
-    log_.emplace(options_, feed_, observations_, EventFeed::Source{writer, follower, detaching_.get_token()});
+    log_.emplace(options_, feed_, observations_, LogSource{writer, follower, replica, detaching_.get_token()});
   }
 
   void detach() {
@@ -186,7 +186,9 @@ HttpHandler Api::handler() {
 
 EventListener* Api::listener() { return parts_.get(); }
 
-void Api::attach(LogWriter& writer, Follower& follower) { parts_->attach(writer, follower); }
+void Api::attach(LogWriter& writer, Follower& follower, const Replica* replica) {
+  parts_->attach(writer, follower, replica);
+}
 
 void Api::detach() { parts_->detach(); }
 

@@ -15,6 +15,8 @@ namespace rota {
 class EventListener;
 class Follower;
 class LogWriter;
+class Replica;
+class ReplicaStatus;
 
 // One line of the health check.
 struct HealthFact {
@@ -39,8 +41,9 @@ struct ApiOptions {
   // Optional. It may block, and several threads may call it at once. It is asked about every request but those for
   // /readyz, /livez and the web page's own files; one without a token is refused without asking. `path` has no query.
   std::function<Access(std::string_view token, std::string_view method, std::string_view path)> authorize;
-  // Optional; must outlive the API.
+  // These two are optional, and must outlive the API.
   const DaemonStatistics* statistics = nullptr;
+  const ReplicaStatus* replica = nullptr;
   // The present, which live views run up to. The system's clock if unset.
   std::function<Time()> now;
 };
@@ -65,8 +68,8 @@ class Api {
   // For the follower, which the API must outlive too.
   EventListener* listener();
 
-  // Until this, routes that show state answer 503. Call it once. Both must live until detach().
-  void attach(LogWriter& writer, Follower& follower);
+  // Until this, routes that show state answer 503. Call it once. All must live until detach().
+  void attach(LogWriter& writer, Follower& follower, const Replica* replica = nullptr);
   // Waits for the requests under way, and ends every stream. Routes that show state answer 503 from then on.
   void detach();
 

@@ -6,6 +6,7 @@
 
 #include "engine/objects/text.h"
 #include "replay/audit/errors.h"
+#include "storage/bucket.h"
 #include "tools/http/gzip.h"
 
 namespace rota {
@@ -96,6 +97,8 @@ void Call::fail() const {
     reply(error_response(404, error.what()));
   } catch (const InputError& error) {
     reply(error_response(400, error.what()));
+  } catch (const BucketError& error) {
+    reply(error_response(503, error.what()));
   } catch (const std::exception& error) {
     reply(error_response(500, error.what()));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/objects/json_writer.h"
+#include "tools/http/call.h"
 
 namespace rota {
 namespace {
@@ -46,9 +47,12 @@ void EventFeed::note_config(const State& state) {
   live_.capacity = event_settings_of(*config_).capacity;
 }
 
-void EventFeed::count(const Source& source) {
+void EventFeed::count(const LogSource& source) {
   const std::lock_guard one_at_a_time(replay_mutex_);
   if (counted_) return;
+  if (source.replica != nullptr && !source.replica->has_seen_bucket() && source.writer.reader().info().base_seq > 0) {
+    throw HttpError(503, "Event records are numbered from the replica, which has not answered yet");
+  }
   EventTally past;
   const Seq start = source.follower.read([&](const State& state) {
     const std::lock_guard lock(mutex_);
@@ -56,7 +60,7 @@ void EventFeed::count(const Source& source) {
     past.capacity = live_.capacity;
     return *start_;
   });
-  const LogReader log = source.writer.reader();
+  const LogReader log = source.reader();
   past.marks = usable_marks(load_event_marks(marks_file_, log.info().id), log.info().base_seq, start);
   tally_from_log(past, log, start, source.stop);
 
@@ -70,7 +74,7 @@ void EventFeed::count(const Source& source) {
   counted_ = true;
 }
 
-void EventFeed::fill(const Source& source) {
+void EventFeed::fill(const LogSource& source) {
   if (filled_) return;
   count(source);
   const std::lock_guard one_at_a_time(replay_mutex_);
@@ -84,7 +88,7 @@ void EventFeed::fill(const Source& source) {
     past.marks = live_.marks;
     return EventMark{state.seq, live_.next_id};
   });
-  const LogReader log = source.writer.reader();
+  const LogReader log = source.reader();
   past.marks = usable_marks(std::move(past.marks), log.info().base_seq, cut.seq);
   past.marks.resize(1);
   tally_from_log(past, log, cut.seq, source.stop);

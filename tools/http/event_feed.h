@@ -4,9 +4,9 @@
 #include <mutex>
 #include <optional>
 
-#include "replay/log/follower.h"
 #include "tools/http/event_settings.h"
 #include "tools/http/event_tally.h"
+#include "tools/http/log_source.h"
 
 namespace rota {
 
@@ -14,21 +14,14 @@ namespace rota {
 // whose events nobody reads pays no memory for them. Any thread may use it.
 class EventFeed : public EventListener {
  public:
-  // Where the records come from. All must outlive the call that it is passed to.
-  struct Source {
-    const LogWriter& writer;
-    const Follower& follower;
-    std::stop_token stop;
-  };
-
   explicit EventFeed(std::filesystem::path marks_file) : marks_file_(std::move(marks_file)) {}
 
   void before_event(const State& state, Seq seq, const Event& event) override;
   void after_frame(const State& state) override;
 
   // Both may replay a part of the log, the first time. count() learns the ids, and fill() the records as well.
-  void count(const Source& source);
-  void fill(const Source& source);
+  void count(const LogSource& source);
+  void fill(const LogSource& source);
 
   // Does nothing before count().
   void save_marks(std::string_view log_id);

@@ -25,8 +25,7 @@ constexpr Duration kChoreInterval = 20s;
 
 }  // namespace
 
-LogService::LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations,
-                       EventFeed::Source source)
+LogService::LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, LogSource source)
     : options_(options),
       feed_(feed),
       observations_(observations),
@@ -46,8 +45,7 @@ void LogService::look(const Call& call, const std::function<void(const Scene&)>&
         [&](const State& state) { at_scene({state, std::max(state.time, options_.now()), id, started_}); });
     return;
   }
-  const std::shared_ptr<const State> state =
-      source_.writer.read([&](const LogReader& log) { return past_.at(log, *point); });
+  const std::shared_ptr<const State> state = source_.read([&](const LogReader& log) { return past_.at(log, *point); });
   const Time* time = std::get_if<Time>(&*point);
   at_scene({*state, time != nullptr ? std::max(state->time, *time) : state->time, id, started_, false});
 }
@@ -61,11 +59,22 @@ void LogService::show(const Call& call, StateRoute route) {
 }
 
 void LogService::report(const Call& call, const ReportType& type) const {
-  source_.writer.read([&](const LogReader& log) { reply_with_report(call, type, log, options_.now(), source_.stop); });
+  const auto reply = [&](const LogReader& log) { reply_with_report(call, type, log, options_.now(), source_.stop); };
+  try {
+    source_.read(reply);
+  } catch (const BucketError& away) {
+    // An explanation says where its history starts. A bill or an export would be short without a word.
+    if (type.name != "explain") throw;
+    try {
+      source_.writer.read(reply);
+    } catch (const InputError&) {
+      throw away;
+    }
+  }
 }
 
 void LogService::info(const Call& call) const {
-  const LogInfo log = source_.writer.reader().info();
+  const LogInfo log = source_.reader().info();
   std::string text;
   JsonWriter json(text);
   json.begin_object().field("version", rota_version()).field("ready", options_.is_ready());
@@ -73,6 +82,11 @@ void LogService::info(const Call& call) const {
   json.field("baseSeq", log.base_seq).field("lastSeq", log.last_seq).field("headHash", log.head_hash);
   if (log.first_time) json.field("firstTime", format_time(*log.first_time));
   if (log.last_time) json.field("lastTime", format_time(*log.last_time));
+  if (options_.replica != nullptr) {
+    const ReplicaStatus::Reading replica = options_.replica->read();
+    json.key("replica").begin_object().field("url", options_.replica->url()).field("shippedSeq", replica.shipped);
+    json.field("lagSeconds", std::chrono::duration<double>(replica.lag).count()).end_object();
+  }
   json.end_object();
   call.reply(json_response(std::move(text)));
 }
@@ -83,8 +97,7 @@ void LogService::timeline(const Call& call) {
     timeline.emplace(scene.state, *named_app(call, scene.state), scene.now, call.number("offset").value_or(0),
                      call.number("limit").value_or(kDefaultPageLength));
   });
-  call.reply(
-      json_response(source_.writer.read([&](const LogReader& log) { return Timeline(*timeline).json_from(log); })));
+  call.reply(json_response(source_.read([&](const LogReader& log) { return Timeline(*timeline).json_from(log); })));
 }
 
 EventSettings LogService::fill_feed() {
@@ -100,7 +113,7 @@ void LogService::event_batch(const Call& call) {
   const std::uint64_t count = call.number("count").value_or(UINT64_MAX);
   if (count == 0) throw HttpError(400, "0 is not a valid value for \"count\"");
   const std::optional<Point> point = call.point(options_.now());
-  const Seq until = point ? source_.writer.reader().resolve(*point) : UINT64_MAX;
+  const Seq until = point ? source_.reader().resolve(*point) : UINT64_MAX;
   const EventSettings settings = fill_feed();
   call.reply(json_response(feed_.batch_json(source_.writer.id(), start, std::min(count, settings.batch_size), until)));
 }
@@ -127,7 +140,7 @@ std::vector<HealthFact> LogService::check_health(const Call& call) {
   std::vector<HealthFact> facts;
   std::string log_fault;
   // A point that the log does not hold is the caller's fault, not the daemon's.
-  if (const std::optional<Point> point = call.point(options_.now())) source_.writer.reader().resolve(*point);
+  if (const std::optional<Point> point = call.point(options_.now())) source_.reader().resolve(*point);
   try {
     look(call, [&](const Scene& scene) { facts = check_state(scene, observations_.last_bind_by_other()); });
   } catch (const std::exception& error) {

@@ -19,7 +19,7 @@ namespace rota {
 class LogService {
  public:
   // Long work ends early once `stop` is requested.
-  LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, EventFeed::Source source);
+  LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, LogSource source);
   ~LogService();
 
   void show(const Call& call, StateRoute route);
@@ -40,7 +40,7 @@ class LogService {
   const ApiOptions& options_;
   EventFeed& feed_;
   const Observations& observations_;
-  EventFeed::Source source_;
+  LogSource source_;
   Time started_ = options_.now();
   PastStates past_;
   EventStreams streams_{feed_};

@@ -2,6 +2,7 @@
 #include <array>
 #include <filesystem>
 
+#include "replay/replica/status.h"
 #include "replay/views/waiting.h"
 #include "tools/http/health.h"
 #include "tools/http/metrics.h"
@@ -62,6 +63,14 @@ void add_disk(MetricSet& metrics, const std::filesystem::path& data) {
   metrics.gauge("rota_disk_available_bytes", "How much of it Rota can still fill.").add({}, space.available);
 }
 
+void add_replica(MetricSet& metrics, const ReplicaStatus::Reading& replica) {
+  metrics.gauge("rota_replica_lag_seconds", "How long ago the log and its replica were last known to be level.")
+      .add_real({}, seconds_in(replica.lag));
+  metrics.gauge("rota_replica_shipped_seq", "How far the replica is known to hold this log.").add({}, replica.shipped);
+  metrics.counter("rota_replica_errors_total", "Tries to write or read the replica that failed.")
+      .add({}, replica.errors);
+}
+
 }  // namespace
 
 void add_state_metrics(MetricSet& metrics, const Scene& scene) {
@@ -95,6 +104,7 @@ void add_daemon_metrics(MetricSet& metrics, const ApiOptions& options) {
         .add({{"check", fact.name}}, fact.fault.empty() ? 0 : 1);
   }
   add_disk(metrics, options.data);
+  if (options.replica != nullptr) add_replica(metrics, options.replica->read());
   if (options.statistics == nullptr) return;
   const DaemonStatistics& statistics = *options.statistics;
   metrics.gauge("rota_leader", "0 on a standby.").add({}, statistics.leading ? 1 : 0);

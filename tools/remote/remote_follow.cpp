@@ -45,8 +45,19 @@ bool pause_for(Clock::duration length, Output& output) {
   return true;
 }
 
+// A standby lags, and a successor has not yet leapt over what was lost. Neither will use those numbers again.
+bool is_behind_with_replica(const RemoteDaemon& daemon, const Head& head, const std::optional<ExportCursor>& cursor) {
+  if (!cursor || cursor->log_id != head.log_id || cursor->seq <= head.seq) return false;
+  StringOutput info;
+  fetch_report(daemon, "info", {}, info);
+  boost::json::error_code error;
+  const boost::json::value json = boost::json::parse(info.text(), error);
+  return json.is_object() && json.as_object().contains("replica");
+}
+
 // Returns whether there may be more up to `head`.
 bool fetch_rows(const RemoteDaemon& daemon, const Head& head, ResumableExport& rows) {
+  if (is_behind_with_replica(daemon, head, rows.cursor())) return false;
   ReportParameters parameters = rows.resume(daemon.url, head.log_id, head.seq);
   if (rows.cursor() && rows.cursor()->seq == head.seq) return false;
   const Point from = parameters.contains("from") ? parse_point(parameters["from"]) : Point();

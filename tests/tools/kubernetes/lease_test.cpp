@@ -41,8 +41,9 @@ class LeaseServer : public ApiClient {
 class Election : public testing::Test {
  protected:
   Lease replica(const std::string& identity, const std::string& log_id, Seq head = 10) {
-    return Lease({"home", "rota", identity, 15s, log_id, [head] { return head; }, [this] { return server_.now; }},
-                 troubles_);
+    return Lease(
+        {"home", "rota", identity, 15s, [=] { return LeasedLog{log_id, head}; }, [this] { return server_.now; }},
+        troubles_);
   }
 
   LeaseServer server_;

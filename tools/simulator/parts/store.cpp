@@ -5,9 +5,6 @@
 namespace rota::simulated {
 namespace {
 
-// The same in every run, so that a demo can go on with an earlier one's log.
-constexpr std::string_view kClusterUid = "00000000-0000-4000-8000-000000000000";
-
 bool outlives_deletion(const Store::Entry& entry) {
   if (const auto* pod = std::get_if<PodObject>(&entry.object)) {
     const bool must_be_stopped =

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/model/ids.h"
+#include "storage/log_view.h"
+
+// With a replica, a term that follows a gap leaps over all the numbers that the term before may have used.
+
+namespace rota {
+
+inline constexpr Seq kTermStride = Seq{1} << 32U;
+
+// Above the `last_start` of such a term, or 0, and far above the highest number that is known to have been used.
+Seq next_term_start(Seq last_start, Seq highest);
+
+// The sequence number that the newest `share` of the log's events follow. The numbers of those leaps count for nothing.
+Seq seq_before_last_share(const LogView& log, double share);
+
+}  // namespace rota
