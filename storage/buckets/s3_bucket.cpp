@@ -69,8 +69,8 @@ class S3Bucket : public Bucket {
     const bool is_part = offset > 0 || !to_the_end;
     Call call{"read " + url_of(key), {.url = http_url_of(key), .longest_reply = to_the_end ? kAll : offset + size}};
     if (is_part) {
-      call.request.headers = {
-          fmt::format("Range: bytes={}-{}", offset, to_the_end ? "" : std::to_string(offset + size - 1))};
+      call.request.headers["range"] =
+          fmt::format("bytes={}-{}", offset, to_the_end ? "" : std::to_string(offset + size - 1));
     }
     Reply reply = send(call);
     if (is_missing_key(reply)) return std::nullopt;
@@ -99,11 +99,11 @@ class S3Bucket : public Bucket {
     Call call{"create " + url_of(key),
               {.method = "PUT",
                .url = http_url_of(key),
-               .headers = {"If-None-Match: *", "Content-Type: application/octet-stream"},
+               .headers = {{"if-none-match", "*"}, {"content-type", "application/octet-stream"}},
                .body = bytes}};
     // A bucket under object lock takes nothing without it.
     if (const Digest md5 = digest_of(bytes, EVP_md5(), stop_); !md5.empty()) {
-      call.request.headers.push_back("Content-MD5: " + base64_of(md5));
+      call.request.headers["content-md5"] = base64_of(md5);
     }
     const Reply reply = send(call);
     if (reply.status == 412) return false;
@@ -142,7 +142,7 @@ class S3Bucket : public Bucket {
   }
 
   std::string http_url_of_page(const Listing& listing) const {
-    // libcurl 7.88 signs the parameters in the order given, which must be that of their names.
+    // In the order of their names, as a signature needs them.
     const std::map<std::string, std::string> parameters{
         {"continuation-token", listing.next_page},
         {"delimiter", "/"},
@@ -187,7 +187,7 @@ class S3Bucket : public Bucket {
 
   Reply send(Call& call) const {
     const Digest hash = digest_of(call.request.body, EVP_sha256(), stop_);
-    call.request.headers.push_back(fmt::format("x-amz-content-sha256: {:02x}", fmt::join(hash, "")));
+    call.request.headers["x-amz-content-sha256"] = fmt::format("{:02x}", fmt::join(hash, ""));
     Reply reply = sign_and_send(call);
     const bool have_lapsed = std::count(kCodesOfLapsedKeys.begin(), kCodesOfLapsedKeys.end(), error_in(reply).code) > 0;
     if (have_lapsed && store_->credentials.replace(call.request.keys)) return sign_and_send(call);

@@ -8,6 +8,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <utility>
 
+#include "storage/buckets/s3_signature.h"
+
 namespace rota::buckets {
 namespace {
 
@@ -89,18 +91,13 @@ class Transfer {
     set(CURLOPT_URL, request_.url.c_str());
     set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     set(CURLOPT_USERAGENT, "rota");
-    for (const std::string& header : request_.headers) add_header(header);
+    const Headers headers =
+        request_.keys.id.empty() ? request_.headers : signed_headers(request_, region, std::time(nullptr));
+    for (const auto& [name, value] : headers) add_header(fmt::format("{}: {}", name, value));
     if (request_.method == "PUT" || request_.method == "POST") {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
       set(CURLOPT_POSTFIELDS, request_.body.empty() ? "" : request_.body.data());
-      // The usual way, an empty "Expect:", is signed by libcurl 7.88 though it is not sent.
-      set(CURLOPT_EXPECT_100_TIMEOUT_MS, 0L);
-    }
-    if (const Keys& keys = request_.keys; !keys.id.empty()) {
-      set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", region).c_str());
-      set(CURLOPT_USERNAME, keys.id.c_str());
-      set(CURLOPT_PASSWORD, keys.secret.c_str());
-      if (!keys.session_token.empty()) add_header("x-amz-security-token: " + keys.session_token);
+      if (!request_.asks_before_sending) add_header("Expect:");
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
   }

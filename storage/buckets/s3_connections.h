@@ -13,19 +13,24 @@
 
 namespace rota::buckets {
 
+// By their names in lower case.
+using Headers = std::map<std::string, std::string>;
+
 struct Request {
   std::string method = "GET";
   std::string url;
-  std::vector<std::string> headers;
+  Headers headers;
   std::string_view body;
   Keys keys;
   // The body of a success is cut off there. That of an error has a small bound of its own.
   std::uint64_t longest_reply = 1 << 20;
+  // Whether a large body waits for the server's "100 Continue", for up to a second.
+  bool asks_before_sending = false;
 };
 
 struct Reply {
-  int status = 0;                              // 0 if no whole reply came.
-  std::map<std::string, std::string> headers;  // By their names in lower case.
+  int status = 0;  // 0 if no whole reply came.
+  Headers headers;
   std::string body;
   std::string failure;  // Why none came.
   bool is_connection_broken = false;

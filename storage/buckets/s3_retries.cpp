@@ -27,12 +27,14 @@ void pause_unless_stopped(std::chrono::milliseconds pause, const std::stop_token
 
 }  // namespace
 
-Reply send_with_retries(Connections& connections, const Request& request, const std::stop_token& stop) {
+Reply send_with_retries(Connections& connections, Request request, const std::stop_token& stop) {
   const Patience& patience = connections.settings().patience;
   std::chrono::milliseconds pause = patience.first_pause;
   for (int tries = 1;; ++tries, pause *= 2) {
     Reply reply = connections.send(request, stop);
     if (tries >= patience.tries || !may_pass(reply)) return reply;
+    // A server that refuses a large body hangs up in the middle of it, and its reply may be lost in the reset.
+    if (reply.is_connection_broken) request.asks_before_sending = true;
     pause_unless_stopped(pause, stop);
   }
 }

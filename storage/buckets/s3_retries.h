@@ -6,6 +6,6 @@ namespace rota::buckets {
 
 // Tries again, a few times and soon, after what tends to pass at once. Outlasting an outage is the caller's job, so a
 // timeout is final.
-Reply send_with_retries(Connections& connections, const Request& request, const std::stop_token& stop);
+Reply send_with_retries(Connections& connections, Request request, const std::stop_token& stop);
 
 }  // namespace rota::buckets

@@ -20,7 +20,7 @@ inline bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; });
 }
 
-// In the one spelling that a signature allows, since libcurl 7.88 signs a URL as it is given.
+// In the one spelling that a signature allows.
 inline std::string percent_encoded(std::string_view text, std::string_view kept = "") {
   const std::string marks = "-._~" + std::string(kept);
   std::string encoded;

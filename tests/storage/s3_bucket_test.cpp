@@ -65,6 +65,13 @@ TEST_F(S3BucketTest, RetriesWhatPasses) {
   EXPECT_TRUE(store.heard().at(3).body() == large);
 }
 
+TEST_F(S3BucketTest, AsksBeforeSendingALargeBodyOnlyAfterAHangUp) {
+  store.script({ScriptedServer::hang_up(), refusal(412, "PreconditionFailed")});
+  EXPECT_FALSE(open()->create("k", std::string(2 << 20, 'x')));
+  EXPECT_EQ(store.heard().at(0).count("Expect"), 0U);
+  EXPECT_EQ(store.heard().at(1)["Expect"], "100-continue");
+}
+
 TEST_F(S3BucketTest, NeverReturnsHalfAReply) {
   store.script({{"HTTP/1.1 200 X\r\nContent-Length: 5\r\n\r\nwh", true}, ok("whole")});
   EXPECT_EQ(open()->read_all("k"), "whole");

@@ -79,6 +79,11 @@ class ScriptedServer {
     for (boost::system::error_code error; !error;) {
       boost::beast::http::request_parser<boost::beast::http::string_body> parser;
       parser.body_limit(64 << 20);
+      boost::beast::http::read_header(socket, buffer, parser, error);
+      if (error) break;
+      if (parser.get().count("Expect") > 0) {
+        boost::asio::write(socket, boost::asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), error);
+      }
       boost::beast::http::read(socket, buffer, parser, error);
       if (error) break;
       const Answer next = answer_to(parser.release());
