@@ -25,13 +25,12 @@ std::string host_name() {
 // The daemon on one history. It ends with a stop, or when the data directory's log has to be set aside.
 class Life {
  public:
-  // The options and the lock must outlive it.
-  Life(const DaemonOptions& options, const File& lock, const std::stop_token& stop)
-      : options_(options), lock_(lock), parts_{.options = options, .instance = host_name()}, ending_(stop) {
-    if (!options.queues_file.empty()) {
-      parts_.queues.emplace(std::vector{options.queues_file}, kMostConfigBytes);
-      read_queues_file(parts_.queues->texts().front(), options.queues_file);
-    }
+  // All that it is given must outlive it.
+  Life(const DaemonOptions& options, std::optional<WatchedFiles>& queues, const File& lock, const std::stop_token& stop)
+      : options_(options),
+        lock_(lock),
+        parts_{.options = options, .instance = host_name(), .queues = queues},
+        ending_(stop) {
     if (options.lease_duration) parts_.lease.emplace(lease_options(), parts_.troubles);
     if (options.replica) parts_.replica.emplace(options.replica->open({})->url());
     parts_.statistics.leading = !parts_.lease;
@@ -122,11 +121,16 @@ class Life {
 }  // namespace
 
 void run_daemon(DaemonOptions options, const std::stop_token& stop) {
+  std::optional<WatchedFiles> queues;
+  if (!options.queues_file.empty()) {
+    queues.emplace(std::vector{options.queues_file}, kMostConfigBytes);
+    read_queues_file(queues->texts().front(), options.queues_file);
+  }
   // Before listening, so that a second daemon with the same flags is told about the directory and not the port.
   const File lock = DataDirectory(options.data).create_and_lock();
   for (bool must_restore = false;; must_restore = true) {
     try {
-      Life life(options, lock, stop);
+      Life life(options, queues, lock, stop);
       options.listen = life.address();
       return life.run(must_restore);
     } catch (const OtherHistory& error) {

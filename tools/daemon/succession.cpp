@@ -5,13 +5,10 @@
 #include "engine/projector/apply.h"
 #include "replay/log/terms.h"
 #include "replay/replica/last_writer.h"
-#include "tools/http/reader_pool.h"
 
 namespace rota {
 namespace {
 
-constexpr Duration kReplicaInterval = std::chrono::seconds(1);
-constexpr Duration kUpkeepInterval = std::chrono::seconds(2);
 // How long a successor waits for a bucket that gives it nothing. Starting behind the bucket costs the whole term's
 // history, and waiting costs scheduling.
 constexpr Duration kCatchUpPatience = std::chrono::seconds(2);
@@ -73,17 +70,10 @@ void Succession::lead(State state) {
   if (replica_ == nullptr) {
     Term(parts_, std::move(state), log_, ending_.token()).run();
   } else {
-    Rounds shipping(
-        kReplicaInterval, [this](const std::stop_token& stop) { return may_ship() && replica_->ship(stop); }, ending_);
+    ShippingThreads shipping(*replica_, [this] { return may_ship(); }, ending_);
     // Without a Lease, only the bucket can tell the next successor which numbers this term uses.
-    if (has_gap && !parts_.lease && !shipping.hurry([this] { return !ending_.has_come(); })) return;
+    if (has_gap && !parts_.lease && !shipping.await_shipped([this] { return !ending_.has_come(); })) return;
     note_writer(directory_, parts_.lease ? parts_.lease->identity() : parts_.instance);
-    const auto keep_up = [this](const std::stop_token& stop) {
-      become_reader_thread();
-      replica_->keep_up(wall_clock(), stop);
-      return true;
-    };
-    const Rounds upkeep(kUpkeepInterval, keep_up, ending_);
     Term(parts_, std::move(state), log_, ending_.token()).run();
     finish_shipping(shipping);
   }
@@ -107,9 +97,9 @@ bool Succession::record_gap_if_owed(State& state) {
   return true;
 }
 
-void Succession::finish_shipping(Rounds& shipping) {
+void Succession::finish_shipping(ShippingThreads& shipping) {
   const Monotonic::time_point until = Monotonic::now() + parts_.options.replica->stop_grace;
-  if (shipping.hurry([&] { return Monotonic::now() < until && may_ship(); })) return;
+  if (shipping.await_shipped([&] { return Monotonic::now() < until && may_ship(); })) return;
   if (ending_.has_failed() && parts_.lease) parts_.lease->disown_log();
   const Seq shipped = parts_.replica->read().shipped;
   if (shipped >= log_.last_seq() || ending_.has_failed()) return;

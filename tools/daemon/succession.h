@@ -2,7 +2,7 @@
 
 #include "replay/replica/replica.h"
 #include "tools/daemon/cluster_check.h"
-#include "tools/daemon/rounds.h"
+#include "tools/daemon/shipping_threads.h"
 
 namespace rota {
 
@@ -24,7 +24,7 @@ class Succession {
   bool prepare(std::optional<Rounds>& following, State& state);
   void lead(State state);
   bool record_gap_if_owed(State& state);
-  void finish_shipping(Rounds& shipping);
+  void finish_shipping(ShippingThreads& shipping);
   bool may_ship() const;
   std::unique_ptr<ApiClient> client(std::stop_token stop) const;
 

@@ -20,7 +20,7 @@ namespace rota {
 struct DaemonParts {
   const DaemonOptions& options;
   std::string instance;  // The host's name.
-  std::optional<WatchedFiles> queues;
+  std::optional<WatchedFiles>& queues;
   std::optional<Lease> lease;
   std::optional<ReplicaStatus> replica;
   EngineClock clock;

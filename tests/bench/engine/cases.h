@@ -18,10 +18,17 @@ struct Burst {
   bool binpacking = false;
 };
 
+class Rig;
+
 // placing.cpp
+// In seconds.
+double time_burst(Rig& rig, const Burst& burst);
 std::string place_burst(const Burst& burst);
 std::string place_under_churn();
 std::string decide_beside_backlog();
+
+// shipping.cpp
+std::string place_while_shipping();
 
 // contention.cpp
 std::string take_back_guarantee();

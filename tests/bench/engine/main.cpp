@@ -44,6 +44,7 @@ std::vector<Case> all_cases() {
           {"size/500-nodes", burst({.nodes = 500, .pods = 5000, .apps = 50, .queues = 10})},
           {"size/15000-nodes", burst({.nodes = 15'000, .pods = 150'000, .apps = 50, .queues = 10})},
           {"size/50000-nodes", burst({.nodes = 50'000, .pods = 500'000, .apps = 50, .queues = 10})},
+          {"shipping", place_while_shipping},
           {"churn", place_under_churn},
           {"backlog", decide_beside_backlog},
           {"gangs", run_competing_gangs},

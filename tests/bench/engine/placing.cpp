@@ -36,24 +36,29 @@ Shared<PodShape> constrained_shape(Constraint constraint, const std::string& app
 
 }  // namespace
 
+double time_burst(Rig& rig, const Burst& burst) {
+  std::vector<Input> pods;
+  pods.reserve(burst.pods);
+  for (int app = 0; app < burst.apps; ++app) {
+    const std::string id = fmt::format("app-{}", app);
+    const PodObject first =
+        rig.pod(id, fmt::format("root.q{}", app % burst.queues), constrained_shape(burst.constraint, id, app));
+    for (int index = 0; index < burst.pods / burst.apps; ++index) {
+      PodObject pod = rig.pod(id, "", first.shape);
+      pod.meta.labels = first.meta.labels;  // The decoder shares equal labels in the same way.
+      pods.emplace_back(Observed{std::move(pod)});
+    }
+  }
+  const double seconds = rig.feed(std::move(pods));
+  require(rig.state().real_pods.holding() == burst.pods, "not every pod was placed");
+  return seconds;
+}
+
 std::string place_burst(const Burst& burst) {
   std::vector<double> runs;
   for (int run = 0; run < 3; ++run) {
     Rig rig({.nodes = burst.nodes, .sync_delay = Duration(burst.sync_milliseconds), .binpacking = burst.binpacking});
-    std::vector<Input> pods;
-    pods.reserve(burst.pods);
-    for (int app = 0; app < burst.apps; ++app) {
-      const std::string id = fmt::format("app-{}", app);
-      const PodObject first =
-          rig.pod(id, fmt::format("root.q{}", app % burst.queues), constrained_shape(burst.constraint, id, app));
-      for (int index = 0; index < burst.pods / burst.apps; ++index) {
-        PodObject pod = rig.pod(id, "", first.shape);
-        pod.meta.labels = first.meta.labels;  // The decoder shares equal labels in the same way.
-        pods.emplace_back(Observed{std::move(pod)});
-      }
-    }
-    runs.push_back(rig.feed(std::move(pods)));
-    require(rig.state().real_pods.holding() == burst.pods, "not every pod was placed");
+    runs.push_back(time_burst(rig, burst));
   }
   std::ranges::sort(runs);
   return fmt::format("{:.0f} pods/s, {:.1f} µs each", burst.pods / runs[1], runs[1] / burst.pods * 1e6);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/projector/apply.h"
+#include "tools/simulator/parts/store.h"
 
 namespace rota {
 namespace {
@@ -10,7 +11,6 @@ namespace {
 constexpr std::chrono::seconds kRound(30);
 constexpr std::size_t kQueues = 10;
 constexpr std::size_t kRoundsWaiting = 25;
-constexpr std::size_t kRoundsRunning = 500;
 constexpr std::size_t kRoundsKept = std::chrono::hours(72) / kRound;
 constexpr Amount kGibibyte = Amount{1} << 30;
 
@@ -21,14 +21,16 @@ PodId pod_of(AppId app, std::size_t index) { return PodId{static_cast<Seq>(app) 
 
 }  // namespace
 
-BusyCluster::BusyCluster(LogWriter& log)
-    : log_(log), frame_{.first_seq = 1, .time = std::chrono::sys_days(std::chrono::year(2024) / 1 / 1)} {
+BusyCluster::BusyCluster(LogWriter& log, std::size_t live_pods)
+    : log_(log),
+      rounds_running_(live_pods / kPodsPerApp),
+      frame_{.first_seq = 1, .time = std::chrono::sys_days(std::chrono::year(2024) / 1 / 1)} {
   Configuration config;
   config.partition.queues.push_back({.path = "root", .parent = true});
   for (std::size_t queue = 0; queue < kQueues; ++queue) {
     config.partition.queues.push_back({.path = queue_of(queue), .quota = {.max = {{kVcore, 1'000'000}}}});
   }
-  add(SchedulerAttached{"bench", "yunikorn"});
+  add(SchedulerAttached{std::string(simulated::kClusterUid), "yunikorn"});
   first_node_ = add(ConfigAccepted{Shared(config)}) + 1;
   for (std::size_t node = 0; node < kNodes; ++node) {
     const std::string name = fmt::format("node-{}", node);
@@ -51,17 +53,17 @@ void BusyCluster::play_round() {
     add(AppMoved{*app, AppState::Running, "a pod is running"});
     commit();
   }
-  if (const auto app = app_aged(kRoundsWaiting + kRoundsRunning)) {
+  if (const auto app = app_aged(kRoundsWaiting + rounds_running_)) {
     move_pods(*app, PodState::Succeeded, Cause::Ended);
     add(AppMoved{*app, AppState::Completing, "no pod is live"});
     commit();
   }
-  if (const auto app = app_aged(kRoundsWaiting + kRoundsRunning + 1)) {
+  if (const auto app = app_aged(kRoundsWaiting + rounds_running_ + 1)) {
     add(AppMoved{.app = *app, .to = AppState::Completed, .reason = "no new pod came", .outcome = Outcome::Succeeded});
     for (std::size_t index = 0; index < kPodsPerApp; ++index) add(PodForgotten{pod_of(*app, index)});
     commit();
   }
-  if (const auto app = app_aged(kRoundsWaiting + kRoundsRunning + 1 + kRoundsKept)) {
+  if (const auto app = app_aged(kRoundsWaiting + rounds_running_ + 1 + kRoundsKept)) {
     add(AppMoved{*app, AppState::Expired, "expired"});
     commit();
   }

@@ -10,14 +10,14 @@
 namespace rota {
 
 // Writes the log of a steady cluster of 5,000 nodes. Every 30 seconds an application of 20 pods arrives. It waits for
-// its queue for a few rounds, runs for 500, so that 10,000 pods are live, and expires 72 hours after it ends.
+// its queue for a few rounds, runs for as many as keep `live_pods` live, and expires 72 hours after it ends.
 class BusyCluster {
  public:
   static constexpr std::size_t kNodes = 5000;
   static constexpr std::size_t kPodsPerApp = 20;
 
   // `log` must be empty, and outlive it.
-  explicit BusyCluster(LogWriter& log);
+  BusyCluster(LogWriter& log, std::size_t live_pods);
 
   // Commits a frame for each stage that an application has reached.
   void play_round();
@@ -35,6 +35,7 @@ class BusyCluster {
   std::optional<AppId> app_aged(std::size_t rounds) const;
 
   LogWriter& log_;
+  std::size_t rounds_running_;
   State state_;
   Frame frame_;
   std::mt19937_64 uids_;

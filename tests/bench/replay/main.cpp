@@ -1,5 +1,7 @@
 // replay_bench [EVENTS]: builds a log of that many events, 10 million by default, and times the offline commands on it
 // while its writer goes on committing.
+// replay_bench --replica URL [EVENTS]: copies such a log with 150,000 live pods to that empty bucket, and times the
+// commands there, and a daemon's start on an empty directory.
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -11,7 +13,9 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
+#include <fstream>
 
 #include "tests/bench/replay/busy_cluster.h"
 #include "tests/bench/require.h"
@@ -24,9 +28,9 @@ constexpr int kRuns = 3;
 constexpr int kMillisecondsBetweenRounds = 50;
 
 // Sends the number of applications once the log is long enough, and goes on until the channel is closed.
-void write_log(const std::filesystem::path& data, Seq events, int channel) {
+void write_log(const std::filesystem::path& data, Seq events, std::size_t live_pods, int channel) {
   LogWriter log(data);
-  BusyCluster cluster(log);
+  BusyCluster cluster(log, live_pods);
   while (cluster.last_seq() < events) cluster.play_round();
   const std::size_t rounds = cluster.rounds();
   require(write(channel, &rounds, sizeof rounds) == sizeof rounds, "cannot report the number of rounds");
@@ -39,29 +43,44 @@ struct Measure {
   std::int64_t lines = 0;
 };
 
-Measure run_once(std::vector<std::string> words) {
+struct Child {
+  pid_t id = 0;
+  int output = 0;
+};
+
+// `stream` is the descriptor that `output` reads.
+Child start_rota(std::vector<std::string> words, int stream) {
   std::array<int, 2> ends{};
   require(pipe(ends.data()) == 0, "cannot make a pipe");
-  const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child == 0) {
     std::vector<char*> pointers(words.size() + 1);
     std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    dup2(ends[1], STDOUT_FILENO);
+    dup2(ends[1], stream);
     execv(PROGRAM, pointers.data());
     _exit(127);
   }
   close(ends[1]);
+  return {child, ends[0]};
+}
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+Measure run_once(const std::vector<std::string>& words) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto [child, output] = start_rota(words, STDOUT_FILENO);
   Measure measure;
   std::vector<char> piece(1 << 16);
-  for (ssize_t size = 0; (size = read(ends[0], piece.data(), piece.size())) > 0;) {
+  for (ssize_t size = 0; (size = read(output, piece.data(), piece.size())) > 0;) {
     measure.lines += std::count(piece.begin(), piece.begin() + size, '\n');
   }
-  close(ends[0]);
+  close(output);
   int status = 0;
   rusage usage{};
   require(wait4(child, &status, 0, &usage) == child && status == 0, "rota " + words.at(1) + " failed");
-  measure.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  measure.seconds = seconds_since(start);
   measure.peak_megabytes = usage.ru_maxrss / 1024;
   return measure;
 }
@@ -95,7 +114,30 @@ void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps
   measure(data, {"usage"});
 }
 
-int bench(Seq events) {
+// The built-in cluster has none of the pods, so the daemon logs the end of each before it is ready.
+void measure_restore(const ScratchDirectory& scratch, const std::string& replica) {
+  std::ofstream(scratch / "cluster.yaml") << "{apiVersion: v1, kind: Namespace, metadata: {name: batch}}\n";
+  const auto start = std::chrono::steady_clock::now();
+  const Child daemon = start_rota({"rota", "serve", "--demo", scratch / "cluster.yaml", "--listen", "127.0.0.1:0",
+                                   "--data", scratch / "restored", "--replica", replica},
+                                  STDERR_FILENO);
+  std::string said;
+  const auto await = [&](std::string_view words, std::string_view step) {
+    for (std::array<char, 4096> piece{}; said.find(words) == std::string::npos;) {
+      const ssize_t size = read(daemon.output, piece.data(), piece.size());
+      require(size > 0, "the daemon has ended: " + said);
+      said.erase(0, said.size() - std::min(said.size(), piece.size())).append(piece.data(), size);
+    }
+    fmt::print("{:<44}{:>9.2f}\n", step, seconds_since(start));
+  };
+  await("] the log in ", "serve: the state is restored");
+  await("] ready: ", "serve: ready, after 150,000 endings");
+  kill(daemon.id, SIGKILL);
+  waitpid(daemon.id, nullptr, 0);
+}
+
+// `replica` may be empty.
+int bench(Seq events, const std::string& replica) {
   const ScratchDirectory scratch;
   std::array<int, 2> channel{};
   require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel.data()) == 0, "cannot make a socket pair");
@@ -103,15 +145,20 @@ int bench(Seq events) {
   const pid_t writer = fork();
   if (writer == 0) {
     close(channel[0]);
-    write_log(scratch / "data", events, channel[1]);
+    write_log(scratch / "data", events, replica.empty() ? 10'000 : 150'000, channel[1]);
     _exit(0);
   }
   close(channel[1]);
   std::size_t apps = 0;
   require(read(channel[0], &apps, sizeof apps) == sizeof apps, "the log was not written");
-  measure_all(scratch / "data", events, apps);
+  if (replica.empty()) measure_all(scratch / "data", events, apps);
   close(channel[0]);
   waitpid(writer, nullptr, 0);
+  if (replica.empty()) return 0;
+  const Measure backup = run_once({"rota", "backup", "--data", scratch / "data", "--to", replica});
+  measure_all(replica, events, apps);
+  fmt::print("{:<44}{:>9.2f}{:>9}\n", "backup to the bucket", backup.seconds, backup.peak_megabytes);
+  measure_restore(scratch, replica);
   return 0;
 }
 
@@ -120,9 +167,11 @@ int bench(Seq events) {
 
 int main(int count, char** words) {
   try {
-    return rota::bench(count > 1 ? std::stoull(words[1]) : 10'000'000);
+    const bool has_replica = count > 2 && std::string_view(words[1]) == "--replica";
+    const int events = has_replica ? 3 : 1;
+    return rota::bench(count > events ? std::stoull(words[events]) : 10'000'000, has_replica ? words[2] : "");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "replay_bench [EVENTS]: %s\n", error.what());
+    std::fprintf(stderr, "replay_bench [--replica URL] [EVENTS]: %s\n", error.what());
     return 1;
   }
 }

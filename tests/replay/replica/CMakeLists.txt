@@ -1,0 +1,1 @@
+rota_tests(replica_tests rota_replay)
