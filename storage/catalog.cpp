@@ -26,6 +26,10 @@ std::uint64_t PieceCatalog::survey(Bucket& bucket) {
     reached = piece.after;
   }
   const std::scoped_lock lock(mutex_);
+  // No listing tells where the last piece ends, or of those that have come since.
+  for (const Piece& piece : pieces_.all()) {
+    if (piece.after >= reached) found.add(piece);
+  }
   pieces_ = std::move(found);
   return reached;
 }

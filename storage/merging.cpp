@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "storage/catalog.h"
 #include "storage/frame_cursor.h"
@@ -14,14 +15,32 @@ constexpr std::uint64_t kKeysPerListing = 1000;
 // Readers list shipped pieces only from the last merged one on, so even a large one is merged, if only by itself.
 bool is_large(const Piece& piece) { return piece.level > 0 && piece.size >= kLargePieceBytes / 2; }
 
+// Those that are known from the base on, up to the head or the first hole. Merging past a hole would hide the shipped
+// piece that lies in it.
+std::vector<Piece> unbroken_pieces(const LogView& shipped) {
+  std::vector<Piece> pieces;
+  std::uint64_t reached = shipped.base.seq;
+  for (const Piece& piece : shipped.catalog->pieces()) {
+    if (piece.after > reached || piece.last > shipped.head.seq) break;
+    pieces.push_back(piece);
+    reached = piece.last;
+  }
+  return pieces;
+}
+
+bool has_hole(const LogView& shipped) {
+  std::uint64_t reached = shipped.base.seq;
+  return std::ranges::any_of(shipped.catalog->pieces(),
+                             [&](const Piece& piece) { return piece.after > std::exchange(reached, piece.last); });
+}
+
 // The first run that is due. Empty if none is.
 std::span<const Piece> run_to_merge(std::span<const Piece> pieces, std::size_t per_merge) {
   std::size_t first = 0;
   std::uint64_t bytes = 0;
   for (std::size_t next = 0; next < pieces.size(); ++next) {
     const Piece& piece = pieces[next];
-    if (next > first &&
-        (is_large(piece) || piece.level != pieces[first].level || piece.after > pieces[next - 1].last)) {
+    if (next > first && (is_large(piece) || piece.level != pieces[first].level)) {
       // Nothing more can join a run that a large piece follows.
       if (is_large(piece) && next - first > 1) return pieces.subspan(first, next - first);
       first = next;
@@ -50,9 +69,9 @@ void merge_run(const LogView& shipped, std::span<const Piece> run) {
 }  // namespace
 
 void merge_pieces(const LogView& shipped, std::size_t per_merge) {
+  if (has_hole(shipped)) shipped.catalog->survey(*shipped.bucket);
   while (true) {
-    std::vector<Piece> pieces = shipped.catalog->pieces();
-    std::erase_if(pieces, [&](const Piece& piece) { return piece.last > shipped.head.seq; });
+    const std::vector<Piece> pieces = unbroken_pieces(shipped);
     const std::span<const Piece> run = run_to_merge(pieces, per_merge);
     if (run.empty()) return;
     merge_run(shipped, run);

@@ -109,6 +109,25 @@ TEST_F(Shipping, PiecesAreMergedInLevelsAndDeletedADayLater) {
   EXPECT_EQ(read_samples(reader), 440);
 }
 
+TEST_F(Shipping, ASurveyBetweenTwoUploadsHidesNoPiece) {
+  ship(2);
+  shipped.catalog->survey(*bucket);
+  ship_pieces(3);
+  merge_pieces(shipped, 2);
+  EXPECT_EQ(read_samples(reopened()), 80);
+  EXPECT_EQ(reopened().catalog->pieces().size(), 1);
+}
+
+TEST_F(Shipping, NoMergePassesAPieceThatTheCatalogLacks) {
+  const auto unaware = std::make_shared<PieceCatalog>(shipped.id, 0);
+  ship(2);
+  shipped.catalog = unaware;
+  ship_pieces(3);
+  merge_pieces(shipped, 2);
+  EXPECT_EQ(read_samples(reopened()), 80);
+  EXPECT_EQ(reopened().catalog->pieces().size(), 1);
+}
+
 TEST_F(Shipping, AReaderOutlivesThePiecesThatItHasOpened) {
   for (int piece = 0; piece < 4; ++piece) ship(10, 100'000);
   FrameCursor cursor(reopened(), 0);
