@@ -13,7 +13,35 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: rota}
             exp_annotations: &RotaNotScheduling
-              summary: No replica of Rota is ready, so no pod is being placed.
+              summary: Rota has no leader that is ready, so no pod is being placed.
+  - name: only a ready standby is left
+    interval: 1m
+    input_series:
+      - {series: 'rota_ready{job="rota", instance="a"}', values: 1x10 stale}
+      - {series: 'rota_leader{job="rota", instance="a"}', values: 1x10 stale}
+      - {series: 'rota_ready{job="rota", instance="b"}', values: 1x30}
+      - {series: 'rota_leader{job="rota", instance="b"}', values: 0x20 1x9}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: RotaNotScheduling, exp_alerts: []}
+      - eval_time: 20m
+        alertname: RotaNotScheduling
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rota}
+            exp_annotations: *RotaNotScheduling
+      - {eval_time: 22m, alertname: RotaNotScheduling, exp_alerts: []}
+  - name: the leader never gets ready, beside a ready standby
+    interval: 1m
+    input_series:
+      - {series: 'rota_ready{job="rota", instance="a"}', values: 0x10}
+      - {series: 'rota_leader{job="rota", instance="a"}', values: 1x10}
+      - {series: 'rota_ready{job="rota", instance="b"}', values: 1x10}
+      - {series: 'rota_leader{job="rota", instance="b"}', values: 0x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: RotaNotScheduling
+        exp_alerts:
+          - exp_labels: {severity: critical, job: rota}
+            exp_annotations: *RotaNotScheduling
   - name: the target does not answer
     interval: 1m
     input_series:
@@ -80,6 +108,8 @@ tests:
     interval: 1m
     input_series:
       - {series: 'rota_rival_scheduler{job="rota", instance="a"}', values: 0x5 1x5}
+      - {series: 'rota_rival_scheduler{job="rota", instance="b"}', values: 0x5 1x5}
+      - &standby {series: 'rota_leader{job="rota", instance="b"}', values: 0x120}
     alert_rule_test:
       - {eval_time: 5m, alertname: RotaRivalScheduler, exp_alerts: []}
       - eval_time: 6m
@@ -103,10 +133,55 @@ tests:
           - exp_labels: {severity: warning, job: rota, instance: a, check: API server}
             exp_annotations:
               summary: The check "API server" fails. /ws/v1/scheduler/healthcheck says why.
+  - name: the bucket is away for ten minutes, which is one alert
+    interval: 1m
+    input_series:
+      - {series: 'rota_replica_lag_seconds{job="rota", instance="a"}', values: 1x4 60+60x9 1x5}
+      - {series: 'rota_replica_lag_seconds{job="rota", instance="b"}', values: 1x4 59+60x9 1x5}
+      - {series: 'rota_health_faults{job="rota", instance="a", check="Replica"}', values: 0x4 1x9 0x5}
+      - {series: 'rota_health_faults{job="rota", instance="b", check="Replica"}', values: 0x4 1x9 0x5}
+      - {series: 'rota_leader{job="rota", instance="a"}', values: 1x20}
+      - *standby
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RotaReplicaLags, exp_alerts: []}
+      - eval_time: 14m
+        alertname: RotaReplicaLags
+        exp_alerts:
+          - exp_labels: {severity: warning, job: rota}
+            exp_annotations:
+              summary: The bucket or a standby is 10m 0s behind. A failover now could lose that much.
+      - {eval_time: 14m, alertname: RotaReplicaFails, exp_alerts: []}
+      - {eval_time: 14m, alertname: RotaHealthCheckFails, exp_alerts: []}
+      - {eval_time: 16m, alertname: RotaReplicaLags, exp_alerts: []}
+  - name: the bucket stumbles now and then
+    interval: 1m
+    input_series:
+      - {series: 'rota_replica_lag_seconds{job="rota", instance="a"}', values: 1 30 90 1 20 1 70 130 0}
+      - {series: 'rota_health_faults{job="rota", instance="a", check="Replica"}', values: 0 1 1 0 1 0 1 1 0}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: RotaReplicaLags, exp_alerts: []}
+      - {eval_time: 7m, alertname: RotaReplicaLags, exp_alerts: []}
+      - {eval_time: 7m, alertname: RotaReplicaFails, exp_alerts: []}
+  - name: a new pod cannot start from the bucket, beside a leader that ships
+    interval: 1m
+    input_series:
+      - {series: 'rota_replica_lag_seconds{job="rota", instance="a"}', values: 1x10}
+      - {series: 'rota_health_faults{job="rota", instance="a", check="Replica"}', values: 0x10}
+      - {series: 'rota_health_faults{job="rota", instance="b", check="Replica"}', values: 1x10}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: RotaReplicaFails, exp_alerts: []}
+      - eval_time: 6m
+        alertname: RotaReplicaFails
+        exp_alerts:
+          - exp_labels: {severity: warning, job: rota}
+            exp_annotations:
+              summary: A pod cannot use the bucket. Its log and its health check say why.
   - name: a configuration is refused, and then mended
     interval: 1m
     input_series:
       - {series: 'rota_config_refused{job="rota", instance="a"}', values: 1x10 0x5}
+      - {series: 'rota_config_refused{job="rota", instance="b"}', values: 1x15}
+      - *standby
     alert_rule_test:
       - {eval_time: 4m, alertname: RotaConfigurationRefused, exp_alerts: []}
       - eval_time: 6m
@@ -130,7 +205,7 @@ tests:
           - exp_labels: {severity: warning, job: rota, instance: a}
             exp_annotations:
               summary: 20% of binds fail. Look at the API server and its admission webhooks.
-  - name: one commit in twenty is slow on one disk
+  - name: one commit in twenty is slow on one disk, and most are on a standby's
     interval: 1m
     input_series:
       - {series: 'rota_commit_duration_seconds_bucket{instance="a", le="0.25"}', values: 0+950x30}
@@ -139,6 +214,9 @@ tests:
       - {series: 'rota_commit_duration_seconds_bucket{instance="b", le="0.25"}', values: 0+1000x30}
       - {series: 'rota_commit_duration_seconds_bucket{instance="b", le="1"}', values: 0+1000x30}
       - {series: 'rota_commit_duration_seconds_bucket{instance="b", le="+Inf"}', values: 0+1000x30}
+      - {series: 'rota_commit_duration_seconds_bucket{job="rota", instance="b", le="1"}', values: 0+1000x30}
+      - {series: 'rota_commit_duration_seconds_bucket{job="rota", instance="b", le="+Inf"}', values: 0+1000x30}
+      - *standby
     alert_rule_test:
       - {eval_time: 10m, alertname: RotaCommitsAreSlow, exp_alerts: []}
       - eval_time: 30m
@@ -202,6 +280,21 @@ tests:
         alertname: RotaLogHasANewGap
         exp_alerts:
           - exp_labels: {severity: warning, job: rota, log_id: y}
+            exp_annotations: *RotaLogHasANewGap
+  - name: a new pod restores a log with old gaps, and later takes over with a new one
+    interval: 1m
+    input_series:
+      - {series: 'rota_log_gaps_total{job="rota", instance="a", log_id="x"}', values: 2x20 stale}
+      - {series: 'rota_log_gaps_total{job="rota", instance="b", log_id="x"}', values: _x5 0 1 2x14 3x8}
+      - {series: 'rota_ready{job="rota", instance="b"}', values: _x5 0 0 1x23}
+      - {series: 'rota_replica_lag_seconds{job="rota", instance="b"}', values: _x5 0x25}
+      - {series: 'rota_log_gaps_total{job="rota", instance="c", log_id="x"}', values: _x25 3x5}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: RotaLogHasANewGap, exp_alerts: []}
+      - eval_time: 30m
+        alertname: RotaLogHasANewGap
+        exp_alerts:
+          - exp_labels: {severity: warning, job: rota, log_id: x}
             exp_annotations: *RotaLogHasANewGap
   - name: the volume is lost, and a new log begins with a gap
     interval: 1m
@@ -290,6 +383,8 @@ tests:
     interval: 1m
     input_series:
       - {series: 'rota_queue_longest_wait_seconds{queue="root.a"}', values: 0+60x120}
+      - {series: 'rota_queue_longest_wait_seconds{job="rota", instance="b", queue="root.a"}', values: 0+60x120}
+      - *standby
     alert_rule_test:
       - {eval_time: 1h, alertname: RotaPodsWaitLong, exp_alerts: []}
       - eval_time: 2h

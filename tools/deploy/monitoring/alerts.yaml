@@ -1,12 +1,13 @@
 # Prometheus alert rules for Rota. They expect a scrape job whose name holds "rota" or "yunikorn".
 # RotaWebhookIsSkipped needs the API server's own metrics too.
+# A standby may be ready and report the leader's state, so rules about that state leave out those with rota_leader 0.
 groups:
   - name: rota
     rules:
       - alert: RotaNotScheduling
-        # None is ready, or none answers, or the job's targets have gone, or they went too long ago to name the job.
+        # No leader is ready, or none answers, or the job's targets have gone, or went too long ago to name the job.
         expr: |
-          max by (job) (rota_ready) == 0
+          (max by (job) (rota_ready) unless on (job) (rota_ready == 1 unless on (job, instance) rota_leader == 0))
           or max by (job) (up{job=~".*(rota|yunikorn).*"}) == 0
           or (
             max by (job) (last_over_time(rota_ready[1d]) unless last_over_time(rota_observing[1d]) == 1)
@@ -16,20 +17,36 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: No replica of Rota is ready, so no pod is being placed.
+          summary: Rota has no leader that is ready, so no pod is being placed.
       - alert: RotaRivalScheduler
-        expr: rota_rival_scheduler == 1
+        expr: rota_rival_scheduler == 1 unless on (job, instance) rota_leader == 0
         labels: {severity: critical}
         annotations:
           summary: Something else binds Rota's pods. Stop the other scheduler, or run Rota with --observe.
       - alert: RotaHealthCheckFails
-        expr: rota_health_faults == 1 and on (job, instance) rota_leader == 1
+        expr: rota_health_faults{check!="Replica"} == 1 and on (job, instance) rota_leader == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: The check "{{ $labels.check }}" fails. /ws/v1/scheduler/healthcheck says why.
+      - alert: RotaReplicaLags
+        # A bucket that is away makes every pod lag, and that is one alert.
+        expr: max by (job) (rota_replica_lag_seconds) > 60
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The bucket or a standby is {{ $value | humanizeDuration }} behind. A failover now could lose that much.
+      - alert: RotaReplicaFails
+        # Such as a new pod that cannot start from the bucket, and so is no standby.
+        expr: |
+          max by (job) (rota_health_faults{check="Replica"}) == 1
+          unless on (job) rota_replica_lag_seconds > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A pod cannot use the bucket. Its log and its health check say why.
       - alert: RotaConfigurationRefused
-        expr: rota_config_refused == 1
+        expr: rota_config_refused == 1 unless on (job, instance) rota_leader == 0
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -41,7 +58,9 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of binds fail. Look at the API server and its admission webhooks."
       - alert: RotaCommitsAreSlow
-        expr: histogram_quantile(0.99, rate(rota_commit_duration_seconds_bucket[10m])) > 0.25
+        expr: |
+          histogram_quantile(0.99, rate(rota_commit_duration_seconds_bucket[10m])) > 0.25
+          unless on (job, instance) rota_leader == 0
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -54,8 +73,11 @@ groups:
           summary: Changes in the cluster wait seconds before Rota takes them in. It may need more CPU.
       - alert: RotaLogHasANewGap
         # A log has more gaps than it had at any address, or it is new to its job and began with one.
+        # A pod that is still restoring from the bucket has not counted them all.
         expr: |
-          max by (job, log_id) (rota_log_gaps_total) > min by (job, log_id) (min_over_time(rota_log_gaps_total[1d]))
+          max by (job, log_id) (rota_log_gaps_total) > min by (job, log_id) (min_over_time((
+            rota_log_gaps_total unless on (job, instance) (rota_ready == 0 and on (job, instance) rota_replica_lag_seconds)
+          )[1d:5m]))
           or (
             max by (job, log_id) (rota_log_gaps_total) > 0
             unless on (job, log_id) last_over_time(rota_log_gaps_total[7d] offset 1d)
@@ -95,7 +117,7 @@ groups:
         annotations:
           summary: The API server could not ask the webhook, so pods may have gone round the queues unchecked.
       - alert: RotaPodsWaitLong
-        expr: rota_queue_longest_wait_seconds > 3600
+        expr: rota_queue_longest_wait_seconds > 3600 unless on (job, instance) rota_leader == 0
         for: 5m
         labels: {severity: info}
         annotations:
