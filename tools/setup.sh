@@ -58,6 +58,16 @@ install_kubernetes() {
     kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm >&2
 }
 
+# Installs the object store of the tests, which Debian lacks, unless $MINIO names the program.
+install_minio() {
+  local prefix=$cache/minio
+  if [ -n "${MINIO:-}" ] || [ -x "$prefix/bin/minio" ]; then return 0; fi
+  command -v micromamba >/dev/null || fail "The cluster tests need MinIO's server, of January 2025 or later." \
+    "Install micromamba, which gets it from conda-forge, or name the program in \$MINIO."
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    minio-server=2025.01 >&2
+}
+
 # Puts promtool on the PATH. On Debian 12 it comes with a server that installing would start, so that is only unpacked.
 install_promtool() {
   local folder=$cache/prometheus

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,12 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness.audit import audit  # noqa: E402
+from harness.bucket import Bucket  # noqa: E402
 from harness.cluster import Cluster  # noqa: E402
+from harness.minio import Minio  # noqa: E402
 from harness.process import kubernetes_binary  # noqa: E402
 from harness.proxy import FaultProxy  # noqa: E402
+from harness.replicas import Replicas  # noqa: E402
 from harness.scheduler import SCHEDULERS, Scheduler, rota_binary  # noqa: E402
 from harness.world import World  # noqa: E402
 
@@ -56,6 +60,8 @@ def pytest_runtest_call(item: pytest.Function) -> None:
     """Follows the body of a test that passed, and so counts as part of it."""
     if "world" in item.funcargs:
         audit(item.funcargs["world"])
+    if "replicas" in item.funcargs:
+        item.funcargs["replicas"].audit()
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -120,3 +126,21 @@ def proxy(world: World, tmp_path: Path) -> Iterator[FaultProxy]:
     with FaultProxy(world.cluster.control_plane, tmp_path) as started:
         world.scheduler.kubeconfig = started.kubeconfig
         yield started
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Minio]:
+    with Minio(tmp_path_factory.mktemp("minio")) as started:
+        yield started
+
+
+@pytest.fixture
+def bucket(minio: Minio) -> Bucket:
+    return Bucket(minio)
+
+
+@pytest.fixture
+def replicas(world: World, bucket: Bucket, new_scheduler: Callable[[], Scheduler]) -> Iterator[Replicas]:
+    """Gives `rota` the bucket and a Lease, and makes more like it."""
+    with ExitStack() as cleanup:
+        yield Replicas(world, bucket, new_scheduler, cleanup)

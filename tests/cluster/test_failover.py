@@ -1,14 +1,13 @@
 """Two replicas, one Lease."""
 
-import os
 import re
 import signal
 from datetime import datetime
 
 import pytest
 
+from harness.clock import clock_of
 from harness.objects import HOME_NAMESPACE, node, pod
-from harness.scheduler import rota_binary
 from harness.waiting import PATIENCE, eventually, eventually_equal, stays_equal
 
 pytestmark = [pytest.mark.faults, pytest.mark.rota_only]
@@ -23,22 +22,6 @@ def gaps_of(rota):
 def stand_by(replica):
     replica.launch()
     eventually(lambda: "standing by" in replica.process.output(), "the standby to see the Lease")
-
-
-def clock_of(replica):
-    """Returns a function that sets the replica's wall clock so many seconds off."""
-    shift = replica.directory / "clock-shift"
-    library = rota_binary().with_name("libshifted_clock.so")
-    assert library.exists(), f"{library} is not built"
-    replica.process.environment |= {"LD_PRELOAD": str(library), "CLOCK_SHIFT": str(shift)}
-
-    def set_off(seconds):
-        draft = shift.with_suffix(".draft")
-        draft.touch()
-        os.utime(draft, (0, seconds))
-        draft.rename(shift)
-
-    return set_off
 
 
 def hours_off(log_line):

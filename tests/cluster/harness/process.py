@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
-# Where `tools/test --all` installs the Kubernetes programs.
-INSTALLED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rota/kubernetes/bin"
+# Where `tools/test --all` installs the programs that Debian lacks.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rota"
 
 _handed_out: set[int] = set()
 
@@ -26,7 +26,7 @@ def free_port() -> int:
 
 
 def kubernetes_binary(name: str) -> str:
-    folder = os.environ.get("KUBE_BIN") or INSTALLED
+    folder = os.environ.get("KUBE_BIN") or CACHE / "kubernetes/bin"
     found = shutil.which(name, path=folder) or shutil.which(name)
     if found is None:
         raise FileNotFoundError(f"{name} is in neither {folder} nor $PATH")
@@ -34,11 +34,11 @@ def kubernetes_binary(name: str) -> str:
 
 
 def isolated_environment() -> dict[str, str]:
-    """The caller's environment without anything that points at another cluster or a web proxy."""
+    """The caller's environment without anything that points at another cluster, a store or a web proxy."""
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("KUBECONFIG", "KUBERNETES_")) and not name.lower().endswith("_proxy")
+        if not name.startswith(("KUBECONFIG", "KUBERNETES_", "AWS_", "MINIO_")) and not name.lower().endswith("_proxy")
     }
 
 
