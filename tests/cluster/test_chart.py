@@ -3,9 +3,12 @@
 No kubelet here runs containers, so the tests start `rota` with the arguments and the account of the chart's pod.
 """
 
+import base64
 import json
+import re
 import signal
 import subprocess
+from contextlib import ExitStack
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -14,13 +17,15 @@ import pytest
 import yaml
 
 from harness.batch import gang_pod, queue, queues_yaml, task_group
+from harness.bucket_proxy import BucketProxy
 from harness.controllers import controllers
 from harness.kube import path_of
 from harness.objects import SCHEDULER_NAME, namespace, node, pod
-from harness.pods import name_of, uid_of
+from harness.pods import is_terminating, name_of, uid_of
 from harness.process import LOOPBACK, Process, free_port, isolated_environment, kubernetes_binary
 from harness.proxy import resource_in
-from harness.scheduler import rota_binary, run_rota
+from harness.scheduler import KubeScheduler, rota_binary, run_rota
+from harness.signing import REGION
 from harness.waiting import eventually, eventually_equal, stays_equal
 from test_constraints import claim, local_volume, mounting, storage_class
 from test_webhook import MUTATIONS, VALIDATIONS, scheduler_given
@@ -30,6 +35,7 @@ pytestmark = [pytest.mark.install, pytest.mark.rota_only]
 CHART = Path(__file__).resolve().parents[2] / "tools/deploy/chart"
 HOME = "rota-system"
 WORKLOAD = f"/apis/apps/v1/namespaces/{HOME}/statefulsets/rota-scheduler"
+DEPLOYMENT = "deployments/rota-scheduler"
 
 
 class Release:
@@ -74,9 +80,30 @@ class Release:
         arguments = [each for each in template["spec"]["containers"][0]["args"] if not each.startswith("--listen=")]
         return [str(rota_binary()), *arguments, f"--listen={LOOPBACK}:{port}", f"--kubeconfig={path}"]
 
-    def configure(self, rota):
+    def environment(self, template):
+        """The container's variables as a kubelet would give them, with its ConfigMaps mounted in a folder here."""
+        container, variables = template["spec"]["containers"][0], {}
+        for each in container["env"]:
+            if "value" in each:
+                variables[each["name"]] = each["value"]
+            else:
+                source = each["valueFrom"]["secretKeyRef"]
+                secret = self.kube.request("GET", f"/api/v1/namespaces/{HOME}/secrets/{source['name']}").json()
+                variables[each["name"]] = base64.b64decode(secret["data"][source["key"]]).decode()
+        mounts = {mount["name"]: mount["mountPath"] for mount in container["volumeMounts"]}
+        for volume in filter(lambda each: "configMap" in each, template["spec"]["volumes"]):
+            source = {"kind": "ConfigMap", "metadata": {"name": volume["configMap"]["name"], "namespace": HOME}}
+            for key, text in self.kube.read(source)["data"].items():
+                (self.directory / key).write_text(text)
+                mounted = f"{mounts[volume['name']]}/{key}"
+                variables |= {name: str(self.directory / key) for name in variables if variables[name] == mounted}
+        return variables
+
+    def configure(self, rota, *workload):
         """Makes `rota` the chart's daemon, and its client an account that has the chart's role for viewers."""
-        command = [*self.command(self.template(), rota.port), f"--data={rota.data}"]
+        template = self.template(*workload)
+        command = [*self.command(template, rota.port), f"--data={rota.data}"]
+        rota.process.environment |= self.environment(template)
         rota.command = lambda: command
         self.kube.request("POST", f"/api/v1/namespaces/{HOME}/serviceaccounts", {"metadata": {"name": "v"}}, [409])
         role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "rota-viewer"}
@@ -109,6 +136,7 @@ def release(world, tmp_path):
     made.helm("uninstall", "rota")
     for kind in ("ConfigMap", "Lease"):
         world.kube.delete_all(kind, HOME)
+    world.kube.request("DELETE", f"/api/v1/namespaces/{HOME}/secrets")
 
 
 def test_the_charts_account_runs_gangs_volumes_and_preemption_and_needs_every_right(world, rota, release, proxy):
@@ -296,3 +324,154 @@ def test_it_takes_the_values_of_yunikorns_chart(world, release):
     [monitor] = [each for each in yaml.safe_load_all(rendered.stdout) if each["kind"] == "ServiceMonitor"]
     assert monitor["spec"]["endpoints"] == [{"port": "yunikorn-core", "path": "/metrics", "interval": "30s"}]
     assert "token" not in rendered.stdout
+
+
+def test_an_install_moves_from_its_volume_to_a_bucket_with_its_history(world, rota, release, bucket, new_scheduler):
+    release.install()
+    release.configure(rota)
+    world.start(node("a"))
+    world.run(pod("on-the-volume"))
+    assert rota.stop() == 0
+
+    pki = world.cluster.control_plane.pki
+    writer = bucket.minio.session(bucket.name, "s3:GetObject", "s3:ListBucket", "s3:PutObject", "s3:DeleteObject")
+    secret = {"metadata": {"name": "keys"}, "stringData": writer.variables()}
+    world.kube.request("POST", f"/api/v1/namespaces/{HOME}/secrets", secret)
+    authority = {"ca.crt": pki.ca_certificate.read_text()}
+    world.create({"kind": "ConfigMap", "metadata": {"name": "authority", "namespace": HOME}, "data": authority})
+    with BucketProxy(bucket.minio, pki) as store:
+        access = {"endpoint": store.url, "region": REGION, "secretName": "keys", "caConfigMap": "authority"}
+        notes = release.install(replica={"url": bucket.url, "keepVolume": True, **access})
+        release.configure(rota)
+        rota.start()
+        eventually(lambda: rota.info()["replica"]["shippedSeq"] == rota.info()["lastSeq"], "the log to be shipped")
+
+        notes += release.install("--reuse-values", replica={"keepVolume": False})
+        assert not world.kube.request("GET", WORKLOAD, tolerate=[404]).ok
+        successor = new_scheduler()
+        release.configure(successor, DEPLOYMENT)
+        successor.start()
+        assert rota.stop() == 0
+        world.scheduler = successor
+        world.run(pod("in-the-bucket"))
+        assert list(successor.apps()) == ["on-the-volume", "in-the-bucket"]
+        assert (successor.info()["logId"], bucket.gaps()) == (bucket.info()["logId"], [])
+
+    assert "WARNING" not in notes and "forbidden" not in successor.process.output().lower()
+    shown = notes + release.helm("get", "manifest", "rota").stdout + successor.process.output()
+    assert writer.secret not in shown and writer.session_token not in shown
+
+
+@pytest.fixture
+def deployed_pods(world, release, tmp_path):
+    """Runs what looks after a Deployment's pods. Gives a function that lists those that stay."""
+    placer = KubeScheduler(tmp_path / "placer", world.cluster)
+    placer.names = ["default-scheduler"]
+    names = ("deployment-controller", "replicaset-controller", "disruption-controller")
+    with controllers(world.cluster, tmp_path, *names), ExitStack() as cleanup:
+        cleanup.callback(placer.process.kill)
+        placer.start()
+        yield lambda: [each for each in world.kube.items("Pod", HOME) if not is_terminating(each)]
+
+
+def test_two_pods_spread_out_and_take_an_update_or_a_drain_one_at_a_time(world, release, deployed_pods):
+    def nodes_of_ready_pods(tag):
+        ready = [each for each in deployed_pods() if each["status"]["phase"] == "Running"]
+        return sorted(each["spec"]["nodeName"] for each in ready if each["spec"]["containers"][0]["image"] == tag)
+
+    def install(tag):
+        release.install(replica={"url": "s3://bucket/prefix"}, image={"tag": tag}, embedAdmissionController=False)
+
+    world.start(node("a", cpu="64"))
+    install("1")
+    eventually_equal(lambda: nodes_of_ready_pods("rota:1"), ["a", "a"], "the pods' nodes", 60)
+    world.create(node("b"))
+    world.kubelet.pause()
+    install("2")
+    eventually_equal(lambda: len(deployed_pods()), 3, "the number of pods")
+    stays_equal(lambda: nodes_of_ready_pods("rota:1"), ["a", "a"], "the old pods, while no new one is ready")
+    world.kubelet.resume()
+    eventually_equal(lambda: nodes_of_ready_pods("rota:2"), ["a", "b"], "the new pods' nodes", 60)
+    eventually_equal(lambda: len(world.kube.items("Pod", HOME)), 2, "the number of pods")
+
+    def evicts(victim):
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name_of(victim)}}
+        return world.kube.request("POST", f"{path_of(victim)}/eviction", eviction, tolerate=[429]).ok
+
+    first, second = deployed_pods()
+    world.kubelet.pause()
+    eventually(lambda: evicts(first), "the first eviction")
+    assert not evicts(second)
+
+
+def rendered(release, kind, **values):
+    result = release.helm("template", "rota", CHART, "--values", "-", values=values)
+    assert result.returncode == 0, result.stderr
+    found = [each for each in yaml.safe_load_all(result.stdout) if each and each["kind"] == kind]
+    return next((each for each in found if each["metadata"]["name"] in ("rota-scheduler", "yunikorn-service")), None)
+
+
+def test_the_replicas_values_shape_the_pods(world, release):
+    world.scheduler.start()
+    replica = {"url": "s3://bucket/prefix"}
+
+    def deployment(**values):
+        spec = rendered(release, "Deployment", **{"replica": replica, **values})["spec"]
+        return spec, spec["template"]["spec"], spec["template"]["spec"]["containers"][0]["args"]
+
+    spec, pod_spec, flags = deployment()
+    assert {"--leader-elect", "--retain-size=2Gi", "--stop-grace=10s"} <= set(flags) and "--new-history" not in flags
+    assert {"name": "data", "emptyDir": {}} in pod_spec["volumes"] and pod_spec["terminationGracePeriodSeconds"] > 10
+    assert rendered(release, "Service", replica=replica)["spec"]["sessionAffinity"] == "ClientIP"
+
+    chosen = {"stopGraceSeconds": 90, "retainSize": 10**9, "newHistory": True}
+    spec, pod_spec, flags = deployment(replica=replica | chosen)
+    assert {"--retain-size=1000000000", "--stop-grace=90s", "--new-history"} <= set(flags)
+    assert pod_spec["terminationGracePeriodSeconds"] > 90
+
+    spec, pod_spec, flags = deployment(extraArgs=["--retain-size=5Gi"], replicaCount=3, hostNetwork=True)
+    assert [flag for flag in flags if "retain" in flag] == ["--retain-size=5Gi"]
+    assert (spec["replicas"], spec["strategy"]["rollingUpdate"]) == (3, {"maxSurge": 0, "maxUnavailable": 1})
+
+    spec, pod_spec, flags = deployment(observe=True)
+    assert (spec["replicas"], spec["strategy"]) == (1, {"type": "Recreate"})
+
+    volume, mount = {"name": "nfs", "persistentVolumeClaim": {"claimName": "nfs"}}, {"name": "nfs", "mountPath": "/nfs"}
+    folder = {"url": "file:///nfs/rota"}
+    spec, pod_spec, flags = deployment(replica=folder, extraVolumes=[volume], extraVolumeMounts=[mount])
+    assert volume in pod_spec["volumes"] and mount in pod_spec["containers"][0]["volumeMounts"]
+
+    role = {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/rota"}
+    account = rendered(release, "ServiceAccount", replica=replica, serviceAccountAnnotations=role)
+    assert account["metadata"]["annotations"] == role
+    # As after `helm upgrade --reuse-values` from a chart that had no such map.
+    assert rendered(release, "StatefulSet", replica=None) == rendered(release, "StatefulSet")
+    assert rendered(release, "PodDisruptionBudget") is None
+
+
+def test_values_that_would_do_harm_are_refused_and_idle_ones_are_named(world, release):
+    world.scheduler.start()
+    replica = {"url": "s3://bucket/prefix"}
+    for named, values in [
+        ("replica.url", {"replica": {"url": "gs://bucket/prefix"}}),
+        ("replica.secretName", {"replica": {"url": "s3://key:secret@bucket/prefix"}}),
+        ("replica.endpoint", {"replica": replica | {"endpoint": "https://key:secret@store.example"}}),
+        ("replica.stopGraceSeconds", {"replica": replica | {"stopGraceSeconds": "1m"}}),
+        ("extraVolumeMounts", {"replica": {"url": "file:///nfs2"}, "extraVolumeMounts": [{"mountPath": "/nfs"}]}),
+        ("replica.stopGraceSeconds", {"extraArgs": ["--stop-grace=5m"]}),
+        ("replica.retainSize", {"replica": replica | {"retainSize": "1Gi"}, "extraArgs": ["--retain-size=2Gi"]}),
+        ("--archive", {"extraArgs": ["--archive=/var/lib/rota/archive"]}),
+        ("replicaCount", {"observe": True, "replicaCount": 2}),
+    ]:
+        result = release.helm("template", CHART, "--values", "-", values={"replica": replica} | values)
+        assert result.returncode != 0 and named in result.stderr, values
+
+    def warned_of(**values):
+        notes = release.install("--dry-run=client", **values).partition("NOTES:")[2]
+        return set(re.findall(r"^WARNING: (?:the value |unset )?([\w.]+)", notes, re.MULTILINE))
+
+    assert warned_of(replica={"secretName": "keys", "regoin": "x"}) == {"replica.secretName", "replica.regoin"}
+    named = warned_of(replica=replica | {"newHistory": True}, persistence={"size": "50Gi"}, replicaCount=1)
+    assert named == {"replica.newHistory", "persistence.size", "replicaCount"}
+    mount = {"name": "nfs", "mountPath": "/nfs"}
+    assert warned_of(replica={"url": "file:///nfs", "region": "x"}, extraVolumeMounts=[mount]) == {"replica.region"}

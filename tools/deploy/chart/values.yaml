@@ -17,12 +17,32 @@ schedulerName: yunikorn
 # YuniKorn's own release holds: yunikorn-defaults, the admission controller and the name yunikorn-service.
 observe: false
 
-# More than one gives standbys, each with a log of its own.
-replicaCount: 1
+# 1, or 2 with replica.url. More than one gives standbys, which without replica.url each have a log of their own.
+replicaCount: null
+
+# The log in a bucket. The scheduler is then a Deployment that needs no volume and survives a dead node.
+# To move an install that has a log, see "From a volume to a bucket" in docs/install.md.
+replica:
+  url: ""  # s3://BUCKET/PREFIX, or file:///DIR on a shared file system of extraVolumes.
+  # An existing Secret with AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and perhaps AWS_SESSION_TOKEN.
+  # For a web identity, set serviceAccountAnnotations instead.
+  secretName: ""
+  endpoint: ""  # Of a store other than Amazon's, such as https://minio.example:9000.
+  region: ""
+  caConfigMap: ""  # An existing ConfigMap whose ca.crt signed the store's certificate.
+  retainSize: ""  # How much of the log a pod keeps: 2Gi, or all with keepVolume. The bucket keeps all.
+  stopGraceSeconds: null  # How long a pod that stops tries to ship: 10.
+  keepVolume: false  # Stay a StatefulSet, and ship the log that is on its volume.
+  newHistory: false  # Start a new log in an empty bucket, although the Lease names an earlier one.
 
 # Further flags of `rota serve`, such as [--retain-age=90d, --archive=/var/lib/rota/archive].
 extraArgs: []
 
+# For the scheduler's pod and its container.
+extraVolumes: []
+extraVolumeMounts: []
+
+# Unused with replica.url, unless replica.keepVolume is set.
 persistence:
   size: 10Gi  # `helm upgrade` alone cannot change it: see "Growing the volume" in docs/operations.md.
   storageClassName: ""  # The cluster's default.
@@ -60,6 +80,7 @@ flowSchema:
   enabled: false
 
 serviceAccount: rota-scheduler
+serviceAccountAnnotations: {}  # Such as eks.amazonaws.com/role-arn.
 hostNetwork: false
 resources:
   requests:

@@ -3,6 +3,9 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "rota.metadata" (list . "scheduler" $account) | nindent 2 }}
+  {{- with .Values.serviceAccountAnnotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 ---
 {{ include "rota.role" (list . "scheduler" "ClusterRole" $account) }}
 rules:

@@ -5,6 +5,10 @@ metadata:
   {{- include "rota.metadata" (list . "scheduler" $name) | nindent 2 }}
 spec:
   type: {{ .Values.service.type }}
+  {{- if and (.Values.replica).url (ne .Values.service.type "LoadBalancer") }}
+  # A standby is a little behind, so a client that changed pods would see time go back. Some load balancers refuse this.
+  sessionAffinity: ClientIP
+  {{- end }}
   selector:
     {{- include "rota.selector" (list . "scheduler") | nindent 4 }}
   # Where YuniKorn has its REST API and its web page. Rota serves both on one port.
