@@ -32,8 +32,8 @@ template <typename T>
 constexpr bool kIsToldAround = kChangesPod<T> || OneOf<T, NodeRemoved, QueueRemoved>;
 // No index depends on it.
 template <typename T>
-constexpr bool kIsOfNoConcern =
-    OneOf<T, SchedulerAttached, Gap, ConfigRefused, QuotaDeadlineSet, ShapeDefined, WaitingSet, HolderSet, GangBroken>;
+constexpr bool kIsOfNoConcern = OneOf<T, SchedulerAttached, Gap, Away, ConfigRefused, QuotaDeadlineSet, ShapeDefined,
+                                      WaitingSet, HolderSet, GangBroken>;
 
 }  // namespace
 

@@ -67,6 +67,16 @@ void read_declared_gang(const PodObject& object, const App& app, PodSpec& spec) 
   spec.declares_gang = static_cast<bool>(spec.other_gang);
 }
 
+// Empty if it is the application's. A driver makes its workers under its service account, on its user's behalf.
+std::string own_user(const PodObject& object, const AppSpec& app) {
+  if (object.meta.uid == app.originator_uid) return "";
+  std::string user = user_of(object).user;
+  const bool is_worker = object.meta.name_space == app.name_space &&
+                         std::ranges::count(*object.meta.owners, app.originator_uid, &Owner::uid) > 0 &&
+                         (user == kNobody || user.starts_with("system:serviceaccount:" + app.name_space + ':'));
+  return is_worker || user == app.user ? std::string() : user;
+}
+
 // Whether the cluster shows a past that the log has left behind.
 bool was_rewound(const Pod& pod, const PodObject& object, Sighting sighting) {
   if (pod.state < PodState::Bound || pod.doom) return false;
@@ -140,7 +150,7 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   held_.drop(object.meta.uid);
 
   const bool returns = tombstone != nullptr && tombstone->state == PodState::Lost;
-  const std::optional<RunTime> kept = returns ? std::optional(tombstone->spec.run_time) : std::nullopt;
+  const std::optional<PodSpec> kept = returns ? std::optional(tombstone->spec) : std::nullopt;
   const std::optional<Time> bound_before = returns ? tombstone->bound : std::nullopt;
   if (tombstone != nullptr) journal_.record(PodForgotten{tombstone->id});
   const Pod* added = nullptr;
@@ -161,7 +171,7 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   return added;
 }
 
-const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<RunTime>& kept) {
+const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>& kept) {
   const PodObject& object = pod.object;
   const Settings& settings = state_.config->settings;
   PodIdentity identity = pod.identity ? *pod.identity : identify(object, settings.unique_app_ids);
@@ -178,12 +188,13 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<RunTime>
   const App& app = *home.app;
 
   PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value()};
-  TimeLimits::Grant grant{kept.value_or(event.spec.run_time)};
+  TimeLimits::Grant grant{kept ? kept->run_time : event.spec.run_time};
   if (!kept && !identity.placeholder) grant = limits_.grant(app, object);
   event.spec.run_time = grant.run_time;
   event.spec.task_group = std::move(identity.task_group);
   event.spec.placeholder = identity.placeholder;
   event.spec.spared = is_spared(object);
+  if (!identity.placeholder) event.spec.user = kept ? kept->user : own_user(object, *app.spec);
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);

@@ -57,8 +57,8 @@ class PodIntake {
   const Pod* revisit_ended(const Pod& tombstone, Newcomer& pod, Sighting sighting);
   const Pod* revisit_live(const Pod& known, Newcomer& pod, Sighting sighting);
 
-  // `kept` is the run time of a pod that was Lost and returns.
-  const Pod& add_ours(const Newcomer& pod, const std::optional<RunTime>& kept);
+  // `kept` is the spec of a pod that was Lost and returns.
+  const Pod& add_ours(const Newcomer& pod, const std::optional<PodSpec>& kept);
   // `since` is when the cluster says that it came to the node, if Rota did not see that.
   void follow_node(const Pod& pod, const Node& node, Cause cause, bool late, std::optional<Time> since);
   void follow_spec(const Pod& pod, const PodObject& object);

@@ -5,8 +5,10 @@
 #include <variant>
 #include <vector>
 
+#include "engine/model/config_origin.h"
 #include "engine/model/configuration.h"
 #include "engine/model/ids.h"
+#include "engine/model/pod_end.h"
 #include "engine/model/reasons.h"
 #include "engine/model/specs.h"
 #include "engine/model/states.h"
@@ -33,11 +35,13 @@ struct Gap {
 // Defines the configured queues. Those that it leaves out start to drain.
 struct ConfigAccepted {
   Shared<Configuration> config;
+  Shared<ConfigOrigin> origin;
 };
 
 // An empty cause withdraws the last refusal.
 struct ConfigRefused {
   std::string cause;
+  Shared<ConfigOrigin> origin;
 };
 
 // Creates a dynamic queue, or changes one.
@@ -126,6 +130,7 @@ struct PodMoved {
   std::optional<Time> cluster_time;  // When the cluster says that it was bound, started or ended.
   bool late = false;                 // Rota was not watching, so usage ends at `cluster_time`.
   std::optional<Time> retry_at;      // Back in Pending, it is not tried before this.
+  Shared<PodEnd> end;                // For Terminating and for an end, if the cluster says why.
 };
 
 // The object of a pod that has ended is gone, so its tombstone goes too.
@@ -248,11 +253,16 @@ struct PodOverdue {
   PodId pod{};
 };
 
+// No scheduler had this log from `since` until this frame's time.
+struct Away {
+  Time since;
+};
+
 using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                            QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
                            AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
                            ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                           LimitLowered, HolderSet, GangBroken, PodOverdue>;
+                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away>;
 
 // Events that are committed together, all at one time. Never empty.
 struct Frame {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/model/kinds.h"
+#include "engine/model/pod_end.h"
 #include "engine/model/specs.h"
 
 // Kubernetes objects, cut down to what scheduling reads.
@@ -54,6 +55,7 @@ struct PodObject {
   std::optional<Time> finished;
   Shared<UnscheduledCondition> condition;
   Shared<std::string> disruption;  // If set, the cluster's reason for evicting it.
+  Shared<PodEnd> end;              // Set if it has ended or is being evicted, and its status says why.
   std::string nominated_node;
   std::optional<Duration> grace;  // Its terminationGracePeriodSeconds, unless that is the default.
   std::string problem;            // If set, why the pod could not be read. The rest is as much as could be.
@@ -77,10 +79,20 @@ struct PriorityClassObject {
   bool global_default = false;
 };
 
+// The webhook's word that this user gave a ConfigMap the data that it has.
+struct Witness {
+  std::string user;
+  std::string version_before;  // These two are empty if the user created it.
+  std::string digest_before;
+};
+
 struct ConfigMapObject {
   Metadata meta;
   Labels data;
-  Labels binary_data;  // Still in base64.
+  Labels binary_data;   // Still in base64.
+  std::string manager;  // The field manager that last wrote data. Empty if that cannot be told.
+  std::string change_cause;
+  Shared<Witness> witness;  // Never decoded: only whoever has checked the webhook's signature sets it.
 };
 
 struct DisruptionBudgetObject {

@@ -78,6 +78,7 @@ struct PodSpec {
   bool declares_gang = false;     // It is a real pod that comes with task groups.
   Shared<GangSpec> other_gang;    // Those, if they were not its application's when it came.
   std::optional<Duration> grace;  // For its termination. Unset for the default.
+  std::string user;               // A real pod's own, if that is not its application's. Otherwise empty.
   bool operator==(const PodSpec&) const = default;
 };
 

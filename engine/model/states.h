@@ -40,9 +40,10 @@ template <>
 inline constexpr auto kNames<PodState> = names("Pending", "Allocated", "Bound", "Running", "Terminating", "Succeeded",
                                                "Failed", "Deleted", "Lost", "Rejected");
 
-enum class Outcome : std::uint8_t { Succeeded, Failed, Cancelled, NeverStarted, Rejected };
+enum class Outcome : std::uint8_t { Succeeded, Failed, Cancelled, NeverStarted, Rejected, Unknown };
 template <>
-inline constexpr auto kNames<Outcome> = names("Succeeded", "Failed", "Cancelled", "NeverStarted", "Rejected");
+inline constexpr auto kNames<Outcome> =
+    names("Succeeded", "Failed", "Cancelled", "NeverStarted", "Rejected", "Unknown");
 
 // Ordinary covers an application that declares no gang, and one whose gang was given up.
 enum class GangPhase : std::uint8_t { Ordinary, Gathering, Complete };

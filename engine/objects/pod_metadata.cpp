@@ -12,7 +12,6 @@ namespace rota {
 namespace {
 
 constexpr std::string_view kUniqueMark = "-uniqueautogen";
-constexpr std::string_view kNobody = "nobody";
 constexpr std::size_t kLongestId = 63;
 constexpr std::chrono::days kLongestLimit(36'500);
 

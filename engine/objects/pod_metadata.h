@@ -54,6 +54,9 @@ struct UserInfo {
   std::string problem;  // Set if the name is illegal, so the application is rejected.
 };
 
+// The user of a pod that names none.
+inline constexpr std::string_view kNobody = "nobody";
+
 // Always names a user and at least one group.
 UserInfo user_of(const PodObject& pod);
 

@@ -26,9 +26,12 @@ void fold(State& state, const SchedulerAttached& event) {
 
 void fold(State& state, const Gap& /*event*/) { ++state.gaps; }
 
+void fold(State& /*state*/, const Away& /*event*/) {}
+
 void fold(State& state, const ConfigAccepted& event) {
   state.config = event.config;
   state.config_refusal.clear();
+  state.config_origin = event.origin;
   for (auto& [path, queue] : state.queues) queue.draining = queue.managed;
   for (const QueueConfig& config : event.config->partition.queues) {
     Queue& queue = define_queue(state, Shared(config));
@@ -37,7 +40,10 @@ void fold(State& state, const ConfigAccepted& event) {
   }
 }
 
-void fold(State& state, const ConfigRefused& event) { state.config_refusal = event.cause; }
+void fold(State& state, const ConfigRefused& event) {
+  state.config_refusal = event.cause;
+  state.config_origin = event.origin;
+}
 
 void fold(State& state, const QueueDefined& event) {
   const Queue& queue = define_queue(state, event.config);

@@ -70,6 +70,7 @@ void update_record(Pod& pod, const PodMoved& event, Time now) {
   pod.volume_plan = {};
   pod.terminating_since = event.to == PodState::Terminating ? now : Time();
   pod.overdue = false;
+  pod.end = event.end;
   if (!is_holding(event.to)) {
     pod.node_id = NodeId::None;
   } else if (event.node != NodeId::None) {
@@ -175,7 +176,7 @@ void fold(State& state, const PodDoomed& event) {
   if (holding) books::charge_pod(state, pod, Entry::In);
   if (pod.is_victim() && !pod.spec.placeholder && !pod.ever_preempted) {
     pod.ever_preempted = true;
-    ++pod.app->pods_preempted;
+    pod_history::note_preemption(pod);
     books::add_to_totals(state, pod.app->queue, [](Totals& totals) { ++totals.pods_preempted; });
   }
   if (event.doom->cause == Cause::Replaced) live_pod(state, event.doom->beneficiary).took_placeholder = true;

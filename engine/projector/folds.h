@@ -9,6 +9,7 @@ namespace rota::folds {
 // apply_cluster.cpp
 void fold(State& state, const SchedulerAttached& event);
 void fold(State& state, const Gap& event);
+void fold(State& state, const Away& event);
 void fold(State& state, const ConfigAccepted& event);
 void fold(State& state, const ConfigRefused& event);
 void fold(State& state, const QueueDefined& event);

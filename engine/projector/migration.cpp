@@ -61,8 +61,11 @@ void from_fold_0(State& state) {
 // Fold 1 kept every finished application whole. They retire over the next frames.
 void from_fold_1(State& /*state*/) {}
 
+// Fold 2 noted neither for whom pods were preempted, nor which were executors. Its applications go without.
+void from_fold_2(State& /*state*/) {}
+
 // Step N leads from fold N to fold N + 1.
-constexpr std::array kMigrationSteps{&from_fold_0, &from_fold_1};
+constexpr std::array kMigrationSteps{&from_fold_0, &from_fold_1, &from_fold_2};
 static_assert(kMigrationSteps.size() == kFold, "each fold needs a step that migrates the base of the one before");
 
 }  // namespace

@@ -12,6 +12,26 @@ namespace {
 
 constexpr std::string_view kUnknownInstanceType = "UNKNOWN";
 
+// Moves the tally that matches to the end, or puts `fresh` there.
+template <typename Tally, typename Matches>
+Tally& newest_tally(std::vector<Tally>& tallies, Tally fresh, Matches matches) {
+  auto found = std::ranges::find_if(tallies, matches);
+  if (found != tallies.end()) {
+    std::rotate(found, std::next(found), tallies.end());
+    return tallies.back();
+  }
+  if (tallies.size() >= kMostTallies) tallies.erase(tallies.begin());
+  return tallies.emplace_back(std::move(fresh));
+}
+
+void note_end(Pod& pod, const PodEnd& end) {
+  EndTally& tally = newest_tally(pod.app->ends, {.end = end}, [&](const EndTally& each) { return each.end == end; });
+  ++tally.pods;
+  tally.last_pod = qualified_name(pod.spec);
+}
+
+bool is_executor(const Pod& pod) { return pod.spec.labels.get("spark-role") == "executor"; }
+
 std::string_view controller_of(const Pod& pod) {
   const auto found = std::ranges::find_if(*pod.spec.owners, &Owner::controller);
   return found == pod.spec.owners->end() ? std::string_view() : found->uid;
@@ -86,6 +106,8 @@ void note_arrival(Pod& pod) {
   gang_history::note_arrival(pod);
   if (pod.spec.placeholder) return;
   const std::string& originator = app.spec->originator_uid;
+  if (pod.spec.uid == originator && !pod.returned) app.only_executors = true;
+  app.only_executors = app.only_executors && is_executor(pod);
   if (pod.spec.uid == originator) {
     app.originator_end.reset();
   } else if (std::ranges::find(*pod.spec.owners, originator, &Owner::uid) == pod.spec.owners->end()) {
@@ -101,8 +123,18 @@ void note_move(State& state, Pod& pod, const PodMoved& move) {
   if (pod.spec.placeholder) return;
   add_move_to_totals(state, pod, move);
   note_loss(pod, move.to);
+  if (move.end && !is_live(move.to) && move.to != PodState::Succeeded) note_end(pod, *move.end);
   if (is_live(move.to) || pod.spec.uid != app.spec->originator_uid) return;
   app.originator_end = pod.is_over_its_limit() ? PodState::Failed : move.to;
+}
+
+void note_preemption(Pod& pod) {
+  const Doom& doom = *pod.doom;
+  const auto matches = [&](const PreemptorTally& each) {
+    return each.app == doom.beneficiary_app && each.rule == doom.rule;
+  };
+  ++newest_tally(pod.app->preemptors, {doom.beneficiary_app, doom.rule}, matches).pods;
+  ++pod.app->pods_preempted;
 }
 
 void note_resize(Pod& pod, Time now) {

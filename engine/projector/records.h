@@ -78,6 +78,7 @@ struct PodRecord {
   std::optional<Time> bound;    // Its limit counts from here. Before Rota met it, if the cluster says so.
   Time terminating_since;
   bool overdue = false;  // It has been terminating for so long that nobody counts on its room.
+  Shared<PodEnd> end;    // Of its last move.
 };
 
 struct StateChange {
@@ -102,6 +103,23 @@ struct Losses {
   std::int64_t failed = 0;
   std::int64_t deleted = 0;
 };
+
+// Real pods that did not succeed, and ended in one way.
+struct EndTally {
+  PodEnd end;
+  std::int64_t pods = 0;
+  std::string last_pod;  // "NAMESPACE/NAME".
+};
+
+// Real pods that were preempted for one application, by one rule.
+struct PreemptorTally {
+  std::string app;  // Empty if no pod got the room.
+  PreemptionRule rule = PreemptionRule::None;
+  std::int64_t pods = 0;
+};
+
+// An application keeps this many tallies of each kind: those that grew last.
+inline constexpr std::size_t kMostTallies = 16;
 
 struct Waiting {
   ShapeId shape{};
@@ -155,6 +173,9 @@ struct AppRecord {
   std::int64_t pods_preempted = 0;
   std::vector<Waiting> waiting;  // By shape.
   GangRecord gang;
+  std::vector<EndTally> ends;  // These two in the order in which they last grew.
+  std::vector<PreemptorTally> preemptors;
+  bool only_executors = false;  // Each of its real pods has been a Spark executor, so the driver is elsewhere.
 };
 
 // Of a finished application.
@@ -201,8 +222,9 @@ struct ClusterRecord {
   Totals totals;
   std::int64_t nodes_removed = 0;
   std::int64_t gaps = 0;
-  std::vector<HistoryRow> history;  // Oldest first; enough for the newest kHistoryLength intervals.
-  Seq migrated_at = 0;              // The newest base of an older fold from which this state descends, if any.
+  std::vector<HistoryRow> history;     // Oldest first; enough for the newest kHistoryLength intervals.
+  Seq migrated_at = 0;                 // The newest base of an older fold from which this state descends, if any.
+  Shared<ConfigOrigin> config_origin;  // Of the last configuration that was accepted or refused.
 };
 
 inline constexpr std::size_t kHistoryLength = 1440;

@@ -143,10 +143,10 @@ class Recorder : public EventListener {
             note_change(fmt::format("{}: {}", path, change));
           }
         },
-        [](const OneOf<SchedulerAttached, Gap, QuotaDeadlineSet, ShapeDefined, AppSubmitted, AppMoved, AppRegrouped,
-                       PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed, ReservationSet,
-                       VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
-                       LimitLowered, PodOverdue, HolderSet> auto&) {},
+        [](const OneOf<SchedulerAttached, Gap, Away, QuotaDeadlineSet, ShapeDefined, AppSubmitted, AppMoved,
+                       AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
+                       ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
+                       PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet> auto&) {},
     };
     std::visit(note_event, event);
   }

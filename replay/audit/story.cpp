@@ -84,7 +84,7 @@ void Story::read(const Frame& frame) {
         turn_to_event();
         read(event);
       },
-      [](const OneOf<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+      [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded, PodForgotten,
                      PlaceholderOrdered> auto&) {},
   };

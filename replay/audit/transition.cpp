@@ -48,7 +48,7 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             const Pod* const pod = state.find_pod(holder.pod);
             return subject_in(state, holder.app, pod != nullptr ? &pod->spec : nullptr);
           },
-          [](const OneOf<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+          [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {
             return Subject{};
           },
@@ -71,7 +71,7 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
           },
           [&](const PodAdded& added) { return birth(name_of(PodState::Pending), reason_for(added)); },
           [&](const AppSubmitted& added) { return birth(name_of(AppState::New), reason_for(added)); },
-          [](const OneOf<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+          [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppRegrouped,
                          ForeignPodAdded, PodUpdated, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,

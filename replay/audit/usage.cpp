@@ -39,7 +39,7 @@ class Ledger : public EventListener {
             ++account(group_of(*pod)).preempted_pods;
           }
         },
-        [](const OneOf<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+        [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                        QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
                        AppRegrouped, PodAdded, ForeignPodAdded, PodForgotten, ReservationSet, VolumePlanSet, WaitingSet,
                        GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,

@@ -99,8 +99,8 @@ void Indexer::note(Seq seq, const Event& event) {
         note_holder(set.queue, set.holder);
       },
       [&](const QueueRemoved& removed) { holders_.erase(removed.path); },
-      [](const OneOf<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet, NodeAdded,
-                     NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
+      [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
   };
   std::visit(note_event, event);
 }

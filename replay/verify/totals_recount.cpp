@@ -30,10 +30,10 @@ void TotalsRecount::add(const Frame& frame) {
       [&](const NodeRemoved&) { ++nodes_removed_; },
       [&](const GangBroken&) { ++totals_.gang_members_lost; },
       [&](const Gap&) { ++gaps_; },
-      [](const OneOf<SchedulerAttached, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, ShapeDefined, AppRegrouped, ForeignPodAdded, PodUpdated, ReservationSet,
-                     VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
-                     PodOverdue, HolderSet> auto&) {},
+      [](const OneOf<SchedulerAttached, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+                     QuotaDeadlineSet, NodeAdded, NodeUpdated, ShapeDefined, AppRegrouped, ForeignPodAdded, PodUpdated,
+                     ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
+                     LimitLowered, PodOverdue, HolderSet> auto&) {},
   };
   for (const Event& event : frame.events) {
     std::visit(count, event);

@@ -8,17 +8,16 @@
 namespace rota {
 
 void derive_records(const State& before, const Event& event, const RecordSink& sink) {
-  std::visit(
-      Overloaded{
-          // YuniKorn has no record for these. Any other event needs a derive().
-          [](const OneOf<SchedulerAttached, Gap, ConfigRefused, ShapeDefined, PodForgotten, VolumePlanSet, GangMoved,
-                         GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet> auto&) {
-          },
-          [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
-            derivation::derive(before, typed, sink);
-          },
-      },
-      event);
+  std::visit(Overloaded{
+                 // YuniKorn has no record for these. Any other event needs a derive().
+                 [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, ShapeDefined, PodForgotten, VolumePlanSet,
+                                GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
+                                HolderSet> auto&) {},
+                 [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
+                   derivation::derive(before, typed, sink);
+                 },
+             },
+             event);
 }
 
 std::string record_json(const EventRecord& record, Time time) {

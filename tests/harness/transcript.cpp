@@ -29,6 +29,7 @@ struct Describer {
   const std::string& node(NodeId id) const { return state.find_node(id)->name(); }
 
   Said operator()(const Gap& gap) const { return {"log", "gap (" + gap.cause + ")"}; }
+  Said operator()(const Away& /*event*/) const { return {"log", "away"}; }
   Said operator()(const ConfigAccepted&) const { return {"config", "accepted"}; }
   Said operator()(const ConfigRefused& event) const { return {"config", "refused (" + event.cause + ")"}; }
   Said operator()(const QueueRemoved& event) const { return {"queue " + event.path, "removed"}; }

@@ -59,9 +59,9 @@ class Recorder : public EventListener {
                    [&](const PodForgotten& each) { note_deletion(state.pods.at(each.pod), now_); },
                    // These are recorded once they are applied.
                    [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
-                   [](const OneOf<SchedulerAttached, Gap, ConfigRefused, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
-                                  AppRegrouped, PodDoomed, ReservationSet, VolumePlanSet, WaitingSet, GangMoved,
-                                  GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet> auto&) {},
+                   [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet,
+                                  ShapeDefined, AppRegrouped, PodDoomed, ReservationSet, VolumePlanSet, WaitingSet,
+                                  GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet> auto&) {},
                },
                event);
   }
