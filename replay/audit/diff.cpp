@@ -12,6 +12,7 @@
 #include "replay/audit/fold.h"
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
+#include "replay/views/demand.h"
 
 namespace rota::audit {
 namespace {
@@ -163,7 +164,9 @@ class Recorder : public EventListener {
 struct Tally {
   explicit Tally(const State& state) : seq(state.seq), time(state.seq == 0 ? Cell() : Cell(state.time)) {
     for (const Count& count : all_counts()) counts.push_back(count.value(state));
-    for (const auto& [path, queue] : state.queues) queues[path] = queue.usage;
+    for (const auto& [path, queue] : state.queues) {
+      queues[path] = {.allocated = queue.usage.allocated, .pending = demand_of(state, queue)};
+    }
   }
 
   Seq seq;

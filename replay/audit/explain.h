@@ -8,17 +8,21 @@
 #include "replay/audit/output.h"
 #include "replay/log/log_reader.h"
 
-// Each explains its subject as of `at`, or of the head without one, and throws NotInLog if there is none by then. Of
-// applications or pods that have had one name, the newest is explained. A table keeps at most `limit` rows.
+// Each throws NotInLog if there is no such subject by the point. Of applications or pods that have had one name, the
+// newest is explained.
 
 namespace rota::audit {
 
-Document explain_count(const LogReader& log, std::string_view name, const std::optional<Point>& at, std::size_t limit,
-                       Output& output);
-Document explain_app(const LogReader& log, std::string_view id, const std::optional<Point>& at, std::size_t limit,
-                     Output& output);
-// `name` is NAMESPACE/NAME, or a name in the namespace "default".
-Document explain_pod(const LogReader& log, std::string_view name, const std::optional<Point>& at, std::size_t limit,
-                     Output& output);
+struct Question {
+  std::string_view name;
+  std::optional<Point> at;  // Unset for the head.
+  Time now;
+  std::size_t limit = 0;  // Of the rows of a table.
+};
+
+Document explain_count(const LogReader& log, const Question& question, Output& output);
+Document explain_app(const LogReader& log, const Question& question, Output& output);
+// The name is NAMESPACE/NAME, or one in the namespace "default".
+Document explain_pod(const LogReader& log, const Question& question, Output& output);
 
 }  // namespace rota::audit

@@ -5,6 +5,7 @@
 #include "replay/audit/explain.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/transition.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
@@ -76,7 +77,7 @@ Table members_of(const Count& count, const State& state, std::size_t limit) {
     if (!count.has_pod(*pod)) continue;
     const bool placed = pod->node != nullptr;
     table.add({qualified_name(pod->spec), pod->app->spec->id, pod->state, placed ? Cell(pod->node->name()) : Cell(),
-               placed ? pod->allocated : pod->taken_in},
+               placed ? pod->allocated : waiting_since(*pod)},
               limit);
   }
   return table;
@@ -84,13 +85,12 @@ Table members_of(const Count& count, const State& state, std::size_t limit) {
 
 }  // namespace
 
-Document explain_count(const LogReader& log, std::string_view name, const std::optional<Point>& at, std::size_t limit,
-                       Output& output) {
-  const Count& count = count_named(name);
-  const Seq last = at ? log.resolve(*at) : log.info().last_seq;
+Document explain_count(const LogReader& log, const Question& question, Output& output) {
+  const Count& count = count_named(question.name);
+  const Seq last = question.at ? log.resolve(*question.at) : log.info().last_seq;
   Fold fold(log, log.info().base_seq + 1, last, output);
   const std::int64_t at_base = count.value(fold.state());
-  Moves moves(count, limit);
+  Moves moves(count, question.limit);
   while (fold.state().seq < last && fold.step(moves)) {
   }
   const State& state = fold.state();
@@ -103,7 +103,7 @@ Document explain_count(const LogReader& log, std::string_view name, const std::o
   document.add("time", state.seq == 0 ? Cell() : Cell(state.time));
   document.add("logId", log.info().id);
   if (log.info().base_seq > 0) document.add("valueAtLogStart", at_base);
-  if (count.has_app || count.has_pod) document.add(members_of(count, state, limit));
+  if (count.has_app || count.has_pod) document.add(members_of(count, state, question.limit));
   document.add(moves.table());
   return document;
 }

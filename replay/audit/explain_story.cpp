@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "replay/audit/blame.h"
 #include "replay/audit/explain.h"
+#include "replay/audit/fold.h"
 #include "replay/audit/line.h"
 #include "replay/audit/lookup.h"
 #include "replay/views/holders.h"
@@ -30,16 +32,19 @@ class Explanation {
  public:
   using Find = Finding (*)(const Search&, std::string_view);
 
-  Explanation(const LogReader& log, Find find, std::string_view name, const std::optional<Point>& at, std::size_t limit,
-              Output& output)
+  Explanation(const LogReader& log, Find find, const Question& question, Output& output)
       : log_(log),
-        limit_(limit),
+        output_(output),
+        limit_(question.limit),
         definitions_(log),
-        horizon_(horizon_of(log, at)),
-        found_(find({log, definitions_, horizon_.seq, limit, output}, name)) {
-    // A daemon logs nothing while nothing changes, but the wait goes on.
-    if (!at && story_.clock().is_waiting() && log.has_writer()) horizon_.time = std::max(horizon_.time, wall_clock());
-    story_.end(horizon_.time);
+        horizon_(horizon_of(log, question.at)),
+        found_(find({log, definitions_, horizon_.seq, limit_, output}, question.name)) {
+    // A daemon logs nothing while nothing changes, but pods go on waiting and running.
+    const auto goes_on = [](const auto& entry) { return is_live(entry.second.state); };
+    if (!question.at && log.has_writer() && std::ranges::any_of(story_.pods(), goes_on)) {
+      horizon_.time = std::max(horizon_.time, question.now);
+    }
+    story_.end(horizon_.time, horizon_.seq);
   }
 
   Document of_app() {
@@ -112,17 +117,41 @@ class Explanation {
   void add_waits(Document& document) const {
     const WaitClock& clock = story_.clock();
     Table table{"waits", "Waited on", {"reason", "since", "waitedSeconds", "message"}};
+    const Wait* longest = nullptr;
     for (const Wait& wait : clock.waits()) {
+      if (!wait.is_logged) {
+        table.rows.push_back({"NotLogged", wait.began, wait.length, "the log has no reason for this time"});
+        continue;
+      }
       table.rows.push_back({wait.obstacle ? name_of(wait.obstacle->reason) : "InLine", wait.began, wait.length,
                             describe_obstacle(wait.obstacle)});
+      if (longest == nullptr || wait.length > longest->length) longest = &wait;
     }
     document.add("waitedSeconds", clock.total());
     document.add(std::move(table));
-    if (clock.waits().empty()) return;
-    // One look at the whole state is affordable: now if it still waits, or else when its longest wait began.
-    const Wait& longest = *std::ranges::max_element(clock.waits(), {}, &Wait::length);
-    describe_line(document, log_.state_at(clock.is_waiting() ? horizon_.seq : longest.began_at), story_.app().id,
-                  story_.focus(), limit_);
+    if (longest != nullptr) add_line_and_blame(document, clock.is_waiting() ? horizon_.seq : longest->began_at);
+  }
+
+  // One fold serves both, since loading a state is most of the cost of an ordinary wait.
+  void add_line_and_blame(Document& document, Seq line_at) const {
+    bool has_line = false;
+    const auto add_line = [&](const State& state) {
+      describe_line(document, state, story_.app().id, story_.focus(), limit_);
+      has_line = true;
+    };
+    Blame blame(story_.app().id, story_.focus(), limit_);
+    for (const HeldStretch& stretch : story_.clock().stretches()) {
+      Fold fold(log_, std::max(stretch.first, log_.info().base_seq + 1), stretch.last, output_);
+      const State& state = fold.state();
+      if (EventListener nobody; state.seq < stretch.first) fold.step(nobody);
+      blame.resume(state);
+      do {
+        if (!has_line && stretch.first <= line_at && line_at <= state.seq) add_line(state);
+      } while (state.seq < stretch.last && fold.step(blame));
+      blame.pause(stretch.last == horizon_.seq ? horizon_.time : state.time);
+    }
+    if (!has_line) add_line(log_.state_at(line_at));
+    blame.add_to(document);
   }
 
   Table preemptions() {
@@ -144,8 +173,8 @@ class Explanation {
     for (const auto& [id, pod] : story_.pods()) {
       const std::string_view role = pod.uid == story_.app().spec->originator_uid ? "originator" : "member";
       table.add({pod.name, pod.placeholder ? "placeholder" : role, pod.state, definitions_.node_name(pod.node),
-                 pod.allocated.value_or(pod.ended.value_or(horizon_.time)) - pod.taken_in, time_on_node(pod),
-                 if_any(pod.run_time.limit), if_any(pod.run_time.prediction)},
+                 pod.waited_until(horizon_.time) - pod.waiting_since, time_on_node(pod), if_any(pod.run_time.limit),
+                 if_any(pod.run_time.prediction)},
                 limit_);
     }
     return table;
@@ -188,6 +217,7 @@ class Explanation {
   }
 
   const LogReader& log_;
+  Output& output_;
   std::size_t limit_;
   Definitions definitions_;
   Horizon horizon_;
@@ -197,14 +227,12 @@ class Explanation {
 
 }  // namespace
 
-Document explain_app(const LogReader& log, std::string_view id, const std::optional<Point>& at, std::size_t limit,
-                     Output& output) {
-  return Explanation(log, find_app, id, at, limit, output).of_app();
+Document explain_app(const LogReader& log, const Question& question, Output& output) {
+  return Explanation(log, find_app, question, output).of_app();
 }
 
-Document explain_pod(const LogReader& log, std::string_view name, const std::optional<Point>& at, std::size_t limit,
-                     Output& output) {
-  return Explanation(log, find_pod, name, at, limit, output).of_pod();
+Document explain_pod(const LogReader& log, const Question& question, Output& output) {
+  return Explanation(log, find_pod, question, output).of_pod();
 }
 
 }  // namespace rota::audit

@@ -62,7 +62,7 @@ Report report_at(Rendering rendering, const std::optional<Point>& at, WriteAt wr
 }
 
 Report prepare_replay(Parameters& given) {
-  const ViewOptions options{given.choice("view"), rendering_in(given), given.is_on("from-start")};
+  const ViewOptions options{given.choice("view"), rendering_in(given), given.is_on("from-start"), given.now()};
   return report_at(options.rendering, given.point("at"),
                    [options](const LogReader& log, const std::optional<Point>& at, Output& output) {
                      write_view(log, at, options, output);
@@ -104,9 +104,9 @@ Report prepare_explain(Parameters& given) {
   const Rendering rendering = rendering_in(given);
   const std::size_t limit = given.row_limit("limit");
   return report_at(rendering, given.point("at"),
-                   [subject = subjects.front(), rendering, limit](const LogReader& log, const std::optional<Point>& at,
-                                                                  Output& output) {
-                     output.write(subject.first(log, subject.second, at, limit, output).render(rendering));
+                   [subject = subjects.front(), rendering, limit, now = given.now()](
+                       const LogReader& log, const std::optional<Point>& at, Output& output) {
+                     output.write(subject.first(log, {subject.second, at, now, limit}, output).render(rendering));
                    });
 }
 

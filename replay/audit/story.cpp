@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
 #include "replay/views/holders.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
@@ -34,6 +36,7 @@ void Story::start_from(const State& base) {
   if (app == nullptr) return;
   app_ = static_cast<const AppRecord&>(*app);
   seq_ = base.seq;
+  time_ = base.time;
   clock_.advance(base.time, seq_);
   for (const auto& [id, pod] : app->pods) {
     pods_[id] = {.name = qualified_name(pod->spec),
@@ -43,20 +46,65 @@ void Story::start_from(const State& base) {
                  .state = pod->state,
                  .node = pod->node_id,
                  .taken_in = pod->taken_in,
+                 .waiting_since = waiting_since(*pod),
                  .allocated = is_holding(pod->state) ? std::optional(pod->allocated) : std::nullopt,
                  .doom = pod->doom,
                  .run_time = pod->spec.run_time,
                  .bound = pod->bound};
-    if (pod->state == PodState::Pending) clock_.enter(pod->shape_id, is_followed(id));
+    set_on_clock(id, pods_[id], pod->state == PodState::Pending);
   }
   for (const Waiting& waiting : app->waiting) clock_.set_obstacle(waiting.shape, waiting.obstacle);
   if (const Queue* leaf = leaf_held_by(*app)) follow_holder(leaf->holder);
+  recall_waits(*app, base.time);
+}
+
+// A state tells how long the present reasons have held, and when its live pods and the application itself waited.
+void Story::recall_waits(const App& app, Time until) {
+  for (const auto& [id, pod] : pods_) {
+    const auto waiting = std::ranges::find(app.waiting, pod.shape, &Waiting::shape);
+    if (!is_followed(id) || !pod.is_on_clock || waiting == app.waiting.end()) continue;
+    clock_.recall(std::max(waiting->since, pod.taken_in), until, waiting->obstacle);
+  }
+  for (const auto& [id, pod] : pods_) {
+    if (is_followed(id)) clock_.recall(pod.waiting_since, pod.waited_until(until));
+  }
+  for (std::size_t index = 1; focus_ == PodId::None && index < app.state_log.size(); ++index) {
+    const StateChange& change = app.state_log[index - 1];
+    if (change.state == AppState::Accepted) clock_.recall(change.time, app.state_log[index].time);
+  }
+}
+
+// Pods that were bound while Rota was not watching stopped waiting before this frame.
+void Story::end_waits_of_late_binds(const Frame& frame) {
+  std::vector<std::pair<Time, PodId>> binds;
+  for (const Event& event : frame.events) {
+    const auto* move = std::get_if<PodMoved>(&event);
+    if (move == nullptr || move->to != PodState::Bound || !move->cluster_time) continue;
+    const auto pod = pods_.find(move->pod);
+    if (pod == pods_.end() || !pod->second.is_on_clock) continue;
+    binds.emplace_back(std::min(*move->cluster_time, frame.time), move->pod);
+  }
+  std::ranges::sort(binds);
+  for (const auto& [time, id] : binds) {
+    if (time > time_) clock_.advance(time, frame.first_seq);
+    set_on_clock(id, pods_.at(id), false);
+  }
+}
+
+void Story::set_on_clock(PodId id, PodStory& pod, bool is_pending) {
+  if (std::exchange(pod.is_on_clock, is_pending) == is_pending) return;
+  if (is_pending) {
+    clock_.enter(pod.shape, is_followed(id));
+  } else {
+    clock_.leave(pod.shape, is_followed(id));
+  }
 }
 
 void Story::read(const Frame& frame) {
+  if (clock_.is_waiting()) end_waits_of_late_binds(frame);
   Seq seq = frame.first_seq;
   const auto turn_to_event = [&] {
-    clock_.advance(frame.time, seq_);
+    clock_.advance(frame.time, seq);
     time_ = frame.time;
     seq_ = seq;
   };
@@ -91,6 +139,10 @@ void Story::read(const Frame& frame) {
   for (const Event& event : frame.events) {
     std::visit(read_if_ours, event);
     ++seq;
+  }
+  // Only now is it known which of the new pods came with a node.
+  for (auto pod = pods_.lower_bound(PodId{frame.first_seq}); pod != pods_.end(); ++pod) {
+    if (is_followed(pod->first)) clock_.recall(pod->second.waiting_since, pod->second.waited_until(frame.time));
   }
 }
 
@@ -175,8 +227,9 @@ void Story::read(const PodAdded& event) {
                .placeholder = event.spec.placeholder,
                .shape = event.shape,
                .taken_in = time_,
+               .waiting_since = waiting_since(event.spec, time_, event.returns),
                .run_time = event.spec.run_time};
-  clock_.enter(event.shape, is_followed(id));
+  set_on_clock(id, pods_[id], true);
   tell(id, std::string(name_of(PodState::Pending)), std::string(reason_for(event)));
 }
 
@@ -184,7 +237,7 @@ void Story::read(const PodUpdated& event, PodStory& pod) {
   if (!event.task_group.empty()) return tell(event.pod, "swapped", "it stands for task group " + event.task_group);
   const bool reshaped = event.shape != pod.shape;
   tell(event.pod, "updated", reshaped ? "its request or constraints changed" : "its labels or annotations changed");
-  if (reshaped && pod.state == PodState::Pending) {
+  if (reshaped && pod.is_on_clock) {
     clock_.leave(pod.shape, is_followed(event.pod));
     clock_.enter(event.shape, is_followed(event.pod));
   }
@@ -199,13 +252,12 @@ void Story::read(const LimitLowered& event, PodStory& pod) {
 void Story::read(const PodMoved& event, PodStory& pod) {
   if (event.node != NodeId::None) pod.node = event.node;
   tell(event.pod, arrow(pod.state, event.to), describe(event.cause, event.detail), pod.node);
-  if (pod.state == PodState::Pending) clock_.leave(pod.shape, is_followed(event.pod));
+  set_on_clock(event.pod, pod, event.to == PodState::Pending);
   pod.state = event.to;
   if (event.to == PodState::Allocated) pod.allocated = time_;
   if (event.to == PodState::Bound) pod.bound = earliest(time_, event.cluster_time);
   if (holder_->pod == event.pod) holder_ = {};
   if (event.to == PodState::Pending) {
-    clock_.enter(pod.shape, is_followed(event.pod));
     pod.node = NodeId::None;
     pod.allocated.reset();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
@@ -19,11 +20,18 @@ struct PodStory {
   PodState state = PodState::Pending;
   NodeId node{};  // The last that it held.
   Time taken_in;
+  Time waiting_since;
   std::optional<Time> allocated;
   std::optional<Time> ended;
   Shared<Doom> doom;
   RunTime run_time;
   std::optional<Time> bound;
+  bool is_on_clock = false;
+
+  // Another scheduler may have bound it long before the log gave it its node.
+  Time waited_until(Time now) const {
+    return std::max(waiting_since, allocated ? std::min(*allocated, bound.value_or(now)) : ended.value_or(now));
+  }
 };
 
 // One line of a timeline.
@@ -53,7 +61,7 @@ class Story {
   void start_from(const State& base);
   // It passes over events that are about anything else.
   void read(const Frame& frame);
-  void end(Time time) { clock_.stop(time, seq_); }
+  void end(Time time, Seq seq) { clock_.stop(time, seq); }
 
   // Of its record, only the id, spec, queue, state, times, outcome and failure are kept.
   const AppRecord& app() const { return app_; }
@@ -86,6 +94,9 @@ class Story {
   void read(const ReservationSet& event, PodStory& pod);
   void read(const VolumePlanSet& event, PodStory& pod);
 
+  void recall_waits(const App& app, Time until);
+  void end_waits_of_late_binds(const Frame& frame);
+  void set_on_clock(PodId id, PodStory& pod, bool is_pending);
   bool is_followed(PodId pod) const { return focus_ == PodId::None || focus_ == pod; }
   bool concerns_focus(const Holder& holder) const;
   void follow_holder(const Shared<Holder>& holder);

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "engine/projector/all_apps.h"
 #include "replay/audit/counts.h"
+#include "replay/views/demand.h"
 #include "replay/views/holders.h"
 #include "replay/views/views.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
@@ -22,17 +25,17 @@ Table counts_table(const State& state) {
 }
 
 // Depth first. The order of paths would put "root.a-b" between "root.a" and its children.
-void add_subtree(Table& table, const Queue& queue) {
+void add_subtree(Table& table, const State& state, const Queue& queue) {
   const Usage& usage = queue.usage;
   const std::string_view origin = queue.managed ? "configured" : "dynamic";
   table.rows.push_back({queue.path(), queue.draining ? "draining" : origin, usage.apps, usage.running_apps,
-                        usage.allocated, usage.pending, queue.quota().guaranteed, queue.quota().max});
-  for (const auto& [path, child] : queue.children) add_subtree(table, *child);
+                        usage.allocated, demand_of(state, queue), queue.quota().guaranteed, queue.quota().max});
+  for (const auto& [path, child] : queue.children) add_subtree(table, state, *child);
 }
 
 Table queues_table(const State& state) {
   Table table{.columns = {"queue", "status", "apps", "running", "allocated", "pending", "guaranteed", "max"}};
-  if (const Queue* root = state.find_queue(kRootQueue)) add_subtree(table, *root);
+  if (const Queue* root = state.find_queue(kRootQueue)) add_subtree(table, state, *root);
   return table;
 }
 
@@ -63,7 +66,8 @@ Table pods_table(const State& state, Time now) {
   for (const Pod* pod : state.pods_in_log_order()) {
     if (pod->is_foreign() || !is_live(pod->state)) continue;
     table.rows.push_back({qualified_name(pod->spec), pod->app->spec->id, pod->state,
-                          pod->node != nullptr ? Cell(pod->node->name()) : Cell(), pod->request(), now - pod->taken_in,
+                          pod->node != nullptr ? Cell(pod->node->name()) : Cell(), pod->request(),
+                          now - waiting_since(pod->spec, pod->taken_in, /*returned=*/false),
                           if_any(pod->run_time().limit), if_any(pod->run_time().prediction),
                           pod->state == PodState::Pending ? waits_on(*pod->app, pod->shape_id) : ""});
   }
@@ -144,7 +148,8 @@ void write_view(const LogReader& log, const std::optional<Point>& at, const View
   const State state = log.state_at(at, options.from_start);
   const Time* const asked = at ? std::get_if<Time>(&*at) : nullptr;
   const std::string log_id = log.info().id;
-  const Viewpoint viewpoint{state, log_id, asked != nullptr ? *asked : state.time};
+  const Time reached = !at && log.has_writer() ? std::max(state.time, options.now) : state.time;
+  const Viewpoint viewpoint{state, log_id, asked != nullptr ? *asked : reached};
   const View& view = kViews.at(options.view);
   if (options.rendering == Rendering::Json) return output.write(view.json(viewpoint) + '\n');
   const std::string table = render_table(view.table(viewpoint));

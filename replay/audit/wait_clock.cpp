@@ -8,6 +8,8 @@
 namespace rota::audit {
 namespace {
 
+constexpr Seq kEventsWorthSkipping = 1'000'000;
+
 // A sentence may change, as when a node joins, while the wait stays the same one.
 bool is_same_wait(const Shared<Obstacle>& first, const Shared<Obstacle>& second) {
   if (!first || !second) return !first && !second;
@@ -53,26 +55,57 @@ bool WaitClock::is_timed(ShapeId shape) const {
 void WaitClock::advance(Time now, Seq seq) {
   if (now_ && now > *now_) accrue(now - *now_, seq);
   now_ = std::max(now, now_.value_or(now));
+  seq_ = seq;
 }
 
 void WaitClock::stop(Time now, Seq seq) {
   advance(now, seq);
   accrue(Duration::zero(), seq);
+  std::ranges::stable_sort(waits_, {}, &Wait::began);
 }
 
-void WaitClock::accrue(Duration length, Seq seq) {
+void WaitClock::recall(Time from, Time to, const Shared<Obstacle>& obstacle) {
+  const Duration length = count(from, to);
+  if (length > Duration::zero()) wait_behind(obstacle, static_cast<bool>(obstacle), from).length += length;
+}
+
+void WaitClock::accrue(Duration length, Seq until) {
   if (!is_waiting()) return;
-  total_ += length;
-  std::set<std::ptrdiff_t> counted;
-  for (const auto& entry : pending_) {
-    const Group& group = entry.second;
+  count(*now_, *now_ + length);
+  std::set<std::ptrdiff_t> charged;
+  bool is_held = false;
+  for (const auto& [shape, group] : pending_) {
     if (group.timed == 0) continue;
-    auto wait =
-        std::ranges::find_if(waits_, [&](const Wait& each) { return is_same_wait(each.obstacle, group.obstacle); });
-    if (wait == waits_.end()) wait = waits_.insert(wait, {.began = *now_, .began_at = seq});
-    wait->obstacle = group.obstacle;
-    if (counted.insert(wait - waits_.begin()).second) wait->length += length;
+    Wait& wait = wait_behind(group.obstacle, true, *now_);
+    if (charged.insert(&wait - waits_.data()).second) wait.length += length;
+    is_held = is_held || group.obstacle;
   }
+  if (!is_held) return;
+  if (stretches_.empty() || seq_ > stretches_.back().last + kEventsWorthSkipping) stretches_.push_back({seq_});
+  stretches_.back().last = until;
+}
+
+Wait& WaitClock::wait_behind(const Shared<Obstacle>& obstacle, bool is_logged, Time from) {
+  auto wait = std::ranges::find_if(
+      waits_, [&](const Wait& each) { return each.is_logged == is_logged && is_same_wait(each.obstacle, obstacle); });
+  if (wait == waits_.end()) wait = waits_.insert(wait, {.began = from, .began_at = seq_, .is_logged = is_logged});
+  wait->obstacle = obstacle;
+  wait->began = std::min(wait->began, from);
+  return *wait;
+}
+
+Duration WaitClock::count(Time from, Time to) {
+  if (to <= from) return {};
+  const Duration before = total_;
+  for (auto span = counted_.lower_bound(from); span != counted_.end() && span->second <= to;
+       span = counted_.erase(span)) {
+    total_ -= span->first - span->second;
+    from = std::min(from, span->second);
+    to = std::max(to, span->first);
+  }
+  counted_.emplace(to, from);
+  total_ += to - from;
+  return total_ - before;
 }
 
 }  // namespace rota::audit

@@ -15,7 +15,14 @@ struct Wait {
   Shared<Obstacle> obstacle;  // As last logged. Unset for time in which nothing was logged as in the way.
   Duration length{};
   Time began;
-  Seq began_at = 0;  // The last event about the application by then.
+  Seq began_at = 0;       // The last event about the application by then.
+  bool is_logged = true;  // Otherwise the log only tells that it waited.
+};
+
+// Part of the log in which something held the pods, from the end of the frame of `first` to that of `last`.
+struct HeldStretch {
+  Seq first = 0;
+  Seq last = 0;
 };
 
 // "root.etl is at its limit of vcore", or the obstacle's own sentence. Unlike explain_obstacle(), it needs no state.
@@ -30,16 +37,21 @@ class WaitClock {
   void leave(ShapeId shape, bool timed);
   void set_obstacle(ShapeId shape, const Shared<Obstacle>& obstacle);
 
-  // Call it before the events of each frame. `seq` is the last event seen.
+  // Call it before each event about the application.
   void advance(Time now, Seq seq);
   // Like advance(), but an obstacle that has only just appeared is listed too.
   void stop(Time now, Seq seq);
 
+  // Adds a wait that the log has no frames of, as far as it is not counted yet. `obstacle` is unset if it is not known.
+  void recall(Time from, Time to, const Shared<Obstacle>& obstacle = {});
+
   bool is_waiting() const { return timed_ > 0; }
   bool is_timed(ShapeId shape) const;
   Duration total() const { return total_; }
-  // In the order in which they began.
+  // After stop(), in the order in which they began.
   const std::vector<Wait>& waits() const { return waits_; }
+  // Those that are close together are one, since reading on is cheaper than loading a state.
+  const std::vector<HeldStretch>& stretches() const { return stretches_; }
 
  private:
   struct Group {
@@ -48,12 +60,18 @@ class WaitClock {
     Shared<Obstacle> obstacle;
   };
 
-  void accrue(Duration length, Seq seq);
+  void accrue(Duration length, Seq until);
+  Wait& wait_behind(const Shared<Obstacle>& obstacle, bool is_logged, Time from);
+  // Adds to the total what is not in it yet, and returns that.
+  Duration count(Time from, Time to);
 
   std::map<ShapeId, Group> pending_;
   std::int64_t timed_ = 0;
   std::optional<Time> now_;
+  Seq seq_ = 0;
   Duration total_{};
+  std::map<Time, Time> counted_;  // The spans of the total: from the end of each to its start.
+  std::vector<HeldStretch> stretches_;
   std::vector<Wait> waits_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "engine/projector/summary.h"
 #include "engine/queues/priority.h"
+#include "replay/views/demand.h"
 #include "replay/views/holders.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
@@ -89,6 +90,7 @@ void begin_app(JsonWriter& json, const App& app, WaitingView& waiting) {
       .field_if_set("usedResource", app.allocated)
       .field_if_set("maxUsedResource", app.peak)
       .field_if_set("pendingResource", app.pending)
+      .field_if_set("demand", demand_of(waiting.state(), app))
       .field_if_set("maxRequestPriority", pending_priority(waiting.state(), app));
   if (const WaitingView::Entry* why = waiting.of(app)) json.key("waiting").raw(why->json);
   if (const Queue* leaf = leaf_held_by(app)) write_holder(json.key("holder"), waiting.state(), *leaf);

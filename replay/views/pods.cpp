@@ -4,6 +4,7 @@
 
 #include "replay/views/units.h"
 #include "replay/views/views.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota {
 namespace {
@@ -33,6 +34,7 @@ Time requested(const Pod& pod) {
 }
 
 void write_clock(JsonWriter& json, const Pod& pod) {
+  if (pod.state == PodState::Pending) json.field("waitingSince", unix_nanoseconds(waiting_since(pod)));
   write_run_time(json, pod.run_time());
   const RunTime& own = pod.spec.run_time;
   if (pod.bound && own.has_limit()) json.field("limitTime", unix_nanoseconds(*pod.bound + own.limit));

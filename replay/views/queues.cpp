@@ -5,6 +5,7 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/queues/priority.h"
+#include "replay/views/demand.h"
 #include "replay/views/holders.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -37,6 +38,7 @@ void write_amounts(JsonWriter& json, const State& state, const Queue& queue) {
       .field_if_set("guaranteedResource", queue.quota().guaranteed)
       .field_if_set("allocatedResource", queue.usage.allocated)
       .field_if_set("pendingResource", queue.usage.pending)
+      .field_if_set("demand", demand_of(state, queue))
       .field_if_set("preemptingResource", queue.usage.preempting)
       .field_if_set("headroom", headroom_of(state, queue))
       .field_if_set("absUsedCapacity", percentages(queue.usage.allocated, maximum))

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "replay/log/log_reader.h"
@@ -35,17 +36,20 @@ class Timeline {
 
   void add(PodId id, Track track);
   void follow(Seq seq, Time time, const Event& event);
+  void note_bind(PodId id, Time time);
   std::string json() const;
 
   AppId instance_;
   std::string app_id_;
   Seq until_;
   Time now_;
+  std::optional<Time> started_;  // By the cluster's word, where that is earlier than the log's.
   std::size_t offset_;
   std::size_t limit_;
   std::unordered_map<NodeId, std::string> node_names_;
   std::map<PodId, Track> live_;  // As the state has them, for those whose beginning retention has dropped.
   std::map<PodId, Track> tracks_;
+  std::unordered_set<PodId> unbound_;  // Real pods, on any page.
   std::size_t total_ = 0;
 };
 

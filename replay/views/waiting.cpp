@@ -7,6 +7,7 @@
 #include "engine/queues/obstacles.h"
 #include "engine/queues/priority.h"
 #include "engine/schedule/ranks.h"
+#include "replay/views/demand.h"
 #include "replay/views/holders.h"
 #include "replay/views/units.h"
 
@@ -79,8 +80,9 @@ std::vector<const App*> line_in(const State& state, const Queue& queue) {
 }
 
 void count_waiting_pods(const App& app, CountBy<WaitReason>& pods) {
+  std::map<ShapeId, std::int64_t> counted_twice = pods_behind_placeholders(app);
   for (const Waiting& each : app.waiting) {
-    pods.at(index_of(each.obstacle->reason)) += app.pending_by_shape.at(each.shape);
+    pods.at(index_of(each.obstacle->reason)) += app.pending_by_shape.at(each.shape) - counted_twice[each.shape];
   }
 }
 

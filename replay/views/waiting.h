@@ -44,7 +44,7 @@ class WaitingView {
 // The leaf's applications that have pending pods, in the order in which it serves them.
 std::vector<const App*> line_in(const State& state, const Queue& queue);
 
-// Adds the application's Pending pods, placeholders included, to the count of what holds each.
+// Adds the application's Pending pods to the count of what holds each. A pod and its placeholder count as one.
 void count_waiting_pods(const App& app, CountBy<WaitReason>& pods);
 
 }  // namespace rota

@@ -85,8 +85,9 @@ def test_the_dashboard_shows_what_a_queue_holds_may_hold_is_guaranteed_and_waits
         queries = [*held, *dashboard_queries(f"Pending {name} by queue")]
         for state, query in zip(("allocated", "max", "guaranteed", "pending"), queries, strict=True):
             amount = len(series) + 1
-            labels = f'{{queue="root.a", resource="{resource}", state="{state}"}}'
-            series[f"yunikorn_queue_resource{labels}"] = str(amount * unit)
+            labels = f'queue="root.a", resource="{resource}"'
+            held_in_state = f'yunikorn_queue_resource{{{labels}, state="{state}"}}'
+            series[f"rota_queue_demand{{{labels}}}" if state == "pending" else held_in_state] = str(amount * unit)
             checks.append(gives(query, 0, amount, labels=shown))
     check_queries(tmp_path, series, checks)
 

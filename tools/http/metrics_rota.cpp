@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "replay/replica/status.h"
+#include "replay/views/demand.h"
 #include "replay/views/waiting.h"
+#include "replay/views/waiting_since.h"
 #include "tools/http/health.h"
 #include "tools/http/metrics.h"
 #include "tools/http/scene_views.h"
@@ -28,14 +30,14 @@ void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
     count_waiting_pods(*app, pods);
     if (app->pending_by_shape.empty()) continue;
     for (const auto& [pod_id, pod] : app->pods) {
-      if (pod->state == PodState::Pending) oldest = std::min(oldest, pod->taken_in);
+      if (pod->state == PodState::Pending) oldest = std::min(oldest, waiting_since(*pod));
     }
   }
   metrics.gauge("rota_queue_longest_wait_seconds", "How long the leaf's oldest pending pod has waited.")
       .add_real({{"queue", leaf.path()}}, seconds_in(now - oldest));
   for (std::size_t index = 0; index < pods.size(); ++index) {
     if (pods[index] == 0) continue;
-    metrics.gauge("rota_queue_waiting_pods", "The leaf's pending pods and placeholders, by what holds them.")
+    metrics.gauge("rota_queue_waiting_pods", "The leaf's pending pods, by what holds them. A gang's count once.")
         .add({{"queue", leaf.path()}, {"reason", kNames<WaitReason>[index]}}, pods[index]);
   }
   metrics.counter("rota_queue_preempted_pods_total", "The leaf's real pods that were preempted.")
@@ -46,6 +48,15 @@ void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
       .add({{"queue", leaf.path()}}, std::ranges::count_if(leaf.apps, [](const auto& entry) {
              return !entry.second->gang.broken.empty() && entry.second->real.staying() > 0;
            }));
+}
+
+void add_demand(MetricSet& metrics, const State& state, const Queue& queue) {
+  const Resources demand = demand_of(state, queue);
+  // Listing what the nodes have keeps an idle queue's gauges at 0, where they would otherwise vanish.
+  (state.capacity + demand).for_each([&](std::string_view resource, Amount /*listed*/) {
+    metrics.gauge("rota_queue_demand", "What a queue's pending pods ask for, each gang once. A vcore is 1000.")
+        .add({{"queue", queue.path()}, {"resource", resource}}, demand.get(resource));
+  });
 }
 
 void add_holder(MetricSet& metrics, const Queue& leaf, Time now) {
@@ -90,6 +101,7 @@ void add_state_metrics(MetricSet& metrics, const Scene& scene) {
   metrics.gauge("rota_config_refused", "1 if the newest queue configuration is not in force.")
       .add({}, state.config_refusal.empty() ? 0 : 1);
   for (const auto& [path, queue] : state.queues) {
+    add_demand(metrics, state, queue);
     if (queue.config->parent) continue;
     add_waits(metrics, queue, scene.now);
     add_holder(metrics, queue, scene.now);

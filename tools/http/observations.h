@@ -30,7 +30,10 @@ class Observations : public EventListener {
   std::optional<Time> last_bind_by_other() const;
 
  private:
+  void add_wait(const Pod& pod, Time until);
+
   mutable std::mutex mutex_;
+  PodId bound_unseen_{};  // Its next move says when.
   ByName<Waits> waits_;
   std::optional<Time> last_bind_by_other_;
 };

@@ -33,6 +33,7 @@ interface Allocation {
   allocationTime?: number;
   placeholder?: boolean;
   overdue?: boolean;
+  waitingSince?: number;
   waiting?: Waiting;
 }
 
@@ -49,7 +50,7 @@ interface App {
   finishedTime?: number;
   usedResource?: Resources;
   maxUsedResource?: Resources;
-  pendingResource?: Resources;
+  demand?: Resources;
   rejectedMessage?: string;
   failureMessage?: string;
   brokenGang?: string;
@@ -74,6 +75,7 @@ interface Step {
 
 interface Timeline {
   time: string;
+  startTime?: string;
   total: number;
   pods: ({ id: string; placeholder?: boolean; node?: string; states: Step[] } & RunTime)[];
 }
@@ -88,7 +90,7 @@ interface Queue {
   maxResource?: Resources;
   guaranteedResource?: Resources;
   allocatedResource?: Resources;
-  pendingResource?: Resources;
+  demand?: Resources;
   runningApps?: number;
   maxRunningApps?: number;
   holder?: Holder;

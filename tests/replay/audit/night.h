@@ -96,6 +96,12 @@ class Night {
     frame_ = {.first_seq = state_.seq + 1, .time = at(second)};
   }
 
+  // As after a failover. It must come first in its frame.
+  void leap() {
+    frame_.first_seq += Seq{1} << 32;
+    add(Gap{"a failover"});
+  }
+
   ShapeId shape(Amount cores) {
     return ShapeId{add(ShapeDefined{Shared(PodShape{.request = {{kVcore, cores * 1000}, {kPods, 1}}})})};
   }

@@ -5,6 +5,8 @@
 
 #include <random>
 
+#include "engine/projector/apply.h"
+#include "replay/audit/lacks.h"
 #include "replay/audit/reports.h"
 #include "replay/audit/usage.h"
 #include "replay/views/views.h"
@@ -182,6 +184,50 @@ TEST_P(RandomRun, UsageIsASumOverTheExportedTransitions) {
     EXPECT_EQ(sums, sum_transitions(rows, from, to)) << format_time(from) << " to " << format_time(to);
     EXPECT_TRUE(window != 0 || sums.size() > 3);
   }
+}
+
+// Amounts times milliseconds by "WAITER", then by "HOLDER RESOURCE", from a look at everything after every frame.
+std::map<std::string, Sums> recount_blame(const LogReader& log) {
+  std::map<std::string, Sums> blame;
+  State state;
+  FrameStream frames = log.frames_from(1);
+  for (auto frame = frames.next(); frame; apply(state, *frame), frame = frames.next()) {
+    const std::int64_t length = (frame->time - state.time).count();
+    for (const auto& [id, waiter] : state.apps) {
+      Sums& sums = blame[waiter.spec->id];
+      if (length == 0) continue;
+      audit::Lacks lacks(audit::shortage_of(state, waiter, PodId::None));
+      for (const auto& [pod_id, pod] : state.pods) {
+        if (pod.node == nullptr) continue;
+        const std::string holder = pod.app != nullptr ? pod.app->spec->id : qualified_name(pod.spec);
+        lacks.held_by(pod, lacks.on(*pod.node)).for_each([&](std::string_view resource, Amount amount) {
+          sums[fmt::format("{} {}", holder, resource)] += static_cast<std::int64_t>(amount) * length;
+        });
+      }
+      for (const auto& [app_id, app] : state.apps) {
+        if (lacks.is_slot_held_by(app)) sums[app.spec->id + " applications"] += length;
+      }
+    }
+  }
+  return blame;
+}
+
+TEST_P(RandomRun, TheBlameEqualsARecountAfterEveryFrame) {
+  run(false);
+  std::size_t rows = 0;
+  for (const auto& [waiter, recounted] : recount_blame(writer.reader())) {
+    const boost::json::value story = boost::json::parse(report("explain", {{"app", waiter}, {"output", "json"}}));
+    if (!story.at("earlier").is_null() || recounted.empty()) continue;
+    const boost::json::array& holders = story.at("holders").as_array();
+    EXPECT_GE(holders.size(), std::min<std::size_t>(recounted.size(), 10)) << waiter;
+    for (const boost::json::value& row : holders) {
+      const std::string key = pick(row, {"application", "resource"});
+      EXPECT_NEAR(row.at("resourceHours").to_number<double>() * 3'600'000, static_cast<double>(recounted.at(key)), 0.5)
+          << waiter << " behind " << key;
+      ++rows;
+    }
+  }
+  EXPECT_GT(rows, 10U);
 }
 
 // When and where each real pod was allocated, and when it was preempted.

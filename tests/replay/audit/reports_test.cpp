@@ -73,7 +73,9 @@ TEST_F(Reports, AnApplicationsWaitsAreSplitByCause) {
             "Running 3600 root.etl has 2 of its 4 vcore in use; the pod needs 3");
   EXPECT_THAT(pick_each(story.at("waits"), {"reason", "waitedSeconds"}),
               ElementsAre("QueueLimit 3500", "NoNodeFits 100"));
-  EXPECT_THAT(pick_each(story.at("holders"), {"application"}), ElementsAre("long"));
+  // 2 cores from 100 s, and 3 from 600 s until its end at 1800 s, of which Rota learnt later.
+  EXPECT_THAT(pick_each(story.at("holders"), {"application", "resource"}), ElementsAre("long vcore"));
+  EXPECT_DOUBLE_EQ(story.at_pointer("/holders/0/resourceHours").to_number<double>(), 4'600'000.0 / 3600);
   EXPECT_THAT(
       pick_each(story.at("timeline"), {"event"}),
       ElementsAre("New", "Pending", "New -> Accepted", "waits: QueueLimit", "waits: NoNodeFits", "Pending -> Allocated",
@@ -103,8 +105,9 @@ TEST_F(Reports, ALimitKeepsTheApplicationsOwnEvents) {
 
 TEST_F(Reports, AStoryGoesOnFromWhatRetentionKept) {
   ASSERT_GE(night.drop_first_half(), night.seq_at(100));
-  EXPECT_EQ(pick(json("explain", {{"app", "first"}}), {"state", "waits/0/reason", "waits/1/waitedSeconds"}),
-            "Running QueueLimit 100");
+  EXPECT_EQ(pick(json("explain", {{"app", "first"}}),
+                 {"state", "waitedSeconds", "waits/0/reason", "waits/0/waitedSeconds", "waits/1/waitedSeconds"}),
+            "Running 3600 QueueLimit 3500 100");
   EXPECT_EQ(pick(json("explain", {{"pod", "team/victim-0"}}), {"node", "heldSeconds", "request/vcore"}),
             "n1 3700 1000");
 }

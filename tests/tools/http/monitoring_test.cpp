@@ -3,6 +3,7 @@
 
 #include "engine/objects/text.h"
 #include "replay/log/retention.h"
+#include "tests/harness/shorthand.h"
 #include "tests/tools/http/served.h"
 #include "tools/http/health.h"
 
@@ -162,6 +163,30 @@ TEST(Metrics, WaitsAreToldApartUpToAWeek) {
   EXPECT_EQ(within(14'400), "1");
   EXPECT_EQ(within(345'600), "1");
   EXPECT_EQ(within(604'800), "2");
+}
+
+TEST(Metrics, AWaitCountsFromThePodsCreationIfTheDaemonWasAway) {
+  Served served(config_manifest(kDynamicQueues) + node_manifest("a", "1"));
+  served.world.run();
+  served.world.stop();
+  served.world.apply(pod_manifest("fits", "fits", "root.q", "1") + pod_manifest("waits", "waits", "root.q", "2"));
+  served.world.run_for(8min);
+  served.world.restart();
+  served.world.run_for(1s);
+  const std::string text = served.get("/metrics").body;
+  EXPECT_EQ(metric(text, R"(rota_queue_wait_seconds_sum{queue="root.q"})"), "480");
+  EXPECT_NEAR(std::stod(metric(text, R"(rota_queue_longest_wait_seconds{queue="root.q"})")), 480, 1);
+  EXPECT_EQ(metric(text, R"(rota_queue_demand{queue="root",resource="vcore"})"), "2000");
+}
+
+TEST(Metrics, AWaitingGangCountsOnceButInYuniKornsSeries) {
+  Served served(config_manifest(kDynamicQueues) + node_manifest("a", "2") +
+                from_shorthand("pod g app=g queue=root.q gang=w:3:1 member=w count=3"));
+  served.world.run_for(10s);
+  const std::string text = served.get("/metrics").body;
+  EXPECT_EQ(metric(text, R"(rota_queue_demand{queue="root.q",resource="vcore"})"), "3000");
+  EXPECT_EQ(metric(text, R"(rota_queue_waiting_pods{queue="root.q",reason="Gang"})"), "3");
+  EXPECT_EQ(metric(text, R"(yunikorn_queue_resource{queue="root.q",resource="vcore",state="pending"})"), "6000");
 }
 
 TEST(Metrics, NameTheLogAndMeasureItsDisk) {

@@ -28,7 +28,7 @@ export function appPage() {
         app.brokenGang && notice("Failed", h("strong", {}, "Its gang is broken: "), app.brokenGang),
         overdueNotice(app),
         waitingNotices(app, now),
-        card("", facts(app, now)),
+        card("", facts(app, timeline, now)),
         timelineCard(app, timeline, now),
       );
     },
@@ -52,18 +52,20 @@ function overdueNotice({ allocations = [] }) {
 }
 
 /**
- * One for each cause.
+ * One for each cause. A gang's real pods have that of its placeholders.
  * @param {App} app
  * @param {number} now
  */
 function waitingNotices({ requests = [] }, now) {
-  /** @type {Map<string, {why: Waiting, pods: number}>} */
+  /** @type {Map<string, {why: Waiting, pods: number, since: number}>} */
   const causes = new Map();
-  for (const { waiting } of requests) {
-    if (waiting) causes.set(waiting.message, { why: waiting, pods: (causes.get(waiting.message)?.pods ?? 0) + 1 });
+  for (const { waiting, placeholder, waitingSince = Infinity } of requests) {
+    if (!waiting || placeholder) continue;
+    const { pods = 0, since = Infinity } = causes.get(waiting.message) ?? {};
+    causes.set(waiting.message, { why: waiting, pods: pods + 1, since: Math.min(since, waitingSince) });
   }
-  return [...causes.values()].slice(0, 5).map(({ why, pods }) => {
-    const wait = `${count(pods)} ${pods === 1 ? "pod has" : "pods have"} waited ${duration(now - milliseconds(why.since))}`;
+  return [...causes.values()].slice(0, 5).map(({ why, pods, since }) => {
+    const wait = `${count(pods)} ${pods === 1 ? "pod has" : "pods have"} waited ${duration(now - milliseconds(since))}`;
     const line = why.placeInLine ? `; number ${why.placeInLine} of ${why.lineLength} in its queue's line` : "";
     const detail = h("span", { class: "muted" }, `${wait}${line}.`);
     const holder = why.holder && h("a", { href: linkTo("app", { instance: why.holder.instance }) }, "Show the holder");
@@ -73,9 +75,11 @@ function waitingNotices({ requests = [] }, now) {
 
 /**
  * @param {App} app
+ * @param {Timeline} timeline
  * @param {number} now
  */
-function facts(app, now) {
+function facts(app, timeline, now) {
+  const started = timeline.startTime ? Date.parse(timeline.startTime) : undefined;
   const submitted = milliseconds(app.submissionTime);
   const end = app.finishedTime ? milliseconds(app.finishedTime) : now;
   const entries = Object.entries({
@@ -83,10 +87,10 @@ function facts(app, now) {
     User: app.user,
     Originator: app.originatorPod,
     Submitted: moment(submitted),
-    Waited: duration((app.startTime ?? end) - submitted),
-    Ran: app.startTime ? duration(end - app.startTime) : "",
+    Waited: duration((started ?? end) - submitted),
+    Ran: started ? duration(end - started) : "",
     Holds: resources(app.usedResource),
-    "Asks for": resources(app.pendingResource),
+    "Asks for": resources(app.demand),
     Peak: resources(app.maxUsedResource),
   });
   const known = entries.filter(([, value]) => value);

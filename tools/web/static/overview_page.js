@@ -89,5 +89,5 @@ function statesCard({ counts }) {
 /** @param {Overview} overview */
 function waitingCard({ waiting }) {
   const rows = Object.entries(waiting).map(([reason, pods]) => tally("Waiting", badge("Waiting", words(reason)), pods));
-  return card("Why pods and placeholders wait", rows.length > 0 ? rows : empty("No pod is held back."));
+  return card("Why pods wait", rows.length > 0 ? rows : empty("No pod is held back."));
 }

@@ -30,7 +30,7 @@ export function queuesPage() {
         label(branch),
         ...names.map((name) => usage(branch, name)),
         running(branch.queue),
-        count(branch.queue.pendingResource?.pods ?? 0),
+        count(branch.queue.demand?.pods ?? 0),
         ...(hasHolders ? [holder(branch.queue)] : []),
       ]);
       const headings = ["Queue", ...names, "Running", "Pending pods", ...(hasHolders ? ["Holder"] : [])];
@@ -60,7 +60,7 @@ function flatten(queue, depth, above, search) {
  */
 function resourcesOfInterest(queue) {
   const limits = queue.queuename === "root" ? {} : queue.maxResource;
-  return Object.keys({ ...limits, ...queue.guaranteedResource, ...queue.allocatedResource, ...queue.pendingResource });
+  return Object.keys({ ...limits, ...queue.guaranteedResource, ...queue.allocatedResource, ...queue.demand });
 }
 
 /** @param {Branch} branch */
@@ -83,7 +83,7 @@ function label({ queue, depth }) {
 function usage({ queue, ceiling }, name) {
   const promised = queue.guaranteedResource?.[name] ?? 0;
   const used = queue.allocatedResource?.[name] ?? 0;
-  const amounts = { used, whole: ceiling[name] ?? 0, asked: queue.pendingResource?.[name], promised };
+  const amounts = { used, whole: ceiling[name] ?? 0, asked: queue.demand?.[name], promised };
   return meter(name, amounts, promised > 0 ? `${amount(name, promised)} guaranteed` : "");
 }
 

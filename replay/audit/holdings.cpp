@@ -1,0 +1,104 @@
+#include "replay/audit/holdings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace rota::audit {
+namespace {
+
+constexpr std::size_t kLargestShown = 10;
+
+// People see cores and gibibytes.
+Figure hours_held(std::string_view resource, Amount milliseconds) {
+  constexpr Amount kGi = Amount{1} << 30;
+  const double hours = static_cast<double>(milliseconds) / 3'600'000;
+  if (format_amount(resource, kGi) == "1Gi") return {hours, fmt::format("{:.3f}Gi", hours / static_cast<double>(kGi))};
+  return {hours, fmt::format("{:.3f}", resource == kVcore ? hours / 1000 : hours)};
+}
+
+}  // namespace
+
+void Holdings::set(const Pod& pod, Resources amounts, Time now) {
+  const auto id = static_cast<Seq>(pod.id);
+  if (!release_if_changed(id, amounts, now)) return;
+  if (pod.app != nullptr) return charge(id, account_of(*pod.app), std::move(amounts), now);
+  Account& account = accounts_.try_emplace(id, Account{id, qualified_name(pod.spec)}).first->second;
+  account.allocated.raise_to(pod.request());
+  charge(id, account, std::move(amounts), now);
+}
+
+void Holdings::set(const App& app, Resources amounts, Time now) {
+  const auto id = static_cast<Seq>(app.id);
+  if (release_if_changed(id, amounts, now)) charge(id, account_of(app), std::move(amounts), now);
+}
+
+bool Holdings::release_if_changed(Seq id, const Resources& amounts, Time now) {
+  const auto known = charges_.find(id);
+  if (known != charges_.end() && known->second.amounts == amounts) return false;
+  if (known != charges_.end()) release(id, now);
+  return !amounts.empty();
+}
+
+Holdings::Account& Holdings::account_of(const App& app) {
+  const auto id = static_cast<Seq>(app.id);
+  Account& account = accounts_[id];
+  if (account.id == 0) account = {id, app.spec->id, app.queue_path, app.spec->user};
+  account.allocated.raise_to(app.allocated + app.placeholder_allocated);
+  return account;
+}
+
+void Holdings::charge(Seq id, Account& account, Resources amounts, Time now) {
+  account.counted.raise_to(amounts);
+  charges_.emplace(id, Charge{&account, std::move(amounts), now});
+}
+
+void Holdings::release(Seq id, Time until) {
+  const auto entry = charges_.extract(id);
+  if (!entry) return;
+  const Charge& ended = entry.mapped();
+  if (until > ended.since) ended.account->milliseconds.add(ended.amounts, (until - ended.since).count());
+}
+
+void Holdings::release_all(Time until) {
+  while (!charges_.empty()) release(charges_.begin()->first, until);
+}
+
+void Holdings::close(Seq id) {
+  const auto entry = accounts_.extract(id);
+  if (!entry) return;
+  const Account& account = entry.mapped();
+  account.counted.for_each([&](std::string_view resource, Amount /*most*/) {
+    const auto rank = [resource](const Account& each) {
+      return std::tuple(-each.milliseconds.get(resource), -each.allocated.get(resource), each.id);
+    };
+    std::vector<Account>& largest = largest_[std::string(resource)];
+    largest.insert(std::ranges::lower_bound(largest, rank(account), {}, rank), account);
+    if (largest.size() > kLargestShown) largest.pop_back();
+  });
+}
+
+Table Holdings::table(const Resources& weights) {
+  while (!accounts_.empty()) close(accounts_.begin()->first);
+  std::vector<std::string_view> resources;
+  resources.reserve(largest_.size());
+  for (const auto& [resource, largest] : largest_) resources.emplace_back(resource);
+  std::ranges::stable_sort(resources, {}, [&weights](std::string_view resource) { return -weights.get(resource); });
+
+  Table table{
+      "holders", "Held what it lacked", {"application", "queue", "user", "resource", "resourceHours", "allocated"}};
+  for (const std::string_view resource : resources) {
+    const std::vector<Account>& largest = largest_.find(resource)->second;
+    for (const Account& each : largest) {
+      const Amount held = each.milliseconds.get(resource);
+      // A wait that has only just begun still shows who is in the way.
+      if (held == 0 && largest.front().milliseconds.get(resource) > 0) break;
+      table.rows.push_back({each.name, each.queue, each.user, resource, hours_held(resource, held), each.allocated});
+    }
+  }
+  return table;
+}
+
+}  // namespace rota::audit

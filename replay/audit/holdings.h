@@ -1,0 +1,52 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "engine/projector/state.h"
+#include "replay/audit/document.h"
+
+namespace rota::audit {
+
+// Adds up amounts over time for each application, and each pod of another scheduler. Of those that have ended, it
+// keeps only the few that it will show.
+class Holdings {
+ public:
+  // From now on the pod, or the application by itself, counts with these amounts. They may be empty.
+  void set(const Pod& pod, Resources amounts, Time now);
+  void set(const App& app, Resources amounts, Time now);
+  // Both take the id of a pod or an application. Nothing of one that is closed may still count.
+  void release(Seq id, Time until);
+  void close(Seq id);
+  void release_all(Time until);
+
+  // The largest of each resource, the resources with the most `weights` first. Nothing may still count.
+  Table table(const Resources& weights);
+
+ private:
+  struct Account {
+    Seq id = 0;
+    std::string name;
+    std::string queue;
+    std::string user;
+    Resources allocated;  // The most, of all resources.
+    Resources counted;    // The largest amounts that were set.
+    Resources milliseconds;
+  };
+  struct Charge {
+    Account* account = nullptr;
+    Resources amounts;
+    Time since;
+  };
+
+  // Returns whether a new charge is due.
+  bool release_if_changed(Seq id, const Resources& amounts, Time now);
+  Account& account_of(const App& app);
+  void charge(Seq id, Account& account, Resources amounts, Time now);
+
+  std::unordered_map<Seq, Account> accounts_;
+  std::unordered_map<Seq, Charge> charges_;
+  ByName<std::vector<Account>> largest_;  // Of the closed ones, by resource.
+};
+
+}  // namespace rota::audit
