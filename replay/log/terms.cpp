@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/projector/apply.h"
 #include "storage/frame_cursor.h"
 
 namespace rota {
@@ -34,6 +35,14 @@ std::vector<UsedNumbers> used_numbers(const LogView& log) {
 
 Seq next_term_start(Seq last_start, Seq highest) {
   return (std::max(last_start, highest + kTermStride / 2) / kTermStride + 1) * kTermStride;
+}
+
+Frame record_gap(LogWriter& log, State& state, Seq seq, Time time, std::string cause) {
+  Frame frame{.first_seq = seq, .time = time, .pod_watch_version = state.pod_watch_version};
+  frame.events.emplace_back(Gap{std::move(cause)});
+  apply(state, frame);
+  log.commit(frame);
+  return frame;
 }
 
 Seq seq_before_last_share(const LogView& log, double share) {

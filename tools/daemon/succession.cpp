@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/projector/apply.h"
 #include "replay/log/terms.h"
 #include "replay/replica/last_writer.h"
 
@@ -83,16 +82,14 @@ void Succession::lead(State state) {
 bool Succession::record_gap_if_owed(State& state) {
   std::optional<Lease>& lease = parts_.lease;
   if (lease ? !lease->owes_gap() : last_writer(directory_) != kWrittenElsewhere || replica_ == nullptr) return false;
-  Frame frame{.first_seq = state.seq + 1, .time = parts_.clock.now(), .pod_watch_version = state.pod_watch_version};
+  Seq seq = state.seq + 1;
   std::string cause = "took over the Lease from a scheduler whose events are not in this log";
   if (replica_ != nullptr) {
-    frame.first_seq = lease ? lease->term_start() : next_term_start(0, state.seq);
+    seq = lease ? lease->term_start() : next_term_start(0, state.seq);
     cause = "took over from a scheduler whose last events may not have reached the replica";
   }
-  frame.events.emplace_back(Gap{cause});
-  apply(state, frame);
-  log_.commit(frame);
-  log_line(Severity::Warning, fmt::format("{}: event {} records the gap", cause, frame.first_seq));
+  record_gap(log_, state, seq, parts_.clock.now(), cause);
+  log_line(Severity::Warning, fmt::format("{}: event {} records the gap", cause, seq));
   if (lease) lease->gap_recorded();
   return true;
 }
