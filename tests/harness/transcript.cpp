@@ -6,6 +6,7 @@
 
 #include "engine/model/overloaded.h"
 #include "engine/projector/apply.h"
+#include "engine/projector/codec.h"
 #include "tools/simulator/simulated_cluster.h"
 
 namespace rota {
@@ -107,6 +108,8 @@ void Transcript::add(Duration time, const Frame& frame) {
   }
   end_frame(state_, frame.pod_watch_version);
 }
+
+void Transcript::continue_from(const State& state) { state_ = decode_snapshot(encode_snapshot(state)); }
 
 void Transcript::add(Duration time, const Action& action) {
   const auto about = [&](const char* what, const PodReference& pod, const std::string& words) {

@@ -27,6 +27,8 @@ class Transcript {
   void add(Duration time, const Action& action);
   void add(Duration time, const std::string& subject, const std::string& words);
   void add_line(const std::string& line);
+  // The next frame follows this state, and not the last frame.
+  void continue_from(const State& state);
 
   // While it is quiet it keeps only what add_line() gives it.
   void set_quiet(bool quiet) { quiet_ = quiet; }

@@ -53,6 +53,16 @@ class World::Parts : public Log {
 
   // Returns false if it reached the limit.
   bool run(Time limit, bool until_settled) {
+    const bool moved = play(limit, until_settled);
+    if (simulation.is_running()) {
+      require_invariants(simulation.state());
+      ROTA_CHECK(encode_snapshot(simulation.state()) == encode_snapshot(log.state()),
+                 "the loop's state differs from the fold of its log");
+    }
+    return moved;
+  }
+
+  bool play(Time limit, bool until_settled) {
     if (is_new) start();
     is_new = false;
     bool moved = true;
@@ -62,15 +72,12 @@ class World::Parts : public Log {
         moved = simulation.step(limit);
       } catch (const Crash&) {
         start();
+      } catch (const Halt&) {
+        simulation.stop();
       }
       if (simulation.now() != before) turns = 0;
       ROTA_CHECK(turns < kMostTurnsAtOneMoment, "the loop spins at " + format_time(before));
       ROTA_CHECK(options.allow_overcommit || cluster.overcommits().empty(), cluster.overcommits().front());
-    }
-    if (simulation.is_running()) {
-      require_invariants(simulation.state());
-      ROTA_CHECK(encode_snapshot(simulation.state()) == encode_snapshot(log.state()),
-                 "the loop's state differs from the fold of its log");
     }
     return moved;
   }
@@ -110,6 +117,8 @@ void World::run() {
 
 void World::run_until(Duration time) { parts_->run(kVirtualStart + time, false); }
 
+void World::advance(Duration span) { parts_->play(cluster().now() + span, false); }
+
 Duration World::elapsed() const { return parts_->cluster.now() - kVirtualStart; }
 
 void World::stop() {
@@ -125,6 +134,12 @@ void World::restart() {
 void World::restart_without_log() {
   stop();
   parts_->log = {};
+  parts_->start();
+}
+
+void World::restart_on(const State& state) {
+  stop();
+  parts_->log = MemoryLog(state);
   parts_->start();
 }
 

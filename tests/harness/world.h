@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -11,6 +12,9 @@
 #include "tests/harness/faulty_connection.h"
 
 namespace rota {
+
+// Thrown from a World's hook to crash the scheduler there. It stays down.
+class Halt : public std::exception {};
 
 struct WorldOptions {
   LoopOptions loop;
@@ -43,6 +47,8 @@ class World {
   // Plays all that happens up to and including that time.
   void run_until(Duration time);
   void run_for(Duration span) { run_until(elapsed() + span); }
+  // For many short spans: it leaves comparing the two states, which is slow, to the next run.
+  void advance(Duration span);
   Duration elapsed() const;
 
   // Crashes the scheduler. The cluster goes on.
@@ -50,6 +56,8 @@ class World {
   // Starts it, after a crash if it runs, on the log's fold and shuffled lists.
   void restart();
   void restart_without_log();
+  // On another log, whose fold this is.
+  void restart_on(const State& state);
   bool is_ready() const;
   void set_clock_offset(Duration offset);
 

@@ -8,6 +8,7 @@
 #include "engine/projector/codec.h"
 #include "tests/harness/shorthand.h"
 #include "tests/simulation/seeded/oracle.h"
+#include "tests/simulation/seeded/replicas/fleet.h"
 #include "tests/simulation/seeded/workload.h"
 
 namespace rota {
@@ -33,9 +34,13 @@ class Trial {
         races_(options.faults && dice_.one_in(2)),
         workload_(random_workload(dice_, races_)),
         script_(read_script_part({{"workload", from_shorthand(workload_)}}, "yunikorn", "yunikorn")),
-        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_}) {
+        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}) {
     if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
-    world_.before_commit = [this](const Frame&) { maybe_crash("before a commit"); };
+    if (options_.bucket) fleet_.emplace(seed, world_, options_.transcript, options_.tally);
+    world_.before_commit = [this](const Frame& frame) {
+      maybe_crash("before a commit");
+      if (fleet_) fleet_->commit(frame);
+    };
     world_.after_commit = [this](const Frame& frame) { observe(frame); };
     world_.on_effect = [this](const Action& action) { observe(action); };
     world_.connection().mishap_of = [this](const Action& action) { return mishap_of(action); };
@@ -46,7 +51,7 @@ class Trial {
   }
 
   void run() {
-    options_.faults ? storm() : world_.run_for(kWorkloadSpan + 30s);
+    options_.faults ? storm() : pass(kWorkloadSpan + 30s);
     world_.cluster().play(deletions_of(script_, kChurning));
     world_.run();
     check_at_rest(world_);
@@ -58,9 +63,12 @@ class Trial {
     world_.run();
     check_at_rest(world_);
     check_emptied(world_.state());
+    if (fleet_) fleet_->check_at_end();
   }
 
  private:
+  void pass(Duration span) { fleet_ ? fleet_->pass(span) : world_.run_for(span); }
+
   // It decides nothing anew. Only what no timer keeps up may be brought up to date: the counts of nodes in a reason for
   // waiting, and a holder's plan.
   void restart_at_rest() {
@@ -89,13 +97,15 @@ class Trial {
 
   void storm() {
     stormy_ = true;
+    if (fleet_) fleet_->begin_faults();
     while (world_.elapsed() < kWorkloadSpan + 30s) {
-      world_.run_for(dice_.up_to(15s));
+      pass(dice_.up_to(15s));
       strike();
     }
     tell("the faults end");
     stormy_ = false;
     for (const Kind kind : kAllKinds) world_.connection().set_lag(kind, 0s);
+    if (fleet_) fleet_->end_faults();
     // A refused condition or nomination is not sent again until its cause changes, or the scheduler restarts.
     condition_was_refused_ ? world_.restart() : world_.connection().relist();
   }
@@ -108,7 +118,7 @@ class Trial {
       case 1:
         tell("the watches fall silent");
         connection.mute();
-        world_.run_for(dice_.up_to(20s));
+        pass(dice_.up_to(20s));
         tell("relist");
         return connection.relist();
       case 2:
@@ -136,6 +146,7 @@ class Trial {
   }
 
   void go_down(bool loses_log) {
+    if (fleet_) return fleet_->kill_leader(loses_log);
     tell("stop");
     world_.stop();
     world_.run_for(dice_.up_to(30s));
@@ -148,7 +159,7 @@ class Trial {
   void restore() {
     tell("back up");
     world_.cluster().back_up();
-    world_.run_for(dice_.up_to(20s));
+    pass(dice_.up_to(20s));
     tell("restore");
     history_is_whole_ = false;
     world_.connection().restore();
@@ -213,7 +224,8 @@ class Trial {
     const auto* notice = std::get_if<Notice>(&action);
     if (notice == nullptr || !notice->text.starts_with("YK_APP_SUMMARY")) return;
     ROTA_CHECK(notice->text.find("StartTime: 17") != std::string::npos, "no start time in " + notice->text);
-    ROTA_CHECK(summaries_.insert(notice->text).second || !history_is_whole_, "logged twice: " + notice->text);
+    const bool may_repeat = !history_is_whole_ || (fleet_ && fleet_->has_had_gap());
+    ROTA_CHECK(summaries_.insert(notice->text).second || may_repeat, "logged twice: " + notice->text);
   }
 
   void tell(const std::string& words) {
@@ -226,6 +238,7 @@ class Trial {
   std::string workload_;
   Script script_;
   World world_;
+  std::optional<replicas::Fleet> fleet_;
   bool stormy_ = false;
   bool history_is_whole_ = true;
   bool condition_was_refused_ = false;

@@ -5,12 +5,15 @@
 #include <string>
 
 #include "tests/harness/transcript.h"
+#include "tests/simulation/seeded/replicas/tally.h"
 
 namespace rota {
 
 struct TrialOptions {
   bool faults = true;
   Transcript* transcript = nullptr;  // If set, it gets the workload and all that happens.
+  bool bucket = false;               // Replicas take turns at scheduling, and ship their log to a bucket.
+  replicas::Tally* tally = nullptr;  // If set, it counts the rare paths that they take.
 };
 
 // Plays the seed's random workload, lets it come to rest without faults, and then empties the cluster. Returns what
