@@ -43,7 +43,7 @@ std::string make_log_id(std::string_view seed) {
 }
 
 std::vector<fs::path> DataDirectory::parts() const {
-  return {identity(), head(), base(), frames(), snapshots(), index(), event_ids(), writer()};
+  return {identity(), head(), base(), frames(), snapshots(), index(), event_ids(), presence(), writer()};
 }
 
 std::uint64_t DataDirectory::size() const {

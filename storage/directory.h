@@ -39,6 +39,7 @@ class DataDirectory {
   std::filesystem::path snapshots() const { return root_ / "snapshots"; }
   std::filesystem::path index() const { return root_ / "index"; }
   std::filesystem::path event_ids() const { return root_ / "event-ids"; }
+  std::filesystem::path presence() const { return root_ / "present-at"; }
   std::filesystem::path writer() const { return root_ / "writer"; }
   // Exists only while a repair swaps its result in.
   std::filesystem::path repaired() const { return root_ / "repaired"; }

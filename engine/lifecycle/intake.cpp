@@ -108,6 +108,10 @@ void Intake::catch_up_if_listed() {
 
 void Intake::attach() {
   check_cluster();
+  if (options_.last_present && journal_.state().seq > 0) {
+    const Time since = std::max(*options_.last_present, journal_.state().time);
+    if (journal_.now() - since >= kShortestAbsence) journal_.record(Away{since});
+  }
   SchedulerAttached attached{cluster_uid(catalog_), options_.scheduler_name, options_.observe,
                              options_.history_interval};
   if (attached != journal_.state().scheduler) journal_.record(std::move(attached));

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "engine/model/time.h"
 
 namespace rota {
+
+inline constexpr Duration kShortestAbsence = std::chrono::seconds(1);
 
 struct LoopOptions {
   std::string scheduler_name = "yunikorn";
@@ -16,6 +19,8 @@ struct LoopOptions {
   bool observe = false;  // Take in and place, but choose no node and write nothing to the cluster.
   // Allocation pauses while this many binds await an answer, so that a burst does not delay an urgent pod.
   std::size_t max_unanswered_binds = 4096;
+  // When a scheduler last had this log, if one has. The loop logs an absence of kShortestAbsence or more.
+  std::optional<Time> last_present;
 };
 
 // Thrown, before anything is committed, if the lists come from another cluster than the log's.

@@ -6,11 +6,10 @@
 #include "engine/projector/apply.h"
 #include "engine/projector/books.h"
 #include "engine/projector/gang_history.h"
+#include "engine/projector/summary.h"
 
 namespace rota::pod_history {
 namespace {
-
-constexpr std::string_view kUnknownInstanceType = "UNKNOWN";
 
 // Moves the tally that matches to the end, or puts `fresh` there.
 template <typename Tally, typename Matches>
@@ -73,8 +72,7 @@ Resources held_until(const Pod& pod, Time end) {
 }
 
 void bill(const State& state, Pod& pod, Time end) {
-  std::string_view type = pod.node->spec.labels.get(state.config->settings.instance_type_label);
-  if (type.empty()) type = kUnknownInstanceType;
+  const std::string_view type = instance_type_of(pod.node->spec.labels, state.config->settings.instance_type_label);
   const auto key_of = [](const UsageEntry& entry) {
     return std::tuple<UsageKind, std::string_view>(entry.kind, entry.instance_type);
   };

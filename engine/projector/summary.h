@@ -6,6 +6,12 @@
 
 namespace rota {
 
+// Of a node with these labels, of which `key` names it.
+inline std::string_view instance_type_of(const Labels& node, std::string_view key) {
+  const std::string_view type = node.get(key);
+  return type.empty() ? "UNKNOWN" : type;
+}
+
 // Resource-seconds of the application's pods that have left their node, over all instance types, rounded down once.
 Resources resource_seconds(const App& app, UsageKind kind);
 Resources resource_seconds(const UsageEntry& entry);

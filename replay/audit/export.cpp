@@ -1,9 +1,11 @@
 #include "replay/audit/export.h"
 
+#include "replay/audit/coverage.h"
 #include "replay/audit/export_rows.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/resumable_export.h"
 #include "replay/audit/text.h"
+#include "replay/verify/noted_head.h"
 #include "replay/views/queues.h"
 #include "storage/bucket.h"
 #include "storage/frame_cursor.h"
@@ -12,11 +14,6 @@ namespace rota::audit {
 namespace {
 
 constexpr Duration kBucketPause = std::chrono::milliseconds(500);
-
-std::string full_path(std::string_view queue) {
-  const std::string path = lower_case(queue);
-  return is_in_subtree(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
-}
 
 bool is_before(Seq seq, Time time, const Point& point) {
   const Time* const edge = std::get_if<Time>(&point);
@@ -27,9 +24,13 @@ class Exporter : public EventListener {
  public:
   Exporter(const ExportOptions& options, std::string log_id, Output& output)
       : options_(options),
-        queue_(options.queue ? full_path(*options.queue) : ""),
         log_id_(std::move(log_id)),
-        rows_(options.format, columns_of(options.what), output) {}
+        rows_(options.format, columns_of(options.what), output, options.hashes ? "head" : "") {}
+
+  // Before the frames from `first` on are folded.
+  void read_hashes(const LogReader& log, Seq first) {
+    if (options_.hashes) links_ = log.frames_from(first);
+  }
 
   void before_event(const State& state, Seq seq, const Event& event) override {
     if (!is_in_window(seq, state.time)) return;
@@ -76,7 +77,7 @@ class Exporter : public EventListener {
   bool matches(const Subject& subject) const {
     if (subject.instance == AppId::None) return !has_filter();
     return (!options_.app || subject.application == *options_.app) &&
-           (!options_.queue || is_in_subtree(subject.queue, queue_)) &&
+           (!options_.queue || is_in_subtree(subject.queue, *options_.queue)) &&
            (!options_.user || subject.user == *options_.user);
   }
 
@@ -85,6 +86,10 @@ class Exporter : public EventListener {
   }
 
   RowStamp stamp(const State& state, Seq seq) {
+    if (links_ && link_.seq < seq) {
+      while (link_.seq < seq) link_ = links_->skip().value();
+      rows_.set_last_cell(format_head(link_));
+    }
     if (time_ != state.time) {
       time_ = state.time;
       time_text_ = format_time(state.time);
@@ -93,12 +98,16 @@ class Exporter : public EventListener {
   }
 
   const ExportOptions& options_;
-  std::string queue_;
   std::string log_id_;
   RowWriter rows_;
   std::optional<Time> time_;  // Of `time_text_`, which a whole frame shares.
   std::string time_text_;
+  std::optional<FrameStream> links_;
+  Link link_;
 };
+
+// One of the windows that a client asks for in turn, of which most are empty.
+bool is_one_poll(const ExportOptions& options) { return options.to && std::holds_alternative<Seq>(*options.to); }
 
 void export_to_head(Fold& fold, Exporter& exporter, Output& output) {
   try {
@@ -148,6 +157,7 @@ void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter&
       require_sequel(before.view(), log.view());
       if (log.info().last_seq != fold.state().seq) {
         fold.continue_in(log);
+        exporter.read_hashes(log, fold.state().seq + 1);
         export_to_head(fold, exporter, output);
       }
       if (log.view().bucket) log.view().require_known_head();
@@ -167,11 +177,13 @@ bool has_begun(const Point& from, const std::optional<Time>& head_time) {
 
 void write_export(const LogReader& log, const ExportOptions& options, Output& output) {
   Fold fold(log, first_seq_from(log, options.from), log.info().last_seq, output);
+  warn_if_before_log(log.info(), options.from, output);
   Exporter exporter(options, log.info().id, output);
+  exporter.read_hashes(log, fold.state().seq + 1);
   export_to_head(fold, exporter, output);
   if (options.follow) {
     follow(log, options.to, fold, exporter, output);
-  } else if (exporter.has_filter() && exporter.rows().rows() == 0) {
+  } else if (exporter.has_filter() && exporter.rows().rows() == 0 && !is_one_poll(options)) {
     output.remark("no row matches the filters");
   }
 }

@@ -18,9 +18,10 @@ struct ExportOptions {
   std::optional<Point> to;    // Exclusive.
   // With any of these, only rows about a matching application are written.
   std::optional<std::string> app;
-  std::optional<std::string> queue;  // With all below it. The leading "root." may be left out.
+  std::optional<std::string> queue;  // A whole path, with all below it.
   std::optional<std::string> user;
   bool follow = false;
+  bool hashes = false;  // Each row ends with the head of its frame.
 };
 
 // Whether all that is logged after a head of that time lies in a window that starts at `from`.

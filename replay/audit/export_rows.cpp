@@ -22,7 +22,7 @@ constexpr auto kEventColumns =
 constexpr auto kSummaryColumns =
     names("seq", "time", "logId", "instance", "appId", "namespace", "queue", "user", "state", "outcome", "reason",
           "submissionTime", "startTime", "finishTime", "originatorPod", "resourceUsage", "preemptedResource",
-          "placeholderResource", "preemptedPods");
+          "placeholderResource", "preemptedPods", "byInstanceType");
 constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "changes", "text", "settings");
 constexpr auto kHolderColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user", "pod",
                                       "since", "promise", "due", "guards", "reason", "displacedApplication");
@@ -32,6 +32,20 @@ RowWriter& begin_row(RowWriter& rows, const RowStamp& stamp) {
 }
 
 std::string time_text(const std::optional<Time>& time) { return time ? format_time(*time) : ""; }
+
+std::string usage_by_instance_type(const App& app) {
+  constexpr auto kFields = names("resourceUsage", "preemptedResource", "placeholderResource");
+  ByName<std::array<Resources, kFields.size()>> types;
+  for (const UsageEntry& entry : app.usage)
+    types[entry.instance_type].at(index_of(entry.kind)) = resource_seconds(entry);
+  return json_object([&](JsonWriter& json) {
+    for (const auto& [type, seconds] : types) {
+      json.begin_object(type);
+      for (std::size_t kind = 0; kind < kFields.size(); ++kind) json.field(kFields[kind], seconds[kind]);
+      json.end_object();
+    }
+  });
+}
 
 void write_move(RowWriter& rows, const State& state, const Pod& pod, const PodMoved& move) {
   rows.text(name_of(move.cause));
@@ -154,7 +168,7 @@ void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::
   for (const UsageKind kind : {UsageKind::Work, UsageKind::Preempted, UsageKind::Placeholder}) {
     rows.resources(resource_seconds(app, kind));
   }
-  rows.number(app.pods_preempted).end_row();
+  rows.number(app.pods_preempted).json(usage_by_instance_type(app)).end_row();
 }
 
 }  // namespace rota::audit

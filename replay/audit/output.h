@@ -28,6 +28,8 @@ class Output {
 
 // Lists the sequence numbers of the gaps in a reply: as a header, or as a trailer once a stream has begun.
 inline constexpr std::string_view kGapsField = "Rota-Gaps";
+// One for each remark, likewise. It is percent-encoded.
+inline constexpr std::string_view kRemarkField = "Rota-Remark";
 
 class StringOutput : public Output {
  public:

@@ -69,6 +69,10 @@ std::size_t Parameters::row_limit(std::string_view name) {
 
 std::optional<NamedFile> Parameters::file(std::string_view name) {
   const std::optional<std::string> path = text(name);
+  if (!path && declaration_of(name).is_sent) {
+    if (std::optional<std::string> sent = operand(text_of(name)))
+      return NamedFile{text_of(name), nullptr, std::move(*sent)};
+  }
   if (!path) return std::nullopt;
   if (files_ == nullptr) throw BadParameter(fmt::format("--{} names a local file, and so goes only with --data", name));
   return NamedFile{*path, files_};

@@ -24,7 +24,10 @@ struct ReportParameter {
   std::string help;
   std::string default_value;
   std::vector<std::string> choices;  // If it takes nothing else.
+  bool is_sent = false;              // For a file: a daemon gets its text, as the parameter text_of(name).
 };
+
+inline std::string text_of(std::string_view file_parameter) { return std::string(file_parameter) + "-text"; }
 
 // Its help lists the choices, of which the first is the default.
 ReportParameter choice_parameter(std::string name, std::string value_name, std::vector<std::string> choices);
@@ -38,8 +41,9 @@ namespace audit {
 struct NamedFile {
   std::string name;
   FileReader reader = nullptr;
+  std::string text;  // In place of a reader.
 
-  std::string read(std::size_t limit) const { return reader(name, limit); }
+  std::string read(std::size_t limit) const { return reader != nullptr ? reader(name, limit) : text; }
 };
 
 // Hands each parameter out once, so that those left over are unknown. Every method throws BadParameter.

@@ -13,6 +13,7 @@
 #include "replay/audit/usage_report.h"
 #include "replay/audit/verification.h"
 #include "replay/audit/view_tables.h"
+#include "replay/views/queues.h"
 
 namespace rota::audit {
 namespace {
@@ -41,6 +42,14 @@ void check_order(const std::optional<Point>& from, const std::optional<Point>& t
   if (from && to && from->index() == to->index() && *from > *to) throw BadParameter("--from is later than --to");
 }
 
+// The leading "root." may be left out.
+std::optional<std::string> queue_in(Parameters& given) {
+  const std::optional<std::string> queue = given.text("queue");
+  if (!queue) return std::nullopt;
+  const std::string path = lower_case(*queue);
+  return is_in_subtree(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
+}
+
 using WriteAt = std::function<void(const LogReader&, const std::optional<Point>&, Output&)>;
 
 // If damage keeps it from the point, the report is of the last intact one.
@@ -58,6 +67,7 @@ Report report_at(Rendering rendering, const std::optional<Point>& at, WriteAt wr
             }
             // Throws if the log may have gone on past what can be read of it.
             if (!at) log.frames_from(log.info().last_seq + 1).next();
+            if (at) warn_if_blind(log, *at, output);
           }};
 }
 
@@ -138,6 +148,7 @@ Report prepare_diff(Parameters& given) {
       rendering, to,
       [from = *from, rendering, limit](const LogReader& log, const std::optional<Point>& at, Output& output) {
         output.write(compare_points(log, from, at, limit, output).render(rendering));
+        warn_if_blind(log, from, output);
       });
 }
 
@@ -157,17 +168,29 @@ ReportType diff_report() {
           .prepare = prepare_diff};
 }
 
-Report prepare_usage(Parameters& given) {
-  UsageOptions options{given.time("from"), given.time("to")};
+void read_window(Parameters& given, UsageOptions& options) {
+  options.from = given.time("from");
+  options.to = given.time("to");
   check_order(options.from, options.to);
-  const std::string by = given.text("by").value_or("");
-  const std::size_t colon = by.find(':');
-  const auto known = std::ranges::find(kGroupingNames, by.substr(0, colon));
-  options.by = static_cast<Grouping>(known - kGroupingNames.begin());
-  if (colon != std::string::npos) options.label = by.substr(colon + 1);
-  if (known == kGroupingNames.end() ||
-      (options.by == Grouping::Label ? options.label.empty() : colon != std::string::npos)) {
-    Parameters::refuse("by", "one of queue, user, app, namespace, label:KEY", by);
+  const std::optional<std::string> month = given.text("month");
+  if (!month) return;
+  if (options.from || options.to) throw BadParameter("--month cannot go with --from or --to");
+  options.from = parse_time(*month + "-01T00:00:00Z");
+  if (!options.from) Parameters::refuse("month", "a year and a month, such as 2026-01", *month);
+  options.to = next_period(std::array{GroupKey{GroupKey::Kind::Month}}, *options.from);
+}
+
+Report prepare_usage(Parameters& given) {
+  UsageOptions options{.by = parse_group_keys(given.text("by").value_or("")),
+                       .queue = queue_in(given),
+                       .user = given.text("user"),
+                       .rolls_up = given.is_on("roll-up")};
+  read_window(given, options);
+  if (options.rolls_up && std::ranges::count(options.by, GroupKey()) == 0) {
+    throw BadParameter("--roll-up needs queue among the keys of --by");
+  }
+  if (const std::optional<NamedFile> file = given.file("prices")) {
+    options.prices.emplace(file->read(PriceList::kMostBytes), file->name);
   }
   const auto format = static_cast<UsageFormat>(given.choice("output"));
   return {std::string(names(kPlainText, kJson, kCsv).at(index_of(format))),
@@ -185,16 +208,25 @@ Report prepare_usage(Parameters& given) {
 ReportType usage_report() {
   return {
       .name = "usage",
-      .summary = "Show resource-hours and waits in a window, for chargeback",
-      .usage = "[--from TIME] [--to TIME] [--by GROUP] [--output table|json|csv]",
+      .summary = "Show resource-hours, costs and waits in a window, for chargeback",
+      .usage = "[--month MONTH | [--from TIME] [--to TIME]] [--by KEYS] [--prices FILE]",
       .details =
           "A pod is billed for its request while it holds a node, running pods too. Preempted work and\n"
-          "placeholders are shown apart.\n\n"
-          "  rota usage --data DIR --from 2026-01-01T00:00:00Z --to 2026-02-01T00:00:00Z --output csv\n"
+          "placeholders are shown apart. The keys are queue, user, app, namespace, label:KEY, instance-type,\n"
+          "node-label:KEY, day and month. Days and months are those of UTC.\n\n"
+          "  rota usage --data DIR --month 2026-01 --by queue,instance-type --prices prices.yaml --output csv\n"
           "  rota usage --data DIR --from 7d --by label:cost-center",
       .parameters = {{"from", "TIME", "The window's start: an RFC 3339 time or a duration ago; by default the log's"},
                      {"to", "TIME", "Its end, exclusive; by default now if a daemon has the log, else its last event"},
-                     {"by", "GROUP", "queue, user, app, namespace or label:KEY", "queue"},
+                     {"month", "MONTH", "That month as the window, such as 2026-01"},
+                     {"by", "KEYS", "What a row stands for; several keys between commas", "queue"},
+                     {"queue", "PATH", "Only this queue and those below it"},
+                     {"user", "NAME", "Only this user's pods"},
+                     {"roll-up", "", "Add a row for each parent queue, with the sum of all below it"},
+                     {.name = "prices",
+                      .value_name = "FILE",
+                      .help = "Add costs by this price list, and a row for idle capacity",
+                      .is_sent = true},
                      choice_parameter("output", "FORM", {"table", "json", "csv"})},
       .prepare = prepare_usage};
 }
@@ -205,9 +237,10 @@ Report prepare_export(Parameters& given) {
                               .from = given.point("from"),
                               .to = given.point("to"),
                               .app = given.text("app"),
-                              .queue = given.text("queue"),
+                              .queue = queue_in(given),
                               .user = given.text("user"),
-                              .follow = given.is_on("follow")};
+                              .follow = given.is_on("follow"),
+                              .hashes = given.is_on("hashes")};
   check_order(options.from, options.to);
   if (options.what == ExportSubject::Config && (options.app || options.queue || options.user)) {
     throw BadParameter("--app, --queue and --user do not apply to --what config");
@@ -217,25 +250,27 @@ Report prepare_export(Parameters& given) {
 }
 
 ReportType export_report() {
-  return {.name = "export",
-          .kind = ReportKind::Rows,
-          .summary = "Write the audit trail as JSON Lines or CSV",
-          .usage = "[--what ROWS] [--format jsonl|csv] [FILTERS]",
-          .details =
-              "Rows are in log order, and no two have one seq. To resume with no gap or repeat, use --cursor,\n"
-              "or give --from the last seq that you have, plus 1. --follow waits for a daemon that is away.\n\n"
-              "  rota export --data DIR --app spark-1\n"
-              "  rota export --data DIR --what summaries --format csv --queue root.etl --from 30d\n"
-              "  rota export --server URL --follow --cursor trail.cursor >> trail.jsonl",
-          .parameters = {choice_parameter("what", "ROWS", {"transitions", "events", "summaries", "config", "holders"}),
-                         choice_parameter("format", "FORM", {"jsonl", "csv"}),
-                         {"from", "POINT", "Inclusive: a sequence number, an RFC 3339 time, or a duration ago"},
-                         {"to", "POINT", "Exclusive"},
-                         {"app", "ID", "Only this application and its pods"},
-                         {"queue", "PATH", "Only this queue and those below it"},
-                         {"user", "NAME", "Only this user's applications"},
-                         {"follow", "", "Keep writing rows as the daemon logs them"}},
-          .prepare = prepare_export};
+  return {
+      .name = "export",
+      .kind = ReportKind::Rows,
+      .summary = "Write the audit trail as JSON Lines or CSV",
+      .usage = "[--what ROWS] [--format jsonl|csv] [FILTERS]",
+      .details =
+          "Rows are in log order, and no two have one seq. To resume with no gap or repeat, use --cursor,\n"
+          "or give --from the last seq that you have, plus 1. --follow waits for a daemon that is away.\n\n"
+          "  rota export --data DIR --app spark-1\n"
+          "  rota export --data DIR --what summaries --format csv --queue root.etl --from 30d\n"
+          "  rota export --server URL --follow --cursor trail.cursor >> trail.jsonl",
+      .parameters = {choice_parameter("what", "ROWS", {"transitions", "events", "summaries", "config", "holders"}),
+                     choice_parameter("format", "FORM", {"jsonl", "csv"}),
+                     {"from", "POINT", "Inclusive: a sequence number, an RFC 3339 time, or a duration ago"},
+                     {"to", "POINT", "Exclusive"},
+                     {"app", "ID", "Only this application and its pods"},
+                     {"queue", "PATH", "Only this queue and those below it"},
+                     {"user", "NAME", "Only this user's applications"},
+                     {"hashes", "", "End each row with a head that 'rota verify --head' accepts, and that covers it"},
+                     {"follow", "", "Keep writing rows as the daemon logs them"}},
+      .prepare = prepare_export};
 }
 
 Report prepare_info(Parameters& given) {

@@ -16,12 +16,17 @@ enum class RowFormat : std::uint8_t { JsonLines, Csv };
 // Writes rows of fixed columns, a cell at a time in the columns' order. Only whole rows reach the output.
 class RowWriter {
  public:
-  // Starts CSV with its header. `output` must outlive the writer.
-  RowWriter(RowFormat format, std::span<const std::string_view> columns, Output& output);
+  // Starts CSV with its header. `output` must outlive the writer. If a `last_column` is named, each row ends with that.
+  RowWriter(RowFormat format, std::span<const std::string_view> columns, Output& output,
+            std::string_view last_column = {});
+
+  void set_last_cell(std::string text) { last_cell_ = std::move(text); }
 
   // In CSV, text that a spreadsheet would take for a formula gets a leading apostrophe.
   RowWriter& text(std::string_view value);
   RowWriter& number(std::uint64_t value);
+  // A number that is written out already, and may be negative.
+  RowWriter& figure(std::string_view digits) { return verbatim(digits); }
   // One whole JSON value: CSV shows its text.
   RowWriter& json(std::string_view value);
   RowWriter& resources(const Resources& value);
@@ -39,12 +44,19 @@ class RowWriter {
   std::uint64_t rows() const { return rows_; }
 
  private:
-  void begin_cell();
+  // Writes the cell's lead, and returns where its `size` bytes go.
+  char* begin_cell(std::size_t size);
+  char* extend(std::size_t size);
+  RowWriter& verbatim(std::string_view cell);
 
   RowFormat format_;
   Output& output_;
   std::vector<std::string> leads_;  // What comes before each column's cell.
+  std::string last_cell_;
+  // A long export spends most of its time here, and a string's own appends would double that.
   std::string buffer_;
+  std::size_t used_ = 0;
+  std::string cell_;  // Kept for its memory.
   std::size_t column_ = 0;
   std::uint64_t rows_ = 0;
 };

@@ -7,13 +7,18 @@
 #include "engine/model/overloaded.h"
 #include "engine/projector/apply.h"
 #include "replay/audit/fold.h"
+#include "replay/audit/usage_accounts.h"
+#include "replay/views/queues.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
 
-// Part of a pod's time on a node, which a resize or a new label ended.
+// Part of a pod's time on a node, which a resize or a new label, its own or its node's, has ended.
 struct Stint {
-  std::string group;
+  Labels labels;
+  Labels node;
+  std::string instance_label;
   Resources request;
   Time from;
   Time to;
@@ -21,131 +26,205 @@ struct Stint {
 
 class Ledger : public EventListener {
  public:
-  Ledger(const UsageOptions& options, UsageSheet& sheet) : options_(options), sheet_(sheet) {}
+  Ledger(const UsageOptions& options, UsageSheet& sheet, const State& state)
+      : options_(options),
+        sheet_(sheet),
+        state_(state),
+        accounts_(options, sheet),
+        reads_nodes_(options.prices || std::ranges::any_of(options.by, &GroupKey::is_of_node)) {}
 
-  void before_event(const State& state, Seq /*seq*/, const Event& event) override {
-    if (!closed_ && options_.to && state.time >= *options_.to) close_window(state);
+  void before_event(const State& state, Seq seq, const Event& event) override {
+    if (!closed_ && options_.to && state.time >= *options_.to) close_window();
     const Overloaded bill{
         [&](const PodMoved& move) {
-          if (const Pod* pod = our_pod(state, move.pod)) note_move(*pod, move, state.time);
+          // Most moves neither start nor end a pod's time on a node.
+          if (is_holding(move.to) && move.node == NodeId::None) return;
+          if (const Pod* pod = billed_pod(move.pod)) note_move(*pod, move);
         },
         [&](const PodUpdated& update) {
-          if (const Pod* pod = our_pod(state, update.pod)) note_update(*pod, update, state.time);
+          const Pod* const pod = billed_pod(update.pod);
+          if (pod != nullptr && (update.shape != pod->shape_id || is_regrouped(*pod, update.labels))) end_stint(*pod);
         },
         [&](const PodDoomed& doomed) {
-          const Pod* const pod = our_pod(state, doomed.pod);
-          if (pod != nullptr && !closed_ && doomed.doom->cause == Cause::Preempted && !pod->spec.placeholder &&
+          const Pod* const pod = billed_pod(doomed.pod);
+          if (pod != nullptr && !closed_ && doomed.doom->cause == Cause::Preempted && is_real(*pod) &&
               !pod->ever_preempted) {
-            ++account(group_of(*pod)).preempted_pods;
+            ++accounts_.row_at(circumstances_of(*pod, pod->node), state.time).preempted_pods;
           }
         },
-        [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                       QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
-                       AppRegrouped, PodAdded, ForeignPodAdded, PodForgotten, ReservationSet, VolumePlanSet, WaitingSet,
-                       GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
-                       HolderSet> auto&) {},
+        [&](const NodeAdded&) {
+          if (options_.counts_capacity()) capacity_counted_[NodeId{seq}] = state.time;
+        },
+        [&](const NodeUpdated& update) {
+          if (const Node* node = state.find_node(update.node)) note_update(*node, update.spec);
+        },
+        [&](const NodeRemoved& removed) {
+          if (const Node* node = state.find_node(removed.node)) count_capacity(*node, state.time);
+          capacity_counted_.erase(removed.node);
+        },
+        [&](const ConfigAccepted& accepted) {
+          if (accepted.config->settings.instance_type_label == instance_label()) return;
+          for (const auto& [id, node] : state.nodes) end_stints_on(node);
+        },
+        [&](const OneOf<Gap, Away> auto&) { sheet_.coverage.before_event(state, seq, event); },
+        [](const OneOf<SchedulerAttached, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
+                       AppSubmitted, AppMoved, AppRegrouped, PodAdded, ForeignPodAdded, PodForgotten, ReservationSet,
+                       VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
+                       LimitLowered, PodOverdue, HolderSet> auto&) {},
     };
     std::visit(bill, event);
   }
+
+  void after_frame(const State& state) override { sheet_.coverage.after_frame(state); }
 
   // Whether no later event can change the sheet.
   bool is_settled() const { return closed_ && pods_to_bill_ == 0; }
 
   // Bills the pods that still hold a node.
-  void finish(const State& state) {
-    if (!closed_) close_window(state);
-    for (const auto& [id, pod] : state.pods) {
-      if (is_to_bill(pod)) bill(pod, sheet_.to, pod.state);
+  void finish() {
+    if (!closed_) close_window();
+    for (const auto& [id, pod] : state_.pods) {
+      if (is_billed(pod) && is_to_bill(pod)) bill(pod, sheet_.to, pod.state);
     }
-    for (auto& [name, group] : sheet_.groups) std::ranges::sort(group.waits);
+    accounts_.close();
   }
 
  private:
-  static const Pod* our_pod(const State& state, PodId id) {
-    const Pod* const pod = state.find_pod(id);
-    return pod != nullptr && pod->app != nullptr ? pod : nullptr;
+  static bool is_real(const Pod& pod) { return pod.app != nullptr && !pod.spec.placeholder; }
+
+  bool is_billed(const Pod& pod) const {
+    if (pod.is_foreign()) return options_.counts_capacity();
+    return pod.app != nullptr && (!options_.queue || is_in_subtree(pod.app->queue_path, *options_.queue)) &&
+           (!options_.user || user_of(pod) == *options_.user);
+  }
+
+  const Pod* billed_pod(PodId id) const {
+    const Pod* const pod = state_.find_pod(id);
+    return pod != nullptr && is_billed(*pod) ? pod : nullptr;
   }
 
   bool is_to_bill(const Pod& pod) const {
-    return pod.app != nullptr && is_holding(pod.state) && (!options_.to || pod.allocated < *options_.to);
+    return is_holding(pod.state) && (!options_.to || pod.allocated < *options_.to);
   }
 
-  std::string_view group_of(const Pod& pod) const {
-    switch (options_.by) {
-      case Grouping::Queue:
-        return pod.app->queue_path;
-      case Grouping::User:
-        return pod.app->spec->user;
-      case Grouping::App:
-        return pod.app->spec->id;
-      case Grouping::Namespace:
-        return pod.spec.name_space;
-      case Grouping::Label:
-        break;
-    }
-    return pod.spec.labels.get(options_.label);
+  bool is_regrouped(const Pod& pod, const Labels& labels) const {
+    return std::ranges::any_of(options_.by, [&](const GroupKey& key) {
+      return key.kind == GroupKey::Kind::Label && labels.get(key.label) != pod.spec.labels.get(key.label);
+    });
   }
 
-  GroupUsage& account(std::string_view name) {
-    const auto found = sheet_.groups.find(name);
-    return found != sheet_.groups.end() ? found->second : sheet_.groups[std::string(name)];
+  std::string_view instance_label() const { return state_.config->settings.instance_type_label; }
+
+  Circumstances circumstances_of(const Pod& pod, const Node* node) const {
+    return {pod.is_foreign() ? nullptr : &pod, &pod.spec.labels, node != nullptr ? &node->spec.labels : nullptr,
+            instance_label()};
   }
 
-  void close_window(const State& state) {
+  // What has no time of its own goes to the window's last moment up to `end`.
+  Time just_before(Time end) const { return std::max(sheet_.from, std::min(end, sheet_.to) - Duration(1)); }
+
+  void close_window() {
+    for (const auto& [id, node] : state_.nodes) count_capacity(node, sheet_.to);
     closed_ = true;
-    for (const auto& [id, pod] : state.pods) {
+    for (const auto& [id, pod] : state_.pods) {
+      if (!is_billed(pod)) continue;
       if (is_to_bill(pod)) ++pods_to_bill_;
-      if (pod.state == PodState::Pending && !pod.ever_allocated && !pod.spec.placeholder) {
-        ++account(group_of(pod)).still_waiting;
+      if (pod.state == PodState::Pending && !pod.ever_allocated && is_real(pod)) {
+        ++accounts_.row_at(circumstances_of(pod, nullptr), just_before(sheet_.to)).still_waiting;
       }
     }
   }
 
-  void note_move(const Pod& pod, const PodMoved& move, Time now) {
+  void note_move(const Pod& pod, const PodMoved& move) {
     const bool gets_first_node = move.to == PodState::Allocated && !pod.ever_allocated && move.cause != Cause::Adopted;
-    if (gets_first_node && !closed_ && !pod.spec.placeholder)
-      account(group_of(pod)).waits.push_back(now - pod.taken_in);
-    if (!is_to_bill(pod) || is_holding(move.to)) return;
-    bill(pod, billed_until(pod, move, now), move.to);
+    if (gets_first_node && !closed_ && is_real(pod)) {
+      const Node* const node = reads_nodes_ ? state_.find_node(move.node) : nullptr;
+      accounts_.row_at(circumstances_of(pod, node), state_.time).waits.push_back(state_.time - waiting_since(pod));
+    }
+    if (!is_to_bill(pod)) return;
+    if (is_holding(move.to)) {
+      if (reads_nodes_ && move.node != pod.node_id) end_stint(pod);
+      return;
+    }
+    bill(pod, billed_until(pod, move, state_.time), move.to);
     if (closed_) --pods_to_bill_;
   }
 
-  void note_update(const Pod& pod, const PodUpdated& update, Time now) {
-    const bool regrouped = options_.by == Grouping::Label && update.labels.get(options_.label) != group_of(pod);
-    if (!is_to_bill(pod) || (!regrouped && update.shape == pod.shape_id)) return;
+  void note_update(const Node& node, const NodeSpec& next) {
+    if (next.labels != node.spec.labels) return end_stints_on(node);
+    if (next.allocatable != node.spec.allocatable) count_capacity(node, state_.time);
+  }
+
+  void end_stints_on(const Node& node) {
+    if (!reads_nodes_) return;
+    count_capacity(node, state_.time);
+    for (const Pod* pod : node.pods) {
+      if (is_billed(*pod)) end_stint(*pod);
+    }
+  }
+
+  void end_stint(const Pod& pod) {
+    if (!is_to_bill(pod)) return;
     std::vector<Stint>& stints = stints_[pod.id];
-    stints.push_back(
-        {std::string(group_of(pod)), pod.request(), stints.empty() ? pod.allocated : stints.back().to, now});
+    stints.push_back({pod.spec.labels, pod.node->spec.labels, std::string(instance_label()), pod.request(),
+                      stints.empty() ? pod.allocated : stints.back().to, state_.time});
+  }
+
+  void count_capacity(const Node& node, Time until) {
+    if (!options_.counts_capacity() || closed_) return;
+    // A node that the fold began with was there at the window's start.
+    const Time since = std::exchange(capacity_counted_.try_emplace(node.id, sheet_.from).first->second, until);
+    accounts_.charge({.node = &node.spec.labels, .instance_label = instance_label()}, Share::Idle,
+                     node.spec.allocatable, since, until);
   }
 
   // A pod whose `next` state is Pending will come here again, and one that is Lost may. Each is counted once.
   void bill(const Pod& pod, Time end, PodState next) {
-    const auto charge = [&](std::string_view group, const Resources& request, Time from, Time to) {
-      const Duration held = std::min({to, end, sheet_.to}) - std::max(from, sheet_.from);
-      if (held > Duration::zero()) account(group).milliseconds[index_of(usage_kind(pod))].add(request, held.count());
-    };
-    sheet_.busy_until = std::max(sheet_.busy_until, std::min(end, sheet_.to));
+    const Share share = pod.is_foreign() ? Share::Foreign : static_cast<Share>(usage_kind(pod));
+    const Circumstances last = circumstances_of(pod, pod.node);
     Time since = pod.allocated;
-    if (const auto earlier = stints_.extract(pod.id)) {
-      for (const Stint& stint : earlier.mapped()) charge(stint.group, stint.request, stint.from, stint.to);
+    if (const auto earlier = stints_.empty() ? decltype(stints_)::node_type() : stints_.extract(pod.id)) {
+      for (const Stint& stint : earlier.mapped()) {
+        accounts_.charge({last.pod, &stint.labels, &stint.node, stint.instance_label}, share, stint.request, stint.from,
+                         std::min(stint.to, end));
+      }
       since = earlier.mapped().back().to;
     }
-    charge(group_of(pod), pod.request(), since, end);
+    accounts_.charge(last, share, pod.request(), since, end);
+    if (pod.is_foreign()) return;
+    sheet_.busy_until = std::max(sheet_.busy_until, std::min(end, sheet_.to));
     const bool in_window = end > sheet_.from || pod.allocated >= sheet_.from;
     if (next == PodState::Pending || !in_window || pod.spec.placeholder) return;
-    if (!pod.returned || !counted_as_lost_.contains(pod.spec.uid)) ++account(group_of(pod)).pods;
+    if (!pod.returned || !counted_as_lost_.contains(pod.spec.uid)) ++accounts_.row_at(last, just_before(end)).pods;
     if (next == PodState::Lost) counted_as_lost_.insert(pod.spec.uid);
   }
 
   const UsageOptions& options_;
   UsageSheet& sheet_;
+  const State& state_;  // The fold's.
+  UsageAccounts accounts_;
+  bool reads_nodes_;
   std::unordered_map<PodId, std::vector<Stint>> stints_;
-  std::unordered_set<std::string> counted_as_lost_;  // By UID.
-  bool closed_ = false;                              // The fold has passed the window's end.
-  std::int64_t pods_to_bill_ = 0;                    // Counted from then.
+  std::unordered_map<NodeId, Time> capacity_counted_;  // Until when.
+  std::unordered_set<std::string> counted_as_lost_;    // By UID.
+  bool closed_ = false;                                // The fold has passed the window's end.
+  std::int64_t pods_to_bill_ = 0;                      // Counted from then.
 };
 
 }  // namespace
+
+void GroupUsage::add(const GroupUsage& other) {
+  for (std::size_t share = 0; share < kShares; ++share) {
+    milliseconds[share] += other.milliseconds[share];
+    const std::vector<Amount>& more = other.priced[share];
+    priced[share].resize(std::max(priced[share].size(), more.size()));
+    std::ranges::transform(more, priced[share], priced[share].begin(), std::plus());
+  }
+  pods += other.pods;
+  preempted_pods += other.preempted_pods;
+  still_waiting += other.still_waiting;
+  waits.insert(waits.end(), other.waits.begin(), other.waits.end());
+}
 
 std::optional<Duration> GroupUsage::wait_percentile(std::size_t percent) const {
   if (waits.empty()) return std::nullopt;
@@ -154,13 +233,8 @@ std::optional<Duration> GroupUsage::wait_percentile(std::size_t percent) const {
 
 GroupUsage UsageSheet::total() const {
   GroupUsage sum;
-  for (const auto& [name, group] : groups) {
-    for (std::size_t kind = 0; kind < sum.milliseconds.size(); ++kind)
-      sum.milliseconds[kind] += group.milliseconds[kind];
-    sum.pods += group.pods;
-    sum.preempted_pods += group.preempted_pods;
-    sum.still_waiting += group.still_waiting;
-    sum.waits.insert(sum.waits.end(), group.waits.begin(), group.waits.end());
+  for (const ByName<GroupUsage>* rows : {&groups, &foreign, &idle}) {
+    for (const auto& [name, group] : *rows) sum.add(group);
   }
   std::ranges::sort(sum.waits);
   return sum;
@@ -168,24 +242,27 @@ GroupUsage UsageSheet::total() const {
 
 UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Output& output) {
   const LogInfo& info = log.info();
+  const Time known_until = std::max(options.running_until, info.last_time.value_or(Time()));
   UsageSheet sheet;
-  sheet.to = options.to.value_or(std::max(options.running_until, info.last_time.value_or(Time())));
+  sheet.to = options.to.value_or(known_until);
   sheet.from = options.from.value_or(std::min(info.first_time.value_or(sheet.to), sheet.to));
   sheet.busy_until = sheet.from;
-  const Time known_until = std::max(options.running_until, info.last_time.value_or(Time()));
   if (options.from && *options.from > std::min(sheet.to, known_until)) fail_outside(info, *options.from);
   if (info.base_seq > 0 && sheet.to < info.first_time) fail_outside(info, sheet.to);
 
   Fold fold(log, first_seq_from(log, options.from), info.last_seq, output);
-  Ledger ledger(options, sheet);
+  sheet.coverage = Coverage(info, sheet.from, sheet.to, known_until);
+  sheet.coverage.start_at(fold.state());
+  Ledger ledger(options, sheet, fold.state());
   try {
     while (!ledger.is_settled() && fold.step(ledger)) {
     }
   } catch (const DamagedLog&) {
     sheet.damage = std::current_exception();
     sheet.to = std::clamp(fold.state().time, sheet.from, sheet.to);
+    sheet.coverage.end_at(sheet.to);
   }
-  ledger.finish(fold.state());
+  ledger.finish();
   return sheet;
 }
 

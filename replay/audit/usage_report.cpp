@@ -1,35 +1,18 @@
 #include "replay/audit/usage_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/objects/json_writer.h"
 #include "replay/audit/row_writer.h"
+#include "replay/audit/text.h"
+#include "replay/audit/usage_tables.h"
 
 namespace rota::audit {
 namespace {
 
-constexpr double kMillisecondsPerHour = 3'600'000;
-constexpr Amount kGibibyte = Amount{1} << 30;
-
-struct KindNames {
-  std::string_view key;  // Before "Hours" and "Seconds".
-  std::string_view title;
-};
-constexpr std::array<KindNames, kNames<UsageKind>.size()> kKinds{
-    {{"resource", "Work"}, {"preempted", "Preempted work"}, {"placeholder", "Placeholders"}}};
-
-struct Percentile {
-  std::string_view name;
-  std::size_t percent;
-};
-constexpr std::array<Percentile, 5> kPercentiles{{{"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"max", 100}}};
-
-using Rows = std::vector<std::pair<std::string_view, const GroupUsage*>>;
-
-bool is_in_bytes(std::string_view resource) { return format_amount(resource, kGibibyte) == "1Gi"; }
-
-// Exact, where a double would not be.
+// Exact, where a double would not be. Only an overcommitted node's idle time is negative.
 std::string in_seconds(Amount milliseconds) {
+  if (milliseconds < 0) return '-' + in_seconds(-milliseconds);
   const Amount fraction = milliseconds % 1000;
   return fraction == 0 ? fmt::format("{}", milliseconds / 1000)
                        : fmt::format("{}.{:03}", milliseconds / 1000, fraction);
@@ -40,73 +23,21 @@ std::string wait_in_seconds(const GroupUsage& group, const Percentile& percentil
   return wait ? in_seconds(wait->count()) : "";
 }
 
-std::string grouping_of(const UsageOptions& options) {
-  return std::string(kGroupingNames.at(index_of(options.by))) +
-         (options.by == Grouping::Label ? ':' + options.label : "");
+void write_hours(JsonWriter& json, const Resources& milliseconds) {
+  json.begin_object();
+  milliseconds.for_each(
+      [&](std::string_view name, Amount amount) { json.field(name, resource_hours(name, amount).value); });
+  json.end_object();
 }
 
-// vcore and memory, then whatever else was used.
-std::vector<std::string> resources_of(const GroupUsage& total) {
-  Resources all;
-  for (const Resources& each : total.milliseconds) all += each;
-  std::vector<std::string> resources{std::string(kVcore), std::string(kMemory)};
-  for (const auto& [name, amount] : all.extended()) resources.push_back(name);
-  return resources;
-}
-
-Table hours_table(const Rows& rows, std::size_t kind, const std::string& by,
-                  const std::vector<std::string>& resources) {
-  Table table{.title = std::string(kKinds[kind].title), .columns = {by}, .plain_headings = true};
-  for (const std::string& resource : resources) {
-    table.columns.push_back(resource + (is_in_bytes(resource) ? " GiB-hours" : " hours"));
-  }
-  for (const auto& [name, group] : rows) {
-    if (group->milliseconds[kind].empty()) continue;
-    std::vector<Cell>& row = table.rows.emplace_back(1, name);
-    for (const std::string& resource : resources) {
-      row.emplace_back(resource_hours(resource, group->milliseconds[kind].get(resource)));
-    }
-  }
-  return table;
-}
-
-Table waits_table(const Rows& rows, const std::string& by) {
-  Table table{.title = "Pods, and their waits for a node",
-              .columns = {by, "pods", "preempted", "still waiting"},
-              .plain_headings = true};
-  for (const Percentile& percentile : kPercentiles) table.columns.emplace_back(percentile.name);
-  for (const auto& [name, group] : rows) {
-    std::vector<Cell> row{name, group->pods, group->preempted_pods, group->still_waiting};
-    for (const Percentile& percentile : kPercentiles) row.emplace_back(group->wait_percentile(percentile.percent));
-    table.rows.push_back(std::move(row));
-  }
-  return table;
-}
-
-std::string as_tables(const UsageSheet& sheet, const std::string& by) {
-  const GroupUsage total = sheet.total();
-  Rows rows;
-  for (const auto& [name, group] : sheet.groups) rows.emplace_back(name, &group);
-  if (rows.size() > 1) rows.emplace_back("(total)", &total);
-  Document document;
-  document.add("from", sheet.from);
-  document.add("to", sheet.to);
-  for (std::size_t kind = 0; kind < kKinds.size(); ++kind)
-    document.add(hours_table(rows, kind, by, resources_of(total)));
-  document.add(waits_table(rows, by));
-  return document.render(Rendering::Table) + (rows.empty() ? "\nNo pod ran or waited in this window.\n" : "");
-}
-
-void write_fields(JsonWriter& json, const GroupUsage& group) {
+void write_fields(JsonWriter& json, const Bill& bill, const GroupUsage& group) {
   json.field("pods", group.pods)
       .field("preemptedPods", group.preempted_pods)
       .field("stillWaiting", group.still_waiting);
-  for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
-    json.key(fmt::format("{}Hours", kKinds[kind].key)).begin_object();
-    group.milliseconds[kind].for_each(
-        [&](std::string_view name, Amount amount) { json.field(name, resource_hours(name, amount).value); });
-    json.end_object().key(fmt::format("{}Seconds", kKinds[kind].key)).begin_object();
-    group.milliseconds[kind].for_each(
+  for (std::size_t share = 0; share < bill.shares; ++share) {
+    write_hours(json.key(fmt::format("{}Hours", kShareNames[share].key)), group.milliseconds[share]);
+    json.key(fmt::format("{}Seconds", kShareNames[share].key)).begin_object();
+    group.milliseconds[share].for_each(
         [&](std::string_view name, Amount amount) { json.key(name).raw(in_seconds(amount)); });
     json.end_object();
   }
@@ -115,61 +46,104 @@ void write_fields(JsonWriter& json, const GroupUsage& group) {
     json.key(percentile.name).raw(group.waits.empty() ? "null" : wait_in_seconds(group, percentile));
   }
   json.end_object();
+  if (!bill.options.prices) return;
+  json.key("cost").raw(bill.cost_of(group)).key("preemptedCost").raw(bill.cost_of(group, Share::Preempted));
+  json.key("placeholderCost").raw(bill.cost_of(group, Share::Placeholder));
 }
 
-std::string as_json(const UsageSheet& sheet, const std::string& by, std::string_view log_id) {
+std::string as_json(const Bill& bill, std::string_view log_id) {
+  const UsageSheet& sheet = bill.sheet;
+  std::vector<std::string> by;
+  for (const GroupKey& key : bill.options.by) by.push_back(key.name());
   std::string out;
   JsonWriter json(out);
   json.begin_object().field("logId", log_id).field("from", format_time(sheet.from)).field("to", format_time(sheet.to));
-  json.field("by", by).key("rows").begin_array();
-  for (const auto& [name, group] : sheet.groups) {
-    write_fields(json.begin_object().field("name", name), group);
-    json.end_object();
+  json.field("by", fmt::to_string(fmt::join(by, ","))).key("rows").begin_array();
+  for (const UsageRow& row : bill.rows) {
+    write_fields(json.begin_object().field("name", row.name), bill, *row.usage);
+    json.field("kind", row.kind_name()).begin_object("keys");
+    for (std::size_t index = 0; index < by.size(); ++index) json.field(by[index], row.usage->keys[index]);
+    json.end_object().end_object();
   }
-  write_fields(json.end_array().key("total").begin_object(), sheet.total());
-  json.end_object().end_object().end_line();
+  write_fields(json.end_array().key("total").begin_object(), bill, bill.total);
+  sheet.coverage.write(json.end_object().key("coverage"));
+  if (bill.options.prices) {
+    write_hours(json.field("currency", bill.options.prices->currency()).key("unpricedHours"), sheet.unpriced);
+  }
+  json.end_object().end_line();
   return out;
 }
 
-// Only the columns at the end, those of extended resources, depend on what ran.
-void write_csv(const UsageSheet& sheet, std::string_view log_id, Output& output) {
-  const std::vector<std::string> resources = resources_of(sheet.total());
+// Scripts may read by position, so what a later release added comes after the resources, though those depend on what
+// ran.
+std::vector<std::string> csv_columns(const Bill& bill) {
   std::vector<std::string> columns{"name", "from", "to", "logId", "pods", "preemptedPods", "stillWaiting"};
   for (const Percentile& percentile : kPercentiles) columns.push_back(fmt::format("waitSeconds.{}", percentile.name));
-  for (const std::string& resource : resources) {
-    for (const KindNames& kind : kKinds) columns.push_back(fmt::format("{}Hours.{}", kind.key, resource));
+  for (const std::string& resource : bill.resources) {
+    for (std::size_t share = 0; share < bill.shares; ++share) {
+      columns.push_back(fmt::format("{}Hours.{}", kShareNames[share].key, resource));
+    }
   }
+  columns.insert(columns.end(), {"coverage", "uncovered", "kind"});
+  for (const GroupKey& key : bill.options.by) columns.push_back(key.name());
+  if (bill.options.prices) {
+    columns.insert(columns.end(), {"cost", "preemptedCost", "placeholderCost", "currency", "unpricedHours"});
+  }
+  return columns;
+}
+
+void write_csv(const Bill& bill, std::string_view log_id, Output& output) {
+  const UsageSheet& sheet = bill.sheet;
+  const std::string coverage = fmt::to_string(sheet.coverage.fraction());
+  std::string uncovered;
+  std::string unpriced;
+  JsonWriter spans(uncovered);
+  write_spans(spans, sheet.coverage.uncovered());
+  JsonWriter hours(unpriced);
+  write_hours(hours, sheet.unpriced);
+
+  const std::vector<std::string> columns = csv_columns(bill);
   RowWriter rows(RowFormat::Csv, std::vector<std::string_view>(columns.begin(), columns.end()), output);
-  for (const auto& [name, group] : sheet.groups) {
-    rows.text(name).text(format_time(sheet.from)).text(format_time(sheet.to)).text(log_id);
+  for (const UsageRow& row : bill.rows) {
+    const GroupUsage& group = *row.usage;
+    rows.text(row.name).text(format_time(sheet.from)).text(format_time(sheet.to)).text(log_id);
     rows.number(group.pods).number(group.preempted_pods).number(group.still_waiting);
     for (const Percentile& percentile : kPercentiles) rows.text(wait_in_seconds(group, percentile));
-    for (const std::string& resource : resources) {
-      for (const Resources& held : group.milliseconds) {
-        rows.text(fmt::format("{}", resource_hours(resource, held.get(resource)).value));
+    for (const std::string& resource : bill.resources) {
+      for (std::size_t share = 0; share < bill.shares; ++share) {
+        rows.figure(fmt::to_string(resource_hours(resource, group.milliseconds[share].get(resource)).value));
       }
+    }
+    rows.figure(coverage).json(uncovered).text(row.kind_name());
+    for (const std::string& value : group.keys) rows.text(value);
+    if (bill.options.prices) {
+      rows.figure(bill.cost_of(group)).figure(bill.cost_of(group, Share::Preempted));
+      rows.figure(bill.cost_of(group, Share::Placeholder)).text(bill.options.prices->currency()).json(unpriced);
     }
     rows.end_row();
   }
   rows.flush();
 }
 
-}  // namespace
-
-Figure resource_hours(std::string_view resource, Amount milliseconds) {
-  const Amount counted = resource == kVcore ? 1000 : 1;
-  const auto unit = static_cast<double>(is_in_bytes(resource) ? kGibibyte : counted);
-  const double hours = static_cast<double>(milliseconds) / unit / kMillisecondsPerHour;
-  return {hours, hours > 0 && hours < 0.0005 ? "<0.001" : fmt::format("{:.3f}", hours)};
+void warn_of_unpriced(const Resources& unpriced, Output& output) {
+  std::vector<std::string> resources;
+  unpriced.for_each([&](std::string_view name, Amount /*amount*/) { resources.push_back(printable(name)); });
+  if (resources.empty()) return;
+  output.remark(
+      fmt::format("warning: the costs leave out what was used without a price: {}", fmt::join(resources, ", ")));
 }
+
+}  // namespace
 
 void write_usage(const LogReader& log, const UsageOptions& options, UsageFormat format, Output& output) {
   const UsageSheet sheet = measure_usage(log, options, output);
-  const std::string by = grouping_of(options);
+  sheet.coverage.warn(output);
+  warn_of_unpriced(sheet.unpriced, output);
+  const Bill bill(sheet, options);
   if (format == UsageFormat::Csv) {
-    write_csv(sheet, log.info().id, output);
+    write_csv(bill, log.info().id, output);
   } else {
-    output.write(format == UsageFormat::Json ? as_json(sheet, by, log.info().id) : as_tables(sheet, by));
+    output.write(format == UsageFormat::Json ? as_json(bill, log.info().id) : bill_as_tables(bill));
   }
   if (sheet.damage) std::rethrow_exception(sheet.damage);
 }

@@ -88,25 +88,27 @@ class FrameStream::Source {
  public:
   // The frames of `earlier`, if it is given, come first.
   Source(const LogView& view, std::vector<Span> spans, std::optional<FrameStream> earlier)
-      : cursor_(view, 0), spans_(std::move(spans)), earlier_(std::move(earlier)) {}
+      : cursor_(view, 0), spans_(std::move(spans)), earlier_(earlier ? std::move(earlier->source_) : nullptr) {}
 
-  std::optional<Frame> next() {
+  const StoredFrame* next() {
     if (earlier_) {
-      if (std::optional<Frame> frame = earlier_->next()) return frame;
+      if (const StoredFrame* stored = earlier_->next()) return stored;
       earlier_.reset();
     }
     while (spans_[current_].last <= passed_) ++current_;
     cursor_.skip_to(spans_[current_].first);
     const StoredFrame* stored = cursor_.next();
-    if (stored == nullptr) return std::nullopt;
-    passed_ = stored->end.seq;
-    return decode_stored(cursor_.view(), *stored);
+    if (stored != nullptr) passed_ = stored->end.seq;
+    return stored;
   }
+
+  // Where the last frame came from.
+  const LogView& view() const { return earlier_ ? earlier_->view() : cursor_.view(); }
 
  private:
   FrameCursor cursor_;
   std::vector<Span> spans_;  // In order. The last is endless.
-  std::optional<FrameStream> earlier_;
+  std::unique_ptr<Source> earlier_;
   std::size_t current_ = 0;
   Seq passed_ = 0;
 };
@@ -116,7 +118,15 @@ FrameStream::FrameStream(FrameStream&&) noexcept = default;
 FrameStream& FrameStream::operator=(FrameStream&&) noexcept = default;
 FrameStream::~FrameStream() = default;
 
-std::optional<Frame> FrameStream::next() { return source_->next(); }
+std::optional<Frame> FrameStream::next() {
+  const StoredFrame* const stored = source_->next();
+  return stored != nullptr ? std::optional(decode_stored(source_->view(), *stored)) : std::nullopt;
+}
+
+std::optional<Link> FrameStream::skip() {
+  const StoredFrame* const stored = source_->next();
+  return stored != nullptr ? std::optional(stored->end) : std::nullopt;
+}
 
 LogReader::LogReader(const std::filesystem::path& directory)
     : LogReader(std::make_shared<const LogView>(LogView::open(DataDirectory(directory)))) {}

@@ -9,6 +9,7 @@
 
 #include "engine/projector/state.h"
 #include "replay/log/point.h"
+#include "storage/chain.h"
 #include "storage/errors.h"
 
 namespace rota {
@@ -40,6 +41,8 @@ class FrameStream {
 
   // Unset at the end. Throws DamagedLog in place of the first frame that is not intact.
   std::optional<Frame> next();
+  // Likewise, but gives only the frame's end, and does not decode it.
+  std::optional<Link> skip();
 
  private:
   std::unique_ptr<Source> source_;

@@ -37,9 +37,10 @@ Seq next_term_start(Seq last_start, Seq highest) {
   return (std::max(last_start, highest + kTermStride / 2) / kTermStride + 1) * kTermStride;
 }
 
-Frame record_gap(LogWriter& log, State& state, Seq seq, Time time, std::string cause) {
+Frame record_gap(LogWriter& log, State& state, Seq seq, Time time, std::string cause, Time whole_until) {
   Frame frame{.first_seq = seq, .time = time, .pod_watch_version = state.pod_watch_version};
   frame.events.emplace_back(Gap{std::move(cause)});
+  if (state.seq > 0 && whole_until > state.time) frame.events.emplace_back(Away{whole_until});
   apply(state, frame);
   log.commit(frame);
   return frame;

@@ -14,6 +14,8 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostTokenBytes = 64 * 1024;
+// Escaped, that still fits into the head of a request.
+constexpr std::size_t kMostSentBytes = 10 * 1024;
 
 std::string token_in(const std::string& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -94,12 +96,20 @@ TerminalOutput::EndsWith end_of(const ReportType& type, const Arguments& argumen
   return arguments.has("follow") || arguments.has("cursor") ? ReaderOrSignal : Reader;
 }
 
-int print_report(const ReportType& type, const ReportParameters& parameters, const Arguments& arguments) {
+void put_in_texts_of_files(const ReportType& type, ReportParameters& parameters) {
+  for (const ReportParameter& each : type.parameters) {
+    if (!each.is_sent || !parameters.contains(each.name)) continue;
+    parameters[text_of(each.name)] = read_file(parameters.extract(each.name).mapped(), kMostSentBytes);
+  }
+}
+
+int print_report(const ReportType& type, ReportParameters parameters, const Arguments& arguments) {
   const bool is_remote = arguments.has("server");
   if (is_remote == arguments.has("data")) throw UsageError("give either --data DIR or --server URL");
   if (!is_remote && (arguments.has("token-file") || arguments.has("ca-file"))) {
     throw UsageError("--token-file and --ca-file go with --server");
   }
+  if (is_remote) put_in_texts_of_files(type, parameters);
   // A wrong parameter is the command line's fault wherever the log is.
   const Report report = prepare_report(type.name, parameters, wall_clock(), is_remote ? nullptr : read_file);
   TerminalOutput output(type.name, end_of(type, arguments));

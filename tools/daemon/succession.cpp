@@ -4,6 +4,7 @@
 
 #include "replay/log/terms.h"
 #include "replay/replica/last_writer.h"
+#include "tools/daemon/presence.h"
 
 namespace rota {
 namespace {
@@ -65,21 +66,29 @@ void Succession::lead(State state) {
     log_line(Severity::Info, "holding the Lease");
     keeper = std::jthread([this](const std::stop_token& done) { parts_.lease->keep(*client(done)); });
   }
-  const bool has_gap = record_gap_if_owed(state);
+  const Time present = last_present(state);
+  const bool has_gap = record_gap_if_owed(state, present);
   if (replica_ == nullptr) {
-    Term(parts_, std::move(state), log_, ending_.token()).run();
+    Term(parts_, std::move(state), present, log_, ending_.token()).run();
   } else {
     ShippingThreads shipping(*replica_, [this] { return may_ship(); }, ending_);
     // Without a Lease, only the bucket can tell the next successor which numbers this term uses.
     if (has_gap && !parts_.lease && !shipping.await_shipped([this] { return !ending_.has_come(); })) return;
     note_writer(directory_, parts_.lease ? parts_.lease->identity() : parts_.instance);
-    Term(parts_, std::move(state), log_, ending_.token()).run();
+    Term(parts_, std::move(state), present, log_, ending_.token()).run();
     finish_shipping(shipping);
   }
   parts_.statistics.leading = !parts_.lease;
 }
 
-bool Succession::record_gap_if_owed(State& state) {
+// Up to then the log lacks nothing.
+Time Succession::last_present(const State& state) {
+  const Time renewed = parts_.lease ? parts_.lease->log_whole_until() : Time();
+  const Time latest = std::max({state.time, renewed, last_presence(directory_).value_or(Time())});
+  return std::min(latest, parts_.clock.now());
+}
+
+bool Succession::record_gap_if_owed(State& state, Time last_present) {
   std::optional<Lease>& lease = parts_.lease;
   if (lease ? !lease->owes_gap() : last_writer(directory_) != kWrittenElsewhere || replica_ == nullptr) return false;
   Seq seq = state.seq + 1;
@@ -88,7 +97,7 @@ bool Succession::record_gap_if_owed(State& state) {
     seq = lease ? lease->term_start() : next_term_start(0, state.seq);
     cause = "took over from a scheduler whose last events may not have reached the replica";
   }
-  record_gap(log_, state, seq, parts_.clock.now(), cause);
+  record_gap(log_, state, seq, parts_.clock.now(), cause, last_present);
   log_line(Severity::Warning, fmt::format("{}: event {} records the gap", cause, seq));
   if (lease) lease->gap_recorded();
   return true;

@@ -23,7 +23,8 @@ class Succession {
   bool await_turn(State& state);
   bool prepare(std::optional<Rounds>& following, State& state);
   void lead(State state);
-  bool record_gap_if_owed(State& state);
+  Time last_present(const State& state);
+  bool record_gap_if_owed(State& state, Time last_present);
   void finish_shipping(ShippingThreads& shipping);
   bool may_ship() const;
   std::unique_ptr<ApiClient> client(std::stop_token stop) const;

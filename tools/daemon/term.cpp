@@ -7,6 +7,7 @@
 
 #include "tools/daemon/demo_cluster.h"
 #include "tools/daemon/live_settings.h"
+#include "tools/daemon/presence.h"
 
 namespace rota {
 namespace {
@@ -24,13 +25,16 @@ bool is_routine(const Input& input) {
 
 }  // namespace
 
-Term::Term(DaemonParts& parts, State state, LogWriter& log, const std::stop_token& stop)
+Term::Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, const std::stop_token& stop)
     : parts_(parts), log_(log), ending_(stop) {
   // The file must reach the engine before the lists do, or the ConfigMaps' queues would be in force for a turn.
   if (parts_.queues) watch_queues_file();
   connect(state);
-  loop_.emplace(std::move(state), parts_.options.loop, pipeline_, static_cast<Cluster&>(*this));
+  LoopOptions options = parts_.options.loop;
+  options.last_present = last_present;
+  loop_.emplace(std::move(state), std::move(options), pipeline_, static_cast<Cluster&>(*this));
   obey_settings();
+  presence_.emplace(kShortestAbsence / 2, [this](const std::stop_token&) { return note_presence_if_ready(); }, ending_);
 }
 
 Term::~Term() { parts_.reconciled = false; }
@@ -49,7 +53,15 @@ void Term::run() {
     }
   }
   pipeline_.drain();
+  presence_.reset();
+  note_presence_if_ready();
   ending_.rethrow_failure();
+}
+
+bool Term::note_presence_if_ready() {
+  const bool is_ready = parts_.reconciled && parts_.may_schedule();
+  if (is_ready) note_presence(DataDirectory(parts_.options.data), parts_.clock.now());
+  return is_ready;
 }
 
 void Term::turn(std::vector<Input> inputs, Monotonic::time_point first_put) {

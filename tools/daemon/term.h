@@ -10,6 +10,7 @@
 #include "tools/daemon/engine_clock.h"
 #include "tools/daemon/mailbox.h"
 #include "tools/daemon/options.h"
+#include "tools/daemon/rounds.h"
 #include "tools/daemon/watched_files.h"
 #include "tools/kubernetes/lease.h"
 #include "tools/kubernetes/real_cluster.h"
@@ -34,8 +35,8 @@ struct DaemonParts {
 // One stretch of scheduling: the loop on the calling thread, and the cluster's threads that feed it.
 class Term : private Cluster {
  public:
-  // `state` is the fold of `log`. The parts and the log must outlive it.
-  Term(DaemonParts& parts, State state, LogWriter& log, const std::stop_token& stop);
+  // `state` is the fold of `log`, which a scheduler had until `last_present`. The parts and the log must outlive it.
+  Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, const std::stop_token& stop);
   ~Term() override;
 
   // Until a stop is requested or the Lease is lost. Throws what the loop or one of the cluster's threads threw.
@@ -49,6 +50,7 @@ class Term : private Cluster {
   bool has_ended() const { return ending_.has_come() || !parts_.may_schedule(); }
   void turn(std::vector<Input> inputs, Monotonic::time_point first_put);
   void obey_settings();
+  bool note_presence_if_ready();
 
   DaemonParts& parts_;
   LogWriter& log_;
@@ -60,6 +62,7 @@ class Term : private Cluster {
   RealCluster* real_cluster_ = nullptr;  // `cluster_`, unless this is a demo.
   CommitPipeline pipeline_{log_};
   std::optional<Loop> loop_;
+  std::optional<Rounds> presence_;
   Mailbox<Input>::Closer inbox_closer_{inbox_};
 };
 

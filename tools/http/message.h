@@ -34,7 +34,7 @@ struct HttpResponse {
   int status = 200;
   std::string content_type;
   std::string body;
-  HttpHeaders headers;  // Never users' text.
+  HttpHeaders headers;  // Users' text only if it is percent-encoded.
 };
 
 inline constexpr std::string_view kJsonType = "application/json; charset=UTF-8";

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <thread>
 #include <utility>
 
@@ -14,6 +16,8 @@ namespace {
 constexpr std::size_t kPieceBytes = 256 * 1024;
 constexpr std::size_t kMostUnsentBytes = 8 * kPieceBytes;
 constexpr std::size_t kMostGapsInField = 100;  // Proxies refuse long fields.
+constexpr std::size_t kMostRemarks = 4;
+constexpr std::size_t kLongestRemark = 500;
 
 class ReplyOutput : public Output {
  public:
@@ -30,13 +34,19 @@ class ReplyOutput : public Output {
     if (unsent_gaps_.size() < kMostGapsInField) unsent_gaps_.push_back(seq);
   }
 
+  void remark(std::string_view sentence) override {
+    if (unsent_remarks_.size() == kMostRemarks) return;
+    constexpr auto kPlain = boost::urls::unreserved_chars + boost::urls::grammar::lut_chars(" :;,");
+    unsent_remarks_.emplace_back(kRemarkField, boost::urls::encode(sentence.substr(0, kLongestRemark), kPlain));
+  }
+
   void progress(Seq /*done*/, Seq /*total*/) override { require_reader(); }
 
   void finish() {
     if (!streaming_)
-      return call_.reply({.content_type = content_type_, .body = std::move(unsent_), .headers = take_gaps()});
+      return call_.reply({.content_type = content_type_, .body = std::move(unsent_), .headers = take_notes()});
     send();
-    call_.exchange()->end_stream(take_gaps());
+    call_.exchange()->end_stream(take_notes());
   }
 
   // So that a command can print what it would have printed beside the log.
@@ -55,14 +65,15 @@ class ReplyOutput : public Output {
     if (!call_.exchange()->is_open()) throw HttpError(503, "The client has gone");
   }
 
-  HttpHeaders take_gaps() {
+  HttpHeaders take_notes() {
+    HttpHeaders fields = std::exchange(unsent_remarks_, {});
     const std::vector<Seq> gaps = std::exchange(unsent_gaps_, {});
-    if (gaps.empty()) return {};
-    return {{std::string(kGapsField), fmt::to_string(fmt::join(gaps, ", "))}};
+    if (!gaps.empty()) fields.emplace_back(kGapsField, fmt::to_string(fmt::join(gaps, ", ")));
+    return fields;
   }
 
   void send() {
-    if (!std::exchange(streaming_, true)) call_.begin_stream({.content_type = content_type_, .headers = take_gaps()});
+    if (!std::exchange(streaming_, true)) call_.begin_stream({.content_type = content_type_, .headers = take_notes()});
     for (require_reader(); call_.exchange()->backlog() > kMostUnsentBytes; require_reader()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
@@ -75,6 +86,7 @@ class ReplyOutput : public Output {
   std::stop_token stop_;
   std::string unsent_;
   std::vector<Seq> unsent_gaps_;
+  HttpHeaders unsent_remarks_;
   bool streaming_ = false;
 };
 

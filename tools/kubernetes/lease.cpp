@@ -118,8 +118,12 @@ bool Lease::try_to_acquire(ApiClient& client, const std::function<bool()>& prepa
   // The write fails if the record changes meanwhile.
   if (prepare && !prepare()) return false;
   const LeasedLog log = options_.log();
-  owes_gap_ = shows_unlogged_history(*record, log) || annotations_of(*record)[kGapOwed].text == "true" ||
-              may_hide_unshipped_history(*record, log);
+  const bool lacks_history = shows_unlogged_history(*record, log) || annotations_of(*record)[kGapOwed].text == "true";
+  owes_gap_ = lacks_history || may_hide_unshipped_history(*record, log);
+  // A record of our own is from a try whose reply was lost, or from a term that has noted its own end.
+  if (holder_of(*record) != options_.identity) {
+    log_whole_until_ = lacks_history ? Time() : parse_time((*record)["spec"]["renewTime"].text).value_or(Time());
+  }
   const Seq last_start = term_start_;
   if (owes_gap_ && log.has_replica) {
     term_start_ = next_term_start(last_start, std::max(log.head, seq_in(*record, kLogHead)));

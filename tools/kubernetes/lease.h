@@ -68,6 +68,8 @@ class Lease {
   bool owes_gap() const { return owes_gap_; }
   // The sequence number of that Gap in a log with a replica. No other term has used it, or any above it.
   Seq term_start() const { return term_start_; }
+  // Likewise: the last holder's last renewal, if our log has all that it had then. Else the epoch.
+  Time log_whole_until() const { return log_whole_until_; }
   void gap_recorded() { owes_gap_ = false; }
   // Before release(): our log has turned out not to be the one that goes on.
   void disown_log() { owes_gap_ = true; }
@@ -93,6 +95,7 @@ class Lease {
   std::atomic<bool> owes_gap_ = false;
   std::atomic<bool> stands_by_ = false;
   std::atomic<Seq> term_start_ = 0;  // The highest that we have seen or chosen.
+  Time log_whole_until_;
   Duration retry_after_{};
 
   std::string seen_version_;  // Of the record that another holder last wrote.

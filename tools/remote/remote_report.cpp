@@ -95,7 +95,13 @@ class Reply {
 
   void take_field(std::string_view line) {
     const std::size_t colon = line.find(':');
-    if (lower_case(line.substr(0, colon)) != lower_case(kGapsField)) return;
+    const std::string name = lower_case(line.substr(0, colon));
+    if (name == lower_case(kRemarkField)) {
+      const std::string encoded(trimmed(line.substr(colon + 1)));
+      const CurlText remark(curl_easy_unescape(nullptr, encoded.c_str(), 0, nullptr), curl_free);
+      output_.remark(audit::printable(remark ? remark.get() : ""));
+    }
+    if (name != lower_case(kGapsField)) return;
     for (const std::string_view each : split(line.substr(colon + 1), ',')) {
       if (const std::optional<Seq> seq = parse_integer<Seq>(trimmed(each))) output_.gap(*seq, "");
     }

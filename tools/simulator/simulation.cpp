@@ -16,6 +16,7 @@ void Simulation::start(State state, Log& log) {
 }
 
 void Simulation::stop() {
+  if (loop_) options_.last_present = now() + clock_offset_;
   loop_.reset();
   connection_.close();
 }

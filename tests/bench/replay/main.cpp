@@ -29,7 +29,7 @@ constexpr int kMillisecondsBetweenRounds = 50;
 
 // Sends the number of applications once the log is long enough, and goes on until the channel is closed.
 void write_log(const std::filesystem::path& data, Seq events, std::size_t live_pods, int channel) {
-  LogWriter log(data);
+  LogWriter log(data, {.sync = false});
   BusyCluster cluster(log, live_pods);
   while (cluster.last_seq() < events) cluster.play_round();
   const std::size_t rounds = cluster.rounds();
@@ -90,8 +90,7 @@ void measure(const std::filesystem::path& data, const std::vector<std::string>& 
   std::string shown;
   for (const std::string& word : command) shown += words.emplace_back(word) + ' ';
   words.insert(words.end(), {"--data", data});
-  // A pass over the whole log is long enough to be steady.
-  std::vector<Measure> runs(command.size() == 1 || command[0] == "export" ? 1 : kRuns);
+  std::vector<Measure> runs(kRuns);
   for (Measure& run : runs) run = run_once(words);
   std::ranges::sort(runs, {}, &Measure::seconds);
   const Measure& median = runs[runs.size() / 2];
@@ -102,16 +101,18 @@ void measure(const std::filesystem::path& data, const std::vector<std::string>& 
 }
 
 void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps) {
-  fmt::print("{} events, {} applications; for a point, the median of {} runs\n\n", events, apps, kRuns);
+  fmt::print("{} events, {} applications; the median of {} runs\n\n", events, apps, kRuns);
   fmt::print("{:<44}{:>9}{:>9}{:>12}\n", "COMMAND", "SECONDS", "PEAK MB", "ROWS/S");
   // In 10 million events, the first two points are where snapshots have been thinned, and the last is just before one.
   constexpr std::array<std::size_t, 3> kPerMille{505, 549, 999};
   for (const Seq point : kPerMille) measure(data, {"replay", "--at", std::to_string(events * point / 1000)});
   for (const std::size_t point : kPerMille)
     measure(data, {"explain", "app", BusyCluster::app_name(apps * point / 1000)});
+  measure(data, {"replay", "--from-start"});
   measure(data, {"export"});
   measure(data, {"export", "--format", "csv"});
   measure(data, {"usage"});
+  measure(data, {"usage", "--by", "user,day"});
 }
 
 // The built-in cluster has none of the pods, so the daemon logs the end of each before it is ready.

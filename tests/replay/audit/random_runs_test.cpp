@@ -82,6 +82,7 @@ struct RandomRun : testing::TestWithParam<std::uint64_t> {
   // With `downtime`, the scheduler is away for a while, and learns late of what ended meanwhile.
   void run(bool downtime) {
     World world(random_workload(dice), {.queues = std::string(kQueues), .seed = GetParam()});
+    world.set_clock_offset(shift);
     world.after_commit = [&](const Frame& frame) {
       writer.commit(frame);
       writer.snapshot_if_due(world.state());
@@ -103,6 +104,7 @@ struct RandomRun : testing::TestWithParam<std::uint64_t> {
   }
 
   Dice dice{GetParam()};
+  Duration shift{};  // Of the scheduler's clock.
   Scratch scratch;
   LogWriter writer{scratch / "data", {.sync = false, .snapshot_interval = 100}};
   std::map<Seq, std::map<std::string, std::string>> live;
@@ -228,6 +230,58 @@ TEST_P(RandomRun, TheBlameEqualsARecountAfterEveryFrame) {
     }
   }
   EXPECT_GT(rows, 10U);
+}
+
+// Every exact figure of a row that must add up, by name.
+Sums sum_of(const audit::GroupUsage& usage) {
+  Sums sums{{"pods", usage.pods}, {"preempted", usage.preempted_pods}, {"waiting", usage.still_waiting}};
+  for (const Duration wait : usage.waits) sums["waits"] += 1 + wait.count();
+  for (std::size_t share = 0; share < audit::kShares; ++share) {
+    sums[fmt::format("vcore {}", share)] = static_cast<std::int64_t>(usage.milliseconds[share].vcore());
+    for (std::size_t price = 0; price < usage.priced[share].size(); ++price) {
+      if (const Amount amount = usage.priced[share][price]; amount != 0) {
+        sums[fmt::format("price {} {}", share, price)] = static_cast<std::int64_t>(amount);
+      }
+    }
+  }
+  return sums;
+}
+
+TEST_P(RandomRun, AnyGroupingOfAnyWindowAddsUpToTheSameTotal) {
+  constexpr std::array kKeys{
+      "queue", "user", "app", "namespace", "label:queue", "instance-type", "node-label:kubernetes.io/hostname",
+      "day",   "month"};
+  const audit::PriceList prices(
+      "prices: [{resource: cpu, perHour: 2, nodeSelector: {kubernetes.io/hostname: n-0}}, {resource: cpu, perHour: 1}]",
+      "");
+  // The same minutes, across the end of a month.
+  shift = -std::chrono::seconds(20 + dice.below(100));
+  run(true);
+  const LogReader log = writer.reader();
+  const Time start = *log.info().first_time;
+  const std::int64_t span = (*log.info().last_time - start).count();
+  StringOutput output;
+  for (int window = 0; window < 6; ++window) {
+    const Time from = start + Duration(window == 0 ? 0 : dice.below(span / 2));
+    const Time to = from + Duration(window == 0 ? span : dice.below(span));
+    std::vector<audit::GroupKey> by;
+    for (const char* key : kKeys) {
+      if (window == 0 || dice.below(3) == 0 || (by.empty() && key == kKeys.back()))
+        by.push_back(audit::parse_group_keys(key)[0]);
+    }
+    const audit::UsageSheet plain = audit::measure_usage(log, {.from = from, .to = to, .prices = prices}, output);
+    const audit::UsageSheet grouped =
+        audit::measure_usage(log, {.from = from, .to = to, .by = by, .prices = prices}, output);
+    EXPECT_EQ(sum_of(grouped.total()), sum_of(plain.total())) << format_time(from) << " to " << format_time(to);
+    EXPECT_TRUE(window != 0 || (grouped.idle.size() >= 4 && grouped.groups.size() > plain.groups.size()));
+    for (const auto& [name, idle] : grouped.idle) EXPECT_GE(idle.milliseconds[index_of(audit::Share::Idle)].vcore(), 0);
+
+    const Time middle = from + Duration(dice.below((std::min(to, start + Duration(span)) - from).count() + 1));
+    audit::GroupUsage halves =
+        audit::measure_usage(log, {.from = from, .to = middle, .prices = prices}, output).total();
+    halves.add(audit::measure_usage(log, {.from = middle, .to = to, .by = by, .prices = prices}, output).total());
+    EXPECT_EQ(halves.milliseconds, plain.total().milliseconds);
+  }
 }
 
 // When and where each real pod was allocated, and when it was preempted.

@@ -169,6 +169,26 @@ TEST_F(Daemon, TakesAFileWithoutQueuesOnlyAtItsStart) {
   EXPECT_NE(LogReader(folder_ / "data").state_at(std::nullopt).config->text.find("first"), std::string::npos);
 }
 
+TEST_F(Daemon, LogsThatItWasAwayFromItsStopAndNotFromItsLastEvent) {
+  write_queue("first");
+  const auto run_until = [&](const auto& condition) {
+    std::stop_source stop;
+    std::future<void> daemon = std::async(std::launch::async, run_daemon, demo(), stop.get_token());
+    EXPECT_TRUE(log_comes_to(condition));
+    sleep_for(50ms, {});
+    const Time stopping = wall_clock();
+    stop.request_stop();
+    daemon.get();
+    return stopping;
+  };
+  const Time stopping = run_until([](const State& state) { return state.real_pods.in(PodState::Running) == 1; });
+  const Seq last = LogReader(folder_ / "data").info().last_seq;
+  sleep_for(kShortestAbsence, {});
+  run_until([last](const State& state) { return state.seq > last; });
+  const Frame first = LogReader(folder_ / "data").frames_from(last + 1).next().value();
+  EXPECT_GE(std::get<Away>(first.events.front()).since, stopping);
+}
+
 TEST_F(Daemon, SchedulesReloadsItsQueuesAndStops) {
   write_queue("first");
   std::stop_source stop;

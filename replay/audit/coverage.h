@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replay/audit/document.h"
+#include "replay/audit/output.h"
+#include "replay/log/event_listener.h"
+#include "replay/log/log_reader.h"
+
+// The times of which a log knows nothing, or learnt only afterwards.
+
+namespace rota::audit {
+
+struct BlindSpan {
+  // Pods that ran on while the daemon was Away are accounted for, so only the other causes leave time uncovered.
+  enum class Cause : std::uint8_t { BeforeLog, Gap, AfterLog, Away };
+
+  Cause cause{};
+  Time from;
+  Time to;
+};
+
+// Of a window, from its start up to its end.
+class Coverage : public EventListener {
+ public:
+  Coverage() = default;
+  // The log is complete up to its last event, or up to `known_until` if that is later.
+  Coverage(const LogInfo& log, Time from, Time to, Time known_until = {});
+
+  // For a fold that starts at `state`. It must go on to the first frame at or after the window's end.
+  void start_at(const State& state) { before_frame_ = state.seq > 0 ? std::optional(state.time) : std::nullopt; }
+  void before_event(const State& state, Seq seq, const Event& event) override;
+  void after_frame(const State& state) override;
+  // Damage has ended the window early.
+  void end_at(Time to) { to_ = to; }
+
+  // From 0 to 1.
+  double fraction() const;
+  // These are cut to the window, and in order.
+  std::vector<BlindSpan> uncovered() const { return spans(false); }
+  std::vector<BlindSpan> away() const { return spans(true); }
+
+  // A sentence for each of the two lists that is not empty.
+  void warn(Output& output) const;
+  // For people. It adds nothing if both lists are empty.
+  void add_to(Document& document) const;
+  // An object of `fraction`, `uncovered` and `away`.
+  void write(JsonWriter& json) const;
+
+ private:
+  std::vector<BlindSpan> spans(bool away) const;
+
+  Time from_;
+  Time to_;
+  std::optional<Time> before_frame_;  // The time of the last whole frame.
+  bool is_in_gap_frame_ = false;
+  std::vector<BlindSpan> spans_;
+};
+
+// An array of objects with `from`, `to`, `seconds` and `cause`.
+void write_spans(JsonWriter& json, const std::vector<BlindSpan>& spans);
+
+// Remarks on it if the log does not show what was so at that moment.
+void warn_if_blind(const LogReader& log, const Point& point, Output& output);
+// Remarks on it if that is a time before the log's first event.
+void warn_if_before_log(const LogInfo& log, const std::optional<Point>& from, Output& output);
+
+}  // namespace rota::audit

@@ -1,0 +1,103 @@
+#include "replay/audit/prices.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/multiprecision/cpp_int.hpp>
+
+#include "engine/config/section.h"
+#include "engine/objects/quantity.h"
+#include "replay/audit/text.h"
+
+namespace rota::audit {
+namespace {
+
+constexpr Amount kBytesPerGibibyte = Amount{1} << 30;
+constexpr int kPriceDigits = 12;  // On each side of the point.
+constexpr Amount kPriceScale = 1'000'000'000'000;
+constexpr Amount kPricedHour = 3'600'000;
+
+// As it was written, since a double holds no 4.10.
+Amount price_in(const Section& given) {
+  const std::string text = lower_case(given.text());
+  const std::size_t mark = std::min(text.find('e'), text.size());
+  const std::size_t point = std::min(text.find('.'), mark);
+  const std::string_view power =
+      std::string_view(text).substr(std::min(text.find_first_not_of("e+", mark), text.size()));
+  const std::optional<std::int8_t> exponent = mark == text.size() ? 0 : parse_integer<std::int8_t>(power);
+  std::string digits = text.substr(0, mark);
+  if (point < mark) digits.erase(point, 1);
+  if (!exponent || digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
+    given.fail(
+        fmt::format("perHour must be a number such as 4.10, and not negative, not '{}'", printable(given.text())));
+  }
+  // From here on the last digit counts one part of the scale.
+  int zeros = kPriceDigits + *exponent - static_cast<int>(digits.size() - point);
+  for (; zeros < 0 && digits.ends_with('0'); ++zeros) digits.pop_back();
+  digits.erase(0, digits.find_first_not_of('0'));
+  if (digits.empty()) return 0;
+  if (zeros < 0 || static_cast<int>(digits.size()) + zeros > 2 * kPriceDigits) {
+    given.fail(fmt::format("perHour has more than {} digits on one side of its point", kPriceDigits));
+  }
+  Amount price = 0;
+  for (const char digit : digits.append(zeros, '0')) price = price * 10 + (digit - '0');
+  return price;
+}
+
+Section required(const Section& map, std::string_view key) {
+  if (!map[key]) map.fail(fmt::format("'{}' is missing", key));
+  return map[key];
+}
+
+}  // namespace
+
+Amount billed_unit(std::string_view resource) {
+  if (resource == kVcore) return 1000;
+  return format_amount(resource, kBytesPerGibibyte) == "1Gi" ? kBytesPerGibibyte : 1;
+}
+
+PriceList::PriceList(std::string_view text, std::string_view name) {
+  const std::vector<YamlNode> documents = parse_yaml(text, name, {.max_bytes = kMostBytes});
+  if (documents.size() != 1) {
+    fail_at(name, documents.empty() ? 1 : documents[1].line, "a price list is one document, with currency and prices");
+  }
+  std::vector<std::string> no_warnings;
+  const Section root(documents.front(), name, no_warnings);
+  root.allow_keys({"currency", "prices"});
+  currency_ = root["currency"].text();
+  for (const Section& entry : required(root, "prices").items()) {
+    entry.allow_keys({"resource", "perHour", "nodeSelector"});
+    std::vector<Label> selector;
+    for (const Section& label : entry["nodeSelector"].entries()) selector.push_back({label.key(), label.text()});
+    prices_.push_back({std::string(resource_name(required(entry, "resource").text())),
+                       price_in(required(entry, "perHour")), Labels(std::move(selector))});
+  }
+}
+
+bool PriceList::names(std::string_view resource) const {
+  return std::ranges::find(prices_, resource, &Price::resource) != prices_.end();
+}
+
+std::optional<std::size_t> PriceList::find(std::string_view resource, const Labels& node) const {
+  const auto is_on_node = [&node](const Label& wanted) { return node.find(wanted.key) == wanted.value; };
+  const auto found = std::ranges::find_if(prices_, [&](const Price& price) {
+    return price.resource == resource && std::ranges::all_of(price.node_selector, is_on_node);
+  });
+  return found == prices_.end() ? std::nullopt : std::optional<std::size_t>(found - prices_.begin());
+}
+
+std::string PriceList::cost_of(std::span<const Amount> milliseconds) const {
+  using Exact = boost::multiprecision::checked_int512_t;
+  constexpr Amount kEveryUnit = 1000 * kBytesPerGibibyte;
+  Exact sum = 0;
+  for (std::size_t index = 0; index < milliseconds.size(); ++index) {
+    const Price& price = prices_.at(index);
+    sum += Exact(milliseconds[index]) * Exact(price.per_hour) * Exact(kEveryUnit / billed_unit(price.resource));
+  }
+  const Exact cent(kEveryUnit * kPricedHour * (kPriceScale / 100));
+  const Exact cents = (abs(sum) + cent / 2) / cent;
+  return fmt::format("{}{}.{:02}", sum < 0 && cents > 0 ? "-" : "", Exact(cents / 100).str(),
+                     static_cast<int>(cents % 100));
+}
+
+}  // namespace rota::audit

@@ -1,0 +1,75 @@
+#include "replay/audit/usage_accounts.h"
+
+#include <algorithm>
+
+namespace rota::audit {
+
+void UsageAccounts::charge(const Circumstances& at, Share share, const Resources& amounts, Time from, Time to) {
+  to = std::min(to, sheet_.to);
+  for (Time start = std::max(from, sheet_.from), end; start < to; start = end) {
+    end = std::min(to, next_period(options_.by, start));
+    const Amount held = (end - start).count();
+    if (share != Share::Idle) {
+      enter(row_in(share == Share::Foreign ? sheet_.foreign : sheet_.groups, at, start), share, amounts, held,
+            *at.node);
+    }
+    if (!options_.counts_capacity()) continue;
+    GroupUsage& idle = row_in(sheet_.idle, {.node = at.node, .instance_label = at.instance_label}, start);
+    enter(idle, Share::Idle, amounts, share == Share::Idle ? held : -held, *at.node);
+  }
+}
+
+GroupUsage& UsageAccounts::row_in(ByName<GroupUsage>& rows, const Circumstances& at, Time time) {
+  read_keys(options_.by, at, time, values_);
+  join_values(values_, name_);
+  const auto [row, is_new] = rows.try_emplace(name_);
+  if (is_new) row->second.keys = values_;
+  return row->second;
+}
+
+void UsageAccounts::enter(GroupUsage& row, Share share, const Resources& amounts, Amount milliseconds,
+                          const Labels& node) {
+  Resources& held = row.milliseconds[index_of(share)];
+  const bool is_ours = share < Share::Idle;
+  if (is_ours) held.add(amounts, milliseconds);
+  if (!options_.prices) return;
+  std::vector<Amount>& priced = row.priced[index_of(share)];
+  amounts.for_each([&](std::string_view resource, Amount amount) {
+    if (const std::optional<std::size_t> price = options_.prices->find(resource, node)) {
+      if (priced.size() <= *price) priced.resize(*price + 1);
+      priced[*price] += amount * milliseconds;
+      if (!is_ours) held.add({{resource, amount}}, milliseconds);
+    } else if (is_ours && (resource != kPods || options_.prices->names(kPods))) {
+      sheet_.unpriced.add({{resource, amount}}, milliseconds);
+    }
+  });
+}
+
+void UsageAccounts::close() {
+  if (options_.rolls_up) roll_up();
+  for (ByName<GroupUsage>* rows : {&sheet_.groups, &sheet_.parents}) {
+    for (auto& [name, row] : *rows) std::ranges::sort(row.waits);
+  }
+  std::erase_if(sheet_.foreign,
+                [](const auto& row) { return row.second.milliseconds[index_of(Share::Foreign)].empty(); });
+}
+
+void UsageAccounts::roll_up() {
+  const auto queue = std::ranges::find(options_.by, GroupKey()) - options_.by.begin();
+  const std::size_t top = options_.queue ? options_.queue->size() : 1;
+  for (const auto& [name, group] : sheet_.groups) {
+    values_ = group.keys;
+    for (std::string& path = values_[queue]; (path = std::string(parent_path(path))).size() >= top;) {
+      join_values(values_, name_);
+      GroupUsage& parent = sheet_.parents[name_];
+      parent.keys = values_;
+      parent.add(group);
+    }
+  }
+  // A queue may have been a leaf first.
+  for (auto& [name, parent] : sheet_.parents) {
+    if (const auto own = sheet_.groups.find(name); own != sheet_.groups.end()) parent.add(own->second);
+  }
+}
+
+}  // namespace rota::audit

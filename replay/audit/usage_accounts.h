@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "replay/audit/usage.h"
+
+namespace rota::audit {
+
+// Finds the row of a sheet that something belongs to, and adds time to it.
+class UsageAccounts {
+ public:
+  // Both must outlive it.
+  UsageAccounts(const UsageOptions& options, UsageSheet& sheet) : options_(options), sheet_(sheet) {}
+
+  // For a pod of ours.
+  GroupUsage& row_at(const Circumstances& at, Time time) { return row_in(sheet_.groups, at, time); }
+  // The part of that time which lies in the window. Idle stands for a node's capacity, from which the rest is taken.
+  void charge(const Circumstances& at, Share share, const Resources& amounts, Time from, Time to);
+  // Sorts the waits, and makes the parents' rows.
+  void close();
+
+ private:
+  GroupUsage& row_in(ByName<GroupUsage>& rows, const Circumstances& at, Time time);
+  void enter(GroupUsage& row, Share share, const Resources& amounts, Amount milliseconds, const Labels& node);
+  void roll_up();
+
+  const UsageOptions& options_;
+  UsageSheet& sheet_;
+  std::vector<std::string> values_;  // These two are kept for their memory.
+  std::string name_;
+};
+
+}  // namespace rota::audit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "replay/audit/usage_rows.h"
+
+namespace rota::audit {
+
+// For people.
+std::string bill_as_tables(const Bill& bill);
+
+}  // namespace rota::audit
