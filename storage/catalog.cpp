@@ -31,6 +31,7 @@ std::uint64_t PieceCatalog::survey(Bucket& bucket) {
     if (piece.after >= reached) found.add(piece);
   }
   pieces_ = std::move(found);
+  highest_named_ = reached;
   return reached;
 }
 

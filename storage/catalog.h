@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -41,6 +42,8 @@ class PieceCatalog {
   // Returns whether it is known to be in the chain now. If not, another piece has its place, perhaps an equal one.
   bool create(Bucket& bucket, const Piece& piece, std::string_view bytes);
 
+  // What the last survey returned.
+  std::uint64_t highest_named() const { return highest_named_; }
   // The fewest that are known to cover the log, in order.
   std::vector<Piece> pieces() const;
 
@@ -55,6 +58,7 @@ class PieceCatalog {
 
   std::string log_id_;
   std::uint64_t base_;
+  std::atomic<std::uint64_t> highest_named_ = 0;
   mutable std::mutex mutex_;  // Guards the rest.
   PieceCover pieces_;
   std::deque<std::shared_ptr<const OpenPiece>> recent_;

@@ -72,8 +72,10 @@ void require_same_log(const LogView& source, const LogView& copy) {
 void require_copy_of(const LogView& source, const LogView& copy) {
   require_same_log(source, copy);
   if (copy.head.seq < source.base.seq) {
-    throw StorageError(fmt::format("{} ends at sequence number {}, but {} starts only after {}", copy.name(),
-                                   copy.head.seq, source.name(), source.base.seq));
+    throw StorageError(
+        fmt::format("{} ends at sequence number {}, but {} starts only after {}: back up its archive there first, or "
+                    "use a new place",
+                    copy.name(), copy.head.seq, source.name(), source.base.seq));
   }
   if (!passes_through(source, copy.head)) {
     throw OtherHistory(fmt::format("{} holds a history up to sequence number {} that {} does not", copy.name(),
@@ -116,7 +118,7 @@ Link copy_log(const LogView& source, const fs::path& to, std::uint64_t until, co
 }
 
 bool lies_in(const DataDirectory& directory, const fs::path& path) {
-  const fs::path root = fs::canonical(directory.root());
+  const fs::path root = (fs::weakly_canonical(fs::absolute(directory.root())) / "").parent_path();
   const fs::path place = fs::weakly_canonical(fs::absolute(path));
   return std::ranges::mismatch(root, place).in1 == root.end();
 }

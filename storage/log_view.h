@@ -52,6 +52,7 @@ class LogView {
   const LogStore* writer = nullptr;          // Set if the database is shared with a writer in this process.
   std::shared_ptr<Bucket> bucket;            // These two are set in place of the files and the database.
   std::shared_ptr<PieceCatalog> catalog;
+  std::uint64_t first_copy_end = 0;  // How far the log went when a bucket began to get it.
 };
 
 // Gives the view the base that its directory has now, or the origin if nothing was dropped. Throws DamagedLog.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "storage/bytes.h"
 #include "storage/catalog.h"
 #include "storage/sealed_file.h"
 
@@ -13,6 +14,21 @@ constexpr std::uint64_t kMostIdentityBytes = 4096;
 void move_head_past(const OpenPiece& piece, LogView& view) {
   view.head = piece.header.end;
   view.format = piece.header.format;
+}
+
+void move_head_past_last_sound_piece(LogView& view) {
+  std::vector<Piece> pieces = view.catalog->pieces();
+  for (; !pieces.empty(); pieces.pop_back()) {
+    try {
+      if (const auto piece = view.catalog->open_holding(*view.bucket, pieces.back().after + 1)) {
+        return move_head_past(*piece, view);
+      }
+    } catch (const NewerLog&) {
+      throw;
+    } catch (const StorageError&) {
+      continue;  // Looking for later pieces meets it again.
+    }
+  }
 }
 
 std::optional<SealedFile> read_bucket_identity(Bucket& bucket) {
@@ -36,13 +52,11 @@ std::optional<LogView> open_shipped_log(const std::shared_ptr<Bucket>& bucket) {
   if (!identity) return std::nullopt;
   LogView view{.directory = DataDirectory({}), .id = std::string(identity->log_id()), .base = identity->link()};
   view.head = view.base;
+  if (std::string_view goal = identity->payload(); goal.size() >= kNumberSize) view.first_copy_end = take_number(goal);
   view.bucket = bucket;
   view.catalog = std::make_shared<PieceCatalog>(view.id, view.base.seq);
-  if (const std::uint64_t reached = view.catalog->survey(*bucket); reached > view.base.seq) {
-    const std::shared_ptr<const OpenPiece> piece = view.catalog->open_holding(*bucket, reached);
-    if (!piece) throw DamagedLog(view.name(), reached, "its frame is missing");
-    move_head_past(*piece, view);
-  }
+  view.catalog->survey(*bucket);
+  move_head_past_last_sound_piece(view);
   return with_later_pieces(std::move(view));
 }
 
@@ -51,6 +65,9 @@ LogView with_later_pieces(LogView shipped) {
   try {
     while (const auto next = shipped.catalog->open_after(*shipped.bucket, shipped.head.seq)) {
       move_head_past(*next, shipped);
+    }
+    if (const std::uint64_t named = shipped.catalog->highest_named(); named > shipped.head.seq) {
+      shipped.head_fault = fmt::format("its frame is missing, though a key names the sequence number {}", named);
     }
   } catch (const NewerLog&) {
     throw;

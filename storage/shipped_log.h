@@ -9,7 +9,7 @@
 namespace rota {
 
 // The log in a bucket, up to its present head. Unset if the bucket holds none. It needs only the rights to read and
-// list. Throws StorageError if it holds something else, or a log whose end cannot be found.
+// list. Throws StorageError if it holds something else.
 std::optional<LogView> open_shipped_log(const std::shared_ptr<Bucket>& bucket);
 
 // For LogView::refreshed().

@@ -1,7 +1,9 @@
 #include "storage/shipping.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
+#include "storage/bytes.h"
 #include "storage/catalog.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
@@ -14,6 +16,19 @@ namespace rota {
 namespace {
 
 constexpr const char* kProbeKey = "probe";
+
+// What precedes damage is worth having. The next piece then starts with the damage.
+FrameObjectWriter pack_after(const Link& link, const LogView& source) {
+  FrameObjectWriter object;
+  FrameCursor cursor(source, link.seq + 1);
+  object.add(*cursor.next());
+  try {
+    while (object.end() != source.head && object.size() < kLargePieceBytes) object.add(*cursor.next());
+  } catch (const DamagedLog& damage) {
+    spdlog::debug("{}", damage.what());
+  }
+  return object;
+}
 
 }  // namespace
 
@@ -28,18 +43,15 @@ LogView open_or_begin_shipped_log(const std::shared_ptr<Bucket>& bucket, const L
   if (source.base.seq > 0) {
     bucket->create(base_key(source.base.seq), SealedFile::encode(source.id, source.base, read_base(source).payload()));
   }
-  bucket->create(kIdentityKey, SealedFile::encode(source.id, source.base));
+  bucket->create(kIdentityKey, SealedFile::encode(source.id, source.base, key_of(source.head.seq)));
   if (std::optional<LogView> shipped = open_shipped_log(bucket)) return std::move(*shipped);
   throw BucketError(bucket->url_of(kIdentityKey) + " cannot be read, though it was just created");
 }
 
 LogView ship_piece(const LogView& source, LogView shipped) {
   shipped.require_known_head();
-  FrameObjectWriter object;
-  FrameCursor cursor(source, shipped.head.seq + 1);
-  do {
-    object.add(*cursor.next());
-  } while (object.end() != source.head && object.size() < kLargePieceBytes);
+  require_copy_of(source, shipped);
+  FrameObjectWriter object = pack_after(shipped.head, source);
   const Link end = object.end();
   const int format = shipped.head == shipped.base ? source.format : std::max(source.format, shipped.format);
   const std::string bytes = std::move(object).finish(source.id, format);

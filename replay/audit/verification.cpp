@@ -47,7 +47,14 @@ void write_verification(const LogReader& log, const VerificationOptions& options
   if (options.head) require_head(view, *options.head);
 
   std::vector<std::string> faults = verified.cache_faults;
-  if (!faults.empty()) faults.emplace_back("the log itself is sound, and 'rota repair' rebuilds these from it");
+  if (!faults.empty()) {
+    faults.emplace_back(view.bucket ? "the log itself is sound, and these objects can be deleted"
+                                    : "the log itself is sound, and 'rota repair' rebuilds these from it");
+  }
+  if (log.info().base_seq < view.base.seq) {
+    output.remark(
+        fmt::format("only the replica has the events up to {}: give its URL to --data to verify those", view.base.seq));
+  }
   Document document = describe_log(view, verified);
   if (dump) {
     const std::vector<Disagreement> disagreements = compare_with_dump(verified.state, *dump);

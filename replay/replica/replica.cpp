@@ -4,7 +4,9 @@
 
 #include "replay/log/fold.h"
 #include "replay/log/log_writer_parts.h"
+#include "replay/replica/absent_bucket.h"
 #include "replay/replica/last_writer.h"
+#include "storage/catalog.h"
 #include "storage/frame_cursor.h"
 #include "storage/shipped_log.h"
 
@@ -55,6 +57,12 @@ bool Replica::follow(State& state, const std::stop_token& stop) {
              std::optional<LogView> shipped = trusted(stop);
              shipped = shipped ? shipped->refreshed() : open_shipped_log(checked_bucket(stop));
              if (shipped) pull(*shipped, state, stop);
+             is_damaged_ahead_ = false;
+           } catch (const DamagedLog& damage) {
+             is_damaged_ahead_ = damage.first_bad_seq() > log_.last_seq();
+             // Someone may mend it.
+             must_look_anew_ = true;
+             throw;
            } catch (const NewerLog&) {
              is_readable_ = false;
              throw;
@@ -74,6 +82,8 @@ void Replica::pull(const LogView& shipped, State& state, const std::stop_token& 
   if (shipped.format == kLogFormat) log_.claim();
   if (stored == nullptr) return shipped.require_known_head();
 
+  // Should a term begin before all of it is here, shipping must not build on this head.
+  must_look_anew_ = true;
   write_locally([&](LogWriter::Parts& parts) {
     note_writer(parts.directory, kWrittenElsewhere);
     parts.store.raise_format(shipped.format);
@@ -92,6 +102,7 @@ void Replica::pull(const LogView& shipped, State& state, const std::stop_token& 
     throw;
   }
   sync();
+  must_look_anew_ = stored != nullptr;
 }
 
 bool Replica::ship(const std::stop_token& stop) {
@@ -144,8 +155,23 @@ void Replica::keep_up(Time now, const std::stop_token& stop) {
 }
 
 LogReader Replica::with_history(const LogReader& local, const std::stop_token& stop) const {
+  const LogView& own = local.view();
+  if (own.base.seq == 0) return local;
   const std::optional<Shipped> shipped = known();
-  return shipped ? local.after(through(open_(stop), shipped->view), shipped->first_time) : local;
+  const std::string fault = status_.fault();
+  if (shipped && fault.empty()) return local.after(through(open_(stop), shipped->view), shipped->first_time);
+  const auto absent = std::make_shared<AbsentBucket>(
+      status_.url(), fmt::format("only the replica has the events up to {}: {}", own.base.seq,
+                                 fault.empty() ? status_.url() + " has not answered yet" : fault));
+  if (shipped) return local.after(through(absent, shipped->view), shipped->first_time);
+  // It may reach back to the start, so nothing must be taken for that.
+  const LogView unseen{.directory = DataDirectory({}),
+                       .id = own.id,
+                       .base = origin_of(own.id),
+                       .head = own.base,
+                       .bucket = absent,
+                       .catalog = std::make_shared<PieceCatalog>(own.id, 0)};
+  return local.after(unseen, local.info().first_time);
 }
 
 std::optional<Replica::Shipped> Replica::known() const {

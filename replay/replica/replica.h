@@ -31,13 +31,14 @@ class Replica {
   // For the leader: uploads new snapshots, merges pieces, and deletes those that were merged long before `now`.
   void keep_up(Time now, const std::stop_token& stop);
 
-  // False for good once the bucket has shown a frame that this release cannot fold. `state` is then of no use.
-  bool is_readable() const { return is_readable_; }
+  // False while the bucket is damaged past the log's end; and for good once it has shown a frame that this release
+  // cannot fold, after which `state` is of no use.
+  bool is_readable() const { return is_readable_ && !is_damaged_ahead_; }
   // Retention may drop the log up to here.
   Seq kept_until() const { return kept_until_; }
-  // Whether it is known yet what with_history() can add.
+  // Whether it has been found to hold this log.
   bool has_seen_bucket() const { return known().has_value(); }
-  // `local`, with what only the bucket still has.
+  // `local`, with what only the bucket still has. While the bucket is in trouble, reading that fails at once.
   LogReader with_history(const LogReader& local, const std::stop_token& stop) const;
 
  private:
@@ -63,6 +64,7 @@ class Replica {
   std::size_t pieces_per_merge_;
   bool is_store_checked_ = false;
   std::atomic<bool> is_readable_ = true;
+  std::atomic<bool> is_damaged_ahead_ = false;
   std::atomic<bool> must_look_anew_ = false;
   std::atomic<Seq> kept_until_ = 0;
 

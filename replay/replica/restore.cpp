@@ -98,6 +98,12 @@ void restore_directory(const DataDirectory& directory, const File& lock, const s
     local = LogView::open(directory);
   }
   shipped->require_known_head();
+  if (shipped->head.seq < shipped->first_copy_end && !witness.allows_new_history && !holds_events(directory)) {
+    throw LogMissing(
+        fmt::format("{} has it up to sequence number {}, of {} that are being copied there. If that has "
+                    "ended, finish it with 'rota backup', or carry on from here with --new-history",
+                    shipped->name(), shipped->head.seq, shipped->first_copy_end));
+  }
   const bool is_same_history = local && share_history(*local, *shipped);
   if (is_same_history && local->head.seq >= shipped->head.seq) return;
 

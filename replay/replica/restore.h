@@ -19,7 +19,7 @@ struct RestoreWitness {
   bool allows_new_history = false;
 };
 
-// There was a log, but neither the directory nor the bucket has it.
+// There was a log, but the directory does not have it, and the bucket not yet or not all of it.
 class LogMissing : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -30,7 +30,7 @@ void require_head(const LogView& view, const NotedHead& noted) {
   if (noted.seq < view.base.seq) {
     throw InputError(
         fmt::format("retention has dropped sequence number {} from {}, which starts after {}: verify the "
-                    "archive with this head, and then the log with the archive's",
+                    "archive or replica with this head, and then the log with that one's",
                     noted.seq, root, view.base.seq));
   }
   if (noted.seq > view.head.seq) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <sstream>
 
@@ -66,14 +67,16 @@ BucketOpener open_s3_url(const SplitUrl& url) {
 }  // namespace
 
 bool is_url(std::string_view text) {
+  // A slash is easily lost, and no folder is meant to be called "s3:".
+  if (boost::istarts_with(text, "s3:/") || boost::istarts_with(text, "file:/")) return true;
   const std::size_t end = text.find(kAfterScheme);
   return end != std::string_view::npos && std::isalpha(static_cast<unsigned char>(text.front())) != 0 &&
          is_word_of(text.substr(0, end), "+-.");
 }
 
 BucketOpener bucket_at(std::string_view url) {
-  if (!is_url(url)) throw BadBucketUrl("a bucket's URL is s3://BUCKET/PREFIX or file:///DIR");
   const std::size_t end = url.find(kAfterScheme);
+  if (!is_url(url) || end != url.find(':')) throw BadBucketUrl("a bucket's URL is s3://BUCKET/PREFIX or file:///DIR");
   const SplitUrl split{boost::to_lower_copy(std::string(url.substr(0, end))), url.substr(end + kAfterScheme.size())};
   if (split.scheme != "s3" && split.scheme != "file")
     split.refuse("has an unknown scheme: write s3://BUCKET/PREFIX or file:///DIR");

@@ -13,7 +13,7 @@ class BadBucketUrl : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Whether it starts with "SCHEME://", whatever the scheme.
+// Whether it starts with "SCHEME://", whatever the scheme, or like that with a slash missing.
 bool is_url(std::string_view text);
 
 // Takes s3://BUCKET/PREFIX or file:///DIR, with no percent-decoding, and throws BadBucketUrl for anything else, or if

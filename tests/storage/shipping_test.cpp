@@ -174,6 +174,21 @@ TEST_F(Shipping, ADamagedLastPieceIsNotTakenForTheEnd) {
   EXPECT_THROW(ship_piece(store.view(), reopened()), DamagedLog);
 }
 
+TEST_F(Shipping, WhatPrecedesAHoleNearTheHeadIsReadAndCopied) {
+  ship_pieces(4);
+  std::filesystem::remove(file_of(40));
+  const LogView holed = reopened();
+  EXPECT_EQ(holed.head.seq, 40);
+  EXPECT_THAT(error_of<DamagedLog>([&] { read_samples(holed.refreshed()); }), HasSubstr("41: its frame is missing"));
+  EXPECT_THROW(ship_piece(store.view(), holed), DamagedLog);
+
+  LogView past_the_hole = holed;
+  past_the_hole.head = store.head();
+  const auto other = std::make_shared<WatchedBucket>(scratch / "other");
+  EXPECT_THROW(copy_log_to_bucket(past_the_hole, other, [](std::uint64_t /*seq*/) {}), DamagedLog);
+  EXPECT_EQ(read_samples(open_shipped_log(other).value()), 40);
+}
+
 TEST_F(Shipping, ANewerFormatIsNoDamage) {
   ship(1);
   const LogView reader = reopened();

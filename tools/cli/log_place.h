@@ -13,7 +13,7 @@ namespace rota {
 // The name of a flag's value that is a data directory or a bucket.
 inline constexpr const char* kDirectoryOrUrl = "DIR|URL";
 
-// Throws UsageError unless the flag is the URL of a bucket.
+// Throws UsageError unless the flag is the URL of a bucket, which lies outside the directory of --data.
 BucketOpener bucket_in(const Arguments& arguments, std::string_view flag);
 
 // The log in the data directory or bucket that the flag names.

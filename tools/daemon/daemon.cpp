@@ -22,6 +22,11 @@ std::string host_name() {
   return name.data();
 }
 
+// After a gap, sequence numbers are no count.
+std::string extent_of(const State& state) {
+  return state.gaps == 0 ? fmt::format("has {} events", state.seq) : fmt::format("ends at event {}", state.seq);
+}
+
 // The daemon on one history. It ends with a stop, or when the data directory's log has to be set aside.
 class Life {
  public:
@@ -46,7 +51,7 @@ class Life {
     if (must_restore && !await_restore(parts_, lock_, cluster_, *parts_.replica, ending_.token())) return;
     LogWriter& log = log_.emplace(options_.data, lock_);
     State state = log.recover();
-    log_line(Severity::Info, fmt::format("the log in {} has {} events", options_.data.string(), state.seq));
+    log_line(Severity::Info, fmt::format("the log in {} {}", options_.data.string(), extent_of(state)));
     parts_.clock.never_before(state.time);
 
     Replica* const replica =
@@ -66,7 +71,9 @@ class Life {
       if (parts_.lease || !succession.has_led()) throw;
       // The two would set each other's logs aside without end.
       throw InputError(
-          fmt::format("{}: another rota writes to it, and only --leader-elect lets two share one", error.what()));
+          fmt::format("{}: another rota has written to it, and only --leader-elect lets two share one. The next start "
+                      "sets this log aside",
+                      error.what()));
     }
     log_line(Severity::Info, fmt::format("stopping at event {}", log.last_seq()));
   }
@@ -96,7 +103,7 @@ class Life {
 
   bool is_following() const {
     return has_log_ && replica_ && parts_.lease && parts_.lease->stands_by() && replica_->is_readable() &&
-           parts_.replica->read().was_level;
+           replica_->has_seen_bucket() && parts_.replica->read().was_level;
   }
 
   std::vector<HealthFact> health() {

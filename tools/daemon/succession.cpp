@@ -94,7 +94,7 @@ bool Succession::record_gap_if_owed(State& state, Time last_present) {
   Seq seq = state.seq + 1;
   std::string cause = "took over the Lease from a scheduler whose events are not in this log";
   if (replica_ != nullptr) {
-    seq = lease ? lease->term_start() : next_term_start(0, state.seq);
+    seq = lease ? lease->term_start() : next_term_start(0, std::max(state.seq, parts_.replica->read().shipped));
     cause = "took over from a scheduler whose last events may not have reached the replica";
   }
   record_gap(log_, state, seq, parts_.clock.now(), cause, last_present);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/objects/json_writer.h"
-#include "tools/http/call.h"
 
 namespace rota {
 namespace {
@@ -50,9 +49,6 @@ void EventFeed::note_config(const State& state) {
 void EventFeed::count(const LogSource& source) {
   const std::lock_guard one_at_a_time(replay_mutex_);
   if (counted_) return;
-  if (source.replica != nullptr && !source.replica->has_seen_bucket() && source.writer.reader().info().base_seq > 0) {
-    throw HttpError(503, "Event records are numbered from the replica, which has not answered yet");
-  }
   EventTally past;
   const Seq start = source.follower.read([&](const State& state) {
     const std::lock_guard lock(mutex_);

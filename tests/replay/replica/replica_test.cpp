@@ -8,6 +8,7 @@
 #include "replay/replica/restore.h"
 #include "replay/verify/verify.h"
 #include "storage/keep.h"
+#include "storage/pieces.h"
 #include "storage/shipped_log.h"
 #include "storage/snapshot_files.h"
 #include "tests/replay/log/jobs.h"
@@ -141,6 +142,52 @@ TEST_F(Replication, WhatPrecedesTheBaseIsReadFromTheBucket) {
   bucket->is_away = true;
   EXPECT_EQ(follower.whole().state_at(jobs.frames.back().time).seq, jobs.state.seq);
   EXPECT_THROW(follower.whole().state_at(Seq{300}), BucketError);
+}
+
+TEST_F(Replication, ABucketThatHasNotAnsweredIsNotTakenForNoHistory) {
+  lead(60);
+  const Member& follower = restored_standby();
+  EXPECT_EQ(follower.whole().state_at(std::nullopt).seq, jobs.state.seq);
+  EXPECT_THROW(follower.whole().frames_from(follower.whole().info().base_seq + 1).next(), BucketError);
+  EXPECT_THROW(follower.whole().resolve(Jobs::kStart + 5s), BucketError);
+}
+
+TEST_F(Replication, ATermThatBeginsHalfwayThroughCatchingUpShipsNothing) {
+  lead(5);
+  Member& successor = restored_standby();
+  jobs.commit(leader.log, 2);
+  ASSERT_TRUE(leader.replica.ship({}));
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_FALSE(successor.replica.follow(successor.state, stop.get_token()));
+  successor.commit_gap(kTermStride);
+  bucket->is_away = true;
+  EXPECT_FALSE(successor.ship()) << "it schedules on while the bucket is away";
+  bucket->is_away = false;
+  EXPECT_THROW(successor.ship(), OtherHistory);
+  EXPECT_EQ(verify_log(from_bucket().view()).events, jobs.state.seq);
+}
+
+TEST_F(Replication, DamageThatAStandbyCannotPassKeepsItFromLeading) {
+  lead(5);
+  Member& follower = restored_standby();
+  const std::filesystem::path piece = scratch / "bucket" / Piece{.after = jobs.state.seq}.key();
+  lead(1);
+  const std::string sound = read_if_present(piece).value();
+  flip_byte(piece, 0.05);
+  EXPECT_FALSE(follower.follow());
+  EXPECT_FALSE(follower.replica.is_readable());
+  write_file(piece, sound);
+  EXPECT_TRUE(follower.follow());
+  EXPECT_TRUE(follower.replica.is_readable());
+}
+
+TEST_F(Replication, ARestoreWaitsForTheFirstCopyToEnd) {
+  jobs.commit(leader.log, 5);
+  open_or_begin_shipped_log(bucket, leader.log.reader().view());
+  EXPECT_THAT(error_of<LogMissing>([&] { restore("standby"); }), HasSubstr("are being copied there"));
+  ASSERT_TRUE(leader.ship());
+  EXPECT_EQ(restored_standby().state.seq, jobs.state.seq);
 }
 
 TEST_F(Replication, RetentionDropsOnlyWhatIsShipped) {
