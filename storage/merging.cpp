@@ -46,9 +46,11 @@ std::span<const Piece> run_to_merge(std::span<const Piece> pieces, std::size_t p
       first = next;
       bytes = 0;
     }
+    bytes += piece.size;
     if (is_large(piece)) {
       first = next + 1;
-    } else if ((bytes += piece.size) >= kLargePieceBytes || next + 1 - first == per_merge) {
+      bytes = 0;
+    } else if (bytes >= kLargePieceBytes || next + 1 - first == per_merge) {
       return pieces.subspan(first, next + 1 - first);
     }
   }

@@ -88,7 +88,7 @@ fs::path swap_in(const DataDirectory& directory, const fs::path& replacement) {
 
 std::optional<fs::path> finish_swap(const DataDirectory& directory) {
   if (!fs::exists(directory.repaired())) return std::nullopt;
-  const fs::path kept = Keep(directory, kDamagedName).finish();
+  fs::path kept = Keep(directory, kDamagedName).finish();
   move_parts(DataDirectory(directory.repaired()), directory.root());
   fs::remove(directory.repaired());
   return kept;

@@ -33,8 +33,9 @@ FrameObjectWriter pack_after(const Link& link, const LogView& source) {
 }  // namespace
 
 void require_conditional_create(Bucket& bucket) {
-  const auto create = [&] { return bucket.create(kProbeKey, "Rota checks that this cannot be created twice.\n"); };
-  if (!create() || !create()) return;
+  for (int attempt = 1; attempt <= 2; ++attempt) {
+    if (!bucket.create(kProbeKey, "Rota checks that this cannot be created twice.\n")) return;
+  }
   throw UnfitStore(bucket.url() + " ignores If-None-Match, so it could not keep two writers apart: use another store");
 }
 

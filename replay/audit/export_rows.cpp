@@ -16,7 +16,7 @@ namespace {
 constexpr auto kTransitionColumns =
     names("seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance",
           "uid", "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy",
-          "preemptedByApplication", "limitSeconds", "predictedSeconds");
+          "preemptedByApplication", "limitSeconds", "predictedSeconds", "waitingSince");
 constexpr auto kEventColumns =
     names("seq", "time", "logId", "type", "application", "instance", "queue", "user", "pod", "event");
 constexpr auto kSummaryColumns =
@@ -112,6 +112,7 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   const RunTime time = run_time_shown(transition);
   write_length(rows, time.limit);
   write_length(rows, time.prediction);
+  rows.text_if_any(transition.waiting_since ? format_time(*transition.waiting_since) : "");
   rows.end_row();
 }
 

@@ -13,18 +13,6 @@ namespace {
 
 constexpr Seq kEventsBetweenReports = 8192;
 
-class GapRemarks : public EventListener {
- public:
-  explicit GapRemarks(Output& output) : output_(output) {}
-
-  void before_event(const State& /*state*/, Seq seq, const Event& event) override {
-    if (const Gap* gap = std::get_if<Gap>(&event)) output_.gap(seq, gap->cause);
-  }
-
- private:
-  Output& output_;
-};
-
 }  // namespace
 
 Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
@@ -40,9 +28,11 @@ void Fold::read(FrameStream frames) {
 bool Fold::step(EventListener& listener) {
   const Frame* frame = frames_->next();
   if (frame == nullptr) return false;
-  GapRemarks gaps(output_);
+  if (const Gap* gap = std::get_if<Gap>(&frame->events.front()); gap != nullptr && tells_of_gaps_) {
+    output_.gap(frame->first_seq, gap->cause);
+  }
   try {
-    replay_frame(state_, *frame, std::array<EventListener*, 2>{&gaps, &listener});
+    replay_frame(state_, *frame, std::array{&listener});
   } catch (const InvariantViolation& error) {
     throw StorageError(printable(error.what()));
   }

@@ -19,6 +19,9 @@ class Fold {
   // Any other StorageError leaves it unusable.
   bool step(EventListener& listener);
 
+  // Later gaps do not concern the report.
+  void pass_gaps_in_silence() { tells_of_gaps_ = false; }
+
   // Carries on in `log`, a later look at the same log. Throws PointOutsideLog if retention has overtaken the fold.
   void continue_in(const LogReader& log);
 
@@ -31,6 +34,7 @@ class Fold {
   Seq start_;
   Seq last_;
   Seq reported_;
+  bool tells_of_gaps_ = true;
 };
 
 // The first sequence number at or after `from`, or the log's first without one. It may be one past the head, where a

@@ -3,6 +3,7 @@
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
+#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
@@ -69,7 +70,12 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
             ROTA_CHECK(app, "an event moves an application that does not exist");
             return Transition{subject_in(state, move.app, nullptr), name_of(app->state), name_of(move.to), move.reason};
           },
-          [&](const PodAdded& added) { return birth(name_of(PodState::Pending), reason_for(added)); },
+          [&](const PodAdded& added) {
+            Result first = birth(name_of(PodState::Pending), reason_for(added));
+            if (const Time since = waiting_since(added.spec, state.time, added.returns); since != state.time)
+              first->waiting_since = since;
+            return first;
+          },
           [&](const AppSubmitted& added) { return birth(name_of(AppState::New), reason_for(added)); },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppRegrouped,

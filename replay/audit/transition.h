@@ -32,6 +32,7 @@ struct Transition {
   std::string_view node;     // The one that the pod gets, has or leaves.
   const Pod* pod = nullptr;  // Null for a pod's first, as is `move`.
   const PodMoved* move = nullptr;
+  std::optional<Time> waiting_since;  // On a pod's first, if the log met it late.
 
   std::string_view kind() const { return subject.pod ? "pod" : "application"; }
   std::string id() const { return subject.pod ? qualified_name(*subject.pod) : std::string(subject.application); }

@@ -77,6 +77,7 @@ class Ledger : public EventListener {
 
   void after_frame(const State& state) override { sheet_.coverage.after_frame(state); }
 
+  bool is_closed() const { return closed_; }
   // Whether no later event can change the sheet.
   bool is_settled() const { return closed_ && pods_to_bill_ == 0; }
 
@@ -256,6 +257,7 @@ UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Outp
   Ledger ledger(options, sheet, fold.state());
   try {
     while (!ledger.is_settled() && fold.step(ledger)) {
+      if (ledger.is_closed()) fold.pass_gaps_in_silence();
     }
   } catch (const DamagedLog&) {
     sheet.damage = std::current_exception();

@@ -16,8 +16,8 @@ class OpenBucket : public ScriptedS3 {
 };
 
 TEST_F(OpenBucket, TellsAUrlFromAPath) {
-  for (const char* url : {"s3://b", "GS://", "git+ssh://h/p", "file:///d"}) EXPECT_TRUE(is_url(url)) << url;
-  for (const char* path : {"", "://", "s3:/b", "./s3://b", "/var/a://b", "3://b"}) EXPECT_FALSE(is_url(path)) << path;
+  for (const char* url : {"s3://b", "GS://", "git+ssh://h/p", "file:///d", "s3:/b"}) EXPECT_TRUE(is_url(url)) << url;
+  for (const char* path : {"", "://", "a:/b", "./s3://b", "/var/a://b", "3://b"}) EXPECT_FALSE(is_url(path)) << path;
 }
 
 TEST_F(OpenBucket, SpellsAUrlOneWayAndAsksNothing) {

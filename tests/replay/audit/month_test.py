@@ -69,7 +69,8 @@ def in_cents(cost):
 
 def main(rota, folder):
     def run(*words):
-        return subprocess.check_output([rota, *words, "--data", "log"], cwd=folder, text=True)
+        return subprocess.check_output([rota, *words, "--data", "log"],
+                                       cwd=folder, text=True, stderr=subprocess.DEVNULL)
 
     prices = [{"resource": name, "perHour": rate, "nodeSelector": {TYPE: only} if only else {}}
               for name, rate, only in PRICES]

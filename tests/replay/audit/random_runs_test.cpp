@@ -148,7 +148,7 @@ Sums sum_transitions(const boost::json::array& rows, Time from, Time to) {
     const Time time = parse_time(pick(row, {"time"})).value();
     const PodState state = enum_named<PodState>(pick(row, {"to"})).value();
     const bool placeholder = row.at("placeholder").as_bool();
-    if (row.at("from").is_null()) arrived[uid] = time;
+    if (row.at("from").is_null()) arrived[uid] = parse_time(pick(row, {"waitingSince"})).value_or(time);
     if (state == PodState::Allocated) {
       holding[uid] = {time, row.at("request").at("vcore").as_int64(), queue + (placeholder ? " Placeholder" : " Work")};
       const auto first = arrived.extract(uid);

@@ -18,6 +18,11 @@ TEST(ReportTypes, EachTakesWhatItsHelpOffers) {
       parameters[each.name] = each.default_value.empty() ? some_value : each.default_value;
     }
     if (parameters.contains("head")) parameters["head"] = "1:" + std::string(64, 'a');
+    if (parameters.erase("prices") > 0) parameters["prices-text"] = "prices: []";
+    if (parameters.contains("month")) {
+      parameters["month"] = "2024-01";
+      std::erase_if(parameters, [](const auto& each) { return each.first == "from" || each.first == "to"; });
+    }
     EXPECT_NO_THROW(prepare_report(type.name, parameters, now, no_text)) << type.name;
     parameters["undeclared"] = "";
     EXPECT_THROW(prepare_report(type.name, parameters, now, no_text), BadParameter) << type.name;
