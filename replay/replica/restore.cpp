@@ -43,6 +43,8 @@ std::string cluster_of(const LogView& shipped, const State& start) {
 LogView begin_history(const DataDirectory& directory, const File& lock, const std::shared_ptr<Bucket>& bucket,
                       const RestoreWitness& witness) {
   if (const std::string leased = witness.allows_new_history ? "" : witness.leased_log(); !leased.empty()) {
+    // Another daemon may have begun it since we looked.
+    if (std::optional<LogView> shipped = open_shipped_log(bucket)) return std::move(*shipped);
     throw LogMissing(
         fmt::format("the Lease names the log {0}, but {1} and {2} are empty. Copy it there with 'rota backup --data "
                     "COPY --to {2}', "
@@ -95,7 +97,7 @@ void restore_directory(const DataDirectory& directory, const File& lock, const s
   if (!shipped && holds_events(directory)) return;
   if (!shipped) {
     shipped = begin_history(directory, lock, bucket, witness);
-    local = LogView::open(directory);
+    if (!directory.is_unused()) local = LogView::open(directory);
   }
   shipped->require_known_head();
   if (shipped->head.seq < shipped->first_copy_end && !witness.allows_new_history && !holds_events(directory)) {

@@ -98,6 +98,7 @@ void Process::in_transit() {
   const int rarity = phase_ == Phase::TakingOver || phase_ == Phase::Restoring ? 1 : 8;
   if (stage.strikes(400 * rarity)) kill();
   if (stage.strikes(200 * rarity)) freeze();
+  if (phase_ == Phase::TakingOver && stage.strikes(20)) patience_.request_stop();
   if (stage.strikes(25 * rarity)) stage.pass(stage.dice.up_to(stage.dice.one_in(4) ? 10s : 1s));
   while (fate_ == Fate::Lives && !is_awake()) stage.pass(1s);
   if (fate_ == Fate::Killed) throw Killed();
@@ -163,10 +164,6 @@ void Process::restore() {
     restore_directory(directory_, lock_, opener()({}), {[](const std::string&) {}, leased_log});
   } catch (const BucketError&) {
     return;
-  } catch (const LogMissing& missing) {
-    // Another replica has begun the log between the look at the bucket and that at the Lease.
-    ROTA_CHECK(site_.bucket->read_all(kIdentityKey), missing.what());
-    return;
   } catch (const ApiServerAway&) {
     return;
   }
@@ -193,6 +190,7 @@ void Process::stand_by() {
   const auto prepare = [&] {
     phase_ = Phase::TakingOver;
     has_caught_up = follow() || follow();
+    patience_ = {};
     return !is_stopping_;
   };
   LeaseClient client(site_.lease_server, site_.stage, to_api_server_);
@@ -208,7 +206,7 @@ void Process::stand_by() {
 bool Process::follow() {
   const Seq before = state_.seq;
   const Seq shown = site_.ledger.chain().empty() ? 0 : site_.ledger.chain().back();
-  const bool has_all = replica_->follow(state_, {});
+  const bool has_all = replica_->follow(state_, patience_.get_token());
   ROTA_CHECK(replica_->is_readable(), machine_.name + " cannot fold the bucket's log");
   require_cause_of_trouble();
   ROTA_CHECK(!has_all || state_.seq >= shown, fmt::format("{} takes {} for the head", machine_.name, state_.seq));

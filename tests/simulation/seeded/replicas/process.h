@@ -93,6 +93,7 @@ class Process {
   bool has_left_history_ = false;
 
   std::stop_source term_;
+  std::stop_source patience_;  // Ends the catching up before a takeover, wherever it is.
   Monotonic::time_point renew_at_;
   Monotonic::time_point keep_up_at_;
   Monotonic::time_point grace_ends_;
