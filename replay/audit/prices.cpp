@@ -44,6 +44,19 @@ Amount price_in(const Section& given) {
   return price;
 }
 
+// Kubernetes' own are known in any letter case. Other names are exact.
+std::string resource_in(const Section& given) {
+  const std::string lower = lower_case(given.text());
+  return std::string(resource_name(is_one_of(lower, {"cpu", kVcore, kMemory, kPods}) ? lower : given.text()));
+}
+
+// As in Kubernetes, a label without a value asks for the empty one.
+Labels selector_in(const Section& given) {
+  std::vector<Label> selector;
+  for (const Section& label : given.entries()) selector.push_back({label.key(), label.text()});
+  return Labels(std::move(selector));
+}
+
 Section required(const Section& map, std::string_view key) {
   if (!map[key]) map.fail(fmt::format("'{}' is missing", key));
   return map[key];
@@ -67,10 +80,8 @@ PriceList::PriceList(std::string_view text, std::string_view name) {
   currency_ = root["currency"].text();
   for (const Section& entry : required(root, "prices").items()) {
     entry.allow_keys({"resource", "perHour", "nodeSelector"});
-    std::vector<Label> selector;
-    for (const Section& label : entry["nodeSelector"].entries()) selector.push_back({label.key(), label.text()});
-    prices_.push_back({std::string(resource_name(required(entry, "resource").text())),
-                       price_in(required(entry, "perHour")), Labels(std::move(selector))});
+    prices_.push_back({resource_in(required(entry, "resource")), price_in(required(entry, "perHour")),
+                       selector_in(entry["nodeSelector"])});
   }
 }
 

@@ -167,6 +167,12 @@ TEST(PriceList, ReadsPricesExactlyAndNamesTheLineOfAFault) {
   }
 }
 
+TEST(PriceList, TakesAnyLetterCaseAndALabelWithoutAValue) {
+  const audit::PriceList list("prices:\n- resource: CPU\n  perHour: 1\n  nodeSelector:\n    spot:\n", "p.yaml");
+  EXPECT_EQ(list.find(kVcore, {{"spot", ""}}), 0);
+  EXPECT_EQ(list.find(kVcore, {}), std::nullopt);
+}
+
 TEST_F(Bills, AWindowSaysWhatTheLogDoesNotCover) {
   lose_sight();
   const ReportParameters wide{{"from", Night::text_at(-300)}, {"to", Night::text_at(4700)}};
