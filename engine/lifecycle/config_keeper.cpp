@@ -1,10 +1,18 @@
 #include "engine/lifecycle/config_keeper.h"
 
+#include "engine/config/attribution.h"
 #include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
 #include "engine/queues/limits.h"
 
 namespace rota {
+namespace {
+
+Shared<ConfigOrigin> unless_empty(ConfigOrigin origin) {
+  return origin == ConfigOrigin() ? Shared<ConfigOrigin>() : Shared(std::move(origin));
+}
+
+}  // namespace
 
 bool ConfigKeeper::reads(std::string_view key) const {
   return key == Catalog::key(home_namespace_, kDefaultsConfigMap) ||
@@ -13,16 +21,21 @@ bool ConfigKeeper::reads(std::string_view key) const {
 
 bool ConfigKeeper::reload(bool starting) {
   const State& state = journal_.state();
+  const ConfigSources sources{
+      .defaults = catalog_.find<ConfigMapObject>(Catalog::key(home_namespace_, kDefaultsConfigMap)),
+      .configs = catalog_.find<ConfigMapObject>(Catalog::key(home_namespace_, kConfigsConfigMap)),
+      .file_name = file_ ? &file_->name : nullptr,
+      .file_text = file_ ? &file_->text : nullptr,
+      .file_needs_queues = file_ && file_->is_reload};
+  ConfigOrigin origin = attribute_change(starting ? state.config_origin->maps : seen_, sources);
+  seen_ = origin.maps;
+  // Nobody knows who wrote the file.
+  if (file_ && file_->text != state.config->text) origin = {.maps = seen_};
   ConfigReading reading;
   try {
-    reading = read_configuration(
-        {.defaults = catalog_.find<ConfigMapObject>(Catalog::key(home_namespace_, kDefaultsConfigMap)),
-         .configs = catalog_.find<ConfigMapObject>(Catalog::key(home_namespace_, kConfigsConfigMap)),
-         .file_name = file_ ? &file_->name : nullptr,
-         .file_text = file_ ? &file_->text : nullptr,
-         .file_needs_queues = file_ && file_->is_reload});
+    reading = read_configuration(sources);
   } catch (const InputError& error) {
-    refuse(error.what(), starting);
+    refuse(error.what(), std::move(origin), starting);
     return false;
   }
 
@@ -36,15 +49,15 @@ bool ConfigKeeper::reload(bool starting) {
     for (std::string& warning : reading.warnings) journal_.perform(Notice{Severity::Warning, std::move(warning)});
   }
   if (differs && !frozen) {
-    accept(std::move(reading.config));
+    accept(std::move(reading.config), std::move(origin));
     return true;
   }
-  if (!state.config_refusal.empty()) journal_.record(ConfigRefused{});
+  if (!state.config_refusal.empty()) record_refusal("", std::move(origin));
   return false;
 }
 
-void ConfigKeeper::accept(Configuration config) {
-  const Seq seq = journal_.record(ConfigAccepted{Shared(std::move(config))});
+void ConfigKeeper::accept(Configuration config, ConfigOrigin origin) {
+  const Seq seq = journal_.record(ConfigAccepted{Shared(std::move(config)), unless_empty(std::move(origin))});
   journal_.perform(Notice{Severity::Info, "a new configuration is in force from event " + std::to_string(seq)});
   for (const auto& [id, app] : journal_.state().apps) {
     if (app.queue == nullptr) continue;
@@ -53,15 +66,22 @@ void ConfigKeeper::accept(Configuration config) {
   }
 }
 
-void ConfigKeeper::refuse(const std::string& cause, bool starting) {
+void ConfigKeeper::refuse(const std::string& cause, ConfigOrigin origin, bool starting) {
   const State& state = journal_.state();
   const bool is_news = cause != state.config_refusal;
-  if (is_news) journal_.record(ConfigRefused{cause});
+  if (is_news) record_refusal(cause, std::move(origin));
   if (!is_news && !starting) return;
   const char* consequence =
       state.config ? "the last good one stays in force" : "nothing is scheduled until it is mended";
   journal_.perform(
       Notice{Severity::Error, "the configuration is invalid, so " + std::string(consequence) + ": " + cause});
+}
+
+void ConfigKeeper::record_refusal(const std::string& cause, ConfigOrigin origin) {
+  const State& state = journal_.state();
+  // Changes that wait for a restart must not all be put down to whoever makes the last.
+  if (!state.config->settings.hot_refresh) origin.maps = state.config_origin->maps;
+  journal_.record(ConfigRefused{cause, unless_empty(std::move(origin))});
 }
 
 }  // namespace rota

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/journal/journal.h"
 #include "engine/model/catalog.h"
@@ -22,13 +23,15 @@ class ConfigKeeper {
   bool reload(bool starting);
 
  private:
-  void accept(Configuration config);
-  void refuse(const std::string& cause, bool starting);
+  void accept(Configuration config, ConfigOrigin origin);
+  void refuse(const std::string& cause, ConfigOrigin origin, bool starting);
+  void record_refusal(const std::string& cause, ConfigOrigin origin);
 
   Journal& journal_;
   const Catalog& catalog_;
   std::string home_namespace_;
   std::optional<QueuesFileRead> file_;
+  std::vector<ConfigMapMark> seen_;  // At the last reload, which may have logged nothing.
 };
 
 }  // namespace rota

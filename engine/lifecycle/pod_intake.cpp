@@ -1,9 +1,12 @@
 #include "engine/lifecycle/pod_intake.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/model/prefetch.h"
 #include "engine/objects/task_groups.h"
+#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
@@ -75,6 +78,18 @@ std::string own_user(const PodObject& object, const AppSpec& app) {
                          std::ranges::count(*object.meta.owners, app.originator_uid, &Owner::uid) > 0 &&
                          (user == kNobody || user.starts_with("system:serviceaccount:" + app.name_space + ':'));
   return is_worker || user == app.user ? std::string() : user;
+}
+
+// An id is only a label, so anyone can join anyone's application, by chance or to use its quota.
+void warn_if_stranger(Journal& journal, const Pod& pod, const App& app) {
+  const AppSpec& spec = *app.spec;
+  if (pod.spec.placeholder || pod.returned || app.state == AppState::Rejected) return;
+  if (pod.spec.user.empty() && pod.spec.name_space == spec.name_space) return;
+  post_warning(
+      journal, pod, "ApplicationShared", "Scheduling",
+      fmt::format("the application {} is that of the user {} in the namespace {}, so the pod runs in its queue "
+                  "{} and under that user's limits; give the pod an application id of its own",
+                  in_quotes(spec.id), in_quotes(spec.user), spec.name_space, app.queue_path));
 }
 
 // Whether the cluster shows a past that the log has left behind.
@@ -198,6 +213,7 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);
+  warn_if_stranger(journal_, added, app);
 
   if (app.state == AppState::Rejected) {
     transitions_.reject(added, Cause::AppRejected, home.refusal);
@@ -270,7 +286,8 @@ void PodIntake::follow_spec(const Pod& pod, const PodObject& object) {
 
 void PodIntake::follow_phase(const Pod& pod, const PodObject& object, Sighting sighting) {
   const auto move = [&](PodState to, Cause cause, std::optional<Time> cluster_time) {
-    transitions_.move(pod, {.to = to, .cause = cause, .cluster_time = cluster_time, .late = sighting.late});
+    transitions_.move(
+        pod, {.to = to, .cause = cause, .cluster_time = cluster_time, .late = sighting.late, .end = object.end});
   };
   if (pod.state == PodState::Bound && object.phase == PodPhase::Running) {
     move(PodState::Running, Cause::Started, object.started);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/lifecycle/outcome.h"
 #include "engine/projector/summary.h"
 #include "engine/queues/headroom.h"
 
@@ -15,16 +16,12 @@ constexpr std::int32_t kMostDoublings = 11;
 
 bool is_forming_anew(const App& app) { return app.gang.phase == GangPhase::Gathering && app.gang.has_formed_anew; }
 
-Outcome outcome_of(const App& app, AppState end) {
-  if (end == AppState::Rejected) return Outcome::Rejected;
-  if (end == AppState::Failed) return Outcome::Failed;
-  if (!app.started) return Outcome::NeverStarted;
-  if (app.originator_owns_all && app.originator_end) {
-    if (app.originator_end == PodState::Succeeded) return Outcome::Succeeded;
-    return app.originator_end == PodState::Deleted ? Outcome::Cancelled : Outcome::Failed;
-  }
-  if (std::ranges::any_of(app.losses, [](const Losses& each) { return each.failed > 0; })) return Outcome::Failed;
-  return app.losses.empty() ? Outcome::Succeeded : Outcome::Cancelled;
+// To the kubelet, a pod that Rota deletes merely dies of a signal.
+Shared<PodEnd> end_to_log(const Pod& pod, const PodMoved& move) {
+  if (pod.is_foreign() || pod.spec.placeholder || move.to == PodState::Lost) return {};
+  if (is_live(move.to)) return move.to == PodState::Terminating ? move.end : Shared<PodEnd>();
+  if (pod.doom) return Shared(PodEnd{std::string(name_of(pod.doom->cause)), move.end->exit_code});
+  return move.end ? move.end : pod.end;
 }
 
 }  // namespace
@@ -33,6 +30,7 @@ void Transitions::move(const Pod& pod, PodMoved move) {
   const App* app = pod.app;
   const bool confirms_bind = move.to == PodState::Bound && move.cause == Cause::BindConfirmed;
   move.pod = pod.id;
+  move.end = end_to_log(pod, move);
   journal_.record(std::move(move));
   if (confirms_bind && !pod.spec.placeholder) {
     post_event(journal_, pod, "Scheduled", "Binding",
@@ -76,6 +74,7 @@ void Transitions::move(const App& app, AppState to, std::string reason) {
   if (ends) {
     event.deadline = journal_.now() + kExpiry;
     event.outcome = outcome_of(app, to);
+    event.reason += remarks_on(app, *event.outcome);
   }
   journal_.record(std::move(event));
   if (ends && app.started) {

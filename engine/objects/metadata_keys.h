@@ -24,6 +24,10 @@ inline constexpr std::string_view kOldPlaceholderLabel = "placeholder";
 inline constexpr std::string_view kTimeLimit = "rota/time-limit";
 inline constexpr std::string_view kFirstVersion = "rota/first-version";  // Rota writes it.
 
+// On the ConfigMaps.
+inline constexpr std::string_view kChangeCause = "kubernetes.io/change-cause";
+inline constexpr std::string_view kChangedBy = "rota/changed-by";  // The webhook writes it.
+
 // On namespaces.
 inline constexpr std::string_view kNamespaceQuota = "yunikorn.apache.org/namespace.quota";
 inline constexpr std::string_view kNamespaceMaxCpu = "yunikorn.apache.org/namespace.max.cpu";

@@ -30,4 +30,8 @@ bool is_label_value(std::string_view value) {
                            is_made_of(value.substr(value.size() - 1), ""));
 }
 
+bool is_end_reason(std::string_view reason) {
+  return !reason.empty() && reason.size() <= 64 && is_letter(reason.front()) && is_made_of(reason, "_./-");
+}
+
 }  // namespace rota

@@ -23,4 +23,7 @@ bool is_acl_group_name(std::string_view name);
 // Kubernetes' rule, which the empty value meets.
 bool is_label_value(std::string_view value);
 
+// A letter, then up to 63 of letters, digits and `_./-`, as in "OutOfnvidia.com/gpu". So it is no sentence.
+bool is_end_reason(std::string_view reason);
+
 }  // namespace rota

@@ -29,10 +29,7 @@ void read_body(const JsonField& object, Source /*source*/, PriorityClassObject& 
   priority.global_default = object["globalDefault"].boolean();
 }
 
-void read_body(const JsonField& object, Source /*source*/, ConfigMapObject& map) {
-  map.data = object["data"].text_map();
-  map.binary_data = object["binaryData"].text_map();
-}
+void read_body(const JsonField& object, Source /*source*/, ConfigMapObject& map) { read_config_map(object, map); }
 
 void read_body(const JsonField& object, Source /*source*/, DisruptionBudgetObject& budget) {
   budget.selector = read_label_selector(object["spec"]["selector"]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/objects/names.h"
 #include "engine/objects/readers.h"
 #include "engine/objects/text.h"
 
@@ -28,7 +29,8 @@ void read_status(const JsonField& status, RecentValues& recent, PodObject& pod) 
   pod.nominated_node = status["nominatedNodeName"].text();
   status["conditions"].for_each_item([&](const JsonField& condition) {
     if (condition["type"].text() == "DisruptionTarget" && condition["status"].text() == "True") {
-      pod.disruption = Shared(std::string(condition["reason"].text("DisruptionTarget")));
+      const std::string_view reason = condition["reason"].text();
+      pod.disruption = Shared(std::string(is_end_reason(reason) ? reason : "DisruptionTarget"));
     }
     if (condition["type"].text() != "PodScheduled") return;
     const std::string_view truth = condition["status"].text();
@@ -163,6 +165,9 @@ PodObject read_pod(const JsonField& object, Source source, RecentValues& recent)
     read_part([&] { read_volumes(spec, pod, shape); });
     // These only describe the pod, so a fault in them is no reason to reject it.
     fault_in(source, [&] { read_status(status, recent, pod); });
+    fault_in(source, [&] {
+      if (PodEnd end = read_pod_end(status, pod); end != PodEnd()) pod.end = share(recent.ends, std::move(end));
+    });
     const std::string fault = fault_in(source, [&] { read_constraints(spec, pod.meta, source, shape); });
     if (!fault.empty()) shape.unsupported = "Rota cannot evaluate " + fault;
   });

@@ -57,12 +57,16 @@ struct RecentValues {
   Recent<Shared<std::vector<Owner>>> owners;
   Recent<Shared<PodShape>> shapes;
   Recent<Shared<UnscheduledCondition>> conditions;
+  Recent<Shared<PodEnd>> ends;
 };
 
 // Each of these throws FieldError. Those that fill an argument leave in it what they had read until then.
 
 void read_metadata(const JsonField& object, RecentValues& recent, Metadata& meta);
 PodObject read_pod(const JsonField& object, Source source, RecentValues& recent);
+// Needs the phase, the metadata and the disruption of `pod`. Empty if the status says nothing.
+PodEnd read_pod_end(const JsonField& status, const PodObject& pod);
+void read_config_map(const JsonField& object, ConfigMapObject& map);
 Object read_object(Kind kind, const JsonField& object, Source source, RecentValues& recent);
 
 // By Rota's names, zeros included.

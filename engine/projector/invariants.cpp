@@ -52,6 +52,7 @@ bool has_fitting_outcome(const App& app) {
   if (app.state == AppState::Rejected) return app.outcome == Outcome::Rejected;
   if (app.state == AppState::Failed) return app.outcome == Outcome::Failed;
   if (!app.started) return app.outcome == Outcome::NeverStarted;
+  if (app.outcome == Outcome::Unknown) return app.only_executors;
   return app.outcome == Outcome::Succeeded || app.outcome == Outcome::Failed || app.outcome == Outcome::Cancelled;
 }
 
@@ -80,6 +81,9 @@ void check_app(const State& state, const App& app, Faults& faults) {
   for (const Waiting& waiting : app.waiting) {
     expect(app.pending_by_shape.contains(waiting.shape), "has a reason to wait for pods that are not pending");
   }
+  std::int64_t preempted = 0;
+  for (const PreemptorTally& tally : app.preemptors) preempted += tally.pods;
+  expect(preempted <= app.pods_preempted, "names preemptors for more pods than it has lost");
   for (const UsageEntry& entry : app.usage) expect(!has_negative(entry.milliseconds), "has negative usage");
 }
 
@@ -114,6 +118,7 @@ void check_pod(const Pod& pod, Faults& faults) {
   expect(pod.state == PodState::Allocated || !pod.volume_plan, "waits for volumes");
   expect(!holding || pod.state == PodState::Terminating || !pod.doom, "is being deleted");
   expect(pod.state == PodState::Terminating || !pod.overdue, "is overdue");
+  expect(pod.state >= PodState::Terminating || !pod.end, "has a reason for its end");
   const bool runs = pod.state == PodState::Bound || pod.state == PodState::Running;
   expect(pod.bound || !runs, "has no time of its bind");
   expect(!pod.bound || pod.state > PodState::Allocated, "has a time of its bind");

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "replay/views/queues.h"
+
 namespace rota::audit {
 namespace {
 
@@ -36,6 +38,25 @@ void note_if(Sentences& changes, bool differs, std::string_view what) {
   if (differs) changes.push_back(fmt::format("{} changed", what));
 }
 
+Sentences changes_under(std::string_view top, const Configuration& before, const Configuration& after) {
+  std::map<std::string_view, std::pair<const QueueConfig*, const QueueConfig*>> queues;
+  for (const QueueConfig& queue : before.partition.queues) queues[queue.path].first = &queue;
+  for (const QueueConfig& queue : after.partition.queues) queues[queue.path].second = &queue;
+  Sentences changes;
+  for (const auto& [path, versions] : queues) {
+    if (!is_in_subtree(path, top)) continue;
+    const auto& [earlier, later] = versions;
+    if (earlier == nullptr || later == nullptr) {
+      changes.push_back(fmt::format("{}: {}", path, later != nullptr ? "added" : "removed"));
+      continue;
+    }
+    for (const std::string& change : queue_changes(*earlier, *later)) {
+      changes.push_back(fmt::format("{}: {}", path, change));
+    }
+  }
+  return changes;
+}
+
 }  // namespace
 
 std::vector<std::string> queue_changes(const QueueConfig& before, const QueueConfig& after) {
@@ -54,20 +75,7 @@ std::vector<std::string> queue_changes(const QueueConfig& before, const QueueCon
 }
 
 std::vector<std::string> config_changes(const Configuration& before, const Configuration& after) {
-  std::map<std::string_view, std::pair<const QueueConfig*, const QueueConfig*>> queues;
-  for (const QueueConfig& queue : before.partition.queues) queues[queue.path].first = &queue;
-  for (const QueueConfig& queue : after.partition.queues) queues[queue.path].second = &queue;
-  Sentences changes;
-  for (const auto& [path, versions] : queues) {
-    const auto& [earlier, later] = versions;
-    if (earlier == nullptr || later == nullptr) {
-      changes.push_back(fmt::format("{}: {}", path, later != nullptr ? "added" : "removed"));
-      continue;
-    }
-    for (const std::string& change : queue_changes(*earlier, *later)) {
-      changes.push_back(fmt::format("{}: {}", path, change));
-    }
-  }
+  Sentences changes = changes_under(kRootQueue, before, after);
   const Partition& was = before.partition;
   const Partition& is = after.partition;
   if (!was.queues.empty()) {
@@ -77,6 +85,11 @@ std::vector<std::string> config_changes(const Configuration& before, const Confi
   }
   compare(changes, before.extra, after.extra);
   return changes;
+}
+
+bool changes_queues_under(std::string_view path, const State& state, const Event& event) {
+  const auto* accepted = std::get_if<ConfigAccepted>(&event);
+  return accepted != nullptr && !changes_under(path, *state.config, *accepted->config).empty();
 }
 
 }  // namespace rota::audit

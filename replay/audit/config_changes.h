@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "engine/model/configuration.h"
+#include "engine/projector/state.h"
 
 namespace rota::audit {
 
@@ -12,5 +13,8 @@ std::vector<std::string> config_changes(const Configuration& before, const Confi
 
 // The same for one queue, without its path.
 std::vector<std::string> queue_changes(const QueueConfig& before, const QueueConfig& after);
+
+// Whether the event adds, removes or changes this queue or one below it. `state` is the one just before it.
+bool changes_queues_under(std::string_view path, const State& state, const Event& event);
 
 }  // namespace rota::audit

@@ -75,10 +75,13 @@ class Explanation {
     document.add("pod", pod.name);
     document.add("uid", pod.uid);
     document.add("state", pod.state);
+    document.add("endReason", pod.end->reason);
+    document.add("exitCode", pod.end->exit_code);
     document.add("application", story_.app().spec->id);
     document.add("instance", static_cast<Seq>(story_.app().id));
     document.add("queue", story_.app().queue_path);
     document.add("user", story_.app().spec->user);
+    document.add("podUser", pod.user);
     document.add("request", definitions_.shape(pod.shape)->request);
     document.add("node", definitions_.node_name(pod.node));
     document.add("heldSeconds", time_on_node(pod));
@@ -168,13 +171,14 @@ class Explanation {
   Table pods() {
     Table table{"pods",
                 "Pods",
-                {"pod", "role", "state", "node", "waitedSeconds", "heldSeconds", "limitSeconds", "predictedSeconds"}};
+                {"pod", "role", "state", "node", "waitedSeconds", "heldSeconds", "limitSeconds", "predictedSeconds",
+                 "endReason", "exitCode"}};
     table.left_out = story_.pods_left_out();
     for (const auto& [id, pod] : story_.pods()) {
       const std::string_view role = pod.uid == story_.app().spec->originator_uid ? "originator" : "member";
       table.add({pod.name, pod.placeholder ? "placeholder" : role, pod.state, definitions_.node_name(pod.node),
                  pod.waited_until(horizon_.time) - pod.waiting_since, time_on_node(pod), if_any(pod.run_time.limit),
-                 if_any(pod.run_time.prediction)},
+                 if_any(pod.run_time.prediction), pod.end->reason, pod.end->exit_code},
                 limit_);
     }
     return table;

@@ -1,5 +1,6 @@
 #include "replay/audit/export.h"
 
+#include "replay/audit/config_changes.h"
 #include "replay/audit/coverage.h"
 #include "replay/audit/export_rows.h"
 #include "replay/audit/fold.h"
@@ -41,7 +42,9 @@ class Exporter : public EventListener {
       const Subject subject = subject_of(state, seq, event);
       if (matches(subject)) write_event(rows_, stamp(state, seq), subject, event);
     } else if (options_.what == ExportSubject::Config) {
-      write_config_change(rows_, stamp(state, seq), state, event);
+      if (!options_.queue || changes_queues_under(*options_.queue, state, event)) {
+        write_config_change(rows_, stamp(state, seq), state, event);
+      }
     } else if (options_.what == ExportSubject::Holders) {
       const std::optional<HolderChange> change = holder_change_of(state, event);
       if (change && (matches(state, change->before) || matches(state, change->after))) {

@@ -7,23 +7,25 @@
 #include "engine/projector/summary.h"
 #include "replay/audit/config_changes.h"
 #include "replay/views/holders.h"
+#include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 
 namespace rota::audit {
 namespace {
 
 // Scripts may read CSV by position, so a new column goes at the end.
-constexpr auto kTransitionColumns =
-    names("seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance",
-          "uid", "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy",
-          "preemptedByApplication", "limitSeconds", "predictedSeconds", "waitingSince");
+constexpr auto kTransitionColumns = names(
+    "seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance", "uid",
+    "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy", "preemptedByApplication",
+    "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode", "podUser");
 constexpr auto kEventColumns =
     names("seq", "time", "logId", "type", "application", "instance", "queue", "user", "pod", "event");
 constexpr auto kSummaryColumns =
     names("seq", "time", "logId", "instance", "appId", "namespace", "queue", "user", "state", "outcome", "reason",
           "submissionTime", "startTime", "finishTime", "originatorPod", "resourceUsage", "preemptedResource",
-          "placeholderResource", "preemptedPods", "byInstanceType");
-constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "changes", "text", "settings");
+          "placeholderResource", "preemptedPods", "byInstanceType", "preemptedBy", "podEnds");
+constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "changes", "text", "settings", "actor",
+                                      "actorSource", "changeCause");
 constexpr auto kHolderColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user", "pod",
                                       "since", "promise", "due", "guards", "reason", "displacedApplication");
 
@@ -75,6 +77,24 @@ RunTime run_time_shown(const Transition& transition) {
   return transition.subject.pod != nullptr ? transition.subject.pod->run_time : RunTime();
 }
 
+void write_end_cells(RowWriter& rows, const Shared<PodEnd>& end) {
+  rows.text_if_any(end->reason);
+  const std::optional<std::int32_t> code = end->exit_code;
+  code ? rows.json(std::to_string(*code)) : rows.absent();
+}
+
+void write_tallies(RowWriter& rows, const App& app, void (*write)(JsonWriter&, const AppRecord&)) {
+  std::string text;
+  JsonWriter json(text);
+  write(json, app);
+  rows.json(text);
+}
+
+RowWriter& write_origin(RowWriter& rows, const ConfigOrigin& origin) {
+  rows.text_or_null(origin.actor).text_or_null(origin.actor.empty() ? "" : name_of(origin.source));
+  return rows.text_if_any(origin.change_cause);
+}
+
 }  // namespace
 
 std::span<const std::string_view> columns_of(ExportSubject what) {
@@ -113,7 +133,8 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   write_length(rows, time.limit);
   write_length(rows, time.prediction);
   rows.text_if_any(transition.waiting_since ? format_time(*transition.waiting_since) : "");
-  rows.end_row();
+  write_end_cells(rows, transition.move != nullptr ? transition.move->end : Shared<PodEnd>());
+  rows.text_if_any(subject.pod != nullptr ? std::string_view(subject.pod->user) : std::string_view()).end_row();
 }
 
 void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& state, const HolderChange& change) {
@@ -145,16 +166,12 @@ void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& st
     JsonWriter(changes).array(config_changes(*state.config, *accepted->config));
     std::string settings;
     JsonWriter(settings).value(accepted->config->extra);
-    begin_row(rows, stamp)
-        .text("Accepted")
-        .absent()
-        .json(changes)
-        .text(accepted->config->text)
-        .json(settings)
-        .end_row();
+    begin_row(rows, stamp).text("Accepted").absent().json(changes).text(accepted->config->text).json(settings);
+    write_origin(rows, *accepted->origin).end_row();
   } else if (const auto* refused = std::get_if<ConfigRefused>(&event)) {
     begin_row(rows, stamp).text(refused->cause.empty() ? "RefusalWithdrawn" : "Refused");
-    rows.text_if_any(refused->cause).absent(3).end_row();
+    rows.text_if_any(refused->cause).absent(3);
+    write_origin(rows, *refused->origin).end_row();
   }
 }
 
@@ -169,7 +186,10 @@ void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::
   for (const UsageKind kind : {UsageKind::Work, UsageKind::Preempted, UsageKind::Placeholder}) {
     rows.resources(resource_seconds(app, kind));
   }
-  rows.number(app.pods_preempted).json(usage_by_instance_type(app)).end_row();
+  rows.number(app.pods_preempted).json(usage_by_instance_type(app));
+  write_tallies(rows, app, write_preemptors);
+  write_tallies(rows, app, write_ends);
+  rows.end_row();
 }
 
 }  // namespace rota::audit

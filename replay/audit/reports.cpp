@@ -242,8 +242,8 @@ Report prepare_export(Parameters& given) {
                               .follow = given.is_on("follow"),
                               .hashes = given.is_on("hashes")};
   check_order(options.from, options.to);
-  if (options.what == ExportSubject::Config && (options.app || options.queue || options.user)) {
-    throw BadParameter("--app, --queue and --user do not apply to --what config");
+  if (options.what == ExportSubject::Config && (options.app || options.user)) {
+    throw BadParameter("--app and --user do not apply to --what config");
   }
   return {std::string(options.format == RowFormat::Csv ? kCsv : kJsonLines),
           [options](const LogReader& log, Output& output) { write_export(log, options, output); }};

@@ -10,6 +10,7 @@
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
 #include "replay/views/holders.h"
+#include "replay/views/pod_ends.h"
 #include "replay/views/waiting_since.h"
 
 namespace rota::audit {
@@ -50,7 +51,9 @@ void Story::start_from(const State& base) {
                  .allocated = is_holding(pod->state) ? std::optional(pod->allocated) : std::nullopt,
                  .doom = pod->doom,
                  .run_time = pod->spec.run_time,
-                 .bound = pod->bound};
+                 .bound = pod->bound,
+                 .end = pod->end,
+                 .user = pod->spec.user};
     set_on_clock(id, pods_[id], pod->state == PodState::Pending);
   }
   for (const Waiting& waiting : app->waiting) clock_.set_obstacle(waiting.shape, waiting.obstacle);
@@ -228,7 +231,8 @@ void Story::read(const PodAdded& event) {
                .shape = event.shape,
                .taken_in = time_,
                .waiting_since = waiting_since(event.spec, time_, event.returns),
-               .run_time = event.spec.run_time};
+               .run_time = event.spec.run_time,
+               .user = event.spec.user};
   set_on_clock(id, pods_[id], true);
   tell(id, std::string(name_of(PodState::Pending)), std::string(reason_for(event)));
 }
@@ -251,7 +255,8 @@ void Story::read(const LimitLowered& event, PodStory& pod) {
 
 void Story::read(const PodMoved& event, PodStory& pod) {
   if (event.node != NodeId::None) pod.node = event.node;
-  tell(event.pod, arrow(pod.state, event.to), describe(event.cause, event.detail), pod.node);
+  tell(event.pod, arrow(pod.state, event.to), describe_move(event), pod.node);
+  pod.end = event.end;
   set_on_clock(event.pod, pod, event.to == PodState::Pending);
   pod.state = event.to;
   if (event.to == PodState::Allocated) pod.allocated = time_;

@@ -26,6 +26,8 @@ struct PodStory {
   Shared<Doom> doom;
   RunTime run_time;
   std::optional<Time> bound;
+  Shared<PodEnd> end;
+  std::string user;  // If that is not its application's.
   bool is_on_clock = false;
 
   // Another scheduler may have bound it long before the log gave it its node.

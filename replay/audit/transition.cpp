@@ -3,6 +3,7 @@
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
+#include "replay/views/pod_ends.h"
 #include "replay/views/waiting_since.h"
 
 namespace rota::audit {
@@ -16,7 +17,7 @@ std::optional<Transition> pod_transition(const State& state, const PodMoved& mov
   return Transition{.subject = subject_in(state, pod->app_id, &pod->spec),
                     .from = name_of(pod->state),
                     .to = name_of(move.to),
-                    .reason = describe(move.cause, move.detail),
+                    .reason = describe_move(move),
                     .node = node != nullptr ? std::string_view(node->name()) : std::string_view(),
                     .pod = pod,
                     .move = &move};

@@ -8,6 +8,7 @@
 #include "engine/queues/priority.h"
 #include "replay/views/demand.h"
 #include "replay/views/holders.h"
+#include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -92,6 +93,9 @@ void begin_app(JsonWriter& json, const App& app, WaitingView& waiting) {
       .field_if_set("pendingResource", app.pending)
       .field_if_set("demand", demand_of(waiting.state(), app))
       .field_if_set("maxRequestPriority", pending_priority(waiting.state(), app));
+  json.field_if_set("preemptedPods", app.pods_preempted);
+  if (!app.preemptors.empty()) write_preemptors(json.key("preemptedBy"), app);
+  if (!app.ends.empty()) write_ends(json.key("podEnds"), app);
   if (const WaitingView::Entry* why = waiting.of(app)) json.key("waiting").raw(why->json);
   if (const Queue* leaf = leaf_held_by(app)) write_holder(json.key("holder"), waiting.state(), *leaf);
 }

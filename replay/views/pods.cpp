@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 #include "replay/views/waiting_since.h"
@@ -46,7 +47,9 @@ void begin_own_pod(JsonWriter& json, const Pod& pod) {
       .field("requestTime", unix_nanoseconds(requested(pod)))
       .field_if_set("placeholder", pod.spec.placeholder)
       .field_if_set("taskGroupName", pod.spec.task_group)
-      .field_if_set("originator", pod.is_originator());
+      .field_if_set("originator", pod.is_originator())
+      .field_if_set("podUser", pod.spec.user);
+  write_end(json, *pod.end);
   write_clock(json, pod);
 }
 
@@ -64,7 +67,9 @@ void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
       .field_if_set("placeholder", pod.spec.placeholder)
       .field_if_set("taskGroupName", pod.spec.task_group)
       .field_if_set("originator", pod.is_originator())
-      .field_if_set("overdue", pod.overdue);
+      .field_if_set("overdue", pod.overdue)
+      .field_if_set("podUser", pod.spec.user);
+  write_end(json, *pod.end);
   write_clock(json, pod);
   if (pod.node != nullptr)
     json.field("node", pod.node->name()).field("allocationTime", unix_nanoseconds(pod.allocated));

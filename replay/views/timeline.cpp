@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/objects/json_writer.h"
+#include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
 #include "replay/views/waiting_since.h"
 
@@ -20,6 +21,7 @@ Timeline::Timeline(const State& state, const App& app, Time now, std::size_t off
   for (const auto& [id, pod] : app.pods) {
     Track& track = live_[id] = {
         qualified_name(pod->spec), pod->spec.placeholder, pod->node_id, {{waiting_since(*pod)}}, pod->spec.run_time};
+    track.end = pod->end;
     if (!is_holding(pod->state)) continue;
     const Time placed = std::min(pod->allocated, pod->bound.value_or(pod->allocated));
     track.steps.push_back({std::max(placed, track.steps.front().time), pod->state});
@@ -71,7 +73,8 @@ void Timeline::follow(Seq seq, Time time, const Event& event) {
   if (found == tracks_.end()) return;
   Track& track = found->second;
   if (move->node != NodeId::None || move->to == PodState::Pending) track.node = move->node;
-  track.steps.push_back({time, move->to, describe(move->cause, move->detail)});
+  track.steps.push_back({time, move->to, describe_move(*move)});
+  track.end = move->end;
 }
 
 // A pod that came with its node has had it since before the log says so.
@@ -93,6 +96,7 @@ std::string Timeline::json() const {
     json.begin_object().field("id", track.name).field_if_set("placeholder", track.placeholder);
     if (const auto node = node_names_.find(track.node); node != node_names_.end()) json.field("node", node->second);
     write_run_time(json, track.run_time);
+    write_end(json, *track.end);
     json.key("states").begin_array();
     for (const Step& step : track.steps) {
       json.begin_object().field("time", format_time(step.time)).field("state", name_of(step.state));

@@ -32,6 +32,7 @@ class Timeline {
     NodeId node{};
     std::vector<Step> steps;
     RunTime run_time;
+    Shared<PodEnd> end;
   };
 
   void add(PodId id, Track track);

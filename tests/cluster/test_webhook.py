@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import json
 import re
 import signal
 import ssl
@@ -29,6 +30,7 @@ REGISTRATIONS = "/apis/admissionregistration.k8s.io/v1"
 MUTATIONS = f"{REGISTRATIONS}/mutatingwebhookconfigurations/yunikorn-admission-controller-mutations"
 VALIDATIONS = f"{REGISTRATIONS}/validatingwebhookconfigurations/yunikorn-admission-controller-validations"
 ALERTS = Path(__file__).resolve().parents[2] / "tools/deploy/monitoring/alerts.yaml"
+STAMP = "rota/changed-by"
 PLAIN_SPEC = {"restartPolicy": "Never", "containers": [container()]}
 
 
@@ -62,7 +64,7 @@ def scheduler_given(cluster: Cluster, namespace: str = NAMESPACE, labels: Json |
 
 
 def bundle_of(cluster: Cluster) -> bytes:
-    (webhook,) = cluster.kube.request("GET", MUTATIONS).json()["webhooks"]
+    webhook = cluster.kube.request("GET", MUTATIONS).json()["webhooks"][0]
     return base64.b64decode(webhook["clientConfig"]["caBundle"])
 
 
@@ -143,6 +145,70 @@ def test_its_own_pods_and_the_systems_never_depend_on_it(cluster, start):
     assert schedulers() == ["default-scheduler"] * 2
     assert replica.process.terminate() == 0
     assert schedulers() == ["default-scheduler"] * 2
+
+
+def test_the_log_names_who_changed_a_quota_and_nobody_can_pose_as_another(world, rota, start):
+    (replica,) = start(1)
+    kube = world.kube
+    config_map = f"/api/v1/namespaces/{HOME_NAMESPACE}/configmaps/yunikorn-configs"
+    rows = 1
+
+    def queues(cores: int) -> str:
+        return f"partitions: [{{queues: [{{name: etl, resources: {{max: {{vcore: {cores}}}}}}}]}}]"
+
+    def write(cores: int, annotations: Json | None = None, **query: str) -> Json:
+        change = {"metadata": {"annotations": annotations or {}}, "data": {"queues.yaml": queues(cores)}}
+        return kube.request("PATCH", config_map, change, fieldManager="editor", **query).json()
+
+    def next_row() -> tuple[str, str, str | None]:
+        nonlocal rows
+        rows += 1
+        eventually_equal(lambda: len(rota.export("--what", "config")), rows, "the number of configurations")
+        row = rota.export("--what", "config", "--queue", "root.etl")[-1]
+        return row["actor"], row["actorSource"], row.get("changeCause")
+
+    def posing_as_ana(written: Json) -> Json:
+        stamp = json.loads(written["metadata"]["annotations"][STAMP])
+        return {STAMP: json.dumps(stamp | {"user": "ana"})}
+
+    def is_stamped() -> bool:
+        made = kube.request("POST", config_map.rpartition("/")[0], queues_config_map(queues(1)), dryRun="All").json()
+        return STAMP in made["metadata"].get("annotations", {})
+
+    eventually(is_stamped, "the API server to call the hooks for ConfigMaps")
+    world.start()
+    kube.create(queues_config_map(queues(1)))
+    assert next_row() == ("admin", "Webhook", None)
+    write(2, {"kubernetes.io/change-cause": "month end"})
+    assert next_row() == ("admin", "Webhook", "month end")
+    write(3, posing_as_ana(write(3, dryRun="All")))
+    assert next_row() == ("admin", "Webhook", None)
+    rota.kill()
+    write(4)
+    rota.start()
+    assert next_row() == ("admin", "Webhook", None)
+
+    # Without the webhook a quota can still be changed, but not the stamp. The one that stays is for another change.
+    forged = posing_as_ana(write(5, dryRun="All"))
+    replica.process.terminate()
+    with pytest.raises(ApiError, match="guard-actor"):
+        write(5, forged)
+    for cores in (3, 4):
+        write(cores)
+        assert next_row() == ("editor", "FieldManager", None)
+
+    # Without the registration anyone can write a stamp, and so none counts.
+    kube.request("DELETE", MUTATIONS)
+    version = kube.request("GET", config_map).json()["metadata"]["resourceVersion"]
+    stamp = json.loads(forged[STAMP]) | {"version": version}
+
+    def forge() -> bool:
+        with contextlib.suppress(ApiError):
+            return bool(write(5, {STAMP: json.dumps(stamp)}))
+        return False
+
+    eventually(forge, "the API server to forget the guard")
+    assert next_row() == ("editor", "FieldManager", None)
 
 
 def daemon_set(name: str, priority_class: str | None = "system-node-critical", **spec: str) -> Json:
@@ -243,9 +309,9 @@ def test_it_mends_its_registration_for_its_service_and_outlasts_an_oversized_rev
     replica.await_registrations(2)
     service = {"namespace": HOME_NAMESPACE, "name": "yunikorn-admission-controller-service", "port": 443}
     for registration, path in {MUTATIONS: "/mutate", VALIDATIONS: "/validate-conf"}.items():
-        (webhook,) = cluster.kube.request("GET", registration).json()["webhooks"]
         trusted = base64.b64encode(bundle).decode()
-        assert webhook["clientConfig"] == {"service": service | {"path": path}, "caBundle": trusted}
+        for webhook in cluster.kube.request("GET", registration).json()["webhooks"]:
+            assert webhook["clientConfig"] == {"service": service | {"path": path}, "caBundle": trusted}
 
 
 def test_no_request_fails_while_two_replicas_change_certificates(cluster, start, tmp_path):

@@ -30,6 +30,17 @@ void add_resources(Facts& facts, const Resources& resources) {
   facts["pods"] = format_amount(kPods, resources.pods());
 }
 
+std::string exit_code_of(const PodEnd& end) { return end.exit_code ? std::to_string(*end.exit_code) : kNone; }
+
+// "REASON/CODE*PODS,...".
+std::string ends_of(const App& app) {
+  std::string text;
+  for (const EndTally& tally : app.ends) {
+    text += fmt::format("{}{}/{}*{}", text.empty() ? "" : ",", tally.end.reason, exit_code_of(tally.end), tally.pods);
+  }
+  return or_none(text);
+}
+
 Facts pod_facts(World& world, const std::string& name) {
   const std::size_t slash = name.find('/');
   const PodObject* object =
@@ -37,7 +48,11 @@ Facts pod_facts(World& world, const std::string& name) {
   const Pod* pod = world.find_pod(name);
   constexpr std::array kPhases{"Pending", "Running", "Succeeded", "Failed"};
   const RunTime time = pod == nullptr ? RunTime() : is_live(pod->state) ? pod->run_time() : pod->spec.run_time;
+  const PodEnd end = pod == nullptr ? PodEnd() : *pod->end;
   return {{"limit", or_none(time.limit)},
+          {"end", or_none(end.reason)},
+          {"exit", exit_code_of(end)},
+          {"user", pod == nullptr ? kNone : or_none(pod->spec.user)},
           {"prediction", or_none(time.prediction)},
           {"state", pod == nullptr ? kNone : std::string(name_of(pod->state))},
           {"node", pod == nullptr || pod->node == nullptr ? kNone : pod->node->name()},
@@ -52,6 +67,7 @@ Facts app_facts(const App* app) {
   if (app == nullptr) return {{"state", kNone}};
   return {{"state", std::string(name_of(app->state))},
           {"outcome", app->outcome ? std::string(name_of(*app->outcome)) : kNone},
+          {"ends", ends_of(*app)},
           {"queue", or_none(app->queue_path)},
           {"user", app->spec->user},
           {"originator", app->spec->originator_name},

@@ -14,6 +14,7 @@ from harness.process import LOOPBACK
 from harness.scheduler import rota_binary
 from harness.waiting import eventually, eventually_equal, stays_equal
 
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
 FIGURES_AND_CHARTS = """
     return [...document.querySelectorAll(".gauge")].map((gauge) => [
@@ -143,6 +144,28 @@ def test_an_overdue_pod_is_shown(browser, tmp_path):
     with Demo(tmp_path) as served:
         browser.open(f"{served.url}/#/app?id=slow&at=2026-01-01T01:00:00Z")
         browser.await_text("main", "Overdue: 1 pod is still terminating")
+        browser.driver.get("about:blank")
+
+
+def test_an_application_says_why_its_pods_ended(browser, tmp_path):
+    manifests = EXAMPLES / "why-pods-end.yaml"
+    subprocess.run([rota_binary(), "simulate", manifests, "--data", tmp_path / "data"], check=True)
+    with Demo(tmp_path) as served:
+        browser.open(f"{served.url}/#/app?id=greedy&at=2026-01-01T00:02:00Z")
+        browser.await_text("main", "2 pods: OOMKilled, exit code 137")
+        browser.await_text(".timeline", "OOMKilled, exit code 137")
+        browser.screenshot("ends")
+        browser.open(f"{served.url}/#/app?id=notebook&at=2026-01-01T00:02:00Z")
+        browser.await_text("main", "how its driver ended is not known")
+        browser.driver.get("about:blank")
+
+
+def test_an_application_says_for_whom_it_lost_pods(browser, tmp_path):
+    night = [EXAMPLES / "night/cluster.yaml", "--queues", EXAMPLES / "night/queues.yaml"]
+    subprocess.run([rota_binary(), "simulate", *night, "--data", tmp_path / "data"], check=True)
+    with Demo(tmp_path) as served:
+        browser.open(f"{served.url}/#/app?id=training&at=2026-01-01T03:00:00Z")
+        browser.await_text("main", "It lost 1 pod to preemption: 1 for search")
         browser.driver.get("about:blank")
 
 

@@ -1,5 +1,7 @@
 #include "tools/kubernetes/real_cluster.h"
 
+#include "tools/kubernetes/actor_stamp.h"
+
 namespace rota {
 namespace {
 
@@ -7,6 +9,15 @@ WatchPosition pod_position(const State& known) {
   WatchPosition position{.version = known.pod_watch_version};
   for (const auto& [uid, pod] : known.pods_by_uid) position.existing.set(uid, true);
   return position;
+}
+
+// The client is not the watcher's, which is in the middle of its stream when it delivers.
+Outlets checking_stamps(const Outlets& outlets, const std::shared_ptr<ApiClient>& client) {
+  const auto deliver = [outlets, client](std::vector<Input> inputs) {
+    check_actor_stamps(inputs, *client, outlets.troubles);
+    outlets.deliver(std::move(inputs));
+  };
+  return {deliver, outlets.troubles, outlets.statistics};
 }
 
 }  // namespace
@@ -19,7 +30,10 @@ RealCluster::RealCluster(const ApiServer& server, RealClusterOptions options, co
     WatchPosition position = kind == Kind::Pod ? pod_position(known) : WatchPosition{};
     spawn([this, server, kind, outlets, position = std::move(position)]() mutable {
       const std::unique_ptr<ApiClient> client = server.client(stop_.get_token());
-      Watcher(kind, options_.home_namespace, *client, outlets, std::move(position)).run();
+      Watcher(kind, options_.home_namespace, *client,
+              kind == Kind::ConfigMap ? checking_stamps(outlets, server.client(stop_.get_token())) : outlets,
+              std::move(position))
+          .run();
     });
   }
   spawn([this] { sender_.run(); });

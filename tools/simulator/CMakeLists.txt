@@ -1,5 +1,5 @@
 rota_library(rota_simulator rota_engine rota_replay)
-target_link_libraries(rota_simulator PRIVATE rota_files OpenSSL::Crypto)
+target_link_libraries(rota_simulator PRIVATE rota_files)
 
 # The demo is built in, as one string literal.
 set(demo ${PROJECT_SOURCE_DIR}/examples/demo.yaml)

@@ -25,6 +25,7 @@ struct ClaimManifest {
 struct Conduct {
   std::optional<Duration> run_for;  // Unset is for ever.
   bool fails = false;
+  Shared<PodEnd> end;  // What its kubelet reports after `run_for`, or without that when it is deleted.
   std::optional<Duration> grace;
   bool has_finalizers = false;
   bool states_priority = false;

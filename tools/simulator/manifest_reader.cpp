@@ -1,15 +1,15 @@
 #include "tools/simulator/manifest_reader.h"
 
 #include <fmt/core.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <iterator>
 #include <limits>
 #include <sstream>
 
+#include "engine/objects/digest.h"
+#include "engine/objects/names.h"
 #include "tools/simulator/script.h"
 
 namespace rota::simulated {
@@ -17,6 +17,7 @@ namespace {
 
 constexpr Duration kLongestDuration = std::chrono::days(36'500);
 constexpr Amount kDefaultPodsOnNode = 110;
+constexpr std::int64_t kHighestExitCode = 255;
 
 YamlNode text_node(std::string text, int line) {
   return {.type = YamlNode::Type::String, .line = line, .text = std::move(text)};
@@ -67,14 +68,6 @@ bool is_of_kubernetes(const YamlNode& document) {
 }
 
 }  // namespace
-
-std::string digest_of(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
-  return hex;
-}
 
 template <typename T>
 T ManifestReader::decode(const YamlNode& document) {
@@ -128,11 +121,17 @@ Conduct ManifestReader::read_conduct(const YamlNode& document) {
   if (!result.is_null() && result.text != "Succeeded" && result.text != "Failed") {
     fail(result, fmt::format("{} takes Succeeded or Failed, not '{}'", kResult, result.text));
   }
+  const Shared<PodEnd> end = read_end(annotations_of(document));
+  const bool fails = result.is_null() ? end && end->reason != "Completed" : result.text == "Failed";
   Conduct conduct{.run_for = duration(annotations_of(document)[kRunFor]),
-                  .fails = result.text == "Failed",
+                  .fails = fails,
+                  .end = end,
                   .grace = seconds(spec["terminationGracePeriodSeconds"]),
                   .has_finalizers = !document["metadata"]["finalizers"].children.empty(),
                   .states_priority = !spec["priority"].is_null()};
+  if (!fails && end->exit_code.value_or(0) != 0) {
+    fail(annotations_of(document)[kExitCode], fmt::format("{} must be 0 for a pod that succeeds", kExitCode));
+  }
   if (!conduct.run_for) conduct.run_for = longest_sleep(spec["containers"]);
   for (const YamlNode& volume : spec["volumes"].children) {
     if (volume["ephemeral"].is_null()) continue;
@@ -143,6 +142,19 @@ Conduct ManifestReader::read_conduct(const YamlNode& document) {
     conduct.ephemeral_claims.push_back(read_claim(claim));
   }
   return conduct;
+}
+
+Shared<PodEnd> ManifestReader::read_end(const YamlNode& annotations) const {
+  const YamlNode& reason = annotations[kEndReason];
+  if (!reason.is_null() && !is_end_reason(reason.text)) {
+    fail(reason, fmt::format("{} takes one word such as OOMKilled, not '{}'", kEndReason, reason.text));
+  }
+  PodEnd end{reason.text};
+  if (const auto code = whole_number(annotations[kExitCode], kHighestExitCode)) {
+    end.exit_code = static_cast<std::int32_t>(*code);
+    if (end.reason.empty()) end.reason = *code == 0 ? "Completed" : "Error";
+  }
+  return end == PodEnd() ? Shared<PodEnd>() : Shared(std::move(end));
 }
 
 ClaimManifest ManifestReader::read_claim(const YamlNode& document) {
@@ -159,7 +171,7 @@ YamlNode ManifestReader::pod_template(const YamlNode& document) const {
   meta.set("name", document["metadata"]["name"]);
   meta.set("namespace", document["metadata"]["namespace"]);
   meta.set("uid", {});
-  for (const std::string_view key : {kRunFor, kResult}) {
+  for (const std::string_view key : kConductAnnotations) {
     const YamlNode* inherited = annotations_of(document).find(key);
     if (inherited != nullptr && meta["annotations"][key].is_null()) set_in(meta, "annotations", key, *inherited);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,11 +17,12 @@ inline constexpr std::string_view kDeleteAt = "rota/delete-at";
 inline constexpr std::string_view kRunFor = "rota/run-for";
 inline constexpr std::string_view kResult = "rota/result";
 inline constexpr std::string_view kCreatedBy = "rota/created-by";
+inline constexpr std::string_view kEndReason = "rota/end-reason";
+inline constexpr std::string_view kExitCode = "rota/exit-code";
+// Those that a workload hands to its pods.
+inline constexpr std::array kConductAnnotations{kRunFor, kResult, kEndReason, kExitCode};
 
 inline const YamlNode& annotations_of(const YamlNode& document) { return document["metadata"]["annotations"]; }
-
-// SHA-256, in hex.
-std::string digest_of(std::string_view text);
 
 // Reads the documents of one file. Each method throws InputError, naming the file and line.
 class ManifestReader {
@@ -44,6 +46,7 @@ class ManifestReader {
   std::optional<Duration> seconds(const YamlNode& node) const;
   std::optional<PodQuantity> pod_quantity(const YamlNode& node) const;
   Conduct read_conduct(const YamlNode& document);
+  Shared<PodEnd> read_end(const YamlNode& annotations) const;
   ClaimManifest read_claim(const YamlNode& document);
   YamlNode pod_template(const YamlNode& document) const;
   JobManifest read_job(const YamlNode& document);

@@ -8,6 +8,7 @@
 
 #include "engine/model/catalog.h"
 #include "engine/model/check.h"
+#include "engine/objects/digest.h"
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/pod_metadata.h"
 #include "tools/files/read_file.h"
@@ -18,7 +19,8 @@ namespace rota {
 namespace simulated {
 namespace {
 
-constexpr std::array kAnnotations{kCount, kSubmitAt, kDeleteAt, kRunFor, kResult, kCreatedBy, keys::kTimeLimit};
+constexpr std::array kAnnotations{kCount,     kSubmitAt, kDeleteAt,  kRunFor,         kResult,
+                                  kEndReason, kExitCode, kCreatedBy, keys::kTimeLimit};
 
 std::int64_t objects_in(const Submission& submission) {
   std::int64_t each = 1;
@@ -168,7 +170,7 @@ class ScriptReader {
       reader.fail(document, fmt::format("the files ask for more than {} objects", kMaxScriptedObjects));
     }
     const auto is_for_pods = [](std::string_view key) {
-      return key == kRunFor || key == kResult || key == keys::kTimeLimit;
+      return std::ranges::count(kConductAnnotations, key) > 0 || key == keys::kTimeLimit;
     };
     note_idle_annotations(annotations, [&](std::string_view key) {
       return key == keys::kTimeLimit ? kind == "Pod" : pod != nullptr || !is_for_pods(key);

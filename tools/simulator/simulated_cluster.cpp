@@ -80,6 +80,7 @@ void SimulatedCluster::evict(std::string_view name_space, std::string_view name)
   if (find_pod(name_space, name) == nullptr) return;
   parts_->plane.store.modify<PodObject>(Catalog::key(name_space, name), [](PodObject& pod) {
     pod.disruption = Shared(std::string("EvictionByEvictionAPI"));
+    pod.end = Shared(PodEnd{*pod.disruption});
   });
   remove(Kind::Pod, name_space, name);
 }

@@ -17,6 +17,11 @@ interface RunTime {
   predictedSeconds?: number;
 }
 
+interface PodEnd {
+  endReason?: string;
+  exitCode?: number;
+}
+
 interface Waiting {
   reason: string;
   message: string;
@@ -54,6 +59,9 @@ interface App {
   rejectedMessage?: string;
   failureMessage?: string;
   brokenGang?: string;
+  preemptedPods?: number;
+  preemptedBy?: { application?: string; pods: number }[];
+  podEnds?: (PodEnd & { pods: number })[];
   waiting?: Waiting;
   holder?: Holder;
   allocations?: Allocation[];
@@ -77,7 +85,7 @@ interface Timeline {
   time: string;
   startTime?: string;
   total: number;
-  pods: ({ id: string; placeholder?: boolean; node?: string; states: Step[] } & RunTime)[];
+  pods: ({ id: string; placeholder?: boolean; node?: string; states: Step[] } & RunTime & PodEnd)[];
 }
 
 interface Queue {

@@ -8,6 +8,7 @@
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/names.h"
 #include "engine/objects/text.h"
+#include "tools/kubernetes/actor_stamp.h"
 
 namespace rota {
 namespace {
@@ -162,6 +163,15 @@ AdmissionVerdict admit_config_map(const ConfigMapObject& map, const AdmissionPol
   } catch (const InputError& error) {
     return {.refusal = error.what()};
   }
+}
+
+std::optional<std::string> stamp_for(const ConfigMapObject* before, const ConfigMapObject& after, std::string_view user,
+                                     const AdmissionPolicy& policy) {
+  if (before == nullptr || before->data != after.data || before->binary_data != after.binary_data) {
+    return actor_stamp(user, before, after, policy.bundle());
+  }
+  const std::optional<std::string_view> earlier = before->meta.annotations.find(keys::kChangedBy);
+  return earlier ? std::optional(std::string(*earlier)) : std::nullopt;
 }
 
 }  // namespace rota

@@ -46,4 +46,9 @@ AdmissionVerdict admit_workload(const AdmissionRequest& request, const Admission
 // For a ConfigMap that is being created or updated.
 AdmissionVerdict admit_config_map(const ConfigMapObject& map, const AdmissionPolicy& policy);
 
+// The value that its annotation rota/changed-by must have, whatever the request says; unset for none. `before` is null
+// for a new one.
+std::optional<std::string> stamp_for(const ConfigMapObject* before, const ConfigMapObject& after, std::string_view user,
+                                     const AdmissionPolicy& policy);
+
 }  // namespace rota

@@ -60,6 +60,10 @@ class AdmissionPolicy {
   const std::string& home_namespace() const { return home_namespace_; }
   const AdmissionSettings& settings() const { return settings_; }
 
+  // The authorities that are registered, in PEM.
+  const std::string& bundle() const { return bundle_; }
+  void set_bundle(std::string bundle) { bundle_ = std::move(bundle); }
+
   bool processes(std::string_view name_space) const;
   bool labels(std::string_view name_space) const;
   bool spares(std::string_view priority_class) const;
@@ -74,6 +78,7 @@ class AdmissionPolicy {
 
   std::string scheduler_name_;
   std::string home_namespace_;
+  std::string bundle_;
   std::map<Kind, std::map<std::string, Object, std::less<>>> objects_;
   Labels keys_;  // Those that `settings_` were read from.
   AdmissionSettings settings_;

@@ -4,9 +4,12 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
 #include "engine/objects/base64.h"
+#include "engine/objects/metadata_keys.h"
 #include "replay/log/point.h"
+#include "tools/kubernetes/actor_stamp.h"
 #include "tools/webhook/admission.h"
 #include "tools/webhook/json_paths.h"
 #include "tools/webhook/review.h"
@@ -73,14 +76,39 @@ json::object unless_administrators_daemon_set(const std::string& scheduler_name)
   return {{"name", "no-system-daemonset-of-an-administrator"}, {"expression", expression}};
 }
 
+json::object only_the_schedulers_config_maps() {
+  return {{"name", "one-of-the-schedulers"},
+          {"expression", fmt::format("has(object.metadata.name) && object.metadata.name in ['{}', '{}']",
+                                     kDefaultsConfigMap, kConfigsConfigMap)}};
+}
+
+json::object only_writes_of_the_stamp() {
+  const auto has_it = [](std::string_view object) {
+    return fmt::format("has({0}.metadata.annotations) && '{1}' in {0}.metadata.annotations", object, keys::kChangedBy);
+  };
+  return {{"name", "writes-the-stamp"},
+          {"expression", fmt::format("{0} && !(oldObject != null && {1} && oldObject.metadata.annotations['{2}'] == "
+                                     "object.metadata.annotations['{2}'])",
+                                     has_it("object"), has_it("oldObject"), keys::kChangedBy)}};
+}
+
 struct Hook {
-  std::string_view kind;
-  std::string_view plural;
-  std::string_view configuration;
   std::string_view name;
   std::string_view path;
   json::array rules;
   json::array conditions;
+  bool only_at_home = false;
+  // With Ignore, pods are admitted while the webhook is down, its own among them.
+  std::string_view failure_policy = "Ignore";
+};
+
+struct HookConfiguration {
+  std::string_view kind;
+  std::string_view plural;
+  std::string_view name;
+  Hook main;
+  // Without their conditions, which a server before Kubernetes 1.28 drops, these would stop too much.
+  std::vector<Hook> conditional;
 };
 
 json::object webhook_for(const Hook& hook, const Registration& registration) {
@@ -91,29 +119,43 @@ json::object webhook_for(const Hook& hook, const Registration& registration) {
   } else {
     reached_by["url"] = registration.url + std::string(hook.path);
   }
-  // With Ignore, pods are admitted while the webhook is down, its own among them.
-  return {{"name", hook.name},
-          {"clientConfig", std::move(reached_by)},
-          {"rules", hook.rules},
-          {"matchConditions", hook.conditions},
-          {"failurePolicy", "Ignore"},
-          {"sideEffects", "None"},
-          {"admissionReviewVersions", json::array(1, json::string("v1"))}};
+  json::object webhook{{"name", hook.name},
+                       {"clientConfig", std::move(reached_by)},
+                       {"rules", hook.rules},
+                       {"matchConditions", hook.conditions},
+                       {"failurePolicy", hook.failure_policy},
+                       {"sideEffects", "None"},
+                       {"admissionReviewVersions", json::array(1, json::string("v1"))}};
+  if (hook.only_at_home) {
+    map_in(map_in(webhook, "namespaceSelector"), "matchLabels")[kNamespaceNameLabel] = registration.name_space;
+  }
+  return webhook;
 }
 
-bool register_hook(ApiClient& client, const Hook& hook, const Registration& registration, TroubleLog& troubles) {
+bool register_hooks(ApiClient& client, const HookConfiguration& configuration, const Registration& registration,
+                    TroubleLog& troubles) {
   constexpr std::string_view kVersion = "admissionregistration.k8s.io/v1";
-  const Target target{fmt::format("/apis/{}/{}", kVersion, hook.plural), std::string(hook.configuration), true};
-  return update(client, target, troubles, [&](json::value& value) {
+  const Target target{fmt::format("/apis/{}/{}", kVersion, configuration.plural), std::string(configuration.name),
+                      true};
+  bool keeps_conditions = false;
+  const auto edit = [&](json::value& value) {
+    keeps_conditions = value_at(value, "/webhooks/0/matchConditions") != nullptr;
+    json::array webhooks(1, webhook_for(configuration.main, registration));
+    if (keeps_conditions) {
+      for (const Hook& hook : configuration.conditional) webhooks.push_back(webhook_for(hook, registration));
+    }
     json::object& object = value.get_object();
     object["apiVersion"] = kVersion;
-    object["kind"] = hook.kind;
-    object["webhooks"] = json::array(1, webhook_for(hook, registration));
+    object["kind"] = configuration.kind;
+    object["webhooks"] = std::move(webhooks);
     json::object& metadata = map_in(object, "metadata");
-    metadata["name"] = hook.configuration;
+    metadata["name"] = configuration.name;
     map_in(metadata, "labels")["app"] = "yunikorn";
     return true;
-  });
+  };
+  if (!update(client, target, troubles, edit)) return false;
+  // Only what the server has stored shows whether it keeps conditions.
+  return keeps_conditions || configuration.conditional.empty() || update(client, target, troubles, edit);
 }
 
 }  // namespace
@@ -147,24 +189,32 @@ std::optional<StoredAuthorities> keep_authorities(ApiClient& client, const std::
 }
 
 bool register_webhooks(ApiClient& client, const Registration& registration, TroubleLog& troubles) {
-  const Hook mutations{
-      "MutatingWebhookConfiguration",
-      "mutatingwebhookconfigurations",
-      "yunikorn-admission-controller-mutations",
-      "admission-webhook.yunikorn.mutate-pods",
-      kMutatePath,
-      {rule_for("", {"pods"}), rule_for("apps", {"deployments", "replicasets", "statefulsets", "daemonsets"}),
-       rule_for("batch", {"jobs", "cronjobs"})},
-      json::array(1, unless_administrators_daemon_set(registration.scheduler_name))};
-  const Hook validations{"ValidatingWebhookConfiguration",
-                         "validatingwebhookconfigurations",
-                         "yunikorn-admission-controller-validations",
-                         "admission-webhook.yunikorn.validate-conf",
-                         kValidatePath,
-                         json::array(1, rule_for("", {"configmaps"})),
-                         {}};
-  return register_hook(client, mutations, registration, troubles) &&
-         register_hook(client, validations, registration, troubles);
+  const json::array config_maps(1, rule_for("", {"configmaps"}));
+  const Hook pods{
+      .name = "admission-webhook.yunikorn.mutate-pods",
+      .path = kMutatePath,
+      .rules = {rule_for("", {"pods"}), rule_for("apps", {"deployments", "replicasets", "statefulsets", "daemonsets"}),
+                rule_for("batch", {"jobs", "cronjobs"})},
+      .conditions = json::array(1, unless_administrators_daemon_set(registration.scheduler_name))};
+  const Hook guard{.name = kStampGuardHook,
+                   .path = kMutatePath,
+                   .rules = config_maps,
+                   .conditions = {only_the_schedulers_config_maps(), only_writes_of_the_stamp()},
+                   .only_at_home = true,
+                   .failure_policy = "Fail"};
+  const Hook stamp{.name = "admission-webhook.yunikorn.record-actor",
+                   .path = kMutatePath,
+                   .rules = config_maps,
+                   .conditions = json::array(1, only_the_schedulers_config_maps()),
+                   .only_at_home = true};
+  const HookConfiguration mutations{
+      "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", kMutationsRegistration, pods, {guard, stamp}};
+  const HookConfiguration validations{"ValidatingWebhookConfiguration",
+                                      "validatingwebhookconfigurations",
+                                      "yunikorn-admission-controller-validations",
+                                      {"admission-webhook.yunikorn.validate-conf", kValidatePath, config_maps}};
+  return register_hooks(client, mutations, registration, troubles) &&
+         register_hooks(client, validations, registration, troubles);
 }
 
 }  // namespace rota

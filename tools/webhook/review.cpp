@@ -4,9 +4,11 @@
 
 #include <boost/json/serialize.hpp>
 
+#include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
 #include "engine/objects/base64.h"
 #include "engine/objects/decoder.h"
+#include "engine/objects/metadata_keys.h"
 #include "engine/objects/text.h"
 #include "tools/kubernetes/operator_log.h"
 #include "tools/webhook/admission.h"
@@ -103,11 +105,38 @@ json::array patch_for(const AdmissionVerdict& admission, const json::value& obje
   return patch;
 }
 
+ConfigMapObject config_map_at(const json::value& review, const std::string& pointer) {
+  return std::get<ConfigMapObject>(
+      ObjectDecoder().decode(Kind::ConfigMap, json::serialize(object_at(review, pointer))));
+}
+
+// Every ConfigMap of the cluster may come here, and only those of one namespace are worth decoding.
+bool is_home_config_map(const json::value& review, const AdmissionPolicy& policy) {
+  return text_at(review, "/request/kind/kind") == "ConfigMap" && namespace_of(review) == policy.home_namespace();
+}
+
+AdmissionVerdict stamp_config_map(const json::value& review, const AdmissionPolicy& policy) {
+  const ConfigMapObject after = config_map_at(review, "/request/object");
+  if (!is_one_of(after.meta.name, {kDefaultsConfigMap, kConfigsConfigMap})) return {};
+  std::optional<ConfigMapObject> before;
+  if (text_at(review, "/request/operation") == "UPDATE") before = config_map_at(review, "/request/oldObject");
+  const std::optional<std::string> stamp =
+      stamp_for(before ? &*before : nullptr, after, text_at(review, "/request/userInfo/username"), policy);
+  const Labels given = text_map_at(review, "/request/object/metadata/annotations");
+  if (given.find(keys::kChangedBy) == stamp) return {};
+  std::vector<Label> entries(given.begin(), given.end());
+  std::erase_if(entries, [](const Label& entry) { return entry.key == keys::kChangedBy; });
+  if (stamp) entries.push_back({std::string(keys::kChangedBy), *stamp});
+  return {.annotations = Labels(std::move(entries))};
+}
+
 AdmissionVerdict mutate(const json::value& review, const AdmissionPolicy& policy, json::object& response) {
-  const std::optional<std::string> pod = pod_pointer(review);
+  const bool is_config = is_home_config_map(review, policy);
+  const std::optional<std::string> pod = is_config ? "" : pod_pointer(review);
   if (!pod) return {};
   const json::value& object = object_at(review, "/request/object");
-  AdmissionVerdict admission = admit_workload(read_request(review, *pod), policy);
+  AdmissionVerdict admission =
+      is_config ? stamp_config_map(review, policy) : admit_workload(read_request(review, *pod), policy);
   if (const json::array patch = patch_for(admission, object, *pod); admission.refusal.empty() && !patch.empty()) {
     response["patchType"] = "JSONPatch";
     response["patch"] = base64_encode(json::serialize(patch));
@@ -116,12 +145,10 @@ AdmissionVerdict mutate(const json::value& review, const AdmissionPolicy& policy
 }
 
 AdmissionVerdict validate(const json::value& review, const AdmissionPolicy& policy) {
-  // Every ConfigMap of the cluster comes here, and only those of one namespace are worth decoding.
-  if (text_at(review, "/request/kind/kind") != "ConfigMap" || namespace_of(review) != policy.home_namespace())
-    return {};
-  Object map = ObjectDecoder().decode(Kind::ConfigMap, json::serialize(object_at(review, "/request/object")));
-  metadata_of(map).name_space = policy.home_namespace();
-  return admit_config_map(std::get<ConfigMapObject>(map), policy);
+  if (!is_home_config_map(review, policy)) return {};
+  ConfigMapObject map = config_map_at(review, "/request/object");
+  map.meta.name_space = policy.home_namespace();
+  return admit_config_map(map, policy);
 }
 
 std::string answer_review(std::string_view body, bool mutating, const AdmissionPolicy& policy) {

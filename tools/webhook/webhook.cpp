@@ -65,6 +65,11 @@ class Webhook {
     }
   }
 
+  void set_bundle(const std::string& bundle) {
+    const std::scoped_lock lock(mutex_);
+    policy_.set_bundle(bundle);
+  }
+
   // Unset until everything has been listed.
   std::optional<std::string> configured_service() {
     const std::scoped_lock lock(mutex_);
@@ -82,6 +87,7 @@ class Webhook {
 
     Registration wanted{home, service, options_.url, trust_.bundle(), options_.scheduler_name};
     if (!renewing && registered_ == wanted) return true;
+    set_bundle(wanted.bundle);
     if (!register_webhooks(*client_, wanted, troubles_)) return false;
     registered_ = std::move(wanted);
     log_line(Severity::Info, "registered with the API server");

@@ -1,4 +1,4 @@
-"""What the scheduler under test may do: the rights of a YuniKorn installation, plus its Lease."""
+"""What the scheduler under test may do: a YuniKorn installation's rights, its Lease and reading the webhooks."""
 
 from .control_plane import SCHEDULER_USER
 from .kube import Json, Kube
@@ -12,6 +12,7 @@ def grant_scheduler_rights(kube: Kube, home_namespace: str) -> None:
         _rule("", ["pods"], WRITE),
         _rule("", ["configmaps", "namespaces"], READ),
         _rule("scheduling.k8s.io", ["priorityclasses"], READ),
+        _rule("admissionregistration.k8s.io", ["mutatingwebhookconfigurations"], ["get"]),
     ]
     kube.create({"kind": "ClusterRole", "metadata": {"name": "scheduler"}, "rules": cluster_rules})
     for role in ("scheduler", "system:kube-scheduler", "system:volume-scheduler"):

@@ -112,6 +112,9 @@ void check_against_cluster(const State& state, const PodObject& object, const No
   const bool is_alive = pod != nullptr && is_live(pod->state);
   if (object.phase == PodPhase::Succeeded || object.phase == PodPhase::Failed) {
     ROTA_CHECK(!is_alive, name + " has ended, but not in the state");
+    const bool ended_alike = pod != nullptr && !pod->is_foreign() && !pod->spec.placeholder &&
+                             pod->state == PodState::Failed && !object.meta.deleting;
+    ROTA_CHECK(!ended_alike || pod->end == object.end, name + " has ended for another reason in the state");
   } else if (!object.node_name.empty()) {
     ROTA_CHECK(is_alive && pod->state == PodState::Running, name + " runs, but not in the state");
     ROTA_CHECK(pod->node->name() == object.node_name, name + " is on another node in the state");

@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::array kLeaves{"root.a.x", "root.a.w", "root.b.x", "root.b.w", "root.c"};
 
+constexpr std::array kFailures{" result=Failed", " annotation:rota/end-reason=OOMKilled annotation:rota/exit-code=137",
+                               " annotation:rota/end-reason=Evicted", " annotation:rota/exit-code=2"};
+
 constexpr const char* kStorage = R"(manifest
   {kind: StorageClass, metadata: {name: late}, provisioner: disks.example.com, volumeBindingMode: WaitForFirstConsumer}
 )";
@@ -95,7 +98,8 @@ class WorkloadMaker {
   }
 
   void add_queues(int at) {
-    text_ += fmt::format("queues at={}s\n  partitions:\n    - name: default\n", at);
+    text_ += fmt::format(
+        "queues at={0}s annotation:kubernetes.io/change-cause=at-{0}\n  partitions:\n    - name: default\n", at);
     text_ += maybe(3, "      nodesortpolicy: {type: binpacking}\n");
     text_ += maybe(2, "      preemption: {quotapreemptionenabled: true}\n");
     text_ += "      placementrules: [{name: provided}";
@@ -146,7 +150,7 @@ class WorkloadMaker {
     if (text.empty()) text += maybe(2, " restart=Always");
     text += maybe(4, " limit=" + (dice_.one_in(10) ? "soon" : number(5, 90) + "s"));
     text += maybe(6, " deadline=" + number(5, 90) + "s");
-    text += maybe(6, " result=Failed");
+    if (dice_.one_in(6)) text += kFailures.at(failures_++ % kFailures.size());
     // A pod with a grace period of two hours is overdue long before it has gone.
     if (dice_.one_in(25)) return text + " grace=7200";
     return text + maybe(2, " grace=" + number(0, 10));
@@ -228,8 +232,8 @@ class WorkloadMaker {
       }
       default:
         // Some share an id, so that applications go on, and come back from Completing.
-        return add(
-            {"pod ", name, identity(dice_.one_in(2) ? "shared" : name), when, conduct(), needs(), " count=", count});
+        return add({"pod ", name, identity(dice_.one_in(2) ? "shared" : name), when, conduct(), needs(),
+                    " count=", count, index % 2 == 0 ? " label:spark-role=executor" : ""});
     }
   }
 
@@ -258,6 +262,7 @@ class WorkloadMaker {
   Dice& dice_;
   bool races_;
   int nodes_ = 0;
+  std::size_t failures_ = 0;
   std::string text_;
 };
 

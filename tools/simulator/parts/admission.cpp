@@ -73,6 +73,7 @@ void Admission::update(PodManifest manifest, const PodObject& old) {
   }
   if (!has_ended(pod) && has_ended(given)) {
     pod.phase = given.phase;
+    pod.end = given.end;
     pod.finished = store_->whole_second();
   }
   const std::string key = key_of(pod.meta);

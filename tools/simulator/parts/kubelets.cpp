@@ -87,8 +87,11 @@ void Kubelets::plan(const std::string& node, const std::string& uid, Guest& gues
   if (!guest.charge) kill = guest.arrived + kDelay;
 
   if (const std::optional<Time> first = earliest(finish, kill)) {
-    const bool failed = first != finish || conduct.fails || (guest.expiry && *first > *guest.expiry + kDelay);
-    guest.timer = calendar_->at(*first, [this, key = guest.key, failed] { end(key, failed); });
+    Ending ending = first == finish ? Ending::ByItself : Ending::Stopped;
+    const bool expired = guest.started && guest.expiry && earliest(guest.told_to_stop, guest.expiry) == guest.expiry;
+    if (first == finish ? guest.expiry && *first > *guest.expiry + kDelay : expired) ending = Ending::AtDeadline;
+    if (!guest.charge) ending = Ending::Dropped;
+    guest.timer = calendar_->at(*first, [this, key = guest.key, ending] { end(key, ending); });
   } else if (!guest.started) {
     guest.timer = calendar_->at(guest.arrived + kDelay, [this, key = guest.key] {
       store_->modify<PodObject>(key, [this](PodObject& pod) {
@@ -99,8 +102,29 @@ void Kubelets::plan(const std::string& node, const std::string& uid, Guest& gues
   }
 }
 
-void Kubelets::end(const std::string& key, bool failed) {
+PodEnd Kubelets::report_of(const PodObject& pod, const Conduct& conduct, Ending ending) {
+  constexpr std::int32_t kDiedOfSigterm = 143;
+  if (ending == Ending::Dropped) return {};
+  if (ending == Ending::AtDeadline) return {"DeadlineExceeded", kDiedOfSigterm};
+  PodEnd end;
+  if (conduct.end && (ending == Ending::ByItself || !conduct.run_for)) {
+    end = *conduct.end;
+  } else if (ending == Ending::ByItself) {
+    end = conduct.fails ? PodEnd{"Error", 1} : PodEnd{"Completed", 0};
+  } else if (pod.phase == PodPhase::Running) {
+    end = {"Error", kDiedOfSigterm};
+  }
+  if (pod.disruption) end.reason = *pod.disruption;
+  return end;
+}
+
+void Kubelets::end(const std::string& key, Ending ending) {
+  const Store::Entry* entry = store_->find_entry(Kind::Pod, key);
+  if (entry == nullptr) return;
+  const Shared<Conduct> conduct = entry->conduct;
   store_->modify<PodObject>(key, [&](PodObject& pod) {
+    if (PodEnd report = report_of(pod, *conduct, ending); report != PodEnd()) pod.end = Shared(std::move(report));
+    const bool failed = ending != Ending::ByItself || conduct->fails;
     pod.phase = failed ? PodPhase::Failed : PodPhase::Succeeded;
     pod.finished = store_->whole_second();
   });
@@ -108,7 +132,7 @@ void Kubelets::end(const std::string& key, bool failed) {
 
 void Kubelets::collect_orphans(const std::string& node) {
   for (const auto& [uid, guest] : hosts_.at(node).guests) {
-    end(guest.key, true);
+    end(guest.key, Ending::Dropped);
     store_->remove(Kind::Pod, guest.key);
   }
 }

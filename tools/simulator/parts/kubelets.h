@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ class Kubelets {
   void observe(const NodeObject& node, bool gone);
 
  private:
+  enum class Ending : std::uint8_t { ByItself, Stopped, AtDeadline, Dropped };
+
   struct Guest {
     std::string key;
     Shared<PodShape> charge;  // Unset if it was refused.
@@ -37,10 +40,11 @@ class Kubelets {
     Calendar::Timer orphan_timer;
   };
 
+  static PodEnd report_of(const PodObject& pod, const Conduct& conduct, Ending ending);
   bool admits(const Host& host, const PodObject& pod);
   void release(const PodObject& pod);
   void plan(const std::string& node, const std::string& uid, Guest& guest);
-  void end(const std::string& key, bool failed);
+  void end(const std::string& key, Ending ending);
   void collect_orphans(const std::string& node);
 
   Calendar* calendar_;

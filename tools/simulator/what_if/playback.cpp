@@ -102,7 +102,8 @@ void Playback::take(const Step& step) {
 }
 
 void Playback::submit(const RecordedPod& pod, PodObject object) {
-  const Conduct conduct{.run_for = pod.run_for, .fails = pod.fails, .grace = pod.grace, .states_priority = true};
+  const Conduct conduct{
+      .run_for = pod.run_for, .fails = pod.fails, .end = pod.end, .grace = pod.grace, .states_priority = true};
   submit_to(cluster(), PodManifest{std::move(object), Shared(conduct)});
 }
 

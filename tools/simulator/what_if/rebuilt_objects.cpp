@@ -51,7 +51,8 @@ Labels annotations_of(const Pod& pod) {
   std::vector<Label> entries(declared.begin(), declared.end());
   add_if_set(entries, keys::kAppId, app.id);
   add_if_set(entries, keys::kQueue, app.requested_queue);
-  add_if_set(entries, keys::kUserInfo, user_json(app));
+  add_if_set(entries, keys::kUserInfo,
+             pod.spec.user.empty() ? user_json(app) : user_json({.user = pod.spec.user, .groups = {pod.spec.user}}));
   add_if_set(entries, keys::kTaskGroupName, pod.spec.task_group);
   add_if_set(entries, keys::kAllowPreemption, pod.spec.spared ? "false" : "true");
   return Labels(std::move(entries));

@@ -206,6 +206,7 @@ class Recorder : public EventListener {
     }
     if (is_live(move.to)) return;
     recorded.has_ended = true;
+    if (!pod.doom) recorded.end = move.end;
     if (move.to == PodState::Deleted && life->placed) recorded.grace = time - *life->told_to_stop;
     if (life->placed && (move.to == PodState::Succeeded || move.to == PodState::Failed || pod.doom)) {
       // How long a victim would have run is unknown. It must at least outlast its preemption.

@@ -59,6 +59,7 @@ struct RecordedPod {
   std::optional<Duration> run_for;
   std::optional<Duration> grace;
   bool fails = false;
+  Shared<PodEnd> end;
   bool was_placed = false;  // In the log, as is the next.
   bool has_ended = false;
   std::vector<Step> from_arrival;

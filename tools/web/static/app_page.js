@@ -6,6 +6,7 @@ import { clock, count, duration, milliseconds, moment, resources, words } from "
 import { PAGE_LENGTH, badge, card, legend, notice, offset, pager, table } from "./parts.js";
 
 const ENDED = new Set(["Succeeded", "Failed", "Deleted", "Lost", "Rejected", "Completed"]);
+const UNKNOWN_OUTCOME = "It had only Spark executors, so how its driver ended is not known.";
 
 /** @returns {Page} */
 export function appPage() {
@@ -27,6 +28,9 @@ export function appPage() {
         app.holder && holderNotice(app.holder),
         app.brokenGang && notice("Failed", h("strong", {}, "Its gang is broken: "), app.brokenGang),
         overdueNotice(app),
+        app.outcome === "Unknown" && notice("Completed", UNKNOWN_OUTCOME),
+        preemptionNotice(app),
+        endsNotice(app),
         waitingNotices(app, now),
         card("", facts(app, timeline, now)),
         timelineCard(app, timeline, now),
@@ -49,6 +53,31 @@ function overdueNotice({ allocations = [] }) {
   if (pods === 0) return null;
   const message = `${count(pods)} ${pods === 1 ? "pod is" : "pods are"} still terminating. Nobody counts on that room.`;
   return notice("Terminating", h("strong", {}, "Overdue: "), message);
+}
+
+/** @param {number} pods */
+function podsInWords(pods) {
+  return `${count(pods)} ${pods === 1 ? "pod" : "pods"}`;
+}
+
+/** @param {App} app */
+function preemptionNotice({ preemptedPods, preemptedBy = [] }) {
+  if (!preemptedPods) return null;
+  const takers = preemptedBy.map(({ application, pods }) => `${count(pods)} for ${application ?? "a quota"}`);
+  const lost = h("strong", {}, `It lost ${podsInWords(preemptedPods)} to preemption`);
+  return notice("Terminating", lost, takers.length > 0 && `: ${takers.join(", ")}`);
+}
+
+/** @param {PodEnd} end */
+function endInWords({ endReason, exitCode }) {
+  return [endReason, exitCode !== undefined && `exit code ${exitCode}`].filter(Boolean).join(", ");
+}
+
+/** @param {App} app */
+function endsNotice({ podEnds = [], outcome }) {
+  if (podEnds.length === 0) return null;
+  const lines = podEnds.map((end) => h("div", {}, `${podsInWords(end.pods)}: ${endInWords(end)}`));
+  return notice(outcome === "Failed" ? "Failed" : "Completed", h("strong", {}, "How pods ended"), ...lines);
 }
 
 /**
@@ -116,7 +145,7 @@ function timelineCard(app, timeline, now) {
   const podRows = timeline.pods.map((pod) => [
     [pod.id.slice(pod.id.indexOf("/") + 1), pod.placeholder && h("span", { class: "muted" }, " (placeholder)")],
     pod.node && h("a", { class: "tight", href: linkTo("node", { name: pod.node }) }, pod.node),
-    badge(pod.states[pod.states.length - 1].state),
+    stateAndEnd(pod.states[pod.states.length - 1].state, pod),
     ...ifTimed(ifAny(pod.limitSeconds), ifAny(pod.predictedSeconds)),
     span(pod.states, start, end, pod.placeholder),
   ]);
@@ -124,11 +153,20 @@ function timelineCard(app, timeline, now) {
   const ownRow = [name, "", badge(app.applicationState), ...ifTimed("", ""), span(own, start, end)];
   const states = ["Pending", "Allocated", "Running", "Terminating", "Succeeded", "Failed"];
   return card(
-    `Timeline of ${count(timeline.total)} ${timeline.total === 1 ? "pod" : "pods"}`,
+    `Timeline of ${podsInWords(timeline.total)}`,
     table(["Pod", "Node", "State", ...ifTimed("Limit", "Predicted"), axis], [ownRow, ...podRows], "timeline"),
     pager(timeline.total),
     legend(...states.map((state) => /** @type {[{}, string]} */ ([{ "data-state": state }, state]))),
   );
+}
+
+/**
+ * @param {string} state
+ * @param {PodEnd} end
+ */
+function stateAndEnd(state, end) {
+  const why = state === "Succeeded" ? "" : endInWords(end);
+  return [badge(state), why && h("span", { class: "muted tight" }, ` ${why}`)];
 }
 
 /** @param {number | undefined} seconds */

@@ -17,6 +17,11 @@ rules:
     verbs: [list, watch]
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  # It shows whether to believe who is said to have changed the configuration.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [yunikorn-admission-controller-mutations]
+    verbs: [get]
   {{- if not .Values.observe }}
   # Its UID says whether the log is this cluster's, before the Lease is taken.
   - {apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get]}
