@@ -185,6 +185,8 @@ void Process::open_log() {
 }
 
 void Process::stand_by() {
+  // It may have run out late in the last takeover, and is only for that one.
+  patience_ = {};
   follow();
   bool has_caught_up = false;
   const auto prepare = [&] {
