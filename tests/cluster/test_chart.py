@@ -4,6 +4,7 @@ No kubelet here runs containers, so the tests start `rota` with the arguments an
 """
 
 import base64
+import hashlib
 import json
 import re
 import signal
@@ -162,6 +163,12 @@ def test_the_charts_account_runs_gangs_volumes_and_preemption_and_needs_every_ri
     dynamic = storage_class("dynamic") | {"provisioner": "disks.example"}
     world.create_all([node("b"), dynamic, claim("new", "dynamic")])
     writer = world.create(pod("writer", **mounting("new")))
+    # Only a stamp that fits its data makes it look for the webhook.
+    data = {"note": "x"}
+    digest = hashlib.sha256(json.dumps({"data": data, "binaryData": {}}, separators=",:").encode()).hexdigest()
+    stamp = {"rota/changed-by": json.dumps({"user": "ana", "after": digest})}
+    metadata = {"name": "yunikorn-configs", "namespace": HOME, "annotations": stamp}
+    world.create({"kind": "ConfigMap", "metadata": metadata, "data": data})
     # Only a start on a log that names its cluster reads kube-system.
     assert rota.stop() == 0
     rota.start()

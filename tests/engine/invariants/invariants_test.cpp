@@ -159,6 +159,8 @@ const std::vector<Damage> kBrokenRules{
     {"job is Running but has ordered placeholders", [](Busy& b) { b.job.gang.open_orders.emplace_back(); }},
     {"job is Running but has a reason to wait", [](Busy& b) { b.job.waiting[0].shape = ShapeId{99}; }},
     {"job is Running but has negative usage", [](Busy& b) { b.job.usage.push_back({.milliseconds = kCore * -1}); }},
+    {"job is Running but names preemptors", [](Busy& b) { b.job.preemptors.push_back({.pods = 99}); }},
+    {"running is Running but has a reason for its end", [](Busy& b) { b.running.end = Shared(PodEnd{"Error"}); }},
     {"pending is Pending but has a node", [](Busy& b) { b.pending.node_id = kNode; }},
     {"pending is Pending but is another scheduler's", [](Busy& b) { b.pending.app_id = AppId::None; }},
     {"running is Running but was never allocated", [](Busy& b) { b.running.ever_allocated = false; }},
