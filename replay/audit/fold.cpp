@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "engine/model/check.h"
@@ -16,7 +15,11 @@ constexpr Seq kEventsBetweenReports = 8192;
 }  // namespace
 
 Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
-    : output_(output), state_(log.state_before(first)), start_(state_.seq), last_(last), reported_(state_.seq) {
+    : output_(output),
+      state_(log.state_before(first)),
+      start_(state_.seq),
+      progress_(log.view(), start_, last, output),
+      reported_(state_.seq) {
   read(log.frames_from(first));
 }
 
@@ -38,14 +41,14 @@ bool Fold::step(EventListener& listener) {
   }
   if (state_.seq - reported_ >= kEventsBetweenReports) {
     reported_ = state_.seq;
-    output_.progress(state_.seq - start_, std::max(last_, state_.seq) - start_);
+    progress_.reach(state_.seq);
   }
   return true;
 }
 
 void Fold::continue_in(const LogReader& log) {
   read(log.frames_from(first_seq_from(log, state_.seq + 1)));
-  last_ = log.info().last_seq;
+  progress_ = LogProgress(log.view(), start_, log.info().last_seq, output_);
 }
 
 Seq first_seq_from(const LogReader& log, const std::optional<Point>& from) {

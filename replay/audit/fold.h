@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/audit/log_progress.h"
 #include "replay/audit/output.h"
 #include "replay/log/follower.h"
 #include "replay/log/log_reader.h"
@@ -32,7 +33,7 @@ class Fold {
   State state_;
   std::unique_ptr<ReadAhead> frames_;
   Seq start_;
-  Seq last_;
+  LogProgress progress_;
   Seq reported_;
   bool tells_of_gaps_ = true;
 };

@@ -6,6 +6,7 @@
 
 #include "engine/projector/all_apps.h"
 #include "replay/audit/errors.h"
+#include "replay/audit/log_progress.h"
 #include "replay/audit/text.h"
 
 namespace rota::audit {
@@ -36,11 +37,12 @@ void read_up_to(FrameStream frames, Seq last, const std::function<void(const Fra
 [[noreturn]] void fail_to_find(const Search& search, std::string_view kind, std::string_view name, NameOf name_in,
                                NearMatches& matches) {
   const LogInfo& info = search.log.info();
+  LogProgress progress(search.log.view(), info.base_seq, search.last, search.output);
   read_up_to(search.log.frames_from(info.base_seq + 1), search.last, [&](const Frame& frame) {
     for (const Event& event : frame.events) {
       if (const std::string logged = name_in(event); !logged.empty()) matches.offer(logged);
     }
-    search.output.progress(last_seq(frame) - info.base_seq, search.last - info.base_seq);
+    progress.reach(last_seq(frame));
   });
   const std::string when = search.last == info.last_seq ? "" : fmt::format(" up to sequence number {}", search.last);
   throw NotInLog(fmt::format("the log has no {} '{}'{}{}", kind, printable(name), when, matches.clause()));

@@ -4,6 +4,7 @@
 
 #include "engine/objects/pod_dump.h"
 #include "replay/audit/errors.h"
+#include "replay/audit/log_progress.h"
 #include "replay/verify/against_dump.h"
 #include "replay/verify/verify.h"
 
@@ -41,9 +42,9 @@ void write_verification(const LogReader& log, const VerificationOptions& options
   if (options.dump) dump = parse_pod_dump(options.dump->read(kLargestDump), options.dump->name);
 
   const LogView view = log.view().from_disk();
-  const Verified verified = verify_log(view, {.every_frame = options.every_frame, .progress = [&](Seq seq) {
-                                                output.progress(seq - view.base.seq, view.head.seq - view.base.seq);
-                                              }});
+  LogProgress progress(view, view.base.seq, view.head.seq, output);
+  const Verified verified =
+      verify_log(view, {.every_frame = options.every_frame, .progress = [&](Seq seq) { progress.reach(seq); }});
   if (options.head) require_head(view, *options.head);
 
   std::vector<std::string> faults = verified.cache_faults;

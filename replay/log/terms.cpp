@@ -1,20 +1,13 @@
 #include "replay/log/terms.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "engine/projector/apply.h"
 #include "storage/frame_cursor.h"
 
 namespace rota {
-namespace {
 
-struct UsedNumbers {
-  Seq after = 0;
-  Seq last = 0;
-};
-
-// The newest first. Every leap ends at a multiple of the stride.
+// Every leap ends at a multiple of the stride.
 std::vector<UsedNumbers> used_numbers(const LogView& log) {
   std::vector<UsedNumbers> runs;
   for (Seq last = log.head.seq; last > log.base.seq;) {
@@ -30,8 +23,6 @@ std::vector<UsedNumbers> used_numbers(const LogView& log) {
   }
   return runs;
 }
-
-}  // namespace
 
 Seq next_term_start(Seq last_start, Seq highest) {
   return (std::max(last_start, highest + kTermStride / 2) / kTermStride + 1) * kTermStride;

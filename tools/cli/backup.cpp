@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "replay/audit/log_progress.h"
 #include "replay/verify/noted_head.h"
 #include "storage/buckets/open_bucket.h"
 #include "storage/shipping.h"
@@ -14,7 +15,8 @@ namespace {
 // `bucket` is null unless `to` is its URL.
 Link back_up(const LogView& log, const std::string& to, const std::shared_ptr<Bucket>& bucket) {
   TerminalOutput output("backup");
-  const auto progress = [&](Seq seq) { output.progress(seq - log.base.seq, log.head.seq - log.base.seq); };
+  audit::LogProgress copied(log, log.base.seq, log.head.seq, output);
+  const auto progress = [&](Seq seq) { copied.reach(seq); };
   return bucket ? copy_log_to_bucket(log, bucket, progress).head : copy_log(log, to, log.head.seq, progress);
 }
 
