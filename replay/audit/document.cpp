@@ -29,7 +29,9 @@ std::string label_of(std::string_view key) {
   return label;
 }
 
-std::string heading_of(std::string_view key) {
+std::string heading_of(const Table& table, const std::string& key) {
+  if (table.plain_headings) return printable(key);
+  if (const auto given = table.headings.find(key); given != table.headings.end()) return printable(given->second);
   std::string heading = label_of(key);
   std::ranges::transform(heading, heading.begin(), upper);
   return heading;
@@ -84,7 +86,7 @@ std::string render_table(const Table& table) {
   const std::size_t count = table.columns.size();
   std::vector<std::string> texts;
   texts.reserve(count * (table.rows.size() + 1));
-  for (const std::string& key : table.columns) texts.push_back(table.plain_headings ? printable(key) : heading_of(key));
+  for (const std::string& key : table.columns) texts.push_back(heading_of(table, key));
   std::vector<bool> on_the_right(count);
   for (const std::vector<Cell>& row : table.rows) {
     for (std::size_t column = 0; column < count; ++column) {
@@ -133,6 +135,7 @@ std::string Document::json() const {
   JsonWriter json(out);
   json.begin_object();
   for (const auto& [key, fact] : facts_) fact.write(json.key(key));
+  for (const auto& [key, write] : json_values_) write(json.key(key));
   for (const Table& table : tables_) {
     json.key(table.key).begin_array();
     for (const std::vector<Cell>& row : table.rows) {

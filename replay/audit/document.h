@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,8 +66,9 @@ struct Table {
   std::string title;
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows;
-  std::int64_t left_out = 0;    // Further rows, past a limit.
-  bool plain_headings = false;  // The columns are shown as they are.
+  std::int64_t left_out = 0;                    // Further rows, past a limit.
+  bool plain_headings = false;                  // The columns are shown as they are.
+  std::map<std::string, std::string> headings;  // By key, for single columns that have a user's text in theirs.
 
   // Leaves the row out if there are `limit` already.
   void add(std::vector<Cell> row, std::size_t limit);
@@ -81,6 +84,10 @@ class Document {
   // People are not shown a fact that is unset, nor a table that is empty.
   void add(std::string key, Cell fact) { facts_.emplace_back(std::move(key), std::move(fact)); }
   void add(Table table) { tables_.push_back(std::move(table)); }
+  // Only scripts get this value, which `write` writes when the document is rendered.
+  void add_json(std::string key, std::function<void(JsonWriter&)> write) {
+    json_values_.emplace_back(std::move(key), std::move(write));
+  }
 
   std::string render(Rendering rendering) const { return rendering == Rendering::Json ? json() : text(); }
 
@@ -89,6 +96,7 @@ class Document {
   std::string json() const;
 
   std::vector<std::pair<std::string, Cell>> facts_;
+  std::vector<std::pair<std::string, std::function<void(JsonWriter&)>>> json_values_;
   std::vector<Table> tables_;
 };
 

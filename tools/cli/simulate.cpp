@@ -8,6 +8,7 @@
 #include "engine/objects/yaml.h"
 #include "replay/log/log_writer.h"
 #include "tools/cli/log_place.h"
+#include "tools/cli/terminal_output.h"
 #include "tools/cli/what_if.h"
 #include "tools/files/read_file.h"
 #include "tools/kubernetes/operator_log.h"
@@ -17,14 +18,11 @@
 namespace rota {
 namespace {
 
-constexpr std::size_t kMostNotes = 20;
 constexpr Duration kLongestRun = std::chrono::days(36'500);
 
-void tell(const std::string& text) { std::cerr << as_log_line(text) + '\n'; }
-
-void tell_notes(const Script& script) {
-  for (std::size_t index = 0; index < std::min(script.notes.size(), kMostNotes); ++index) tell(script.notes[index]);
-  if (script.notes.size() > kMostNotes) tell(fmt::format("... and {} more notes", script.notes.size() - kMostNotes));
+void tell(TerminalOutput& output, const std::string& text) {
+  output.erase_progress();
+  std::cerr << as_log_line(text) + '\n';
 }
 
 // The daemon would wait for it to be mended, and here nobody can.
@@ -57,10 +55,15 @@ std::string id_seed_of(const Script& script, const std::optional<QueuesFileRead>
 }
 
 // Returns whether it ended by itself.
-bool play(Simulation& simulation, LogWriter& log, std::vector<Duration> restarts, Duration until) {
+bool play(Simulation& simulation, LogWriter& log, std::vector<Duration> restarts, Duration until,
+          TerminalOutput& output) {
   const auto step = [&](Duration limit) {
     const bool moved = simulation.step(kVirtualStart + limit);
     log.snapshot_if_due(simulation.state());
+    if (output.is_progress_due()) {
+      const Duration simulated = std::chrono::floor<std::chrono::seconds>(simulation.now() - kVirtualStart);
+      output.show(fmt::format("{} simulated, {} events", format_duration(simulated), log.last_seq()));
+    }
     return moved;
   };
   simulation.start(log.recover(), log);
@@ -69,7 +72,7 @@ bool play(Simulation& simulation, LogWriter& log, std::vector<Duration> restarts
     if (restart > until) break;
     while (step(restart)) {
     }
-    tell(fmt::format("{} The scheduler crashes, and starts again.", format_time(simulation.now())));
+    tell(output, fmt::format("{} The scheduler crashes, and starts again.", format_time(simulation.now())));
     simulation.stop();
     simulation.start(log.recover(), log);
   }
@@ -88,12 +91,16 @@ int simulate(const Arguments& arguments) {
   if (until > kLongestRun) throw UsageError("--until takes at most 36500d");
   std::vector<Duration> restarts = arguments.durations("restart-at");
 
-  std::optional<QueuesFileRead> queues;
-  if (arguments.has("queues")) {
-    queues = QueuesFileRead{arguments.text("queues"), read_file(arguments.text("queues"), kMostConfigBytes)};
+  std::vector<QueuesFileRead> queues_files;
+  for (const std::string& path : arguments.all("queues")) {
+    queues_files.push_back({path, read_file(path, kMostConfigBytes)});
   }
-  if (arguments.has("from-log")) return simulate_from_log(arguments, options, queues);
-  if (arguments.has("output")) throw UsageError("--output goes with --from-log");
+  if (arguments.has("from-log")) return simulate_from_log(arguments, options, queues_files);
+  for (const char* flag : {"output", "nodes", "without-nodes", "from", "to"}) {
+    if (arguments.has(flag)) throw UsageError(fmt::format("--{} goes with --from-log", flag));
+  }
+  if (queues_files.size() > 1) throw UsageError("several --queues go with --from-log");
+  std::optional<QueuesFileRead> queues = queues_files.empty() ? std::nullopt : std::optional(queues_files.front());
   if (arguments.operands().empty()) throw UsageError("name at least one file of manifests");
   const std::string directory = arguments.text("data");
   Script script =
@@ -102,17 +109,19 @@ int simulate(const Arguments& arguments) {
 
   LogWriter log(directory, {.id_seed = id_seed_of(script, queues), .sync = false});
   if (log.last_seq() != 0) throw InputError(directory + " already holds a log; name a new or empty directory");
-  tell_notes(script);
+  TerminalOutput output("simulate", TerminalOutput::EndsWith::Verdict);
+  for (const std::string& note : first_notes(script)) tell(output, note);
 
   const SimulatedCluster* clock = nullptr;
-  SimulatedCluster cluster(std::move(script), kVirtualStart, [&clock](const Notice& notice) {
-    tell(fmt::format("{} {}", format_time(clock == nullptr ? kVirtualStart : clock->now()), notice.text));
+  SimulatedCluster cluster(std::move(script), kVirtualStart, [&](const Notice& notice) {
+    tell(output, fmt::format("{} {}", format_time(clock == nullptr ? kVirtualStart : clock->now()), notice.text));
   });
   clock = &cluster;
   Connection connection(cluster);
   Simulation simulation(connection, options, std::move(queues));
-  const bool ended = play(simulation, log, std::move(restarts), until);
-  for (const std::string& overcommit : cluster.overcommits()) tell("A kubelet refused a pod: " + overcommit);
+  const bool ended = play(simulation, log, std::move(restarts), until, output);
+  output.erase_progress();
+  for (const std::string& overcommit : cluster.overcommits()) tell(output, "A kubelet refused a pod: " + overcommit);
 
   std::cout << fmt::format("Simulated {}, {}.\n\n", format_duration(simulation.now() - kVirtualStart),
                            ended ? "after which nothing more happens" : "and stopped at --until");
@@ -123,10 +132,11 @@ int simulate(const Arguments& arguments) {
 }
 
 Command describe() {
-  return {.name = "simulate",
-          .summary = "Run manifests on the built-in cluster, in virtual time",
-          .usage = "(FILE... --data DIR | --from-log DIR|URL [--queues FILE])",
-          .details = R"(It reads Nodes, Pods, Jobs, Deployments, Namespaces, PriorityClasses, PodDisruptionBudgets, the
+  return {
+      .name = "simulate",
+      .summary = "Run manifests on the built-in cluster, in virtual time",
+      .usage = "(FILE... --data DIR | --from-log DIR|URL [--queues FILE]...)",
+      .details = R"(It reads Nodes, Pods, Jobs, Deployments, Namespaces, PriorityClasses, PodDisruptionBudgets, the
 storage kinds and the scheduler's two ConfigMaps. Annotations script them:
 
   rota/count: "5000"       that many copies, named NAME-0, NAME-1, ...
@@ -136,25 +146,34 @@ storage kinds and the scheduler's two ConfigMaps. Annotations script them:
   rota/result: Failed      a pod's final phase (default: Succeeded)
   rota/created-by: driver  a pod is created once that pod runs, and is owned by it
 
-With --from-log it plays a recorded workload under other queues, and prints waits, utilisation and
-preemptions beside the recorded ones. --data is then optional, and --until counts from the log's end.
+With --from-log it plays a recorded workload under other queues or on other nodes, and prints waits,
+utilisation and preemptions beside the recorded ones. --data is then optional, and --until counts from
+the log's end.
 
 Examples:
   rota simulate examples/demo.yaml --data /tmp/demo --restart-at 1m
-  rota simulate --from-log /tmp/demo --queues new.yaml)",
-          .flags = {{"data", "DIR", "Where the new log goes"},
-                    {"until", "D", "Stop at this virtual time, unless it ends before", "30d"},
-                    {"restart-at", "D", "Crash the scheduler then, and restart it on shuffled lists; repeatable", "",
-                     Flag::Takes::Values},
-                    {"queues", "FILE", "A queues.yaml, in place of the one in the ConfigMaps"},
-                    {"from-log", kDirectoryOrUrl, "Play the workload that this log recorded, in place of files"},
-                    {"output", "FORM", "For --from-log: table or json", "table"},
-                    {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
-                    {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
-                    {"completing-timeout", "D", "From Completing to Completed", "30s"},
-                    {"history-interval", "D", "The width of a history bucket", "1m"}},
-          .takes_operands = true,
-          .run = simulate};
+  rota simulate --from-log /tmp/demo --queues new.yaml --queues newer.yaml
+  rota simulate --from-log /var/lib/rota --from 7d --without-nodes pool=old --nodes new-pool.yaml)",
+      .flags = {{"data", "DIR", "Where the new log goes"},
+                {"until", "D", "Stop at this virtual time, unless it ends before", "30d"},
+                {"restart-at", "D", "Crash the scheduler then, and restart it on shuffled lists; repeatable", "",
+                 Flag::Takes::Values},
+                {"queues", "FILE",
+                 "A queues.yaml, in place of the one in the ConfigMaps. With --from-log, repeat it to compare several",
+                 "", Flag::Takes::Values},
+                {"from-log", kDirectoryOrUrl, "Play the workload that this log recorded, in place of files"},
+                {"from", "TIME", "For --from-log: start at this time, or this long ago"},
+                {"to", "TIME", "For --from-log: stop just before this time"},
+                {"nodes", "FILE", "For --from-log: add the Nodes of this file; repeatable", "", Flag::Takes::Values},
+                {"without-nodes", "SELECTOR",
+                 "For --from-log: leave out the recorded nodes with these labels; repeatable", "", Flag::Takes::Values},
+                {"output", "FORM", "For --from-log: table or json", "table"},
+                {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
+                {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
+                {"completing-timeout", "D", "From Completing to Completed", "30s"},
+                {"history-interval", "D", "The width of a history bucket", "1m"}},
+      .takes_operands = true,
+      .run = simulate};
 }
 
 const CommandRegistration kRegistration(describe);

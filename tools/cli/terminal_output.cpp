@@ -62,13 +62,26 @@ void TerminalOutput::remark(std::string_view sentence) {
 }
 
 void TerminalOutput::progress(Seq done, Seq total) {
+  if (!is_progress_due() || total == 0) return;
+  show(fmt::format("{}{}% of {} {}", stage_, done * 100 / total, total, unit_));
+}
+
+void TerminalOutput::begin_stage(const std::string& stage, std::string unit) {
+  stage_ = stage + ": ";
+  unit_ = std::move(unit);
+}
+
+bool TerminalOutput::is_progress_due() {
   const auto now = std::chrono::steady_clock::now();
-  if (now < next_progress_) return;
+  if (now < next_progress_) return false;
   next_progress_ = now + kProgressInterval;
   if (end_ != EndsWith::Verdict) require_reader(0);
-  if (!has_terminal_ || total == 0) return;
+  return has_terminal_;
+}
+
+void TerminalOutput::show(std::string_view status) {
   shows_progress_ = true;
-  fmt::print(stderr, "\rrota {}: {}% of {} events\x1b[K", command_, done * 100 / total, total);
+  fmt::print(stderr, "\rrota {}: {}\x1b[K", command_, status);
 }
 
 bool TerminalOutput::await_more() {

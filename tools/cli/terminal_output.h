@@ -31,14 +31,22 @@ class TerminalOutput : public Output {
   void progress(Seq done, Seq total) override;
   bool await_more() override;
 
+  // For a command of several stages: the progress from now on is that of this one, and counts such units.
+  void begin_stage(const std::string& stage, std::string unit = "events");
+  // For work whose length is not known: whenever progress is due, show how far it has come.
+  bool is_progress_due();
+  void show(std::string_view status);
+  // Before anything else is written to the terminal.
+  void erase_progress();
+
   // If stdout is a file, waits until what was written is on disk.
   static void sync();
   static bool was_signalled();
 
  private:
-  void erase_progress();
-
   std::string command_;
+  std::string stage_;
+  std::string unit_ = "events";
   EndsWith end_;
   bool has_terminal_;
   bool shows_progress_ = false;

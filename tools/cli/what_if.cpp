@@ -1,37 +1,146 @@
 #include "tools/cli/what_if.h"
 
+#include <fmt/format.h>
+
 #include "engine/config/configuration_reader.h"
+#include "replay/audit/text.h"
 #include "storage/copy.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/scratch_directory.h"
-#include "tools/simulator/what_if/what_if.h"
+#include "tools/simulator/what_if/comparison.h"
+#include "tools/simulator/what_if/play.h"
+#include "tools/simulator/what_if/selector_syntax.h"
 
 namespace rota {
+namespace {
+
+// One of the runs that are set beside the recorded one.
+struct Alternative {
+  std::string name;
+  std::optional<QueuesFileRead> queues;
+  std::optional<std::string> directory;  // Unset if its log is not kept.
+};
+
+std::optional<Time> time_in(const Arguments& arguments, std::string_view flag, Time now) {
+  if (!arguments.has(flag)) return std::nullopt;
+  const std::string text = arguments.text(flag);
+  try {
+    if (const Point point = parse_point(text, now); std::holds_alternative<Time>(point)) return std::get<Time>(point);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its message offers sequence numbers too.
+  }
+  throw UsageError(fmt::format("--{} takes a time such as 2026-01-05T10:00:00Z, or a duration ago such as 7d, not {}",
+                               flag, in_quotes(text)));
+}
+
+what_if::Window window_in(const Arguments& arguments) {
+  const Time now = wall_clock();
+  const what_if::Window window{time_in(arguments, "from", now), time_in(arguments, "to", now)};
+  if (window.from && window.to && *window.from >= *window.to) throw UsageError("--from must be before --to");
+  return window;
+}
+
+what_if::NodeChanges node_changes_in(const Arguments& arguments) {
+  what_if::NodeChanges changes;
+  for (const std::string& text : arguments.all("without-nodes")) {
+    try {
+      changes.removed.push_back({text, what_if::parse_label_selector(text)});
+    } catch (const InputError& error) {
+      throw UsageError(fmt::format("--without-nodes takes a label selector such as pool=gpu: {}", error.what()));
+    }
+  }
+  changes.added = what_if::read_added_nodes(load_manifest_files(arguments.all("nodes")));
+  return changes;
+}
+
+std::vector<Alternative> alternatives_in(const Arguments& arguments, const std::vector<QueuesFileRead>& queues_files) {
+  for (const QueuesFileRead& file : queues_files) {
+    if (std::ranges::count(queues_files, file.name, &QueuesFileRead::name) > 1) {
+      throw UsageError(fmt::format("--queues names {} twice", audit::printable(file.name)));
+    }
+    read_queues_file(file.text, file.name);
+  }
+  const auto data = arguments.has("data") ? std::optional(arguments.text("data")) : std::nullopt;
+  if (queues_files.empty()) return {{"what-if", std::nullopt, data}};
+  if (queues_files.size() == 1) return {{"what-if", queues_files.front(), data}};
+  std::vector<Alternative> alternatives;
+  for (const QueuesFileRead& file : queues_files) {
+    Alternative& added = alternatives.emplace_back(Alternative{file.name, file});
+    if (data) added.directory = std::filesystem::path(*data) / std::to_string(alternatives.size());
+  }
+  return alternatives;
+}
+
+// Before any work is done, which may take long.
+void require_new_place(const std::string& directory, const LogReader& recorded) {
+  if (!recorded.view().bucket && lies_in(recorded.view().directory, directory)) {
+    throw UsageError("--data is where the new log goes, so it must lie outside the directory of --from-log");
+  }
+  const bool is_new = std::filesystem::is_directory(directory) ? DataDirectory(directory).is_unused()
+                                                               : !std::filesystem::exists(directory);
+  if (!is_new && LogReader(directory).info().last_seq != 0) {
+    throw InputError(directory + " already holds a log; name a new or empty directory");
+  }
+}
+
+// Equal for equal questions.
+std::string seed_of_question(const LogReader& recorded, const what_if::Window& window,
+                             const what_if::NodeChanges& nodes) {
+  std::string seed = "what-if " + recorded.info().head_hash + nodes.added.digest;
+  if (window.from) seed += " from " + format_time(*window.from);
+  if (window.to) seed += " to " + format_time(*window.to);
+  for (const what_if::NodeRemoval& removal : nodes.removed) seed += " without " + removal.text;
+  return seed;
+}
+
+}  // namespace
 
 int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
-                      const std::optional<QueuesFileRead>& queues) {
+                      const std::vector<QueuesFileRead>& queues_files) {
   if (!arguments.operands().empty()) throw UsageError("--from-log takes the place of the files of manifests");
   if (arguments.has("restart-at")) throw UsageError("--restart-at cannot go with --from-log");
   const audit::Rendering rendering =
       arguments.choice("output", {"table", "json"}) == "json" ? audit::Rendering::Json : audit::Rendering::Table;
-  const what_if::Scenario scenario{queues, options, !arguments.has("completing-timeout"), arguments.duration("until")};
-  if (queues) read_queues_file(queues->text, queues->name);
+  const what_if::Window window = window_in(arguments);
+  const what_if::NodeChanges nodes = node_changes_in(arguments);
+  const std::vector<Alternative> alternatives = alternatives_in(arguments, queues_files);
   const LogReader recorded = reader_in(arguments, "from-log");
-
-  std::optional<ScratchDirectory> scratch;
-  const std::string directory = arguments.has("data") ? arguments.text("data") : scratch.emplace().path();
-  if (!recorded.view().bucket && lies_in(recorded.view().directory, directory)) {
-    throw UsageError("--data is where the new log goes, so it must lie outside the directory of --from-log");
+  for (const Alternative& each : alternatives) {
+    if (each.directory) require_new_place(*each.directory, recorded);
   }
-  const std::string seed = "what-if " + recorded.info().head_hash + (queues ? queues->text : "");
-  LogWriter log(directory, {.id_seed = seed, .sync = false});
-  if (log.last_seq() != 0) throw InputError(directory + " already holds a log; name a new or empty directory");
 
   TerminalOutput output("simulate");
+  for (const std::string& note : first_notes(nodes.added)) output.remark(audit::printable(note));
   try {
-    const audit::Document comparison = what_if::play_again(recorded, scenario, log, output);
-    output.write(comparison.render(rendering));
+    output.begin_stage("reading the log");
+    const what_if::Recording recording = what_if::record(recorded, window, nodes, options, output);
+    output.begin_stage("measuring the log");
+    std::vector runs{what_if::summarise_run("recorded", recorded, recording, recording.end, output)};
+    runs.front().coverage.warn(output);
+
+    what_if::Scenario scenario{.loop = options, .overtime = arguments.duration("until")};
+    if (!arguments.has("completing-timeout") && recording.completing_timeout) {
+      scenario.loop.completing_timeout = *recording.completing_timeout;
+    }
+    for (const Alternative& each : alternatives) {
+      const std::string which =
+          alternatives.size() > 1 ? fmt::format(" {} of {}", runs.size(), alternatives.size()) : "";
+      std::optional<ScratchDirectory> scratch;
+      LogWriter log(each.directory ? *each.directory : scratch.emplace().path(),
+                    {.id_seed = seed_of_question(recorded, window, nodes) + (each.queues ? each.queues->text : ""),
+                     .sync = false});
+      scenario.queues = each.queues;
+      output.begin_stage("playing" + which, "pods");
+      const what_if::Played played = what_if::play(recording, scenario, log, output);
+      if (played.pods_not_arrived > 0) {
+        output.remark(fmt::format("{}pods that never arrived, since their owner was not placed{}: {}",
+                                  which.empty() ? "" : audit::printable(each.name) + ": ", window.to ? " in time" : "",
+                                  played.pods_not_arrived));
+      }
+      output.begin_stage("measuring the play" + which);
+      runs.push_back(what_if::summarise_run(each.name, log.reader(), recording, played.end, output));
+    }
+    output.write(what_if::render_comparison(recording, runs, rendering));
   } catch (const OutputEnded&) {
     return 0;
   }

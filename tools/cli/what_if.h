@@ -7,6 +7,6 @@ namespace rota {
 
 // `rota simulate --from-log`.
 int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
-                      const std::optional<QueuesFileRead>& queues);
+                      const std::vector<QueuesFileRead>& queues_files);
 
 }  // namespace rota

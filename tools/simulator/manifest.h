@@ -29,6 +29,7 @@ struct Conduct {
   std::optional<Duration> grace;
   bool has_finalizers = false;
   bool states_priority = false;
+  Duration age{};                               // It was created this long before the cluster gets it.
   std::vector<ClaimManifest> ephemeral_claims;  // Each is named like its volume.
 };
 

@@ -229,6 +229,19 @@ class ScriptReader {
 }  // namespace
 }  // namespace simulated
 
+std::string Submission::name_of(std::int64_t copy) const {
+  const std::string& name = metadata_of(manifest).name;
+  return copies ? fmt::format("{}-{}", name, copy) : name;
+}
+
+std::vector<std::string> first_notes(const Script& script) {
+  constexpr std::size_t kMostNotes = 20;
+  if (script.notes.size() <= kMostNotes) return script.notes;
+  std::vector<std::string> notes(script.notes.begin(), script.notes.begin() + kMostNotes);
+  notes.push_back(fmt::format("... and {} more notes", script.notes.size() - kMostNotes));
+  return notes;
+}
+
 std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& paths) {
   std::vector<ManifestFile> files;
   files.reserve(paths.size());

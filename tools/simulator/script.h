@@ -21,6 +21,9 @@ struct Submission {
   std::optional<Duration> delete_at;
   std::optional<std::int64_t> copies;
   std::string created_by;
+
+  // Of one of its copies, counted from 0.
+  std::string name_of(std::int64_t copy) const;
 };
 
 // What is to happen on the built-in cluster.
@@ -30,6 +33,9 @@ struct Script {
   std::string digest;                   // SHA-256 in hex, equal for files that say the same.
   std::optional<Duration> period;       // If set, it all happens again at this interval, for ever.
 };
+
+// As many of its notes as a person will read, and then how many more there are.
+std::vector<std::string> first_notes(const Script& script);
 
 struct ManifestFile {
   std::string name;

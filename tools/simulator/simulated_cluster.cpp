@@ -71,9 +71,19 @@ void SimulatedCluster::play(Script script) {
   advance_to(now());
 }
 
+void SimulatedCluster::submit(Manifest manifest) {
+  if (const auto refusal = parts_->plane.submit(std::move(manifest))) parts_->notices({Severity::Warning, *refusal});
+  parts_->settle();
+  advance_to(now());
+}
+
 void SimulatedCluster::remove(Kind kind, std::string_view name_space, std::string_view name) {
   parts_->plane.store.remove(kind, Catalog::key(name_space, name));
   parts_->settle();
+}
+
+void SimulatedCluster::drop_pod(std::string_view name_space, std::string_view name) {
+  parts_->plane.store.erase_silently(Kind::Pod, Catalog::key(name_space, name));
 }
 
 void SimulatedCluster::evict(std::string_view name_space, std::string_view name) {

@@ -36,8 +36,12 @@ class SimulatedCluster : public Cluster {
   std::optional<Time> next_change() const;
   // Plays a further script, whose times count from now.
   void play(Script script);
+  // Creates or updates an object now, as it is. Unlike play(), this keeps nothing about it.
+  void submit(Manifest manifest);
   // Deletes an object now, as kubectl does.
   void remove(Kind kind, std::string_view name_space, std::string_view name);
+  // Frees the memory of a pod that has ended, and tells nobody: no watch, and no controller.
+  void drop_pod(std::string_view name_space, std::string_view name);
   // Evicts a pod now, as kubectl drain does.
   void evict(std::string_view name_space, std::string_view name);
 

@@ -8,10 +8,10 @@
 namespace rota {
 namespace {
 
-constexpr std::chrono::seconds kRound(30);
 constexpr std::size_t kQueues = 10;
 constexpr std::size_t kRoundsWaiting = 25;
-constexpr std::size_t kRoundsKept = std::chrono::hours(72) / kRound;
+constexpr std::chrono::hours kKeptFor(72);
+constexpr Amount kCoresOfQueue = 1000;
 constexpr Amount kGibibyte = Amount{1} << 30;
 
 std::string queue_of(std::size_t round) { return fmt::format("root.team-{}", round % kQueues); }
@@ -21,14 +21,15 @@ PodId pod_of(AppId app, std::size_t index) { return PodId{static_cast<Seq>(app) 
 
 }  // namespace
 
-BusyCluster::BusyCluster(LogWriter& log, std::size_t live_pods)
+BusyCluster::BusyCluster(LogWriter& log, std::size_t live_pods, Duration round)
     : log_(log),
+      round_(round),
       rounds_running_(live_pods / kPodsPerApp),
       frame_{.first_seq = 1, .time = std::chrono::sys_days(std::chrono::year(2024) / 1 / 1)} {
   Configuration config;
   config.partition.queues.push_back({.path = "root", .parent = true});
   for (std::size_t queue = 0; queue < kQueues; ++queue) {
-    config.partition.queues.push_back({.path = queue_of(queue), .quota = {.max = {{kVcore, 1'000'000}}}});
+    config.partition.queues.push_back({.path = queue_of(queue), .quota = {.max = {{kVcore, kCoresOfQueue * 1000}}}});
   }
   add(SchedulerAttached{std::string(simulated::kClusterUid), "yunikorn"});
   first_node_ = add(ConfigAccepted{Shared(config)}) + 1;
@@ -39,6 +40,16 @@ BusyCluster::BusyCluster(LogWriter& log, std::size_t live_pods)
                    .allocatable = {{kVcore, 16'000}, {kMemory, 64 * kGibibyte}, {kPods, 110}}}});
   }
   shape_ = ShapeId{add(ShapeDefined{Shared(PodShape{.request = {{kVcore, 1000}, {kMemory, kGibibyte}, {kPods, 1}}})})};
+}
+
+std::string BusyCluster::queues_file() {
+  std::string queues;
+  for (std::size_t queue = 0; queue < kQueues; ++queue) {
+    queues += fmt::format("{{name: team-{}, resources: {{max: {{vcore: {}}}}}}}, ", queue, kCoresOfQueue);
+  }
+  return "partitions: [{name: default, placementrules: [{name: provided}], queues: [{name: root, submitacl: '*', "
+         "queues: [" +
+         queues + "]}]}]\n";
 }
 
 void BusyCluster::play_round() {
@@ -63,18 +74,21 @@ void BusyCluster::play_round() {
     for (std::size_t index = 0; index < kPodsPerApp; ++index) add(PodForgotten{pod_of(*app, index)});
     commit();
   }
-  if (const auto app = app_aged(kRoundsWaiting + rounds_running_ + 1 + kRoundsKept)) {
+  if (const auto app = app_aged(kRoundsWaiting + rounds_running_ + 1 + kKeptFor / round_)) {
     add(AppMoved{*app, AppState::Expired, "expired"});
     commit();
   }
-  frame_.time += kRound;
+  frame_.time += round_;
 }
 
 void BusyCluster::submit() {
   const std::size_t round = apps_.size();
   const std::string id = app_name(round);
-  const AppSpec spec{
-      .id = id, .name_space = "batch", .user = fmt::format("user-{}", round % 37), .submitted = frame_.time};
+  const AppSpec spec{.id = id,
+                     .name_space = "batch",
+                     .user = fmt::format("user-{}", round % 37),
+                     .requested_queue = queue_of(round),
+                     .submitted = frame_.time};
   const AppId app{add(AppSubmitted{Shared(spec), queue_of(round)})};
   const Labels labels{{"applicationId", id}, {"spark-role", "executor"}};
   for (std::size_t index = 0; index < kPodsPerApp; ++index) {

@@ -2,6 +2,8 @@
 // while its writer goes on committing.
 // replay_bench --replica URL [EVENTS]: copies such a log with 150,000 live pods to that empty bucket, and times the
 // commands there, and a daemon's start on an empty directory.
+// replay_bench --what-if [PODS...]: the time and memory of a what-if on logs of that many pods, which come at the pace
+// of 5 million a month.
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -12,6 +14,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/json.hpp>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -41,6 +44,7 @@ struct Measure {
   double seconds = 0;
   long peak_megabytes = 0;
   std::int64_t lines = 0;
+  std::string last_piece;  // Of its output.
 };
 
 struct Child {
@@ -75,6 +79,7 @@ Measure run_once(const std::vector<std::string>& words) {
   std::vector<char> piece(1 << 16);
   for (ssize_t size = 0; (size = read(output, piece.data(), piece.size())) > 0;) {
     measure.lines += std::count(piece.begin(), piece.begin() + size, '\n');
+    measure.last_piece.assign(piece.data(), size);
   }
   close(output);
   int status = 0;
@@ -163,16 +168,50 @@ int bench(Seq events, const std::string& replica) {
   return 0;
 }
 
+void measure_what_if(std::size_t pods) {
+  constexpr std::chrono::seconds kRoundOfBusyMonth(10);
+  constexpr long kMostMegabytes = 1000;
+  const ScratchDirectory scratch;
+  const pid_t writer = fork();
+  if (writer == 0) {
+    {
+      LogWriter log(scratch / "data", {.sync = false});
+      BusyCluster cluster(log, 10'000, kRoundOfBusyMonth);
+      while (cluster.rounds() * BusyCluster::kPodsPerApp < pods) cluster.play_round();
+    }
+    _exit(0);
+  }
+  int status = 0;
+  require(waitpid(writer, &status, 0) == writer && status == 0, "the log was not written");
+  std::ofstream(scratch / "queues.yaml") << BusyCluster::queues_file();
+  const Measure run = run_once(
+      {"rota", "simulate", "--from-log", scratch / "data", "--queues", scratch / "queues.yaml", "--output", "json"});
+  const auto played =
+      boost::json::parse(run.last_piece).at("queues").as_array().back().at("pods").to_number<std::size_t>();
+  require(played >= pods * 9 / 10, "it placed too few of the pods");
+  fmt::print("{:>9}{:>9.1f}{:>9}\n", pods, run.seconds, run.peak_megabytes);
+  std::fflush(stdout);
+  require(run.peak_megabytes < kMostMegabytes, "it took a gigabyte or more");
+}
+
+int bench_what_if(std::vector<std::string> sizes) {
+  if (sizes.empty()) sizes = {"100000", "200000", "400000"};
+  fmt::print("{:>9}{:>9}{:>9}\n", "PODS", "SECONDS", "PEAK MB");
+  for (const std::string& pods : sizes) measure_what_if(std::stoull(pods));
+  return 0;
+}
+
 }  // namespace
 }  // namespace rota
 
 int main(int count, char** words) {
   try {
+    if (count > 1 && std::string_view(words[1]) == "--what-if") return rota::bench_what_if({words + 2, words + count});
     const bool has_replica = count > 2 && std::string_view(words[1]) == "--replica";
     const int events = has_replica ? 3 : 1;
     return rota::bench(count > events ? std::stoull(words[events]) : 10'000'000, has_replica ? words[2] : "");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "replay_bench [--replica URL] [EVENTS]: %s\n", error.what());
+    std::fprintf(stderr, "replay_bench [--replica URL] [EVENTS] | --what-if [PODS...]: %s\n", error.what());
     return 1;
   }
 }

@@ -14,7 +14,8 @@
 #include "tests/harness/world.h"
 #include "tests/replay/audit/json_text.h"
 #include "tests/storage/scratch.h"
-#include "tools/simulator/what_if/what_if.h"
+#include "tools/simulator/what_if/comparison.h"
+#include "tools/simulator/what_if/play.h"
 
 namespace rota {
 namespace {
@@ -304,12 +305,15 @@ TEST_P(RandomRun, WhatIfWithTheSameQueuesRepeatsEveryDecision) {
   StringOutput output;
   const what_if::Scenario scenario{.queues = QueuesFileRead{"queues.yaml", std::string(kQueues)},
                                    .overtime = std::chrono::days(1)};
-  const audit::Document comparison = what_if::play_again(writer.reader(), scenario, again, output);
+  const what_if::Recording recording = what_if::record(writer.reader(), {}, {}, {}, output);
+  const Time end = what_if::play(recording, scenario, again, output).end;
+  const std::array runs{what_if::summarise_run("recorded", writer.reader(), recording, recording.end, output),
+                        what_if::summarise_run("what-if", again.reader(), recording, end, output)};
   ASSERT_GT(decisions_in(writer.reader()).size(), 10U);
   EXPECT_EQ(decisions_in(again.reader()), decisions_in(writer.reader()));
 
   const std::vector<std::string> rows =
-      pick_each(boost::json::parse(comparison.render(audit::Rendering::Json)).at("queues"),
+      pick_each(boost::json::parse(what_if::render_comparison(recording, runs, audit::Rendering::Json)).at("queues"),
                 {"queue", "pods", "stillWaiting", "waitP50Seconds", "waitMaxSeconds", "preempted"});
   for (std::size_t index = 0; index < rows.size(); index += 2) EXPECT_EQ(rows.at(index + 1), rows[index]);
 }

@@ -23,7 +23,7 @@ Manifest copy_of(const Submission& submission, std::int64_t index) {
   Manifest manifest = submission.manifest;
   Metadata& meta = metadata_of(manifest);
   if (submission.copies) {
-    meta.name = fmt::format("{}-{}", meta.name, index);
+    meta.name = submission.name_of(index);
     meta.uid.clear();
   }
   const auto* object = std::get_if<Object>(&manifest);

@@ -53,6 +53,7 @@ void Store::put(Object object, const Shared<Conduct>& conduct) {
   Entry& entry = known != nullptr ? *known : shelf.add(std::move(key));
   if (known == nullptr) {
     stamp(meta);
+    if (conduct->age > Duration::zero()) meta.created = clock_->now() - conduct->age;
     const auto* pod = std::get_if<PodObject>(&object);
     entry.came_with_node = pod != nullptr && !pod->node_name.empty();
   } else {

@@ -75,6 +75,8 @@ class Store {
   // As DELETE does: a pod on a node, a claim and a namespace are only marked, for their controllers to finish.
   void remove(Kind kind, std::string_view key);
   void erase(Kind kind, std::string_view key);
+  // It must exist.
+  void erase_silently(Kind kind, std::string_view key) { shelves_.at(index_of(kind)).erase(key); }
 
   std::optional<Observed> take_change();
 

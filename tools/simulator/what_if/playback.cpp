@@ -1,29 +1,21 @@
 #include "tools/simulator/what_if/playback.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "engine/model/overloaded.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
 
 namespace rota::what_if {
-namespace {
-
-bool owes_progress(const RecordedPod& pod) { return pod.was_placed || pod.has_ended; }
-
-void submit_to(SimulatedCluster& cluster, Manifest manifest) {
-  Script script;
-  script.submissions.push_back({.manifest = std::move(manifest), .origin = "the log"});
-  cluster.play(std::move(script));
-}
-
-}  // namespace
 
 Playback::Playback(SimulatedCluster& cluster, const Recording& recording)
     : Connection(cluster),
-      recording_(recording),
+      start_(recording.start),
+      spool_(*recording.spool),
       instant_(cluster.now()),
-      owed_(std::ranges::count_if(recording.pods, owes_progress)) {
-  plan(recording.from_start);
+      owed_(recording.pods_that_owe_progress) {
+  plan_next_from_start();
   // What the log's first frame holds was in the scheduler's first lists.
   take_due_steps(false);
 }
@@ -57,69 +49,96 @@ std::optional<Time> Playback::next_arrival() const {
   return earliest(Connection::next_arrival(), step);
 }
 
-void Playback::plan(const std::vector<Step>& steps) {
-  for (const Step& step : steps) {
-    calendar_.emplace(std::tuple(cluster().now() + step.cue.after, step.cue.frames_before, step.cue.seq), &step);
-  }
+void Playback::plan_next_from_start() {
+  if (std::optional<Step> step = spool_.next_step()) plan(start_, std::move(*step), nullptr);
+}
+
+void Playback::plan(Time origin, Step step, const Subject& subject) {
+  calendar_.emplace(std::tuple(origin + step.cue.after, step.cue.frames_before, step.cue.seq, subject != nullptr),
+                    Planned{std::move(step.deed), subject});
 }
 
 void Playback::take_due_steps(bool is_idle) {
   if (calendar_.empty()) return;
   const std::size_t reached = is_idle ? std::max(frames_, std::get<1>(calendar_.begin()->first)) : frames_;
   while (!calendar_.empty()) {
-    const auto [time, frames_before, seq] = calendar_.begin()->first;
+    const auto [time, frames_before, seq, has_subject] = calendar_.begin()->first;
     if (time > cluster().now() || frames_before > reached) return;
-    take(*calendar_.extract(calendar_.begin()).mapped());
+    take(calendar_.extract(calendar_.begin()).mapped());
+    if (!has_subject) plan_next_from_start();
   }
 }
 
-void Playback::take(const Step& step) {
+void Playback::take(const Planned& planned) {
+  const Subject& pod = planned.subject;
   std::visit(Overloaded{
-                 [&](const Arrive& each) {
-                   const RecordedPod& pod = recording_.pods[each.pod];
-                   ++pods_arrived_;
-                   live_[pod.object.meta.uid] = {each.pod, false, owes_progress(pod)};
-                   submit(pod, pod.object);
-                   plan(pod.from_arrival);
-                   observe(pod.object, false);
-                 },
+                 [&](const Arrive& each) { bring_in(each.pod); },
                  [&](const Change& each) {
-                   const RecordedPod& pod = recording_.pods[each.pod];
-                   PodObject object = pod.object;
+                   const PodObject* const present = object_of(*pod);
+                   if (present == nullptr) return;
+                   PodObject object = *present;
                    object.shape = each.shape;
                    object.meta.labels = each.labels;
                    state_limit(object, each.run_time);
-                   if (exists(pod)) submit(pod, std::move(object));
+                   cluster().submit(PodManifest{std::move(object), pod->conduct});
                  },
-                 [&](const Delete& each) {
-                   const Metadata& meta = recording_.pods[each.pod].object.meta;
-                   cluster().remove(Kind::Pod, meta.name_space, meta.name);
+                 [&](const Delete&) {
+                   if (object_of(*pod) != nullptr) cluster().remove(Kind::Pod, pod->name_space, pod->name);
                  },
-                 [&](const Put& each) { submit_to(cluster(), *each.object); },
+                 [&](const Put& each) { cluster().submit(*each.object); },
                  [&](const RemoveNode& each) { cluster().remove(Kind::Node, "", each.name); },
              },
-             step.action);
+             planned.deed);
 }
 
-void Playback::submit(const RecordedPod& pod, PodObject object) {
-  const Conduct conduct{
-      .run_for = pod.run_for, .fails = pod.fails, .end = pod.end, .grace = pod.grace, .states_priority = true};
-  submit_to(cluster(), PodManifest{std::move(object), Shared(conduct)});
+void Playback::bring_in(PodIndex index) {
+  auto [object, fate] = spool_.pod(index);
+  object.node_name = fate.node_name;
+  object.problem = fate.problem;
+  if (fate.is_in_window) ++pods_arrived_;
+  // An earlier pod of its name may now be there for longer. If that was Lost and this is its return, even the UID is.
+  Metadata& meta = object.meta;
+  const PodObject* const namesake = cluster().find_pod(meta.name_space, meta.name);
+  const std::string suffix = fmt::format("-again-{}", index);
+  if (live_.contains(meta.uid) || (namesake != nullptr && namesake->meta.uid == meta.uid)) meta.uid += suffix;
+  if (namesake != nullptr) meta.name += suffix;
+
+  const bool is_deleted =
+      std::ranges::any_of(fate.from_arrival, is_deletion) || std::ranges::any_of(fate.from_placement, is_deletion);
+  const auto pod = std::make_shared<PlayedPod>(PlayedPod{.name_space = meta.name_space,
+                                                         .name = meta.name,
+                                                         .uid = meta.uid,
+                                                         .conduct = Shared(std::move(fate.conduct)),
+                                                         .from_placement = std::move(fate.from_placement),
+                                                         .ended_in_log = fate.has_ended,
+                                                         .deleted_in_log = is_deleted,
+                                                         .owes = fate.owes_progress()});
+  live_.emplace(pod->uid, pod);
+  cluster().submit(PodManifest{object, pod->conduct});
+  for (Step& step : fate.from_arrival) plan(cluster().now(), std::move(step), pod);
+  observe(object, false);
 }
 
-bool Playback::exists(const RecordedPod& pod) const {
-  return cluster().find_pod(pod.object.meta.name_space, pod.object.meta.name) != nullptr;
+const PodObject* Playback::object_of(const PlayedPod& pod) const {
+  const PodObject* const object = cluster().find_pod(pod.name_space, pod.name);
+  return object != nullptr && object->meta.uid == pod.uid ? object : nullptr;
 }
 
 void Playback::observe(const PodObject& pod, bool gone) {
   const auto found = live_.find(pod.meta.uid);
   if (found == live_.end()) return;
-  Progress& progress = found->second;
-  const RecordedPod& recorded = recording_.pods[progress.index];
-  if (!pod.node_name.empty() && !std::exchange(progress.is_placed, true)) plan(recorded.from_placement);
+  PlayedPod& played = *found->second;
+  const bool is_placed = !pod.node_name.empty();
+  if (is_placed) {
+    for (Step& step : std::exchange(played.from_placement, {})) plan(cluster().now(), std::move(step), found->second);
+  }
   const bool has_ended = gone || pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
-  if ((has_ended || (progress.is_placed && !recorded.has_ended)) && std::exchange(progress.owes, false)) --owed_;
-  if (has_ended) live_.erase(found);
+  if ((has_ended || (is_placed && !played.ended_in_log)) && std::exchange(played.owes, false)) --owed_;
+  if (!has_ended) return;
+  // A simulation's pods are seldom deleted, and would pile up.
+  if (!played.deleted_in_log && !pod.meta.deleting && object_of(played) != nullptr)
+    cluster().drop_pod(played.name_space, played.name);
+  live_.erase(found);
 }
 
 }  // namespace rota::what_if

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -13,7 +14,7 @@
 namespace rota::what_if {
 
 // A connection that also takes a recording's steps on the cluster, each at its cue. The cluster starts at the
-// recording's start, and the recording must outlive this.
+// recording's start, and the recording must outlive this. It holds only the steps of pods that have arrived.
 class Playback : public Connection {
  public:
   Playback(SimulatedCluster& cluster, const Recording& recording);
@@ -23,30 +24,44 @@ class Playback : public Connection {
 
   // Whether a pod has yet to be placed, or to end, that had been by the end of the log.
   bool is_behind() const { return owed_ > 0; }
-  // Pods that are not created, since the pod that owns them was not placed.
-  std::size_t pods_not_arrived() const { return recording_.pods.size() - pods_arrived_; }
+  // Of those in the window. One does not arrive if the pod that owns it is not placed.
+  std::size_t pods_arrived() const { return pods_arrived_; }
 
   std::vector<Input> receive() override;
   std::optional<Time> next_arrival() const override;
 
  private:
-  struct Progress {
-    PodIndex index = 0;
-    bool is_placed = false;
+  struct PlayedPod {
+    std::string name_space;
+    std::string name;
+    std::string uid;
+    Shared<Conduct> conduct;
+    std::vector<Step> from_placement;  // Until they are planned.
+    bool ended_in_log = false;
+    bool deleted_in_log = false;
     bool owes = false;
   };
+  using Subject = std::shared_ptr<PlayedPod>;
+  struct Planned {
+    Deed deed;
+    Subject subject;  // Null for a step that counts from the start.
+  };
 
-  void plan(const std::vector<Step>& steps);
+  void plan_next_from_start();
+  void plan(Time origin, Step step, const Subject& subject);
   // If the scheduler `is_idle`, no frame is coming that the next step could wait for.
   void take_due_steps(bool is_idle);
-  void take(const Step& step);
-  void submit(const RecordedPod& pod, PodObject object);
-  bool exists(const RecordedPod& pod) const;
+  void take(const Planned& planned);
+  void bring_in(PodIndex index);
+  // Null if it is gone.
+  const PodObject* object_of(const PlayedPod& pod) const;
   void observe(const PodObject& pod, bool gone);
 
-  const Recording& recording_;
-  std::multimap<std::tuple<Time, std::size_t, Seq>, const Step*> calendar_;
-  std::unordered_map<std::string, Progress> live_;  // By UID.
+  Time start_;
+  Spool::Reader spool_;
+  // Of the steps of one event, those from the start come first. Only the next of these is planned.
+  std::multimap<std::tuple<Time, std::size_t, Seq, bool>, Planned> calendar_;
+  std::unordered_map<std::string, Subject> live_;  // By UID.
   Time instant_;
   std::size_t frames_ = 0;  // Committed at `instant_`.
   bool was_quiet_ = false;  // At `instant_`, the last receive() found nothing and no frame has come since.

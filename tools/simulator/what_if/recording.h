@@ -1,89 +1,38 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
-#include <string>
-#include <variant>
-#include <vector>
 
+#include "engine/lifecycle/loop_options.h"
 #include "replay/audit/output.h"
 #include "replay/log/log_reader.h"
-#include "tools/simulator/manifest.h"
-
-// A log's workload without the scheduler's decisions: what people and controllers did to the cluster.
+#include "tools/simulator/what_if/node_changes.h"
+#include "tools/simulator/what_if/spool.h"
 
 namespace rota::what_if {
 
-// When something was done, from the start of the log or from a moment in a pod's life.
-struct Cue {
-  Duration after{};
-  // Much can happen in one instant, and what reacts to a decision must not come before it. So this is how many frames
-  // of that instant had been committed.
-  std::size_t frames_before = 0;
-  Seq seq = 0;  // Orders cues that are otherwise equal.
+// The part of a log that is asked about. It may reach past either end of the log.
+struct Window {
+  std::optional<Time> from;  // Inclusive.
+  std::optional<Time> to;    // Exclusive.
 };
 
-using PodIndex = std::size_t;
-
-struct Arrive {
-  PodIndex pod = 0;
-};
-
-struct Change {
-  PodIndex pod = 0;
-  Shared<PodShape> shape;
-  Labels labels;
-  RunTime run_time;
-};
-
-struct Delete {
-  PodIndex pod = 0;
-};
-
-// Any object but a pod.
-struct Put {
-  Shared<Object> object;
-};
-
-struct RemoveNode {
-  std::string name;
-};
-
-struct Step {
-  Cue cue;
-  std::variant<Arrive, Change, Delete, Put, RemoveNode> action;
-};
-
-struct RecordedPod {
-  PodObject object;
-  std::optional<Duration> run_for;
-  std::optional<Duration> grace;
-  bool fails = false;
-  Shared<PodEnd> end;
-  bool was_placed = false;  // In the log, as is the next.
-  bool has_ended = false;
-  std::vector<Step> from_arrival;
-  std::vector<Step> from_placement;  // Its own later steps, and the arrivals of the pods that it owns.
-};
-
-struct CapacityChange {
-  Time time;
-  Resources capacity;
-};
-
+// A window's workload, which can be played any number of times.
 struct Recording {
-  Time start;
+  Window window;
+  Time start;  // This and `end` are the window, cut to the log.
   Time end;
-  std::vector<Step> from_start;
-  std::vector<RecordedPod> pods;
-  std::vector<CapacityChange> capacity;
+  Script added_nodes;
+  std::unique_ptr<Spool> spool;
   std::optional<Duration> completing_timeout;  // As the log shows it, if it does.
-  std::size_t pods_with_claims = 0;
-  std::size_t pods_cut_short = 0;  // By their queue's limit, so how long they needed is unknown.
+  std::size_t pods = 0;                        // In the window.
+  std::size_t pods_that_owe_progress = 0;
 };
 
-// Rota's pods ask for `scheduler_name`, and the recorded configuration is in a ConfigMap in `home_namespace`.
-Recording record(const LogReader& log, const std::string& scheduler_name, const std::string& home_namespace,
+// Rota's pods ask for the scheduler that `loop` names, and the recorded configuration is in its namespace. It remarks
+// on pods that cannot be played as they were. Throws InputError if there is no pod to play.
+Recording record(const LogReader& log, const Window& window, const NodeChanges& nodes, const LoopOptions& loop,
                  Output& output);
 
 }  // namespace rota::what_if
