@@ -37,6 +37,7 @@ void HeldPods::drop(const std::string& uid) {
 
 void HeldPods::drop_unless(const std::function<bool(const std::string& uid)>& keep) {
   std::erase_if(order_, [&](const auto& entry) { return !keep(entry.second) && by_uid_.erase(entry.second) > 0; });
+  std::erase_if(gated_, [&](const std::string& uid) { return !keep(uid); });
 }
 
 const HeldPod* HeldPods::find(const std::string& uid) const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/lifecycle/admission.h"
@@ -41,6 +42,10 @@ class HeldPods {
   std::vector<HeldPod> release(Until until, const std::string& name = "");
   void drop(const std::string& uid);
   void drop_unless(const std::function<bool(const std::string& uid)>& keep);
+  // Of a pod behind scheduling gates only that is kept, since its next version is taken in anyway.
+  void note_gates(const std::string& uid) { gated_.insert(uid); }
+  // Returns whether they were noted.
+  bool forget_gates(const std::string& uid) { return !gated_.empty() && gated_.erase(uid) > 0; }
   // Null if it is not held.
   const HeldPod* find(const std::string& uid) const;
 
@@ -55,6 +60,7 @@ class HeldPods {
   std::unordered_map<std::string, Held> by_uid_;
   std::map<std::pair<Awaited, std::uint64_t>, std::string> order_;
   std::uint64_t arrivals_ = 0;
+  std::unordered_set<std::string> gated_;
 };
 
 }  // namespace rota

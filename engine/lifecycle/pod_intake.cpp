@@ -149,7 +149,12 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   const PodObject& object = pod.object;
   const bool ours = object.scheduler_name == options_.scheduler_name;
   const bool has_node = !object.node_name.empty();
-  if (sighting.gone || has_ended(object) || (!has_node && (!ours || object.gated || object.meta.deleting))) {
+  if (sighting.gone || has_ended(object) || (!has_node && (!ours || object.meta.deleting))) {
+    held_.forget_gates(object.meta.uid);
+    return tombstone;
+  }
+  if (!has_node && object.gated) {
+    held_.note_gates(object.meta.uid);
     return tombstone;
   }
   const auto hold = [&](Until until, const std::string& name) {
@@ -209,6 +214,7 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   event.spec.task_group = std::move(identity.task_group);
   event.spec.placeholder = identity.placeholder;
   event.spec.spared = is_spared(object);
+  event.spec.was_gated = held_.forget_gates(object.meta.uid);
   if (!identity.placeholder) event.spec.user = kept ? kept->user : own_user(object, *app.spec);
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});

@@ -79,6 +79,7 @@ struct PodSpec {
   Shared<GangSpec> other_gang;    // Those, if they were not its application's when it came.
   std::optional<Duration> grace;  // For its termination. Unset for the default.
   std::string user;               // A real pod's own, if that is not its application's. Otherwise empty.
+  bool was_gated = false;         // Rota saw it behind scheduling gates, where it did not wait for a node.
   bool operator==(const PodSpec&) const = default;
 };
 

@@ -1,10 +1,10 @@
 #include "replay/audit/holdings.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <tuple>
 #include <utility>
+
+#include "replay/audit/usage_rows.h"
 
 namespace rota::audit {
 namespace {
@@ -13,10 +13,9 @@ constexpr std::size_t kLargestShown = 10;
 
 // People see cores and gibibytes.
 Figure hours_held(std::string_view resource, Amount milliseconds) {
-  constexpr Amount kGi = Amount{1} << 30;
-  const double hours = static_cast<double>(milliseconds) / 3'600'000;
-  if (format_amount(resource, kGi) == "1Gi") return {hours, fmt::format("{:.3f}Gi", hours / static_cast<double>(kGi))};
-  return {hours, fmt::format("{:.3f}", resource == kVcore ? hours / 1000 : hours)};
+  const std::string_view unit = resource != kVcore && billed_unit(resource) > 1 ? "Gi" : "";
+  return {static_cast<double>(milliseconds) / 3'600'000,
+          resource_hours(resource, milliseconds).text + std::string(unit)};
 }
 
 }  // namespace

@@ -107,6 +107,13 @@ pod sibling app=late cpu=2 at=5m
             "2026-01-01T00:01:00.000Z 2026-01-01T00:02:00.000Z 2026-01-01T00:02:00.000Z");
 }
 
+TEST_F(Waits, BeginWhenTheGatesAreLifted) {
+  play("node n cpu=1\npod held cpu=2\n  spec: {schedulingGates: [{name: quota}]}", 10min);
+  world->apply(from_shorthand("pod held cpu=2"));
+  world->run_until(12min);
+  EXPECT_EQ(pick(json("explain", {{"pod", "held"}}), {"waitedSeconds"}), "120");
+}
+
 TEST_F(Waits, CountATimeWithoutADaemonOnce) {
   play("node n cpu=1\npod before app=a cpu=2\npod during app=a cpu=2 at=3m\npod fits at=2m", 1min);
   world->stop();
