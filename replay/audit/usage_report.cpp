@@ -54,6 +54,7 @@ void write_fields(JsonWriter& json, const Bill& bill, const GroupUsage& group) {
 std::string as_json(const Bill& bill, std::string_view log_id) {
   const UsageSheet& sheet = bill.sheet;
   std::vector<std::string> by;
+  by.reserve(bill.options.by.size());
   for (const GroupKey& key : bill.options.by) by.push_back(key.name());
   std::string out;
   JsonWriter json(out);
