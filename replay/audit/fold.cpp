@@ -31,8 +31,8 @@ void Fold::read(FrameStream frames) {
 bool Fold::step(EventListener& listener) {
   const Frame* frame = frames_->next();
   if (frame == nullptr) return false;
-  if (const Gap* gap = std::get_if<Gap>(&frame->events.front()); gap != nullptr && tells_of_gaps_) {
-    output_.gap(frame->first_seq, gap->cause);
+  for (std::size_t index = 0; tells_of_gaps_ && index < frame->events.size(); ++index) {
+    if (const Gap* gap = std::get_if<Gap>(&frame->events[index])) output_.gap(frame->first_seq + index, gap->cause);
   }
   try {
     replay_frame(state_, *frame, std::array{&listener});

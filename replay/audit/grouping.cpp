@@ -1,5 +1,7 @@
 #include "replay/audit/grouping.h"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 
 #include "engine/projector/summary.h"
@@ -25,6 +27,15 @@ GroupKey parse_group_key(std::string_view text) {
                        text);
   }
   return key;
+}
+
+// A bill by day asks for this for every pod, and formatting a whole time would take most of its time.
+void write_date(Time time, bool with_day, std::string& text) {
+  const std::chrono::year_month_day date(std::chrono::floor<std::chrono::days>(time));
+  text.clear();
+  fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:04}-{:02}"), static_cast<int>(date.year()),
+                 static_cast<unsigned>(date.month()));
+  if (with_day) fmt::format_to(std::back_inserter(text), FMT_COMPILE("-{:02}"), static_cast<unsigned>(date.day()));
 }
 
 std::string_view value_of(const GroupKey& key, const Circumstances& at) {
@@ -70,8 +81,7 @@ void read_keys(std::span<const GroupKey> keys, const Circumstances& at, Time tim
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const GroupKey& key = keys[index];
     if (key.is_of_time()) {
-      const std::string_view form = key.kind == GroupKey::Kind::Day ? "YYYY-MM-DD" : "YYYY-MM";
-      values[index] = format_time(time).substr(0, form.size());
+      write_date(time, key.kind == GroupKey::Kind::Day, values[index]);
     } else {
       values[index] = value_of(key, at);
     }

@@ -21,10 +21,13 @@ void UsageAccounts::charge(const Circumstances& at, Share share, const Resources
 
 GroupUsage& UsageAccounts::row_in(ByName<GroupUsage>& rows, const Circumstances& at, Time time) {
   read_keys(options_.by, at, time, values_);
+  // The pods of an application tend to come together.
+  if (&rows == last_rows_ && last_row_->keys == values_) return *last_row_;
   join_values(values_, name_);
   const auto [row, is_new] = rows.try_emplace(name_);
   if (is_new) row->second.keys = values_;
-  return row->second;
+  last_rows_ = &rows;
+  return *(last_row_ = &row->second);
 }
 
 void UsageAccounts::enter(GroupUsage& row, Share share, const Resources& amounts, Amount milliseconds,

@@ -29,6 +29,8 @@ class UsageAccounts {
   UsageSheet& sheet_;
   std::vector<std::string> values_;  // These two are kept for their memory.
   std::string name_;
+  const ByName<GroupUsage>* last_rows_ = nullptr;
+  GroupUsage* last_row_ = nullptr;
 };
 
 }  // namespace rota::audit

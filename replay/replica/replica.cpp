@@ -127,29 +127,32 @@ bool Replica::ship(const std::stop_token& stop) {
   });
 }
 
-void Replica::keep_up(Time now, const std::stop_token& stop) {
-  const std::optional<Shipped> found = known();
-  if (!found) return;
-  const LogView shipped = through(open_(stop), found->view);
-  const auto chore = [&](std::string_view failing, const auto& work) {
-    try {
-      work();
-    } catch (const std::runtime_error& error) {
-      if (!stop.stop_requested()) status_.note_mishap(fmt::format("{}: {}", failing, error.what()));
-    }
-  };
-  chore("cannot ship a snapshot, so retention waits", [&] {
+template <typename Work>
+void Replica::do_chore(std::string_view failing, const std::stop_token& stop, const Work& work) {
+  try {
+    if (const std::optional<Shipped> shipped = known()) work(through(open_(stop), shipped->view));
+  } catch (const std::runtime_error& error) {
+    if (!stop.stop_requested()) status_.note_mishap(fmt::format("{}: {}", failing, error.what()));
+  }
+}
+
+void Replica::ship_caches(const std::stop_token& stop) {
+  do_chore("cannot ship a snapshot, so retention waits", stop, [this](const LogView& shipped) {
     const LogView local = log_.parts_->store.view();
     caches_.ship(local, shipped);
     kept_until_ = shipped.head.seq;
     event_ids_.ship(local, shipped);
   });
-  chore("cannot merge the replica's small objects", [&] { merge_pieces(shipped, pieces_per_merge_); });
+}
+
+void Replica::tidy(Time now, const std::stop_token& stop) {
+  do_chore("cannot merge the replica's small objects", stop,
+           [this](const LogView& shipped) { merge_pieces(shipped, pieces_per_merge_); });
   if (!cleaned_at_) cleaned_at_ = now;
   if (std::chrono::abs(now - *cleaned_at_) < kCleaningInterval) return;
   cleaned_at_ = now;
-  chore("cannot delete objects that have been merged, which only costs room",
-        [&] { delete_merged_pieces(shipped, now.time_since_epoch().count()); });
+  do_chore("cannot delete objects that have been merged", stop,
+           [now](const LogView& shipped) { delete_merged_pieces(shipped, now.time_since_epoch().count()); });
   // Uploads alone would never show that someone has emptied the bucket.
   must_look_anew_ = true;
 }

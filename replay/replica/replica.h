@@ -17,7 +17,8 @@ namespace rota {
 // status. Once `stop` is requested, it ends early.
 //
 // The bucket's chain always wins: a step throws OtherHistory if the directory has left it, and only restore_directory()
-// can go on from there. One thread at a time calls follow() or ship(), one more keep_up(), and any the rest.
+// can go on from there. One thread at a time calls follow() or ship(), one more ship_caches() and tidy(), and any the
+// rest.
 class Replica {
  public:
   // The log has been recovered. It and the status must outlive this object.
@@ -28,8 +29,10 @@ class Replica {
   bool follow(State& state, const std::stop_token& stop);
   // For the leader: uploads the frames that are new. Returns whether the bucket has all that the log had before.
   bool ship(const std::stop_token& stop);
-  // For the leader: uploads new snapshots, merges pieces, and deletes those that were merged long before `now`.
-  void keep_up(Time now, const std::stop_token& stop);
+  // For the leader: uploads new snapshots, and what goes with them.
+  void ship_caches(const std::stop_token& stop);
+  // For the leader: merges pieces, and deletes those that were merged long before `now`.
+  void tidy(Time now, const std::stop_token& stop);
 
   // False while the bucket is damaged past the log's end; and for good once it has shown a frame that this release
   // cannot fold, after which `state` is of no use.
@@ -50,6 +53,8 @@ class Replica {
 
   template <typename Step>
   bool attempt(std::string_view failing, const std::stop_token& stop, const Step& step);
+  template <typename Work>
+  void do_chore(std::string_view failing, const std::stop_token& stop, const Work& work);
   std::optional<Shipped> known() const;
   std::optional<LogView> trusted(const std::stop_token& stop) const;
   std::shared_ptr<Bucket> checked_bucket(const std::stop_token& stop);
@@ -71,7 +76,7 @@ class Replica {
   mutable std::mutex mutex_;  // Guards the next one, and is never held for long.
   std::optional<Shipped> shipped_;
 
-  // For keep_up().
+  // For ship_caches() and tidy().
   CacheShipper caches_;
   EventIdsShipper event_ids_;
   std::optional<Time> cleaned_at_;

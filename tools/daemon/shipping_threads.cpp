@@ -7,10 +7,18 @@ namespace {
 
 constexpr Duration kUpkeepInterval = std::chrono::seconds(2);
 
+// Merging waits for a burst to end, but not for ever.
+constexpr Seq kEventsOfBusyRound = 20'000;
+constexpr int kMostBusyRounds = 15;
+
 Rounds::Step upkeep_of(Replica& replica) {
-  return [&replica](const std::stop_token& stop) {
+  return [&replica, busy_rounds = 0](const std::stop_token& stop) mutable {
     become_reader_thread();
-    replica.keep_up(wall_clock(), stop);
+    const Seq before = replica.kept_until();
+    replica.ship_caches(stop);
+    if (replica.kept_until() > before + kEventsOfBusyRound && ++busy_rounds <= kMostBusyRounds) return true;
+    busy_rounds = 0;
+    replica.tidy(wall_clock(), stop);
     return true;
   };
 }

@@ -32,7 +32,8 @@ struct Member {
   bool follow() { return replica.follow(state, {}); }
   bool ship() {
     const bool is_level = replica.ship({});
-    replica.keep_up(Jobs::kStart, {});
+    replica.ship_caches({});
+    replica.tidy(Jobs::kStart, {});
     return is_level;
   }
   LogReader whole() const { return replica.with_history(log.reader(), {}); }
@@ -211,7 +212,7 @@ TEST_F(Replication, RetentionDropsOnlyWhatIsShipped) {
 TEST_F(Replication, ARefusedDeleteIsNoFault) {
   bucket->refuses_deletes = true;
   for (int round = 0; round < 4; ++round) lead(1);
-  leader.replica.keep_up(wall_clock() + 25h, {});
+  leader.replica.tidy(wall_clock() + 25h, {});
   EXPECT_EQ(leader.status.read().errors, 1);
   EXPECT_EQ(leader.status.fault(), "");
 }
@@ -220,7 +221,7 @@ TEST_F(Replication, AnEmptiedBucketIsNoticed) {
   lead(5);
   std::filesystem::remove_all(scratch / "bucket");
   std::filesystem::create_directory(scratch / "bucket");
-  leader.replica.keep_up(Jobs::kStart + 1h, {});
+  leader.replica.tidy(Jobs::kStart + 1h, {});
   lead(5);
   EXPECT_EQ(verify_log(from_bucket().view()).events, jobs.state.seq);
 }

@@ -162,6 +162,10 @@ TEST_F(Remote, EachGapIsRemarkedOnOnceEvenLateInAStream) {
   }
   Until usage("");
   fetch_report(daemon, "usage", {}, usage);
+  ASSERT_FALSE(usage.remarks.empty());
+  EXPECT_TRUE(
+      usage.remarks.front().starts_with("warning: the log covers 90% of this window: from 2024-01-01T01:06:40"));
+  usage.remarks.erase(usage.remarks.begin());
   EXPECT_EQ(usage.remarks, wanted);
 }
 

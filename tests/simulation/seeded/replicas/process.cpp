@@ -73,7 +73,9 @@ void Process::step() {
     if (is_in_term() && is_due(renew_at_, kLeaseDuration / 6)) renew();
   });
   on(Upkeep, [&] {
-    if (is_in_term() && is_due(keep_up_at_, 2s)) replica_->keep_up(site_.stage.date, term_.get_token());
+    if (!is_in_term() || !is_due(keep_up_at_, 2s)) return;
+    replica_->ship_caches(term_.get_token());
+    replica_->tidy(site_.stage.date, term_.get_token());
   });
 }
 
