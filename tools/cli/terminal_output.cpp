@@ -1,5 +1,6 @@
 #include "tools/cli/terminal_output.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ namespace {
 constexpr std::chrono::milliseconds kQuietStart(500);
 constexpr std::chrono::milliseconds kProgressInterval(100);
 constexpr int kFollowPauseMilliseconds = 200;
+constexpr int kPipeBytes = 1 << 20;
 
 volatile std::sig_atomic_t stop_requested = 0;
 
@@ -32,7 +34,12 @@ TerminalOutput::TerminalOutput(std::string command, EndsWith end)
       has_terminal_(isatty(STDERR_FILENO) == 1),
       next_progress_(std::chrono::steady_clock::now() + kQuietStart) {
   std::signal(SIGPIPE, SIG_IGN);
-  if (end != EndsWith::ReaderOrSignal) return;
+  if (end != EndsWith::ReaderOrSignal) {
+    // Else a long export and its reader take turns. One that resumes keeps little in a pipe, where it counts as
+    // written.
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kPipeBytes);
+    return;
+  }
   struct sigaction stop{};
   stop.sa_handler = [](int /*signal*/) { stop_requested = 1; };
   // A second signal ends it even if a write is blocked.
