@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "storage/chain.h"
+
 namespace rota::buckets {
 namespace {
 
@@ -16,12 +18,6 @@ const unsigned char* bytes_of(std::string_view text) { return reinterpret_cast<c
 
 std::string hex_of(std::string_view bytes) {
   return fmt::format("{:02x}", fmt::join(bytes_of(bytes), bytes_of(bytes) + bytes.size(), ""));
-}
-
-std::string sha256_of(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(bytes_of(text), text.size(), digest.data());
-  return {digest.begin(), digest.end()};
 }
 
 std::string hmac_of(std::string_view key, std::string_view text) {
@@ -58,7 +54,7 @@ Headers signed_headers(const Request& request, const std::string& region, std::t
   std::string key = "AWS4" + request.keys.secret;
   for (const std::string& part : scope) key = hmac_of(key, part);
   const std::string statement =
-      fmt::format("{}\n{}\n{}\n{}", kAlgorithm, time, fmt::join(scope, "/"), hex_of(sha256_of(canonical)));
+      fmt::format("{}\n{}\n{}\n{}", kAlgorithm, time, fmt::join(scope, "/"), to_hex(sha256(canonical)));
   headers["authorization"] =
       fmt::format("{} Credential={}/{}, SignedHeaders={}, Signature={}", kAlgorithm, request.keys.id,
                   fmt::join(scope, "/"), names, hex_of(hmac_of(key, statement)));

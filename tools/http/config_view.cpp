@@ -1,15 +1,16 @@
 #include "tools/http/config_view.h"
 
 #include <fmt/core.h>
-#include <openssl/sha.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <span>
 
 #include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
+#include "engine/objects/digest.h"
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
 #include "engine/objects/yaml.h"
@@ -131,14 +132,6 @@ void complete_root(YamlNode& partition) {
   if (partition["name"].text.empty()) partition.set("name", text_node("default"));
 }
 
-std::string checksum_of(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  std::string hex;
-  for (const unsigned char byte : digest) hex += fmt::format("{:02X}", byte);
-  return hex;
-}
-
 YamlNode shown_file(const Configuration& config, bool for_json) {
   const std::vector<YamlNode> documents = parse_yaml(config.text, "queues.yaml");
   YamlNode partitions = documents.empty() ? YamlNode() : documents.front()["partitions"];
@@ -147,7 +140,7 @@ YamlNode shown_file(const Configuration& config, bool for_json) {
   for (const Label& setting : config.extra) extra.set(setting.key, text_node(valid_utf8(setting.value)));
   YamlNode file;
   file.set("partitions", std::move(partitions));
-  file.set("checksum", text_node(checksum_of(config.text)));
+  file.set("checksum", text_node(boost::to_upper_copy(digest_of(config.text))));
   file.set("extra", std::move(extra));
   return shown_record(file, "file", for_json);
 }
