@@ -1,5 +1,7 @@
 #include "engine/lifecycle/config_keeper.h"
 
+#include <algorithm>
+
 #include "engine/config/attribution.h"
 #include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
@@ -27,7 +29,12 @@ bool ConfigKeeper::reload(bool starting) {
       .file_name = file_ ? &file_->name : nullptr,
       .file_text = file_ ? &file_->text : nullptr,
       .file_needs_queues = file_ && file_->is_reload};
-  ConfigOrigin origin = attribute_change(starting ? state.config_origin->maps : seen_, sources);
+  const std::vector<ConfigMapMark>& before = starting ? state.config_origin->maps : seen_;
+  ConfigOrigin origin = attribute_change(before, sources);
+  // Without hot refresh the log's marks stay behind on purpose, and so say nothing at a start.
+  const bool was_edited =
+      !std::ranges::equal(before, origin.maps, {}, &ConfigMapMark::digest, &ConfigMapMark::digest) &&
+      (!starting || state.config->settings.hot_refresh);
   seen_ = origin.maps;
   // Nobody knows who wrote the file.
   if (file_ && file_->text != state.config->text) origin = {.maps = seen_};
@@ -35,7 +42,7 @@ bool ConfigKeeper::reload(bool starting) {
   try {
     reading = read_configuration(sources);
   } catch (const InputError& error) {
-    refuse(error.what(), std::move(origin), starting);
+    refuse(error.what(), std::move(origin), starting, was_edited);
     return false;
   }
 
@@ -66,10 +73,11 @@ void ConfigKeeper::accept(Configuration config, ConfigOrigin origin) {
   }
 }
 
-void ConfigKeeper::refuse(const std::string& cause, ConfigOrigin origin, bool starting) {
+void ConfigKeeper::refuse(const std::string& cause, ConfigOrigin origin, bool starting, bool was_edited) {
   const State& state = journal_.state();
   const bool is_news = cause != state.config_refusal;
-  if (is_news) record_refusal(cause, std::move(origin));
+  // An edit that leaves the fault in place still has an author, and comes into force when another mends that.
+  if (is_news || was_edited) record_refusal(cause, std::move(origin));
   if (!is_news && !starting) return;
   const char* consequence =
       state.config ? "the last good one stays in force" : "nothing is scheduled until it is mended";

@@ -24,7 +24,7 @@ class ConfigKeeper {
 
  private:
   void accept(Configuration config, ConfigOrigin origin);
-  void refuse(const std::string& cause, ConfigOrigin origin, bool starting);
+  void refuse(const std::string& cause, ConfigOrigin origin, bool starting, bool was_edited);
   void record_refusal(const std::string& cause, ConfigOrigin origin);
 
   Journal& journal_;

@@ -16,20 +16,29 @@ std::string preemptions_in_words(const App& app) {
   return text + (last.app.empty() ? "for a quota" : "for " + last.app);
 }
 
-}  // namespace
-
-Outcome outcome_of(const App& app, AppState end) {
-  if (end == AppState::Rejected) return Outcome::Rejected;
-  if (end == AppState::Failed) return Outcome::Failed;
-  if (!app.started) return Outcome::NeverStarted;
-  // A driver stops and deletes its executors whether or not its job has succeeded.
-  if (app.only_executors) return Outcome::Unknown;
+Outcome outcome_of_pods(const App& app) {
   if (app.originator_owns_all && app.originator_end) {
     if (app.originator_end == PodState::Succeeded) return Outcome::Succeeded;
     return app.originator_end == PodState::Deleted ? Outcome::Cancelled : Outcome::Failed;
   }
   if (std::ranges::any_of(app.losses, [](const Losses& each) { return each.failed > 0; })) return Outcome::Failed;
   return app.losses.empty() ? Outcome::Succeeded : Outcome::Cancelled;
+}
+
+bool has_stopped_a_pod(const App& app) {
+  return std::ranges::any_of(app.losses, [](const Losses& each) { return each.deleted > 0; }) ||
+         std::ranges::any_of(app.ends, [](const EndTally& each) { return each.end.exit_code == 0; });
+}
+
+}  // namespace
+
+Outcome outcome_of(const App& app, AppState end) {
+  if (end == AppState::Rejected) return Outcome::Rejected;
+  if (end == AppState::Failed) return Outcome::Failed;
+  if (!app.started) return Outcome::NeverStarted;
+  const Outcome of_pods = outcome_of_pods(app);
+  // A driver stops and deletes its executors whether or not its job has succeeded.
+  return app.only_executors && (of_pods != Outcome::Failed || has_stopped_a_pod(app)) ? Outcome::Unknown : of_pods;
 }
 
 std::string remarks_on(const App& app, Outcome outcome) {

@@ -71,13 +71,20 @@ void read_declared_gang(const PodObject& object, const App& app, PodSpec& spec) 
 }
 
 // Empty if it is the application's. A driver makes its workers under its service account, on its user's behalf.
-std::string own_user(const PodObject& object, const AppSpec& app) {
-  if (object.meta.uid == app.originator_uid) return "";
+std::string own_user(const State& state, const PodObject& object, const App& app) {
+  const AppSpec& spec = *app.spec;
+  if (object.meta.uid == spec.originator_uid) return "";
   std::string user = user_of(object).user;
-  const bool is_worker = object.meta.name_space == app.name_space &&
-                         std::ranges::count(*object.meta.owners, app.originator_uid, &Owner::uid) > 0 &&
-                         (user == kNobody || user.starts_with("system:serviceaccount:" + app.name_space + ':'));
-  return is_worker || user == app.user ? std::string() : user;
+  if (user == kNobody || user.starts_with("system:serviceaccount:" + object.meta.name_space + ':')) {
+    for (const Owner& owner : *object.meta.owners) {
+      if (owner.uid == spec.originator_uid && object.meta.name_space == spec.name_space) return "";
+      const Pod* const driver = state.find_pod(owner.uid);
+      if (driver != nullptr && driver->app == &app && driver->spec.name_space == object.meta.name_space) {
+        return driver->spec.user;
+      }
+    }
+  }
+  return user == spec.user ? std::string() : user;
 }
 
 // An id is only a label, so anyone can join anyone's application, by chance or to use its quota.
@@ -215,7 +222,7 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   event.spec.placeholder = identity.placeholder;
   event.spec.spared = is_spared(object);
   event.spec.was_gated = held_.forget_gates(object.meta.uid);
-  if (!identity.placeholder) event.spec.user = kept ? kept->user : own_user(object, *app.spec);
+  if (!identity.placeholder) event.spec.user = kept ? kept->user : own_user(state_, object, app);
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);

@@ -89,14 +89,18 @@ void Blame::follow_shortage(const State& state) {
   const App* const app = state.find_app(app_);
   Shortage shortage = app != nullptr ? shortage_of(state, *app, focus_) : Shortage();
   if (shortage == lacks_.shortage()) return;
-  if (lacks_.shortage().empty() && !shortage.empty()) {
-    const auto is_pending = [](const auto& entry) { return entry.second->state == PodState::Pending; };
-    first_waiter_ = focus_ != PodId::None ? focus_ : std::ranges::find_if(app->pods, is_pending)->first;
-  }
+  if (lacks_.shortage().empty() && !shortage.empty()) find_first_waiter(state, PodId::None);
   pause(state.time);
   lacks_ = Lacks(std::move(shortage));
   nodes_lacking_ = lacks_.under_limits() * static_cast<Amount>(state.nodes.size());
   changes_.of_everything = true;
+}
+
+void Blame::find_first_waiter(const State& state, PodId from) {
+  const std::map<PodId, const Pod*>& pods = state.find_app(app_)->pods;
+  const auto is_pending = [](const auto& entry) { return entry.second->state == PodState::Pending; };
+  const auto found = std::find_if(pods.lower_bound(from), pods.end(), is_pending);
+  first_waiter_ = focus_ != PodId::None ? focus_ : found != pods.end() ? found->first : from;
 }
 
 void Blame::review_changes(const State& state) {
@@ -120,9 +124,10 @@ void Blame::review_changes(const State& state) {
   for (const AppId id : changes_.apps) {
     if (const App* app = state.find_app(id)) review(*app, state.time);
   }
+  if (!changes_.starts.empty()) find_first_waiter(state, first_waiter_);
   for (const ChosenPod& start : changes_.starts) {
     const Pod* const pod = state.find_pod(start.pod);
-    if (pod == nullptr || !is_holding(pod->state)) continue;
+    if (pod == nullptr || !is_holding(pod->state) || start.pod < first_waiter_) continue;
     const bool took_slot = pod->app->started == state.time && lacks_.is_slot_held_by(*pod->app);
     if (took_slot || !held_by(*pod).empty()) overtakers_.add(state, start, *state.find_app(app_), focus_);
   }

@@ -41,6 +41,7 @@ class Blame : public EventListener {
   void note_pod(const Pod& pod);
   void note_move(const Pod& pod, const PodMoved& move, Time now);
   void follow_shortage(const State& state);
+  void find_first_waiter(const State& state, PodId from);
   void review_changes(const State& state);
   void review(const Node& node, Time now);
   void review(const App& app, Time now);
@@ -50,7 +51,7 @@ class Blame : public EventListener {
   AppId app_;
   PodId focus_;
   Lacks lacks_;
-  PodId first_waiter_{};  // The oldest that was Pending when the present wait began.
+  PodId first_waiter_{};  // The oldest that is still Pending.
   std::unordered_map<NodeId, Resources> lacks_by_node_;
   Resources nodes_lacking_;  // How many lack each resource. Under a limit, all do.
   Resources weights_;        // That, over time.

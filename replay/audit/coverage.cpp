@@ -8,9 +8,9 @@
 namespace rota::audit {
 namespace {
 
-constexpr auto kBlindCauses = names("BeforeLog", "Gap", "AfterLog", "Away");
-constexpr auto kBlindWords =
-    names("the log had not begun", "history is missing", "the log has no later event", "the daemon was away");
+constexpr auto kBlindCauses = names("BeforeLog", "Gap", "AfterLog", "Away", "Unobserved");
+constexpr auto kBlindWords = names("the log had not begun", "history is missing", "the log has no later event",
+                                   "the daemon was away", "the observer was away");
 constexpr std::size_t kMostSpansInWarning = 3;
 
 std::string in_words(const BlindSpan& span) {
@@ -31,11 +31,11 @@ std::string in_words(const std::vector<BlindSpan>& spans) {
 std::string as_percent(double fraction) { return fmt::format("{}%", std::floor(fraction * 10'000) / 100); }
 
 // An Away in the frame of a Gap tells since when nothing is known.
-std::optional<BlindSpan> span_before(const Frame& frame, Time previous) {
+std::optional<BlindSpan> span_before(const Frame& frame, const LogReader& log) {
   std::optional<BlindSpan> span;
   for (const Event& event : frame.events) {
     if (std::holds_alternative<Gap>(event)) {
-      span = {BlindSpan::Cause::Gap, previous, frame.time};
+      span = {BlindSpan::Cause::Gap, log.time_before(frame.first_seq).value_or(frame.time), frame.time};
     } else if (const Away* away = std::get_if<Away>(&event)) {
       return BlindSpan{span ? span->cause : BlindSpan::Cause::Away, away->since, frame.time};
     } else {
@@ -59,7 +59,10 @@ void Coverage::before_event(const State& state, Seq /*seq*/, const Event& event)
     spans_.push_back({BlindSpan::Cause::Gap, before_frame_.value_or(state.time), state.time});
     is_in_gap_frame_ = true;
   } else if (const Away* away = std::get_if<Away>(&event)) {
-    if (!is_in_gap_frame_) spans_.push_back({BlindSpan::Cause::Away, {}, state.time});
+    if (!is_in_gap_frame_) {
+      spans_.push_back(
+          {state.scheduler.observing ? BlindSpan::Cause::Unobserved : BlindSpan::Cause::Away, {}, state.time});
+    }
     spans_.back().from = away->since;
   }
 }
@@ -67,6 +70,15 @@ void Coverage::before_event(const State& state, Seq /*seq*/, const Event& event)
 void Coverage::after_frame(const State& state) {
   before_frame_ = state.time;
   is_in_gap_frame_ = false;
+}
+
+void Coverage::look_up(const LogReader& log, Seq first) {
+  const Seq last = log.last_seq_before(to_) + 1;
+  FrameStream frames = log.frames_after_absence(first, last);
+  for (auto frame = frames.next(); frame; frame = frames.next()) {
+    if (const std::optional<BlindSpan> span = span_before(*frame, log)) spans_.push_back(*span);
+    if (last_seq(*frame) >= last) return;
+  }
 }
 
 std::vector<BlindSpan> Coverage::spans(bool away) const {
@@ -140,8 +152,7 @@ void warn_if_blind(const LogReader& log, const Point& point, Output& output) {
   }
   try {
     const Frame next = log.frames_from(seq + 1).next().value();
-    const Time previous = seq == info.base_seq ? *info.first_time : log.frames_from(seq).next().value().time;
-    if (const std::optional<BlindSpan> span = span_before(next, previous); span && span->from < *time) {
+    if (const std::optional<BlindSpan> span = span_before(next, log); span && span->from < *time) {
       output.remark(in_words(*span) + ", so this shows what was known before");
     }
   } catch (const DamagedLog&) {

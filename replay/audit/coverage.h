@@ -16,7 +16,8 @@ namespace rota::audit {
 
 struct BlindSpan {
   // Pods that ran on while the daemon was Away are accounted for, so only the other causes leave time uncovered.
-  enum class Cause : std::uint8_t { BeforeLog, Gap, AfterLog, Away };
+  // Beside an observer that is away, another scheduler goes on Unobserved.
+  enum class Cause : std::uint8_t { BeforeLog, Gap, AfterLog, Away, Unobserved };
 
   Cause cause{};
   Time from;
@@ -34,6 +35,8 @@ class Coverage : public EventListener {
   void start_at(const State& state) { before_frame_ = state.seq > 0 ? std::optional(state.time) : std::nullopt; }
   void before_event(const State& state, Seq seq, const Event& event) override;
   void after_frame(const State& state) override;
+  // In place of a fold: reads only the frames that the index names, from the one that holds `first`.
+  void look_up(const LogReader& log, Seq first);
   // Damage has ended the window early.
   void end_at(Time to) { to_ = to; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "replay/audit/blame.h"
+#include "replay/audit/coverage.h"
 #include "replay/audit/explain.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/line.h"
@@ -211,11 +212,26 @@ class Explanation {
     return earlier.empty() ? "" : fmt::format("{} had this name, from seq {}; see --at", earlier.size(), list);
   }
 
+  // Of the application's life, as far as the log has it. What came before shows as NotLogged.
+  Coverage coverage() const {
+    const AppRecord& app = story_.app();
+    const Time to = app.finished.value_or(horizon_.time);
+    const Time from = std::clamp(app.spec->submitted, std::min(log_.info().first_time.value_or(to), to), to);
+    Coverage life(log_.info(), from, to, to);
+    try {
+      life.look_up(log_, log_.last_seq_before(from) + 1);
+    } catch (const DamagedLog& damage) {
+      if (damage.first_bad_seq() <= horizon_.seq) throw;
+    }
+    return life;
+  }
+
   Document conclude(Document document) {
     document.add("earlier", earlier_ones());
     document.add("seq", horizon_.seq);
     document.add("time", horizon_.time);
     document.add("logId", log_.info().id);
+    coverage().add_to(document);
     document.add(timeline());
     return document;
   }

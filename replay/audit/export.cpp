@@ -77,11 +77,15 @@ class Exporter : public EventListener {
            (!options_.to || is_before(seq, time, *options_.to));
   }
 
+  bool is_own_pod(const Subject& subject) const {
+    return subject.pod != nullptr && !subject.pod->user.empty() && subject.pod->user == options_.user;
+  }
+
   bool matches(const Subject& subject) const {
     if (subject.instance == AppId::None) return !has_filter();
     return (!options_.app || subject.application == *options_.app) &&
            (!options_.queue || is_in_subtree(subject.queue, *options_.queue)) &&
-           (!options_.user || subject.user == *options_.user);
+           (!options_.user || subject.user == *options_.user || is_own_pod(subject));
   }
 
   bool matches(const State& state, const Shared<Holder>& holder) const {
@@ -108,9 +112,6 @@ class Exporter : public EventListener {
   std::optional<FrameStream> links_;
   Link link_;
 };
-
-// One of the windows that a client asks for in turn, of which most are empty.
-bool is_one_poll(const ExportOptions& options) { return options.to && std::holds_alternative<Seq>(*options.to); }
 
 void export_to_head(Fold& fold, Exporter& exporter, Output& output) {
   try {
@@ -186,8 +187,8 @@ void write_export(const LogReader& log, const ExportOptions& options, Output& ou
   export_to_head(fold, exporter, output);
   if (options.follow) {
     follow(log, options.to, fold, exporter, output);
-  } else if (exporter.has_filter() && exporter.rows().rows() == 0 && !is_one_poll(options)) {
-    output.remark("no row matches the filters");
+  } else if (exporter.has_filter() && exporter.rows().rows() == 0) {
+    output.remark(kNoRowMatches);
   }
 }
 

@@ -23,7 +23,7 @@ Amount price_in(const Section& given) {
   const std::size_t mark = std::min(text.find('e'), text.size());
   const std::size_t point = std::min(text.find('.'), mark);
   const std::string_view power =
-      std::string_view(text).substr(std::min(text.find_first_not_of("e+", mark), text.size()));
+      std::string_view(text).substr(std::min(mark + (text.compare(mark, 2, "e+") == 0 ? 2 : 1), text.size()));
   const std::optional<std::int8_t> exponent = mark == text.size() ? 0 : parse_integer<std::int8_t>(power);
   std::string digits = text.substr(0, mark);
   if (point < mark) digits.erase(point, 1);

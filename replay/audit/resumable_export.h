@@ -10,6 +10,8 @@
 
 namespace rota {
 
+inline constexpr std::string_view kNoRowMatches = "no row matches the filters";
+
 // Every row of this log up to `seq` has been written.
 struct ExportCursor {
   std::string log_id;
@@ -43,7 +45,10 @@ class ResumableExport : public Output {
   void write(std::string_view text) override;
   void reached(Seq seq) override;
   bool await_more() override;
-  void remark(std::string_view sentence) override { output_.remark(sentence); }
+  // Most of the exports that it joins are empty.
+  void remark(std::string_view sentence) override {
+    if (sentence != kNoRowMatches) output_.remark(sentence);
+  }
   void gap(Seq seq, std::string_view cause) override;
   void progress(Seq done, Seq total) override { output_.progress(done, total); }
 

@@ -85,7 +85,7 @@ std::vector<std::string> csv_columns(const Bill& bill) {
       columns.push_back(fmt::format("{}Hours.{}", kShareNames[share].key, resource));
     }
   }
-  columns.insert(columns.end(), {"coverage", "uncovered", "kind"});
+  columns.insert(columns.end(), {"coverage", "uncovered", "away", "kind"});
   for (const GroupKey& key : bill.options.by) columns.push_back(key.name());
   if (bill.options.prices) {
     columns.insert(columns.end(), {"cost", "preemptedCost", "placeholderCost", "currency", "unpricedHours"});
@@ -93,15 +93,20 @@ std::vector<std::string> csv_columns(const Bill& bill) {
   return columns;
 }
 
+template <typename Value>
+std::string as_json_text(void (*write)(JsonWriter&, const Value&), const Value& value) {
+  std::string text;
+  JsonWriter json(text);
+  write(json, value);
+  return text;
+}
+
 void write_csv(const Bill& bill, std::string_view log_id, Output& output) {
   const UsageSheet& sheet = bill.sheet;
   const std::string coverage = fmt::to_string(sheet.coverage.fraction());
-  std::string uncovered;
-  std::string unpriced;
-  JsonWriter spans(uncovered);
-  write_spans(spans, sheet.coverage.uncovered());
-  JsonWriter hours(unpriced);
-  write_hours(hours, sheet.unpriced);
+  const std::string uncovered = as_json_text(write_spans, sheet.coverage.uncovered());
+  const std::string away = as_json_text(write_spans, sheet.coverage.away());
+  const std::string unpriced = as_json_text(write_hours, sheet.unpriced);
 
   const std::vector<std::string> columns = csv_columns(bill);
   RowWriter rows(RowFormat::Csv, std::vector<std::string_view>(columns.begin(), columns.end()), output);
@@ -115,7 +120,7 @@ void write_csv(const Bill& bill, std::string_view log_id, Output& output) {
         rows.figure(fmt::to_string(resource_hours(resource, group.milliseconds[share].get(resource)).value));
       }
     }
-    rows.figure(coverage).json(uncovered).text(row.kind_name());
+    rows.figure(coverage).json(uncovered).json(away).text(row.kind_name());
     for (const std::string& value : group.keys) rows.text(value);
     if (bill.options.prices) {
       rows.figure(bill.cost_of(group)).figure(bill.cost_of(group, Share::Preempted));

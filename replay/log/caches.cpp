@@ -65,6 +65,9 @@ void Caches::store(LogStore& log, const State& state) {
   if (state.seq <= view.base.seq) return;
   log.raise_format();
   const Link link = link_at(view, state.seq);
+  if (const IndexEntry first{absence_index_key(), after + 1}; std::ranges::count(entries, first) == 0) {
+    entries.push_back(first);
+  }
   // The index goes first, because a restart indexes only what follows the newest snapshot.
   write_index_segment(view.directory, after, link, std::move(entries));
   write_state(view, link, state);

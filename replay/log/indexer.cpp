@@ -23,6 +23,8 @@ std::uint32_t pod_index_key(std::string_view name_space, std::string_view name) 
   return checksum({"pod ", name_space, "/", name});
 }
 
+std::uint32_t absence_index_key() { return checksum({"absence"}); }
+
 Indexer::Indexer(const State& state) {
   apps_.reserve(number_of_apps(state));
   for_each_brief(state, [this](const AppBrief& app) { apps_.emplace(app.id, app_index_key(app.name)); });
@@ -99,8 +101,9 @@ void Indexer::note(Seq seq, const Event& event) {
         note_holder(set.queue, set.holder);
       },
       [&](const QueueRemoved& removed) { holders_.erase(removed.path); },
-      [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
+      [&](const OneOf<Gap, Away> auto&) { mentioned_.push_back(absence_index_key()); },
+      [](const OneOf<SchedulerAttached, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet, NodeAdded,
+                     NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
   };
   std::visit(note_event, event);
 }

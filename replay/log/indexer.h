@@ -16,6 +16,9 @@ namespace rota {
 std::uint32_t app_index_key(std::string_view id);
 std::uint32_t pod_index_key(std::string_view name_space, std::string_view name);
 
+// For frames with a Gap or an Away. A segment that knows this key lists its own first frame under it too.
+std::uint32_t absence_index_key();
+
 // Works out each frame's index entries. It remembers only the pods and applications that the state does.
 class Indexer {
  public:

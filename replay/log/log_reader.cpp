@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "replay/log/fold.h"
 #include "replay/log/indexer.h"
 #include "storage/frame_cursor.h"
@@ -23,18 +25,24 @@ struct Mentions {
   std::vector<Seq> frames;
 };
 
-// The frames that the index names for the key, and all that no good segment covers.
-std::vector<Span> spans_of(const LogView& view, std::uint32_t key) {
-  const std::vector<Seq> ends = within(view, list_index_segments(view));
+// The frames that the index names for the key, and all that no good segment covers. Only segments that reach into the
+// `wanted` span are asked.
+std::vector<Span> spans_of(const LogView& view, std::uint32_t key, Span wanted) {
+  std::vector<Seq> ends = within(view, list_index_segments(view));
+  if (const auto last = std::ranges::lower_bound(ends, wanted.last); last != ends.end())
+    ends.erase(last + 1, ends.end());
+  ends.erase(ends.begin(), std::ranges::lower_bound(ends, wanted.first));
   auto segments = read_each(view, ends, [&view, key](Seq end) {
     const IndexSegment segment(view, end);
     return Mentions{segment.after(), segment.find(key)};
   });
   std::vector<Span> spans;
-  Seq covered = view.base.seq;
+  Seq covered = std::max(view.base.seq + 1, wanted.first) - 1;
   for (std::size_t index = 0; index < ends.size(); ++index) {
     try {
       const Mentions found = segments[index].get();
+      // An earlier release has written it.
+      if (found.frames.empty() && key == absence_index_key()) continue;
       if (found.after > covered) spans.push_back({covered + 1, found.after});
       for (const Seq seq : found.frames) {
         if (seq > covered) spans.push_back({seq, seq});
@@ -230,9 +238,21 @@ FrameStream LogReader::frames_adding_pod(std::string_view name_space, std::strin
   return frames_with(pod_index_key(name_space, name));
 }
 
-FrameStream LogReader::frames_with(std::uint32_t key) const {
-  std::optional<FrameStream> earlier = earlier_ ? std::optional(earlier_->frames_with(key)) : std::nullopt;
-  return FrameStream(std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, key), std::move(earlier)));
+FrameStream LogReader::frames_after_absence(Seq first, Seq last) const {
+  return frames_with(absence_index_key(), first, last);
+}
+
+FrameStream LogReader::frames_with(std::uint32_t key, Seq first, Seq last) const {
+  std::optional<FrameStream> earlier =
+      lies_earlier(first) ? std::optional(earlier_->frames_with(key, first, last)) : std::nullopt;
+  return FrameStream(
+      std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, key, {first, last}), std::move(earlier)));
+}
+
+std::optional<Time> LogReader::time_before(Seq seq) const {
+  if (lies_earlier(seq)) return earlier_->time_before(seq);
+  const Seq previous = FrameCursor(*view_, seq).next()->previous_seq;
+  return previous == 0 ? std::nullopt : std::optional(time_of(link_at(*view_, previous)));
 }
 
 }  // namespace rota

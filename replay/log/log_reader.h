@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -94,12 +95,18 @@ class LogReader {
   // Likewise, every frame that adds a pod of this name.
   FrameStream frames_adding_pod(std::string_view name_space, std::string_view name) const;
 
+  // Likewise, every frame with a Gap or an Away that holds a number from `first` to `last`. Later ones may follow.
+  FrameStream frames_after_absence(Seq first, Seq last) const;
+
+  // Of the frame before the one that holds `seq`. Unset if the log's first does.
+  std::optional<Time> time_before(Seq seq) const;
+
   // The frames and files as bytes, for the rest of this folder. They leave out what after() has added.
   const LogView& view() const { return *view_; }
 
  private:
   bool lies_earlier(Seq seq) const;
-  FrameStream frames_with(std::uint32_t key) const;
+  FrameStream frames_with(std::uint32_t key, Seq first = 0, Seq last = std::numeric_limits<Seq>::max()) const;
 
   std::shared_ptr<const LogView> view_;
   std::shared_ptr<const LogReader> earlier_;  // Null, or ends at the base of `view_`.

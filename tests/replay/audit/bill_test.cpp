@@ -116,6 +116,8 @@ TEST_F(Bills, APodThatJoinsAnothersApplicationIsBilledToItsOwnUser) {
   EXPECT_THAT(rows({{"from", Night::text_at(4001)}, {"to", Night::text_at(4011)}, {"by", "user"}},
                    {"name", "resourceSeconds/vcore"}),
               ElementsAre("ana ?", "bo 30000", "di 10000"));
+  EXPECT_THAT(pick_each(parse_lines(night.report("export", {{"user", "di"}})), {"id", "to"}),
+              ElementsAre("x/g Pending", "x/g Allocated"));
 }
 
 TEST_F(Bills, CostsAndIdleCapacityAddUpToTheNodes) {
@@ -158,7 +160,7 @@ TEST(PriceList, ReadsPricesExactlyAndNamesTheLineOfAFault) {
   EXPECT_EQ(cost_of_an_hour("4.999e-6"), "0.00");
   EXPECT_EQ(cost_of_an_hour("1.5E+2"), "150000.00");
   EXPECT_EQ(cost_of_an_hour("0.00000000000000000"), "0.00");
-  for (const char* wrong : {"-1", "4,10", "$4", "1e", "1.2.3", "1e-13", "1e12", ".inf"}) {
+  for (const char* wrong : {"-1", "4,10", "$4", "1e", "1ee+2", "1.2.3", "1e-13", "1e12", ".inf"}) {
     EXPECT_THAT(error_of<InputError>([&] { cost_of_an_hour(wrong); }), HasSubstr("p.yaml:3: ")) << wrong;
   }
   for (const char* wrong :
@@ -189,6 +191,34 @@ TEST_F(Bills, AWindowSaysWhatTheLogDoesNotCover) {
   EXPECT_THAT(night.report("usage", inside), HasSubstr(",0.25,\"[{\"\"from\"\":\"\"" + Night::text_at(4300)));
   EXPECT_EQ(pick(bill({{"to", Night::text_at(4000)}}), {"coverage"}), R"({"fraction":1,"uncovered":[],"away":[]})");
   EXPECT_THAT(remarks("usage", {{"to", Night::text_at(4000)}}), IsEmpty());
+}
+
+TEST_F(Bills, AnObserversAbsenceIsNotCovered) {
+  night.add(SchedulerAttached{"cluster", "yunikorn", true});
+  lose_sight();
+  const boost::json::value seen = bill({{"from", Night::text_at(4000)}, {"to", Night::text_at(4200)}});
+  EXPECT_EQ(pick(seen, {"coverage/uncovered/0/cause", "coverage/uncovered/0/seconds", "coverage/away"}),
+            "Unobserved 100 []");
+}
+
+TEST_F(Bills, AnExplanationSaysWhatTheLogMissedOfThatLife) {
+  lose_sight();
+  const auto missed_by = [this](const char* app) {
+    const boost::json::value story = boost::json::parse(night.report("explain", {{"app", app}, {"output", "json"}}));
+    return story.as_object().contains("blindSpans") ? pick_each(story.at("blindSpans"), {"from", "lengthSeconds"})
+                                                    : std::vector<std::string>();
+  };
+  const std::vector<std::string> all{Night::text_at(4300) + " 100", Night::text_at(4400) + " 100",
+                                     Night::text_at(4100) + " 100"};
+  EXPECT_EQ(missed_by("first"), all);
+  EXPECT_THAT(missed_by("victim"), IsEmpty());
+  {
+    LogWriter indexing(night.data);
+    const State state = indexing.recover();
+    indexing.claim();
+    indexing.snapshot(state);
+  }
+  EXPECT_EQ(missed_by("first"), all) << "from the index";
 }
 
 TEST_F(Bills, AMomentSaysSoIfTheLogDidNotSeeIt) {

@@ -64,7 +64,7 @@ TEST_F(Reports, UsageInHours) {
   const ReportParameters hour{{"to", Night::text_at(3600)}, {"by", "app"}};
   EXPECT_THAT(night.report("usage", hour), HasSubstr("long           1.333             0.000\n"));
   EXPECT_THAT(night.report("usage", {{"to", Night::text_at(3600)}, {"output", "csv"}}),
-              HasSubstr(night.writer->id() + ",1,0,0,0,0,0,0,0,0,1,0,0,0,0,1,[],Group,root.ml\n"));
+              HasSubstr(night.writer->id() + ",1,0,0,0,0,0,0,0,0,1,0,0,0,0,1,[],[],Group,root.ml\n"));
 }
 
 TEST_F(Reports, AnApplicationsWaitsAreSplitByCause) {

@@ -107,6 +107,19 @@ pod sibling app=late cpu=2 at=5m
             "2026-01-01T00:01:00.000Z 2026-01-01T00:02:00.000Z 2026-01-01T00:02:00.000Z");
 }
 
+TEST_F(Waits, NobodyOvertakesInTheOrderOfArrival) {
+  play(R"(
+node n cpu=2
+pod hog cpu=2 run-for=1h
+pod a1 app=a at=1m
+pod b app=b queue=root.other at=2m
+pod a2 app=a at=30m
+)",
+       70min);
+  ASSERT_EQ(world->pod("b").state, PodState::Running);
+  EXPECT_THAT(explain("a").at("overtakers").as_array(), IsEmpty());
+}
+
 TEST_F(Waits, BeginWhenTheGatesAreLifted) {
   play("node n cpu=1\npod held cpu=2\n  spec: {schedulingGates: [{name: quota}]}", 10min);
   world->apply(from_shorthand("pod held cpu=2"));

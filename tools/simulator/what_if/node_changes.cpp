@@ -10,7 +10,7 @@ namespace rota::what_if {
 Script read_added_nodes(const std::vector<ManifestFile>& files) {
   Script added;
   for (const ManifestFile& file : files) {
-    Script part = read_script_part({file}, "", "");
+    Script part = read_script_part({file}, "yunikorn", "");
     const std::size_t before = added.submissions.size();
     for (Submission& each : part.submissions) {
       if (std::get_if<NodeObject>(std::get_if<Object>(&each.manifest)) != nullptr) {
