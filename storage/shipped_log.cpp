@@ -62,11 +62,13 @@ std::optional<LogView> open_shipped_log(const std::shared_ptr<Bucket>& bucket) {
 
 LogView with_later_pieces(LogView shipped) {
   shipped.head_fault.clear();
+  // First, since another thread's survey may find pieces that came after we looked.
+  const std::uint64_t named = shipped.catalog->highest_named();
   try {
     while (const auto next = shipped.catalog->open_after(*shipped.bucket, shipped.head.seq)) {
       move_head_past(*next, shipped);
     }
-    if (const std::uint64_t named = shipped.catalog->highest_named(); named > shipped.head.seq) {
+    if (named > shipped.head.seq) {
       shipped.head_fault = fmt::format("its frame is missing, though a key names the sequence number {}", named);
     }
   } catch (const NewerLog&) {

@@ -211,8 +211,8 @@ bool Process::follow() {
   const Seq before = state_.seq;
   const Seq shown = site_.ledger.chain().empty() ? 0 : site_.ledger.chain().back();
   const bool has_all = replica_->follow(state_, patience_.get_token());
-  ROTA_CHECK(replica_->is_readable(), machine_.name + " cannot fold the bucket's log");
   require_cause_of_trouble();
+  ROTA_CHECK(replica_->is_readable(), machine_.name + " cannot fold the bucket's log");
   ROTA_CHECK(!has_all || state_.seq >= shown, fmt::format("{} takes {} for the head", machine_.name, state_.seq));
   if (state_.seq != before) site_.ledger.require_shipped(state_.seq, machine_.name + " has followed to");
   snapshot_if_due();
@@ -352,7 +352,9 @@ void Process::enforce_retention() {
 void Process::check_past() {
   serve([this](const LogReader& log) {
     std::vector<Seq> points = site_.ledger.chain();
-    std::erase_if(points, [shipped = status_.read().shipped](Seq seq) { return seq > shipped; });
+    // A standby may be in the middle of copying what is shipped.
+    const Seq last = std::min(status_.read().shipped, log.info().last_seq);
+    std::erase_if(points, [last](Seq seq) { return seq > last; });
     if (points.empty()) return;
     const Seq seq = site_.stage.dice.one_of(points);
     const std::string own = encode_snapshot(log.state_at(seq));
