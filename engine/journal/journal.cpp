@@ -27,9 +27,11 @@ PodBefore remember(const Pod* pod) {
 template <typename T>
 constexpr bool kChangesPod =
     OneOf<T, PodUpdated, LimitLowered, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet>;
+template <typename T>
+constexpr bool kIsCommand = OneOf<T, CommandGiven, CommandLapsed>;
 // The observers need something from before it.
 template <typename T>
-constexpr bool kIsToldAround = kChangesPod<T> || OneOf<T, NodeRemoved, QueueRemoved>;
+constexpr bool kIsToldAround = kChangesPod<T> || kIsCommand<T> || OneOf<T, NodeRemoved, QueueRemoved>;
 // No index depends on it.
 template <typename T>
 constexpr bool kIsOfNoConcern = OneOf<T, SchedulerAttached, Gap, Away, ConfigRefused, QuotaDeadlineSet, ShapeDefined,
@@ -54,6 +56,14 @@ void Journal::apply_and_announce(const Event& event) {
       apply(state_, event);
       tell(&Observer::pod_changed, *pod, before);
       return;
+    }
+    if constexpr (kIsCommand<T>) {
+      const App* app = state_.find_app(typed.app);
+      const Queue* leaf_before = app != nullptr ? app->queue : nullptr;
+      apply(state_, event);
+      if (app == nullptr) return tell(&Observer::pause_changed, state_.queues.at(typed.queue));
+      tell(&Observer::app_commanded, *app, *leaf_before);
+      return tell(&Observer::app_changed, *app);
     }
     if constexpr (std::is_same_v<T, NodeRemoved>) tell(&Observer::node_removing, state_.nodes.at(typed.node));
     if constexpr (std::is_same_v<T, QueueRemoved>) tell(&Observer::queue_removing, state_.queues.at(typed.path));

@@ -33,6 +33,10 @@ class Observer {
   virtual void pod_forgotten(PodId /*pod*/) {}
   // After any event about the application itself, except WaitingSet and its expiry.
   virtual void app_changed(const App& /*app*/) {}
+  // After a command about it, or the end of its hold, and before app_changed().
+  virtual void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) {}
+  // After it is paused or resumed.
+  virtual void pause_changed(const Queue& /*queue*/) {}
   // After it is added or updated.
   virtual void node_changed(const Node& /*node*/) {}
   virtual void node_removing(const Node& /*node*/) {}

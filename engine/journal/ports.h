@@ -57,7 +57,13 @@ struct Answered {
   bool already_exists = false;  // It is a Conflict for that reason.
 };
 
-using Input = std::variant<Observed, Listed, QueuesFileRead, Answered>;
+// Each gets exactly one CommandAnswered, unless the loop ends first.
+struct CommandAsked {
+  std::uint64_t number = 0;  // The asker's own, for telling the answers apart.
+  CommandRequest request;
+};
+
+using Input = std::variant<Observed, Listed, QueuesFileRead, Answered, CommandAsked>;
 
 // ---- Effects ----
 
@@ -142,8 +148,14 @@ struct Notice {
   std::string text;
 };
 
+// For whoever asked, and not for the cluster. It has no ticket. Like any effect, it starts once its frame is durable.
+struct CommandAnswered {
+  std::uint64_t number = 0;
+  CommandResult result;
+};
+
 using Action = std::variant<BindPod, DeletePod, CreatePod, MarkUnscheduled, MarkVictim, FailPod, BindVolume, SelectNode,
-                            NominateNode, PostEvent, Notice>;
+                            NominateNode, PostEvent, Notice, CommandAnswered>;
 
 struct Effect {
   Ticket ticket = 0;  // 0 if no answer is wanted.

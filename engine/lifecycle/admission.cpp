@@ -6,10 +6,21 @@
 
 #include "engine/objects/pod_metadata.h"
 #include "engine/objects/task_groups.h"
+#include "engine/objects/work_names.h"
 #include "engine/projector/all_apps.h"
 #include "engine/queues/limits.h"
 
 namespace rota {
+namespace {
+
+// The unlabelled pods of a namespace have nothing to do with each other, so the first does not name them all.
+std::string name_for_people(const AppSpec& app, const Metadata& first) {
+  const std::vector<std::string_view> known = work_names(first.labels, *first.owners);
+  if (known.empty() || known.front() == app.id || app.id == generated_app_id(app.name_space, false)) return "";
+  return std::string(known.front());
+}
+
+}  // namespace
 
 std::string why_gang_never_fits(const State& state, const GangSpec& gang, const Placement& placement) {
   Resources total;
@@ -37,13 +48,15 @@ AppDraft draft_app(const PodObject& first, const PodObject* placeholder, const S
                           .requested_queue = std::move(identity.queue),
                           .originator_uid = identity.placeholder ? "" : first.meta.uid,
                           .originator_name = identity.placeholder ? "" : first.meta.name,
-                          .submitted = first.meta.created},
+                          .submitted = first.meta.created,
+                          .is_vouched = user.is_vouched},
                  .problem = std::move(user.problem)};
   if (placeholder != nullptr && !placeholder->meta.owners->empty()) {
     draft.spec.originator_uid = placeholder->meta.owners->front().uid;
     draft.spec.originator_name = placeholder->meta.owners->front().name;
     draft.spec.name_space = placeholder->meta.name_space;
   }
+  draft.spec.known_as = name_for_people(draft.spec, first.meta);
   if (settings.gangs_disabled) return draft;
   GangDeclaration declared = gang_of(first);
   if (!declared.gang && placeholder != nullptr) declared = gang_of(*placeholder);

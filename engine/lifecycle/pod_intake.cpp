@@ -70,21 +70,25 @@ void read_declared_gang(const PodObject& object, const App& app, PodSpec& spec) 
   spec.declares_gang = static_cast<bool>(spec.other_gang);
 }
 
-// Empty if it is the application's. A driver makes its workers under its service account, on its user's behalf.
-std::string own_user(const State& state, const PodObject& object, const App& app) {
+// The name is empty if it is the application's. A driver makes its workers under its service account, on its user's
+// behalf.
+UserInfo own_user(const State& state, const PodObject& object, const App& app) {
   const AppSpec& spec = *app.spec;
-  if (object.meta.uid == spec.originator_uid) return "";
-  std::string user = user_of(object).user;
-  if (user == kNobody || user.starts_with("system:serviceaccount:" + object.meta.name_space + ':')) {
+  if (object.meta.uid == spec.originator_uid) return {.is_vouched = spec.is_vouched};
+  UserInfo own = user_of(object);
+  if (own.user == kNobody || own.user.starts_with("system:serviceaccount:" + object.meta.name_space + ':')) {
     for (const Owner& owner : *object.meta.owners) {
-      if (owner.uid == spec.originator_uid && object.meta.name_space == spec.name_space) return "";
+      if (owner.uid == spec.originator_uid && object.meta.name_space == spec.name_space) {
+        return {.is_vouched = spec.is_vouched};
+      }
       const Pod* const driver = state.find_pod(owner.uid);
       if (driver != nullptr && driver->app == &app && driver->spec.name_space == object.meta.name_space) {
-        return driver->spec.user;
+        return {.user = driver->spec.user, .is_vouched = driver->spec.is_vouched};
       }
     }
   }
-  return user == spec.user ? std::string() : user;
+  if (own.user == spec.user) own.user.clear();
+  return own;
 }
 
 // An id is only a label, so anyone can join anyone's application, by chance or to use its quota.
@@ -222,7 +226,11 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   event.spec.placeholder = identity.placeholder;
   event.spec.spared = is_spared(object);
   event.spec.was_gated = held_.forget_gates(object.meta.uid);
-  if (!identity.placeholder) event.spec.user = kept ? kept->user : own_user(state_, object, app);
+  if (!identity.placeholder) {
+    UserInfo own = kept ? UserInfo{.user = kept->user, .is_vouched = kept->is_vouched} : own_user(state_, object, app);
+    event.spec.user = std::move(own.user);
+    event.spec.is_vouched = own.is_vouched;
+  }
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);

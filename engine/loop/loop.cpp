@@ -41,6 +41,10 @@ class Loop::Parts : private IntakeHost {
     journal_.advance_to(now);
     for (Input& input : inputs) {
       std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
+                            [this](const CommandAsked& asked) {
+                              journal_.perform(
+                                  CommandAnswered{asked.number, {CommandVerdict::Unavailable, "Rota is not ready"}});
+                            },
                             [this](auto& news) { intake_.take_in(std::move(news)); }},
                  input);
     }

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/model/commands.h"
 #include "engine/model/config_origin.h"
 #include "engine/model/configuration.h"
 #include "engine/model/ids.h"
@@ -139,7 +140,7 @@ struct PodForgotten {
 };
 
 struct Doom {
-  Cause cause{};  // Preempted, Replaced, TimedOut, Unused or TimeLimit.
+  Cause cause{};  // Preempted, Replaced, TimedOut, Unused, TimeLimit or Cancelled.
   PreemptionRule rule = PreemptionRule::None;
   PodId beneficiary{};  // The pod that gets the room, if any.
   std::string beneficiary_name;
@@ -258,11 +259,26 @@ struct Away {
   Time since;
 };
 
+// One that changed something. What follows from it, such as the deletions of a Cancel, has events of its own.
+struct CommandGiven {
+  CommandKind kind{};
+  std::string queue;  // What is paused or resumed, or where the application moves to.
+  AppId app{};
+  Shared<Directive> directive;
+  std::string group;  // For Move: the group whose limits it is now charged to, if any.
+};
+
+// The time of the queue's pause, or of the application's hold, is over.
+struct CommandLapsed {
+  std::string queue;
+  AppId app{};
+};
+
 using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                            QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
                            AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
                            ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away>;
+                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away, CommandGiven, CommandLapsed>;
 
 // Events that are committed together, all at one time. Never empty.
 struct Frame {

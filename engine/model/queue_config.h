@@ -104,4 +104,9 @@ constexpr std::string_view parent_path(std::string_view path) {
   return dot == std::string_view::npos ? std::string_view() : path.substr(0, dot);
 }
 
+// Whether the queue `path` is `top` or below it. Neither has to exist.
+constexpr bool is_in_subtree(std::string_view path, std::string_view top) {
+  return path.starts_with(top) && (path.size() == top.size() || path[top.size()] == '.');
+}
+
 }  // namespace rota

@@ -29,13 +29,14 @@ enum class Cause : std::uint8_t {
   Replaced,
   TimedOut,
   Unused,
-  TimeLimit
+  TimeLimit,
+  Cancelled
 };
 template <>
 inline constexpr auto kNames<Cause> =
     names("Scheduled", "TookPlaceholder", "Adopted", "BoundByOther", "BindConfirmed", "BindRefused", "VolumeBindFailed",
           "Started", "Ended", "DeletionRequested", "ObjectGone", "NodeRemoved", "ClusterRestored", "AppRejected",
-          "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit");
+          "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit", "Cancelled");
 
 // The cause in words, followed by `detail` if there is one.
 std::string describe(Cause cause, std::string_view detail = {});
@@ -51,12 +52,14 @@ enum class WaitReason : std::uint8_t {
   Volume,
   Unsupported,
   BindRefused,
-  Reserved
+  Reserved,
+  Paused,
+  Held
 };
 template <>
 inline constexpr auto kNames<WaitReason> =
     names("QueueLimit", "UserLimit", "GroupLimit", "MaxApplications", "NoNodeFits", "Gang", "Preempting", "Volume",
-          "Unsupported", "BindRefused", "Reserved");
+          "Unsupported", "BindRefused", "Reserved", "Paused", "Held");
 
 // Whose limit it is.
 enum class LimitScope : std::uint8_t { Queue, User, Group };
@@ -67,7 +70,7 @@ inline constexpr auto kNames<LimitScope> = names("Queue", "User", "Group");
 // holds the room, and until when.
 struct Obstacle {
   WaitReason reason = WaitReason::NoNodeFits;
-  std::string queue;  // The queue that has the limit, or for Reserved the holder's leaf. Otherwise empty.
+  std::string queue;  // The queue that has the limit or the pause, or for Reserved the holder's leaf.
   LimitScope scope = LimitScope::Queue;
   std::string resource;  // Empty for a limit on applications.
   std::string detail;    // A sentence, where no limit is to blame.

@@ -80,6 +80,8 @@ struct PodSpec {
   std::optional<Duration> grace;  // For its termination. Unset for the default.
   std::string user;               // A real pod's own, if that is not its application's. Otherwise empty.
   bool was_gated = false;         // Rota saw it behind scheduling gates, where it did not wait for a node.
+  bool is_vouched =
+      false;  // A real pod's user comes from the annotation that the webhook guards, or from its driver's.
   bool operator==(const PodSpec&) const = default;
 };
 
@@ -98,6 +100,8 @@ struct AppSpec {
   std::string originator_name;  // In `name_space`.
   Time submitted;
   Shared<GangSpec> gang;
+  bool is_vouched = false;  // As for its first pod.
+  std::string known_as;     // What people call it, if its first pod tells and that is not its id.
   bool operator==(const AppSpec&) const = default;
 };
 

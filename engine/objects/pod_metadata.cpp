@@ -170,6 +170,7 @@ UserInfo user_of(const PodObject& pod) {
   const std::string_view json = pod.meta.annotations.get(keys::kUserInfo);
   UserInfo info = json.empty() ? UserInfo{.user = std::string(pod.meta.labels.get(keys::kUserName))}
                                : parse_user_info(json).value_or(UserInfo{});
+  info.is_vouched = !json.empty() && !info.user.empty();
   if (info.user.empty()) info.user = kNobody;
   if (info.groups.empty()) {
     info.groups.push_back(info.user);

@@ -51,7 +51,8 @@ StatedLimit stated_limit(const PodObject& pod);
 struct UserInfo {
   std::string user;
   std::vector<std::string> groups;
-  std::string problem;  // Set if the name is illegal, so the application is rejected.
+  std::string problem;      // Set if the name is illegal, so the application is rejected.
+  bool is_vouched = false;  // It comes from the annotation, which the webhook guards. Anyone can set the label.
 };
 
 // The user of a pod that names none.

@@ -31,7 +31,10 @@ std::vector<AppRecord> read_retired(const RetiredApps& retired, std::span<const 
 
 }  // namespace
 
-AppBrief brief_of(const App& app) { return {app.id, app.spec->id, app.queue_path, app.spec->user, app.state, &app}; }
+AppBrief brief_of(const App& app) {
+  return {app.id, app.spec->id,       app.queue_path, app.spec->user,      app.state,
+          &app,   app.spec->known_as, app.outcome,    app.spec->is_vouched};
+}
 
 std::optional<AppBrief> find_brief(const State& state, AppId id) {
   if (const App* app = state.find_app(id)) return brief_of(*app);

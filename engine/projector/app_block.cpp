@@ -16,6 +16,7 @@ namespace {
 
 // Reading one record decompresses its page.
 constexpr std::size_t kAppsPerPage = 128;
+constexpr const char* kMisfit = "the parts of a block of applications do not fit together";
 
 std::string bytes_of(const flatbuffers::FlatBufferBuilder& builder) {
   return {reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()};
@@ -69,12 +70,18 @@ std::string encode_briefs(std::span<const AppRecord* const> apps) {
   std::vector<std::uint8_t> states;
   std::vector<std::uint16_t> queues;
   std::vector<std::uint16_t> users;
+  std::vector<std::uint16_t> known_as;
+  std::vector<std::uint8_t> outcomes;
+  std::vector<std::uint8_t> vouched;
   for (const AppRecord* app : apps) {
     ids.push_back(static_cast<Seq>(app->id));
     expiries.push_back(expiry_of(*app).time_since_epoch().count());
     states.push_back(static_cast<std::uint8_t>(app->state));
     queues.push_back(number_of(app->queue_path));
     users.push_back(number_of(app->spec->user));
+    known_as.push_back(number_of(app->spec->known_as));
+    outcomes.push_back(static_cast<std::uint8_t>(app->outcome.value_or(Outcome::Unknown)));
+    vouched.push_back(app->spec->is_vouched ? 1 : 0);
   }
   flatbuffers::FlatBufferBuilder builder;
   const auto stored_texts = builder.CreateString(texts);
@@ -84,9 +91,39 @@ std::string encode_briefs(std::span<const AppRecord* const> apps) {
   const auto stored_states = builder.CreateVector(states);
   const auto stored_queues = builder.CreateVector(queues);
   const auto stored_users = builder.CreateVector(users);
+  const auto stored_known_as = builder.CreateVector(known_as);
+  const auto stored_outcomes = builder.CreateVector(outcomes);
+  const auto stored_vouched = builder.CreateVector(vouched);
   builder.Finish(schema::CreateAppBriefs(builder, stored_ids, stored_expiries, stored_states, stored_texts,
-                                         stored_lengths, stored_queues, stored_users));
+                                         stored_lengths, stored_queues, stored_users, stored_known_as, stored_outcomes,
+                                         stored_vouched));
   return bytes_of(builder);
+}
+
+std::vector<const AppRecord*> addresses_of(const std::vector<AppRecord>& records) {
+  std::vector<const AppRecord*> apps;
+  apps.reserve(records.size());
+  for (const AppRecord& record : records) apps.push_back(&record);
+  return apps;
+}
+
+std::vector<std::size_t> first_slots(std::size_t count) {
+  std::vector<std::size_t> slots(count);
+  std::iota(slots.begin(), slots.end(), 0);
+  return slots;
+}
+
+std::vector<AppRecord> decode_slots(const schema::AppBlock& block, std::span<const std::size_t> slots) {
+  std::vector<AppRecord> records;
+  records.reserve(slots.size());
+  for (auto slot = slots.begin(); slot != slots.end();) {
+    const auto page = static_cast<flatbuffers::uoffset_t>(*slot / kAppsPerPage);
+    if (page >= block.pages()->size()) throw InputError(kMisfit);
+    std::vector<std::size_t> lines;
+    for (; slot != slots.end() && *slot / kAppsPerPage == page; ++slot) lines.push_back(*slot % kAppsPerPage);
+    decode_app_page(decompress_bytes(block.pages()->Get(page)->string_view()), lines, records);
+  }
+  return records;
 }
 
 const schema::AppBlock& stored_block(const std::string& bytes) {
@@ -114,8 +151,15 @@ std::string AppBlock::seal(Seq seq, std::span<const AppRecord* const> apps) {
 
 AppBlock::AppBlock(std::string bytes) : bytes_(std::move(bytes)) {
   const auto& block = verified_root<schema::AppBlock>(bytes_);
-  const std::string plain = decompress_bytes(block.briefs()->string_view());
+  std::string plain = decompress_bytes(block.briefs()->string_view());
+  if (const auto& stored = verified_root<schema::AppBriefs>(plain); stored.outcomes() == nullptr) {
+    plain = encode_briefs(addresses_of(decode_slots(block, first_slots(stored.ids()->size()))));
+  }
   const auto& briefs = verified_root<schema::AppBriefs>(plain);
+  if (briefs.known_as() == nullptr || briefs.vouched() == nullptr) throw InputError(kMisfit);
+  known_as_ = column<std::uint16_t>(*briefs.known_as());
+  outcomes_ = column<Outcome>(*briefs.outcomes());
+  vouched_ = column<std::uint8_t>(*briefs.vouched());
   ids_ = column<AppId>(*briefs.ids());
   expiries_ = column<Time>(*briefs.expiries());
   states_ = column<AppState>(*briefs.states());
@@ -129,11 +173,12 @@ AppBlock::AppBlock(std::string bytes) : bytes_(std::move(bytes)) {
   };
   const auto can_expire = [](AppState state) { return is_legal(state, AppState::Expired); };
   const bool fits = size() > 0 && expiries_.size() == size() && states_.size() == size() && lengths.size() >= size() &&
-                    are_texts(queues_) && are_texts(users_) && std::ranges::is_sorted(expiries_) &&
-                    std::ranges::all_of(states_, can_expire) &&
+                    are_texts(queues_) && are_texts(users_) && are_texts(known_as_) && vouched_.size() == size() &&
+                    outcomes_.size() == size() && index_of(std::ranges::max(outcomes_)) < kNames<Outcome>.size() &&
+                    std::ranges::is_sorted(expiries_) && std::ranges::all_of(states_, can_expire) &&
                     std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0}) == texts_.size() &&
                     block.pages()->size() == (size() + kAppsPerPage - 1) / kAppsPerPage;
-  if (!fits) throw InputError("the parts of a block of applications do not fit together");
+  if (!fits) throw InputError(kMisfit);
 
   text_starts_.resize(lengths.size() + 1);
   std::partial_sum(lengths.begin(), lengths.end(), text_starts_.begin() + 1);
@@ -148,38 +193,22 @@ std::string_view AppBlock::text(std::size_t index) const {
 }
 
 AppBrief AppBlock::brief(std::size_t slot) const {
-  return {ids_[slot], text(slot), text(queues_[slot]), text(users_[slot]), states_[slot]};
+  return {ids_[slot],         text(slot), text(queues_[slot]),   text(users_[slot]),
+          states_[slot],      nullptr,    text(known_as_[slot]), outcomes_[slot],
+          vouched_[slot] != 0};
 }
 
 std::vector<AppRecord> AppBlock::read(std::span<const std::size_t> slots) const {
-  std::vector<AppRecord> records;
-  records.reserve(slots.size());
   try {
-    for (auto slot = slots.begin(); slot != slots.end();) {
-      const auto page = static_cast<flatbuffers::uoffset_t>(*slot / kAppsPerPage);
-      std::vector<std::size_t> lines;
-      for (; slot != slots.end() && *slot / kAppsPerPage == page; ++slot) lines.push_back(*slot % kAppsPerPage);
-      decode_app_page(decompress_bytes(stored_block(bytes_).pages()->Get(page)->string_view()), lines, records);
-    }
+    return decode_slots(stored_block(bytes_), slots);
   } catch (const InputError& error) {
     fail_invariant(fmt::format("the applications that retired at event {} are damaged: {}", sealed_at(), error.what()));
   }
-  return records;
 }
 
-std::vector<AppRecord> AppBlock::read_all() const {
-  std::vector<std::size_t> slots(size());
-  std::iota(slots.begin(), slots.end(), 0);
-  return read(slots);
-}
+std::vector<AppRecord> AppBlock::read_all() const { return read(first_slots(size())); }
 
-std::string AppBlock::sealed_again() const {
-  const std::vector<AppRecord> records = read_all();
-  std::vector<const AppRecord*> apps;
-  apps.reserve(records.size());
-  for (const AppRecord& record : records) apps.push_back(&record);
-  return seal(sealed_at(), apps);
-}
+std::string AppBlock::sealed_again() const { return seal(sealed_at(), addresses_of(read_all())); }
 
 bool AppBlock::holds_the_same_as(const AppBlock& other) const {
   if (bytes_ == other.bytes_) return true;

@@ -20,7 +20,7 @@ class AppBlock {
  public:
   // `apps` are in the order of expiry.
   static std::string seal(Seq seq, std::span<const AppRecord* const> apps);
-  // Decodes no record. Throws InputError.
+  // Decodes no record, unless the block is older than some field of a brief. Throws InputError.
   explicit AppBlock(std::string bytes);
 
   const std::string& bytes() const { return bytes_; }
@@ -49,11 +49,14 @@ class AppBlock {
   std::vector<Time> expiries_;
   std::vector<AppState> states_;
   std::vector<std::uint32_t> name_keys_;
-  // Text N is the name in slot N. After the names come the queues and users, each once.
+  // Text N is the name in slot N. After the names come the other texts, each once.
   std::string texts_;
   std::vector<std::uint32_t> text_starts_;  // And the end of the last.
   std::vector<std::uint16_t> queues_;
   std::vector<std::uint16_t> users_;
+  std::vector<std::uint16_t> known_as_;
+  std::vector<Outcome> outcomes_;
+  std::vector<std::uint8_t> vouched_;
 };
 
 }  // namespace rota

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "engine/model/ids.h"
@@ -17,6 +18,9 @@ struct AppBrief {
   std::string_view user;
   AppState state{};
   const App* whole = nullptr;  // Null if it has retired.
+  std::string_view known_as;
+  std::optional<Outcome> outcome;
+  bool is_vouched = false;
   bool operator==(const AppBrief&) const = default;
 };
 

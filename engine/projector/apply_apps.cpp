@@ -36,6 +36,8 @@ void finish(State& state, App& app, const AppMoved& event) {
   app.gang.deadline.reset();
   app.gang.time_left.reset();
   app.gang.open_orders.clear();
+  app.hold = {};
+  app.top = {};
   if (app.queue != nullptr) app.queue->last_used = state.time;
   books::enrol_app(state, app, Entry::Out);
 }

@@ -49,6 +49,8 @@ constexpr std::array kEventTags{
     ROTA_TAG(29, GangBroken),
     ROTA_TAG(30, PodOverdue),
     ROTA_TAG(31, Away),
+    ROTA_TAG(32, CommandGiven),
+    ROTA_TAG(33, CommandLapsed),
 };
 #undef ROTA_TAG
 

@@ -43,4 +43,7 @@ void fold(State& state, const PodDoomed& event);
 void fold(State& state, const ReservationSet& event);
 void fold(State& state, const VolumePlanSet& event);
 
+void fold(State& state, const CommandGiven& event);
+void fold(State& state, const CommandLapsed& event);
+
 }  // namespace rota::folds

@@ -103,6 +103,7 @@ void note_arrival(Pod& pod) {
   App& app = *pod.app;
   gang_history::note_arrival(pod);
   if (pod.spec.placeholder) return;
+  if (app.spec->is_vouched && (!pod.spec.is_vouched || !pod.spec.user.empty())) app.is_shared = true;
   const std::string& originator = app.spec->originator_uid;
   if (pod.spec.uid == originator && !pod.returned) app.only_executors = true;
   app.only_executors = app.only_executors && is_executor(pod);

@@ -50,6 +50,7 @@ struct QueueRecord {
   Shared<Holder> holder;
   Seq last_holder_left = 0;  // The event at which a holder last went, or was replaced by another pod.
   Time last_vacated;         // When a pod of its subtree last left a node.
+  Shared<Directive> pause;
 };
 
 struct PodRecord {
@@ -176,6 +177,11 @@ struct AppRecord {
   std::vector<EndTally> ends;  // These two in the order in which they last grew.
   std::vector<PreemptorTally> preemptors;
   bool only_executors = false;  // Each of its real pods has been a Spark executor, so the driver is elsewhere.
+  bool is_shared = false;       // Its user is vouched for, and it has had a real pod that is not vouched for as theirs.
+  Shared<Directive> hold;       // These two while they are in force. A move to another leaf ends the second.
+  Shared<Directive> top;
+  Shared<Directive> move;  // The last of each of these two.
+  Shared<Directive> cancellation;
 };
 
 // Of a finished application.

@@ -147,7 +147,7 @@ class Recorder : public EventListener {
         [](const OneOf<SchedulerAttached, Gap, Away, QuotaDeadlineSet, ShapeDefined, AppSubmitted, AppMoved,
                        AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
-                       PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet> auto&) {},
+                       PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) {},
     };
     std::visit(note_event, event);
   }

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/queues/scope.h"
 #include "replay/audit/text.h"
 
 namespace rota {
+
+const Scope& Output::scope() const { return Scope::everything(); }
 
 void Output::gap(Seq seq, std::string_view cause) {
   remark(fmt::format("history is missing before sequence number {}{}{}", seq, cause.empty() ? "" : ": ",

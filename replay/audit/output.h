@@ -7,10 +7,15 @@
 
 namespace rota {
 
+class Scope;
+
 // Where a report goes: a terminal, a file or an HTTP reply. Any call may throw to abandon the report.
 class Output {
  public:
   virtual ~Output() = default;
+
+  // What its reader may see. By default, everything.
+  virtual const Scope& scope() const;
 
   // The next piece of the report.
   virtual void write(std::string_view text) = 0;

@@ -38,7 +38,9 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
           [&](const PodAdded& each) { return subject_in(state, each.app, &each.spec); },
           [](const ForeignPodAdded& each) { return Subject{.pod = &each.spec}; },
           [&](const OneOf<AppMoved, AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
-                          PlaceholderOrdered> auto& each) { return subject_in(state, each.app, nullptr); },
+                          PlaceholderOrdered, CommandGiven, CommandLapsed> auto& each) {
+            return subject_in(state, each.app, nullptr);
+          },
           [&](const OneOf<PodUpdated, LimitLowered, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet,
                           PodForgotten> auto& each) {
             const Pod* const pod = state.find_pod(each.pod);
@@ -82,7 +84,7 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppRegrouped,
                          ForeignPodAdded, PodUpdated, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
-                         PodOverdue, HolderSet> auto&) -> Result { return std::nullopt; },
+                         PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) -> Result { return std::nullopt; },
       },
       event);
 }

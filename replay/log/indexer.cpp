@@ -86,8 +86,8 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(pods_, forgotten.pod);
         pods_.erase(forgotten.pod);
       },
-      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered> auto&
-              each) { mention(apps_, each.app); },
+      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
+                      CommandGiven, CommandLapsed> auto& each) { mention(apps_, each.app); },
       [&](const OneOf<PodUpdated, LimitLowered, PodOverdue, ReservationSet, VolumePlanSet> auto& each) {
         mention(pods_, each.pod);
       },

@@ -92,10 +92,6 @@ void write_queue(JsonWriter& json, const State& state, const Queue& queue, bool 
 
 }  // namespace
 
-bool is_in_subtree(std::string_view path, std::string_view ancestor) {
-  return path.starts_with(ancestor) && (path.size() == ancestor.size() || path[ancestor.size()] == '.');
-}
-
 const Resources& shown_maximum(const State& state, const Queue& queue) {
   return queue.parent == nullptr ? state.capacity : queue.quota().max;
 }

@@ -9,9 +9,6 @@ namespace rota {
 
 std::string queue_json(const State& state, const Queue& queue, bool with_subtree);
 
-// Whether the queue `path` is `ancestor` or below it. Neither has to exist.
-bool is_in_subtree(std::string_view path, std::string_view ancestor);
-
 // Its own maximum, or the cluster's capacity for root.
 const Resources& shown_maximum(const State& state, const Queue& queue);
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/queues/scope.h"
 #include "replay/log/point.h"
 #include "tools/http/server.h"
 
@@ -49,6 +50,10 @@ class Call {
   std::optional<std::uint64_t> number(std::string_view parameter) const;
   std::optional<Point> point(Time now) const;
 
+  // What the caller may see. It is everything, unless the API has narrowed it before it lets a route answer.
+  const Scope& scope() const { return scope_; }
+  void narrow_to(Scope scope) { scope_ = std::move(scope); }
+
   // Both add the headers that every answer has. A large reply is compressed if the client allows it.
   void reply(HttpResponse response) const;
   void begin_stream(HttpResponse head) const;
@@ -63,6 +68,7 @@ class Call {
   bool well_formed_ = false;
   std::vector<std::string> segments_;
   Parameters query_;
+  Scope scope_;
   std::map<std::string_view, std::size_t> parts_;  // Indexes into `segments_`.
 };
 

@@ -41,13 +41,14 @@ void LogService::look(const Call& call, const std::function<void(const Scene&)>&
   const std::string& id = source_.writer.id();
   const std::optional<Point> point = call.point(options_.now());
   if (!point) {
-    source_.follower.read(
-        [&](const State& state) { at_scene({state, std::max(state.time, options_.now()), id, started_}); });
+    source_.follower.read([&](const State& state) {
+      at_scene({state, std::max(state.time, options_.now()), id, started_, true, call.scope()});
+    });
     return;
   }
   const std::shared_ptr<const State> state = source_.read([&](const LogReader& log) { return past_.at(log, *point); });
   const Time* time = std::get_if<Time>(&*point);
-  at_scene({*state, time != nullptr ? std::max(state->time, *time) : state->time, id, started_, false});
+  at_scene({*state, time != nullptr ? std::max(state->time, *time) : state->time, id, started_, false, call.scope()});
 }
 
 void LogService::show(const Call& call, StateRoute route) {

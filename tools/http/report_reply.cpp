@@ -24,6 +24,8 @@ class ReplyOutput : public Output {
   ReplyOutput(const Call& call, std::string content_type, bool may_stream, std::stop_token stop)
       : call_(call), content_type_(std::move(content_type)), may_stream_(may_stream), stop_(std::move(stop)) {}
 
+  const Scope& scope() const override { return call_.scope(); }
+
   void write(std::string_view text) override {
     // Only once a second piece comes, so that a report of one piece is a plain reply whatever its size.
     if (may_stream_ && unsent_.size() >= kPieceBytes) send();

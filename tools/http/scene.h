@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 
 namespace rota {
 
@@ -13,6 +13,7 @@ struct Scene {
   std::string_view log_id;
   Time daemon_started;
   bool is_live = true;
+  const Scope& scope = Scope::everything();  // Of whoever asks.
 };
 
 }  // namespace rota

@@ -66,7 +66,8 @@ Answered Writes::perform(const Action& action) {
                  [this](const NominateNode& each) {
                    return patch_status(each.pod, {}, [&](PodObject& pod) { pod.nominated_node = each.node; });
                  },
-                 [](const PostEvent&) { return Answered{}; }, [](const Notice&) { return Answered{}; }},
+                 [](const PostEvent&) { return Answered{}; },
+                 [](const OneOf<Notice, CommandAnswered> auto&) { return Answered{}; }},
       action);
 }
 
