@@ -26,7 +26,7 @@ PodBefore remember(const Pod* pod) {
 
 template <typename T>
 constexpr bool kChangesPod =
-    OneOf<T, PodUpdated, LimitLowered, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet>;
+    OneOf<T, PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet>;
 template <typename T>
 constexpr bool kIsCommand = OneOf<T, CommandGiven, CommandLapsed>;
 // The observers need something from before it.

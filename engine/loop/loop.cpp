@@ -41,7 +41,7 @@ class Loop::Parts : private IntakeHost {
     journal_.advance_to(now);
     for (Input& input : inputs) {
       std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
-                            [this](const CommandAsked& asked) {
+                            [this](CommandAsked& asked) {
                               journal_.perform(
                                   CommandAnswered{asked.number, {CommandVerdict::Unavailable, "Rota is not ready"}});
                             },

@@ -20,16 +20,16 @@ inline constexpr auto kNames<CommandKind> = names("Pause", "Resume", "Hold", "Re
 constexpr bool is_about_queue(CommandKind kind) { return kind <= CommandKind::Resume; }
 
 // By what right a command was given. Nobody undoes one of a higher role than theirs.
-enum class Role : std::uint8_t { Owner, QueueAdmin, Operator };
+enum class CommandRole : std::uint8_t { Owner, QueueAdmin, Operator };
 template <>
-inline constexpr auto kNames<Role> = names("Owner", "QueueAdmin", "Operator");
+inline constexpr auto kNames<CommandRole> = names("Owner", "QueueAdmin", "Operator");
 
 // A command as it was carried out.
 struct Directive {
   Seq seq = 0;  // Of its event.
   Time time;
   std::string user;
-  Role role = Role::Owner;
+  CommandRole role = CommandRole::Owner;
   std::string reason;
   std::optional<Duration> length;  // A pause or a hold ends by itself after this.
   bool new_only = false;           // A pause spares the applications that have started.

@@ -274,11 +274,18 @@ struct CommandLapsed {
   AppId app{};
 };
 
-using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                           QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
-                           AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
-                           ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away, CommandGiven, CommandLapsed>;
+// A Pending real pod's application has moved, and its new leaf gives it another limit or prediction.
+struct RunTimeReset {
+  PodId pod{};
+  RunTime run_time;
+};
+
+using Event =
+    std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet,
+                 NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved, AppRegrouped, PodAdded,
+                 ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
+                 WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered, LimitLowered, HolderSet, GangBroken,
+                 PodOverdue, Away, CommandGiven, CommandLapsed, RunTimeReset>;
 
 // Events that are committed together, all at one time. Never empty.
 struct Frame {

@@ -182,6 +182,8 @@ void fold(State& state, const PodDoomed& event) {
   if (event.doom->cause == Cause::Replaced) live_pod(state, event.doom->beneficiary).took_placeholder = true;
 }
 
+void fold(State& state, const RunTimeReset& event) { run_times::reset(live_pod(state, event.pod), event.run_time); }
+
 void fold(State& state, const PodOverdue& event) {
   Pod& pod = live_pod(state, event.pod);
   ROTA_CHECK(pod.state == PodState::Terminating, "pod " + qualified_name(pod.spec) + " is not Terminating");

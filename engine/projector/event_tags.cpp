@@ -51,6 +51,7 @@ constexpr std::array kEventTags{
     ROTA_TAG(31, Away),
     ROTA_TAG(32, CommandGiven),
     ROTA_TAG(33, CommandLapsed),
+    ROTA_TAG(34, RunTimeReset),
 };
 #undef ROTA_TAG
 

@@ -36,6 +36,7 @@ void fold(State& state, const PodAdded& event);
 void fold(State& state, const ForeignPodAdded& event);
 void fold(State& state, const PodUpdated& event);
 void fold(State& state, const LimitLowered& event);
+void fold(State& state, const RunTimeReset& event);
 void fold(State& state, const PodOverdue& event);
 void fold(State& state, const PodMoved& event);
 void fold(State& state, const PodForgotten& event);

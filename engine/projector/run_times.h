@@ -9,6 +9,7 @@ namespace rota::run_times {
 void note_arrival(Pod& pod);
 void lower(Pod& pod, const RunTime& lowered);
 // Before the move is made.
+void reset(Pod& pod, const RunTime& anew);
 void note_end(State& state, const Pod& pod, const PodMoved& move);
 
 // Counts a real pod's run time into its gang's.

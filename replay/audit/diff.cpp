@@ -147,7 +147,8 @@ class Recorder : public EventListener {
         [](const OneOf<SchedulerAttached, Gap, Away, QuotaDeadlineSet, ShapeDefined, AppSubmitted, AppMoved,
                        AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
-                       PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) {},
+                       PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed,
+                       RunTimeReset> auto&) {},
     };
     std::visit(note_event, event);
   }

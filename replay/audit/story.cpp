@@ -137,7 +137,7 @@ void Story::read(const Frame& frame) {
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded, PodForgotten,
-                     PlaceholderOrdered, CommandGiven, CommandLapsed> auto&) {},
+                     PlaceholderOrdered, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
   };
   for (const Event& event : frame.events) {
     std::visit(read_if_ours, event);

@@ -41,8 +41,8 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
                           PlaceholderOrdered, CommandGiven, CommandLapsed> auto& each) {
             return subject_in(state, each.app, nullptr);
           },
-          [&](const OneOf<PodUpdated, LimitLowered, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet,
-                          PodForgotten> auto& each) {
+          [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
+                          VolumePlanSet, PodForgotten> auto& each) {
             const Pod* const pod = state.find_pod(each.pod);
             return pod != nullptr ? subject_in(state, pod->app_id, &pod->spec) : Subject{};
           },
@@ -84,7 +84,9 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppRegrouped,
                          ForeignPodAdded, PodUpdated, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
-                         PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) -> Result { return std::nullopt; },
+                         PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) -> Result {
+            return std::nullopt;
+          },
       },
       event);
 }

@@ -70,7 +70,7 @@ class Ledger : public EventListener {
         [](const OneOf<SchedulerAttached, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
                        AppSubmitted, AppMoved, AppRegrouped, PodAdded, ForeignPodAdded, PodForgotten, ReservationSet,
                        VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
-                       LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) {},
+                       LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
     };
     std::visit(bill, event);
   }

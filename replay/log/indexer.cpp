@@ -88,7 +88,7 @@ void Indexer::note(Seq seq, const Event& event) {
       },
       [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
                       CommandGiven, CommandLapsed> auto& each) { mention(apps_, each.app); },
-      [&](const OneOf<PodUpdated, LimitLowered, PodOverdue, ReservationSet, VolumePlanSet> auto& each) {
+      [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet> auto& each) {
         mention(pods_, each.pod);
       },
       [&](const PodMoved& moved) {

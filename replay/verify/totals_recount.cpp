@@ -33,7 +33,7 @@ void TotalsRecount::add(const Frame& frame) {
       [](const OneOf<SchedulerAttached, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, ShapeDefined, AppRegrouped, ForeignPodAdded, PodUpdated,
                      ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                     LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed> auto&) {},
+                     LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
   };
   for (const Event& event : frame.events) {
     std::visit(count, event);
