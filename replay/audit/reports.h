@@ -31,6 +31,10 @@ struct ReportType {
   std::string name;
   std::string route = name;  // Under /rota/v1.
   ReportKind kind = ReportKind::Answer;
+  // It obeys Output::scope(). Any other is refused to a member.
+  bool is_open_to_members = false;
+  // While the replica cannot be read, it may answer from the directory alone. A bill would be short without a word.
+  bool may_lack_history = false;
   std::string summary;  // These three are for --help.
   std::string usage;
   std::string details;

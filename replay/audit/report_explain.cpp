@@ -1,0 +1,56 @@
+#include <array>
+
+#include "replay/audit/explain.h"
+#include "replay/audit/report_parts.h"
+#include "replay/audit/report_types.h"
+
+namespace rota::audit {
+namespace {
+
+constexpr std::array kExplainers{std::pair("count", &explain_count), std::pair("app", &explain_app),
+                                 std::pair("pod", &explain_pod)};
+constexpr const char* kExplainWhat = "name one thing to explain: count NAME, app ID or pod NAMESPACE/NAME";
+
+std::vector<std::string> explained_subjects() {
+  std::vector<std::string> subjects;
+  subjects.reserve(kExplainers.size());
+  for (const auto& [subject, explain] : kExplainers) subjects.emplace_back(subject);
+  return subjects;
+}
+
+Report prepare_explain(Parameters& given) {
+  std::vector<std::pair<decltype(&explain_app), std::string>> subjects;
+  for (const auto& [subject, explain] : kExplainers) {
+    if (const std::optional<std::string> name = given.operand(subject)) subjects.emplace_back(explain, *name);
+  }
+  if (subjects.size() != 1 || subjects.front().second.empty()) throw BadParameter(kExplainWhat);
+  const Rendering rendering = rendering_in(given);
+  const std::size_t limit = given.row_limit("limit");
+  return report_at(rendering, given.point("at"),
+                   [subject = subjects.front(), rendering, limit, now = given.now()](
+                       const LogReader& log, const std::optional<Point>& at, Output& output) {
+                     output.write(subject.first(log, {subject.second, at, now, limit}, output).render(rendering));
+                   });
+}
+
+}  // namespace
+
+ReportType explain_report() {
+  return {.name = "explain",
+          .may_lack_history = true,  // It says where its history starts.
+          .summary = "Show the events behind a number, an application or a pod",
+          .usage = "[--at POINT] (count NAME | app ID | pod NAMESPACE/NAME)",
+          .details =
+              "The counts are applications.running, applications.byState.STATE, containers.running,\n"
+              "containers.cumulative, containers.pending and containers.placeholders. If a name was used again,\n"
+              "the newest application or pod up to --at is explained.\n\n"
+              "  rota explain --data DIR count applications.running\n"
+              "  rota explain --data DIR app spark-1\n"
+              "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
+          .parameters = {at_parameter(), rendering_parameter(), limit_parameter()},
+          .subjects = explained_subjects(),
+          .subject_wanted = kExplainWhat,
+          .prepare = prepare_explain};
+}
+
+}  // namespace rota::audit

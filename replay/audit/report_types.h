@@ -1,0 +1,17 @@
+#pragma once
+
+#include "replay/audit/reports.h"
+
+// Each is defined in report_NAME.cpp, and listed by report_types().
+
+namespace rota::audit {
+
+ReportType replay_report();
+ReportType explain_report();
+ReportType diff_report();
+ReportType usage_report();
+ReportType export_report();
+ReportType info_report();
+ReportType verify_report();
+
+}  // namespace rota::audit
