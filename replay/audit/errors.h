@@ -20,6 +20,12 @@ class NotInLog : public InputError {
   using InputError::InputError;
 };
 
+// A member asked for what cannot be kept to their scope.
+class Forbidden : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // A check has run to its end and written its report, and the verdict is bad.
 class FaultsFound : public std::runtime_error {
  public:

@@ -17,7 +17,8 @@ struct Question {
   std::string_view name;
   std::optional<Point> at;  // Unset for the head.
   Time now;
-  std::size_t limit = 0;  // Of the rows of a table.
+  std::size_t limit = 0;        // Of the rows of a table.
+  std::optional<Seq> instance;  // That very application or pod. The name may then be empty.
 };
 
 Document explain_count(const LogReader& log, const Question& question, Output& output);

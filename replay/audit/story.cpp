@@ -32,6 +32,13 @@ std::string describe_doom(const Doom& doom) {
 
 }  // namespace
 
+bool Story::is_seen() const {
+  if (scope_->covers(app_.queue_path)) return true;
+  if (focus_ == PodId::None) return app_.spec && scope_->owns(*app_.spec);
+  const auto pod = pods_.find(focus_);
+  return pod != pods_.end() && pod->second.is_own;
+}
+
 void Story::start_from(const State& base) {
   const std::shared_ptr<const App> app = recall_app(base, app_.id);
   if (app == nullptr) return;
@@ -53,7 +60,8 @@ void Story::start_from(const State& base) {
                  .run_time = pod->spec.run_time,
                  .bound = pod->bound,
                  .end = pod->end,
-                 .user = pod->spec.user};
+                 .user = pod->spec.user,
+                 .is_own = scope_->owns(*app_.spec, pod->spec)};
     set_on_clock(id, pods_[id], pod->state == PodState::Pending);
   }
   for (const Waiting& waiting : app->waiting) clock_.set_obstacle(waiting.shape, waiting.obstacle);
@@ -232,7 +240,8 @@ void Story::read(const PodAdded& event) {
                .taken_in = time_,
                .waiting_since = waiting_since(event.spec, time_, event.returns),
                .run_time = event.spec.run_time,
-               .user = event.spec.user};
+               .user = event.spec.user,
+               .is_own = scope_->owns(*app_.spec, event.spec)};
   set_on_clock(id, pods_[id], true);
   tell(id, std::string(name_of(PodState::Pending)), std::string(reason_for(event)));
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 #include "replay/audit/wait_clock.h"
 
 namespace rota::audit {
@@ -27,7 +28,8 @@ struct PodStory {
   RunTime run_time;
   std::optional<Time> bound;
   Shared<PodEnd> end;
-  std::string user;  // If that is not its application's.
+  std::string user;     // If that is not its application's.
+  bool is_own = false;  // To the member who reads the story.
   bool is_on_clock = false;
 
   // Another scheduler may have bound it long before the log gave it its node.
@@ -56,14 +58,20 @@ struct Moments {
 // What happened to one application, or to one of its pods, read from the application's own events with no state.
 class Story {
  public:
-  // With a `focus`, the moments and the waits are that pod's alone. `limit` bounds each list.
-  Story(AppId app, PodId focus, std::size_t limit) : focus_(focus), limit_(limit) { app_.id = app; }
+  // With a `focus`, the moments and the waits are that pod's alone. `limit` bounds each list. `scope` must outlive it.
+  Story(AppId app, PodId focus, std::size_t limit, const Scope& scope = Scope::everything())
+      : focus_(focus), limit_(limit), scope_(&scope) {
+    app_.id = app;
+  }
 
   // For an application whose first events retention has dropped.
   void start_from(const State& base);
   // It passes over events that are about anything else.
   void read(const Frame& frame);
   void end(Time time, Seq seq) { clock_.stop(time, seq); }
+
+  // Whether the application, or else the focus, is in the scope where it is now.
+  bool is_seen() const;
 
   // Of its record, only the id, spec, queue, state, times, outcome and failure are kept.
   const AppRecord& app() const { return app_; }
@@ -108,6 +116,7 @@ class Story {
 
   PodId focus_;
   std::size_t limit_;
+  const Scope* scope_;
   Seq seq_ = 0;  // Of the last event about the application.
   Time time_;
   AppRecord app_;
