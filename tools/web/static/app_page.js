@@ -3,7 +3,8 @@ import { PARTITION, get } from "./api.js";
 import { stateBadges } from "./apps_page.js";
 import { h, show } from "./dom.js";
 import { clock, count, duration, milliseconds, moment, resources, words } from "./format.js";
-import { PAGE_LENGTH, badge, card, legend, notice, offset, pager, table } from "./parts.js";
+import { badge, card, legend, notice } from "./parts.js";
+import { PAGE_LENGTH, offset, pager, table } from "./table.js";
 
 const ENDED = new Set(["Succeeded", "Failed", "Deleted", "Lost", "Rejected", "Completed"]);
 const UNKNOWN_OUTCOME = "It had only Spark executors, so how its driver ended is not known.";

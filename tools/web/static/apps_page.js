@@ -2,7 +2,8 @@ import { linkTo, linkWith, parameter } from "./address.js";
 import { get } from "./api.js";
 import { h, show } from "./dom.js";
 import { count, milliseconds, moment, resources } from "./format.js";
-import { PAGE_LENGTH, badge, bound, empty, offset, option, pager, searchBox, table } from "./parts.js";
+import { badge, bound, empty, option, searchBox } from "./parts.js";
+import { PAGE_LENGTH, offset, pager, table } from "./table.js";
 
 const STATES = "Waiting New Accepted Starting Running Completing Completed Resuming Failing Failed Rejected".split(" ");
 

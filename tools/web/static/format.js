@@ -1,7 +1,21 @@
-const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
-const BINARY_UNITS = ["B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
+const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, useGrouping: false });
+const BINARY_UNITS = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+const DECIMAL_UNITS = ["", "k", "M", "G", "T", "P", "E"];
+/** Nobody types more digits than this. Such an amount is a sum, or what a kubelet measured. */
+const LONGEST_EXACT = 999_999;
+
+/** @type {Intl.DateTimeFormatOptions} */
+const TIME_OF_DAY = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
+const CLOCK = new Intl.DateTimeFormat(undefined, TIME_OF_DAY);
+const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const CALENDAR = new Intl.DateTimeFormat(undefined, {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  ...TIME_OF_DAY,
+  timeZoneName: "short",
+});
 
 /** @param {number} value */
 export function count(value) {
@@ -9,15 +23,44 @@ export function count(value) {
 }
 
 /**
+ * "1 pod", "2 pods".
+ * @param {number} value
+ * @param {string} noun
+ */
+export function counted(value, noun) {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+/** @param {string} resource */
+export function isInBytes(resource) {
+  return /^memory$|storage$|^hugepages-/.test(resource);
+}
+
+/**
+ * As a configuration would have it: 1080Gi, 500G, 4m.
  * @param {string} resource
  * @param {number} value
  */
 export function amount(resource, value) {
-  if (resource === "vcore") return count(value / 1000);
-  if (!/^(memory|ephemeral-storage|hugepages-.*)$/.test(resource) || value < 1) return count(value);
+  if (resource === "vcore") return value > 0 && value < 1000 ? `${count(value)}m` : count(value / 1000);
+  if (!isInBytes(resource) || value < 1) return count(value);
+  const [binary, decimal] = [inWholeUnits(value, 1024, BINARY_UNITS), inWholeUnits(value, 1000, DECIMAL_UNITS)];
+  const exact = binary.text.length <= decimal.text.length ? binary : decimal;
+  if (exact.units <= LONGEST_EXACT) return exact.text;
   const power = Math.min(Math.floor(Math.log2(value) / 10), BINARY_UNITS.length - 1);
-  const scaled = value / 1024 ** power;
-  return `${count(Number(scaled.toFixed(scaled < 100 ? 1 : 0)))} ${BINARY_UNITS[power]}`;
+  return `≈${ROUNDED.format(value / 1024 ** power)}${BINARY_UNITS[power]}`;
+}
+
+/**
+ * In the largest unit that divides it.
+ * @param {number} value
+ * @param {number} base
+ * @param {string[]} names
+ */
+function inWholeUnits(value, base, names) {
+  let [units, power] = [value, 0];
+  for (; power + 1 < names.length && units % base === 0; power++) units /= base;
+  return { units, text: `${units}${names[power]}` };
 }
 
 /**
@@ -32,7 +75,7 @@ export function resourceNames(...lists) {
 /** @param {Resources | undefined} amounts */
 export function resources(amounts) {
   const parts = resourceNames(amounts).filter((name) => amounts?.[name]);
-  return parts.map((name) => amount(name, amounts?.[name] ?? 0) + (name === "memory" ? "" : ` ${name}`)).join(", ");
+  return parts.map((name) => `${amount(name, amounts?.[name] ?? 0)} ${name}`).join(", ");
 }
 
 /** @param {number} nanoseconds */
@@ -46,6 +89,14 @@ export function clock(time) {
 }
 
 /** @param {number} time */
+export function day(time) {
+  return DAY.format(time);
+}
+
+/**
+ * With its zone, which tells apart the hours that autumn repeats.
+ * @param {number} time
+ */
 export function moment(time) {
   return CALENDAR.format(time);
 }

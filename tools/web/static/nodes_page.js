@@ -3,7 +3,8 @@ import { PARTITION, get } from "./api.js";
 import { h, show } from "./dom.js";
 import { count, milliseconds, moment, resourceNames, resources } from "./format.js";
 import { NodeMap, load } from "./node_map.js";
-import { badge, bound, card, empty, legend, meter, option, pageOf, pager, searchBox, table } from "./parts.js";
+import { badge, bound, card, empty, legend, meter, option, searchBox } from "./parts.js";
+import { pageOf, pager, table } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });
 

@@ -1,10 +1,9 @@
-import { change, linkWith, parameter } from "./address.js";
+import { change, linkTo, linkWith, parameter } from "./address.js";
 import { h } from "./dom.js";
-import { amount, count, words } from "./format.js";
+import { amount, moment, words } from "./format.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-export const PAGE_LENGTH = 50;
 const TYPING_PAUSE_MS = 150;
 
 /**
@@ -12,7 +11,7 @@ const TYPING_PAUSE_MS = 150;
  * @param {(Child | Child[])[]} content
  */
 export function card(title, ...content) {
-  return h("section", { class: "card" }, title && h("h2", {}, title), ...content);
+  return h("section", { class: "card", "data-key": title || undefined }, title && h("h2", {}, title), ...content);
 }
 
 /**
@@ -43,40 +42,50 @@ export function legend(...entries) {
 }
 
 /**
- * @param {Child[]} headings
- * @param {(Child | Child[])[][]} rows
- * @param {string} [kind]
+ * Leaves out those without a value.
+ * @param {Record<string, Child | Child[]>} values By name.
  */
-export function table(headings, rows, kind) {
-  const head = h("tr", {}, ...headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map((cells) => h("tr", {}, ...cells.map((cell) => h("td", {}, cell))));
-  return h("table", { class: kind }, h("thead", {}, head), h("tbody", {}, body));
+export function facts(values) {
+  const known = Object.entries(values).filter(([, value]) => value);
+  const items = known.map(([name, value]) => h("div", { "data-key": name }, h("dt", {}, name), h("dd", {}, value)));
+  return h("dl", { class: "facts" }, items);
 }
 
-export function offset() {
-  return Math.max(Number.parseInt(parameter("offset"), 10) || 0, 0);
+/** @param {(Child | Child[])[]} content */
+export function muted(...content) {
+  return h("span", { class: "muted" }, ...content);
 }
 
 /**
- * @template T
- * @param {T[]} items
+ * A link to this page at that moment.
+ * @param {number | string} time Milliseconds, or RFC 3339.
+ * @param {string} [text] In place of the date and time.
  */
-export function pageOf(items) {
-  return items.slice(offset(), offset() + PAGE_LENGTH);
+export function timeLink(time, text) {
+  const date = new Date(time);
+  const at = date.toISOString();
+  return h("a", { href: linkWith({ at }) }, h("time", { datetime: at }, text ?? moment(date.getTime())));
 }
 
-/** @param {number} total */
-export function pager(total) {
-  const first = offset();
-  const end = Math.min(first + PAGE_LENGTH, total);
-  if (first === 0 && end === total) return null;
-  return h(
-    "nav",
-    { class: "pager", "aria-label": "Rows" },
-    h("span", {}, first < total ? `${count(first + 1)} to ${count(end)} of ${count(total)}` : `${count(total)} in all`),
-    h("a", { href: first > 0 && linkWith({ offset: Math.max(Math.min(first, total) - PAGE_LENGTH, 0) }) }, "Previous"),
-    h("a", { href: end < total && linkWith({ offset: end }) }, "Next"),
-  );
+/**
+ * By instance where that is known, since an id can be used again.
+ * @param {{application: string, instance?: number | null}} app
+ */
+export function appLink({ application, instance }) {
+  return h("a", { class: "name", href: linkTo("app", instance ? { instance } : { id: application }) }, application);
+}
+
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+export function queueLink(path, text = path) {
+  return h("a", { class: "path", href: linkTo("queue", { path }) }, text);
+}
+
+/** @param {string} name */
+export function nodeLink(name) {
+  return h("a", { class: "path", href: linkTo("node", { name }) }, name);
 }
 
 /**
@@ -99,12 +108,13 @@ export function meter(resource, { used, whole, other = 0, asked = 0, promised = 
     ),
     h(
       "div",
-      { class: "bar", title: asked > 0 && `${amount(resource, asked)} pending` },
+      { class: "bar" },
       h("i", { class: "used", style: `width: ${share(used)}%;` }),
       h("i", { class: "other", style: `width: ${share(used + other) - share(used)}%;` }),
       h("i", { class: "asked", style: `width: ${Math.min(share(asked), free)}%;` }),
       promised > 0 && h("i", { class: "promised", style: `left: ${share(promised)}%;` }),
     ),
+    asked > 0 && h("small", {}, `${amount(resource, asked)} pending`),
   );
 }
 
@@ -145,4 +155,15 @@ export function searchBox(label) {
  */
 export function option(value, text) {
   return h("option", { value }, text);
+}
+
+/**
+ * A menu that is tied to a parameter of the address.
+ * @param {string} label
+ * @param {string} name
+ * @param {Record<string, string>} texts By value.
+ */
+export function choice(label, name, texts = {}) {
+  const options = Object.entries(texts).map(([value, text]) => option(value, text));
+  return bound(h("select", { "aria-label": label }, options), name);
 }

@@ -2,7 +2,8 @@ import { linkTo, parameter } from "./address.js";
 import { PARTITION, get } from "./api.js";
 import { h, show } from "./dom.js";
 import { amount, count, milliseconds, moment, resourceNames } from "./format.js";
-import { badge, empty, legend, meter, pageOf, pager, searchBox, table } from "./parts.js";
+import { badge, empty, legend, meter, searchBox } from "./parts.js";
+import { pageOf, pager, table } from "./table.js";
 
 /** @typedef {{queue: Queue, depth: number, ceiling: Resources}} Branch */
 
