@@ -12,6 +12,7 @@
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/pod_metadata.h"
 #include "tools/files/read_file.h"
+#include "tools/simulator/command_reader.h"
 #include "tools/simulator/manifest_reader.h"
 #include "tools/simulator/parts/admission.h"
 
@@ -113,9 +114,20 @@ class ScriptReader {
         add(std::move(*items), kind.substr(0, kind.size() - 4));
     } else {
       script_.digest = digest_of(script_.digest + to_json(document));
+      if (is_command(kind, document)) return add_command(kind, document);
       complete_metadata(kind, document);
       add_object(kind, document);
     }
+  }
+
+  std::string origin_of(const YamlNode& document) const { return fmt::format("{}:{}", file_, document.line); }
+
+  void add_command(const std::string& kind, const YamlNode& document) {
+    const ManifestReader reader(decoder_, file_);
+    const YamlNode& annotations = annotations_of(document);
+    script_.commands.push_back({read_command(kind, document, reader), origin_of(document),
+                                reader.duration(annotations[kSubmitAt]).value_or(Duration::zero())});
+    note_idle_annotations(annotations, [](std::string_view key) { return key == kSubmitAt; });
   }
 
   void complete_metadata(const std::string& kind, YamlNode& document) {
@@ -132,7 +144,7 @@ class ScriptReader {
   }
 
   void add_object(const std::string& kind, const YamlNode& document) {
-    const std::string origin = fmt::format("{}:{}", file_, document.line);
+    const std::string origin = origin_of(document);
     const std::string& name = document["metadata"]["name"].text;
     const auto skip = [&](std::string_view why) {
       script_.notes.push_back(fmt::format("{}: skipped {} {}: {}", origin, kind, name, why));

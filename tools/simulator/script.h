@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/model/commands.h"
 #include "tools/simulator/manifest.h"
 
 namespace rota {
@@ -26,12 +27,19 @@ struct Submission {
   std::string name_of(std::int64_t copy) const;
 };
 
+struct ScriptedCommand {
+  CommandRequest request;
+  std::string origin;  // "FILE:LINE".
+  Duration submit_at{};
+};
+
 // What is to happen on the built-in cluster.
 struct Script {
-  std::vector<Submission> submissions;  // In the order of the files.
-  std::vector<std::string> notes;       // A sentence for each thing that was skipped.
-  std::string digest;                   // SHA-256 in hex, equal for files that say the same.
-  std::optional<Duration> period;       // If set, it all happens again at this interval, for ever.
+  std::vector<Submission> submissions;  // In the order of the files, as are the next.
+  std::vector<ScriptedCommand> commands;
+  std::vector<std::string> notes;  // A sentence for each thing that was skipped.
+  std::string digest;              // SHA-256 in hex, equal for files that say the same.
+  std::optional<Duration> period;  // If set, it all happens again at this interval, for ever.
 };
 
 // As many of its notes as a person will read, and then how many more there are.

@@ -15,7 +15,7 @@ class SimulatedCluster::Parts {
         uids(start),
         plane(start, uids, overcommits, notices),
         writes(plane.store, plane.admission),
-        player(plane, notices) {}
+        player(plane, console, notices) {}
 
   // Lets the controllers react until nothing changes any more.
   void settle() {
@@ -31,6 +31,7 @@ class SimulatedCluster::Parts {
   simulated::UidSource uids;
   simulated::ControlPlane plane;
   simulated::Writes writes;
+  simulated::Console console;
   simulated::Player player;
   std::optional<simulated::ControlPlane> backup;
   std::vector<Input> inputs;
@@ -95,9 +96,26 @@ void SimulatedCluster::evict(std::string_view name_space, std::string_view name)
   remove(Kind::Pod, name_space, name);
 }
 
+void SimulatedCluster::ask(CommandRequest request, AnswerSink on_answer) {
+  parts_->console.ask(std::move(request), std::move(on_answer));
+}
+
+bool SimulatedCluster::has_commands() const { return parts_->console.has_unsent(); }
+
+std::vector<Input> SimulatedCluster::with_commands(std::vector<Input> inputs) {
+  parts_->console.send_with(inputs);
+  return inputs;
+}
+
+void SimulatedCluster::repeat_commands() { parts_->console.send_again(); }
+
 void SimulatedCluster::perform(std::vector<Effect> effects) {
   for (const Effect& effect : effects) {
     if (const auto* notice = std::get_if<Notice>(&effect.action)) parts_->notices(*notice);
+    if (const auto* reply = std::get_if<CommandAnswered>(&effect.action);
+        reply != nullptr && reply->number == kScriptedCommand) {
+      parts_->console.receive(reply->result);
+    }
     // Nobody could read the Event, and the manifest's author should know.
     if (const auto* event = std::get_if<PostEvent>(&effect.action);
         event != nullptr && event->action == "TaskGroupsError") {

@@ -15,15 +15,20 @@ namespace rota {
 
 inline constexpr Time kVirtualStart = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
 
+// The number of every command that the built-in cluster asks for. No other asker may use it.
+inline constexpr std::uint64_t kScriptedCommand = 0;
+
 // A Kubernetes cluster in memory: an API server, kubelets and controllers, playing a script. It has no clock or thread,
 // and equal calls give equal results. One thread at a time may use it.
 //
 // To drive it, give the loop list_all(). Then, again and again: advance_to(now), give the loop take_inputs(), and
-// unless has_inputs(), wait for the earlier of next_change() and the loop's next turn.
+// unless has_inputs(), wait for the earlier of next_change() and the loop's next turn. Each batch of inputs
+// goes through with_commands().
 class SimulatedCluster : public Cluster {
  public:
-  // Gets the scheduler's notices, and the cluster's own about objects that it refused.
+  // Gets the scheduler's notices, and the cluster's own about objects that it refused and commands that were not done.
   using NoticeSink = std::function<void(const Notice&)>;
+  using AnswerSink = std::function<void(const CommandResult&)>;
 
   // What the script submits at 0s exists once this returns, and is in the lists but not in the inputs.
   SimulatedCluster(Script script, Time start, NoticeSink notices = {});
@@ -44,6 +49,14 @@ class SimulatedCluster : public Cluster {
   void drop_pod(std::string_view name_space, std::string_view name);
   // Evicts a pod now, as kubectl drain does.
   void evict(std::string_view name_space, std::string_view name);
+
+  // Someone gives the scheduler a command now. It does not pass through the API server, and waits while none runs.
+  void ask(CommandRequest request, AnswerSink on_answer);
+  bool has_commands() const;
+  // Puts those that wait behind `inputs`, so that they find what happened at their moment and precede its decisions.
+  std::vector<Input> with_commands(std::vector<Input> inputs);
+  // For a new scheduler: the commands that the last left unanswered wait again.
+  void repeat_commands();
 
   // The effects happen at once.
   void perform(std::vector<Effect> effects) override;

@@ -11,6 +11,7 @@ Simulation::Simulation(Connection& connection, LoopOptions options, std::optiona
 void Simulation::start(State state, Log& log) {
   stop();
   connection_.open(state.pod_watch_version);
+  connection_.cluster().repeat_commands();
   loop_ = std::make_unique<Loop>(std::move(state), options_, log, connection_);
   first_turn_ = true;
 }
@@ -22,11 +23,15 @@ void Simulation::stop() {
 }
 
 bool Simulation::is_settled() const {
-  return !connection_.cluster().next_change() && !connection_.next_arrival() && (!loop_ || loop_->is_settled());
+  const SimulatedCluster& cluster = connection_.cluster();
+  if (cluster.next_change() || connection_.next_arrival()) return false;
+  return !loop_ || (loop_->is_settled() && !cluster.has_commands());
 }
 
 std::optional<Time> Simulation::next_turn() const {
-  const std::optional<Time> turn = loop_ ? loop_->next_turn() : std::nullopt;
+  if (!loop_) return std::nullopt;
+  if (connection_.cluster().has_commands()) return now();
+  const std::optional<Time> turn = loop_->next_turn();
   if (!turn) return std::nullopt;
   return *turn <= now() + clock_offset_ ? now() : *turn - clock_offset_;
 }
@@ -42,6 +47,7 @@ bool Simulation::step(Time limit) {
   cluster.advance_to(std::max(*next, now()));
   std::vector<Input> inputs = connection_.receive();
   if (!loop_) return true;
+  inputs = cluster.with_commands(std::move(inputs));
   if (std::exchange(first_turn_, false) && queues_) inputs.insert(inputs.begin(), *queues_);
   if (inputs.empty() && (!turn || *turn > now())) return true;
   loop_->turn(now() + clock_offset_, std::move(inputs));

@@ -47,6 +47,9 @@ void Player::plan_round(const std::shared_ptr<const Script>& script) {
     calendar_.at(start + submission.submit_at, [this, step] { submit(step); });
     if (submission.delete_at) calendar_.at(start + *submission.delete_at, [this, step] { remove(step); });
   }
+  for (const ScriptedCommand& command : script->commands) {
+    calendar_.at(start + command.submit_at, [this, script, &command] { give(command); });
+  }
   if (script->period) calendar_.at(start + *script->period, [this, script] { plan_round(script); });
 }
 
@@ -84,6 +87,16 @@ void Player::remove(const Step& step) {
     if (waiting->second.empty()) waiting_.erase(waiting);
   }
   for (std::int64_t index = 0; index < step->copies.value_or(1); ++index) plane_.remove(copy_of(*step, index));
+}
+
+void Player::give(const ScriptedCommand& command) {
+  console_.ask(command.request, [this, origin = command.origin](const CommandResult& result) {
+    const auto warn = [&](const std::string& text) {
+      notices_({Severity::Warning, fmt::format("{}: {}", origin, text)});
+    };
+    if (result.verdict != CommandVerdict::Done) warn("the command had no effect: " + result.message);
+    std::ranges::for_each(result.warnings, warn);
+  });
 }
 
 // A UID from a manifest is kept, once, so that owner references still hold. One that names a pod without a UID means

@@ -20,6 +20,9 @@ Script read_added_nodes(const std::vector<ManifestFile>& files) {
             fmt::format("{}: skipped {}: it is no Node", each.origin, metadata_of(each.manifest).name));
       }
     }
+    for (const ScriptedCommand& each : part.commands) {
+      part.notes.push_back(each.origin + ": skipped a Command: it is no Node");
+    }
     if (added.submissions.size() == before) {
       throw InputError(file.name + " holds no Node" +
                        (part.notes.empty() ? "" : "; " + audit::printable(part.notes.front())));
