@@ -104,7 +104,7 @@ HttpResponse account(const Call& call, const Scene& scene) {
   throw HttpError(404, kind + " not found");
 }
 
-constexpr std::pair<std::string_view, StateRoute> kRoutes[] = {
+constexpr StateRouteRow kRoutes[] = {
     {"/ws/v1/apps", all_apps},
     {"/ws/v1/clusters", of_scene<clusters_json>},
     {"/ws/v1/config", config},
@@ -137,9 +137,11 @@ constexpr std::pair<std::string_view, StateRoute> kRoutes[] = {
 
 }  // namespace
 
+std::span<const StateRouteRow> state_routes() { return kRoutes; }
+
 StateRoute find_state_route(Call& call) {
-  for (const auto& [pattern, route] : kRoutes) {
-    if (call.matches(pattern)) return route;
+  for (const StateRouteRow& row : kRoutes) {
+    if (call.matches(row.pattern)) return row.answer;
   }
   return nullptr;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "tools/http/call.h"
 #include "tools/http/scene.h"
 
@@ -7,6 +10,15 @@ namespace rota {
 
 // It throws HttpError for a bad parameter or an unknown object.
 using StateRoute = HttpResponse (*)(const Call& call, const Scene& scene);
+
+struct StateRouteRow {
+  std::string_view pattern;
+  StateRoute answer;
+  bool is_open_to_members = false;  // It shows no name from outside the scene's scope.
+};
+
+// The GET routes that need nothing but a state.
+std::span<const StateRouteRow> state_routes();
 
 // The GET route that fits the call and needs nothing but a state. Null if there is none.
 StateRoute find_state_route(Call& call);
