@@ -32,7 +32,21 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         options.ignore_local_proxy_environment_variables()
         self.driver = webdriver.Chrome(service=Service(program("chromedriver")), options=options)
-        self.emulate("setDeviceMetricsOverride", width=1360, height=900, deviceScaleFactor=1, mobile=False)
+        self.reset()
+
+    def reset(self) -> None:
+        self.resize(1360, 900)
+        self.set_zone("UTC")
+        self.prefer("light")
+
+    def resize(self, width: int, height: int) -> None:
+        self.emulate("setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def set_zone(self, name: str) -> None:
+        self.emulate("setTimezoneOverride", timezoneId=name)
+
+    def prefer(self, scheme: str) -> None:
+        self.emulate("setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
     def emulate(self, command: str, **settings: Any) -> None:
         self.driver.execute_cdp_cmd(f"Emulation.{command}", settings)
@@ -41,6 +55,11 @@ class Browser:
         """Loads the page afresh, even if only the fragment differs."""
         self.driver.get("about:blank")
         self.driver.get(url)
+
+    def leave(self, expecting: str = "") -> None:
+        """Closes the page before its server goes, and takes the console's errors that hold `expecting`."""
+        self.driver.get("about:blank")
+        assert [error for error in self.take_errors() if not expecting or expecting not in error] == []
 
     def run(self, script: str, *arguments: object) -> Any:
         return self.driver.execute_script(script, *arguments)

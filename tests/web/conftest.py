@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from browser import Browser
-from demo import Demo
+from demo import EXAMPLES, Demo, View
 from harness.waiting import eventually
 
 
@@ -25,6 +25,14 @@ def still(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Demo]:
 
 
 @pytest.fixture(scope="session")
+def night(tmp_path_factory: pytest.TempPathFactory) -> Iterator[View]:
+    """The log of examples/night, which has a preemption."""
+    simulation = (EXAMPLES / "night/cluster.yaml", "--queues", EXAMPLES / "night/queues.yaml")
+    with View(tmp_path_factory.mktemp("night"), *simulation) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
 def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
     started = Browser(tmp_path_factory.mktemp("profile"))
     yield started
@@ -36,4 +44,5 @@ def browser(chromium: Browser) -> Iterator[Browser]:
     """Fails the test if the console shows an error that the test has not taken."""
     yield chromium
     chromium.driver.get("about:blank")
+    chromium.reset()
     assert chromium.take_errors() == []

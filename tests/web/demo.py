@@ -1,7 +1,8 @@
-"""`rota serve --demo` as a child process."""
+"""`rota serve --demo` and `rota view` as child processes."""
 
+import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import requests
 
@@ -10,19 +11,29 @@ from harness.scheduler import rota_binary
 from harness.waiting import PATIENCE, NotYet, eventually
 
 
-class Demo:
-    def __init__(self, directory: Path, *arguments: object) -> None:
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+def rota(*arguments: object) -> str:
+    """Runs a command, and returns what it prints."""
+    command = [rota_binary(), *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class Server:
+    def __init__(self, directory: Path, data: Path, *arguments: object) -> None:
+        self.data = data
         self.port = free_port()
         self.url = f"http://{LOOPBACK}:{self.port}"
-        flags = ["--data", directory / "data", "--listen", f"{LOOPBACK}:{self.port}", "--history-interval", "1s"]
-        command = [str(word) for word in (rota_binary(), "serve", "--demo", *flags, *arguments)]
+        flags = ["--data", data, "--listen", f"{LOOPBACK}:{self.port}"]
+        command = [str(word) for word in (rota_binary(), *arguments, *flags)]
         self.process = Process(command, directory / "rota.log")
         self._http = requests.Session()
         self._http.trust_env = False
 
-    def __enter__(self) -> "Demo":
+    def __enter__(self) -> Self:
         self.process.start()
-        eventually(self._is_ready, "the demo to be ready", timeout=60)
+        eventually(self._is_ready, "Rota to be ready", timeout=60)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -42,3 +53,17 @@ class Demo:
             return self.request("/readyz").ok
         except requests.ConnectionError as error:
             raise NotYet(str(error)) from error
+
+
+class Demo(Server):
+    def __init__(self, directory: Path, *arguments: object) -> None:
+        super().__init__(directory, directory / "data", "serve", "--demo", "--history-interval", "1s", *arguments)
+
+
+class View(Server):
+    """Shows the log of `rota simulate` with these arguments, or without any the one that is in `directory`/data."""
+
+    def __init__(self, directory: Path, *simulation: object) -> None:
+        if simulation:
+            rota("simulate", *simulation, "--data", directory / "data")
+        super().__init__(directory, directory / "data", "view")

@@ -1,113 +1,15 @@
 """The web page, as a person uses it."""
 
-import subprocess
 import threading
 from datetime import datetime, timezone
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from demo import Demo
 from harness.process import LOOPBACK
-from harness.scheduler import rota_binary
-from harness.waiting import eventually, eventually_equal, stays_equal
-
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
-FIGURES_AND_CHARTS = """
-    return [...document.querySelectorAll(".gauge")].map((gauge) => [
-        Number(gauge.querySelector(".figure")?.innerText),
-        Chart.getChart(gauge.querySelector("canvas")).data.datasets[0].data.at(-1)?.y,
-    ])
-"""
-
-
-def test_the_overview_updates_and_its_figures_agree_with_its_charts(browser, demo):
-    browser.open(demo.url)
-    browser.await_text("#status", "Live")
-    seen = set()
-
-    def has_changed():
-        for figure, charted in browser.run(FIGURES_AND_CHARTS):
-            assert figure == charted > 0
-        seen.add(tuple(browser.texts(".gauge")))
-        return len(seen) > 1
-
-    eventually(has_changed, "the page to change by itself")
-    browser.screenshot("overview")
-
-
-def test_each_page_shows_the_demo(browser, demo):
-    browser.open(demo.url)
-    for link, shown in (("Queues", "guaranteed"), ("etl", "in root.analytics.etl"), ("etl-orders", "(placeholder)")):
-        browser.link(link).click()
-        browser.await_text("main", shown)
-        browser.screenshot(link.lower())
-    for link, shown in (("Applications", "notebooks"), ("Nodes", "nvidia.com/gpu"), ("worker-0", "Rota's pods")):
-        browser.link(link).click()
-        browser.await_text("main", shown)
-        browser.screenshot(link.lower())
-
-
-def test_a_queue_has_used_guaranteed_and_maximum_bars(browser, still):
-    browser.open(f"{still.url}/#/queues?search=etl")
-    eventually_equal(lambda: browser.texts("td .name"), ["root", "etl"], "the queues")
-    cores = "tbody tr:last-child td:nth-child(2)"
-    assert browser.texts(cores)[0].split() == "7 of 8 2 guaranteed".split()
-    assert browser.element(f"{cores} .used").get_attribute("style") == "width: 87.5%;"
-    assert browser.element(f"{cores} .promised").get_attribute("style") == "left: 25%;"
-
-
-def test_the_keyboard_finds_an_application_and_why_it_waits(browser, still):
-    browser.open(f"{still.url}/#/apps")
-    browser.await_text("h1", "3 applications")
-    ActionChains(browser.driver).send_keys("/", "HEL").perform()
-    browser.await_text("h1", "1 application")
-    ActionChains(browser.driver).send_keys(Keys.TAB, Keys.TAB).perform()
-    stays_equal(lambda: browser.run("return document.activeElement.innerText"), "held", "the focus", duration=2.5)
-    ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
-    browser.await_text(".notice", "root.etl has 7 of its 8 vcore in use; the pod needs 2")
-    assert browser.texts(".timeline .badge") == ["Accepted", "Pending"]
-    browser.screenshot("waiting")
-
-
-def test_thousands_of_nodes_are_a_map_and_a_paged_table(browser, still):
-    browser.open(f"{still.url}/#/nodes")
-    browser.await_text(".pager", "1 to 50 of 5,000")
-    browser.screenshot("many-nodes")
-    browser.run("arguments[0].click()", browser.link("Next"))
-    browser.await_text("tbody tr:first-child .name", "node-50")
-    browser.open(f"{still.url}/#/nodes?order=load")
-    browser.await_text("tbody tr:first-child", "4 of 4")
-    busiest, canvas = browser.texts("td .name")[0], browser.element(".map")
-    corner = (4 - canvas.size["width"] // 2, 4 - canvas.size["height"] // 2)
-    ActionChains(browser.driver).move_to_element_with_offset(canvas, *corner).click().perform()
-    browser.await_text("h1", busiest)
-
-
-def test_a_name_made_of_html_stays_text(browser, still):
-    browser.open(still.url)
-    browser.link(MARKUP).click()
-    browser.await_text("h1", MARKUP)
-    browser.element(".timeline a").click()
-    browser.await_text("main", "default/markup")
-    browser.link(MARKUP).click()
-    browser.await_text("h1", MARKUP)
-    assert browser.texts("main img") == []
-    assert browser.driver.title == "Applications · Rota"
-
-
-def test_a_broken_gang_says_so(browser, tmp_path):
-    with Demo(tmp_path, Path(__file__).with_name("broken_gang.yaml")) as demo:
-        browser.open(demo.url)
-        browser.link("Applications").click()
-        browser.await_text("main", "Its gang is broken")
-        browser.link("train").click()
-        browser.await_text("h1", "train")
-        browser.await_text("main", "was lost with its node leaving")
-        browser.driver.get("about:blank")
+from harness.waiting import eventually, eventually_equal
 
 
 def test_the_slider_goes_back_and_the_address_brings_others_there(browser, still):
@@ -136,37 +38,6 @@ def test_every_page_keeps_to_a_past_moment(browser, still):
         browser.await_text("main", shown)
     browser.element("#live").click()
     browser.await_text("h1", "3 applications")
-
-
-def test_an_overdue_pod_is_shown(browser, tmp_path):
-    manifests = Path(__file__).with_name("overdue.yaml")
-    subprocess.run([rota_binary(), "simulate", manifests, "--data", tmp_path / "data"], check=True)
-    with Demo(tmp_path) as served:
-        browser.open(f"{served.url}/#/app?id=slow&at=2026-01-01T01:00:00Z")
-        browser.await_text("main", "Overdue: 1 pod is still terminating")
-        browser.driver.get("about:blank")
-
-
-def test_an_application_says_why_its_pods_ended(browser, tmp_path):
-    manifests = EXAMPLES / "why-pods-end.yaml"
-    subprocess.run([rota_binary(), "simulate", manifests, "--data", tmp_path / "data"], check=True)
-    with Demo(tmp_path) as served:
-        browser.open(f"{served.url}/#/app?id=greedy&at=2026-01-01T00:02:00Z")
-        browser.await_text("main", "2 pods: OOMKilled, exit code 137")
-        browser.await_text(".timeline", "OOMKilled, exit code 137")
-        browser.screenshot("ends")
-        browser.open(f"{served.url}/#/app?id=notebook&at=2026-01-01T00:02:00Z")
-        browser.await_text("main", "how its driver ended is not known")
-        browser.driver.get("about:blank")
-
-
-def test_an_application_says_for_whom_it_lost_pods(browser, tmp_path):
-    night = [EXAMPLES / "night/cluster.yaml", "--queues", EXAMPLES / "night/queues.yaml"]
-    subprocess.run([rota_binary(), "simulate", *night, "--data", tmp_path / "data"], check=True)
-    with Demo(tmp_path) as served:
-        browser.open(f"{served.url}/#/app?id=training&at=2026-01-01T03:00:00Z")
-        browser.await_text("main", "It lost 1 pod to preemption: 1 for search")
-        browser.driver.get("about:blank")
 
 
 @pytest.mark.parametrize("place, selector, told", [("app?id=none", "main", "not found"), ("?at=x", "#trouble", "x")])

@@ -19,6 +19,12 @@ export function parameter(name) {
   return parameters().get(name) ?? "";
 }
 
+/** The moment that the address names: a time, a sequence number or a duration ago. Empty for the present. */
+export function momentAsked() {
+  // A query reads the + of a zone as a space.
+  return parameter("at").trim().replace(/(:\d\d(?:\.\d+)?) (\d\d(?::?\d\d)?)$/, "$1+$2");
+}
+
 /**
  * Leaves out those that are empty or 0.
  * @param {Parameters} values
@@ -33,12 +39,12 @@ export function queryOf(values) {
 }
 
 /**
- * Another page, at the same moment.
+ * Another page, at the same moment unless `values` has an `at`.
  * @param {string} page
  * @param {Parameters} values
  */
 export function linkTo(page, values = {}) {
-  return `#/${page}${queryOf({ ...values, at: parameter("at") })}`;
+  return `#/${page}${queryOf({ ...values, at: values.at ?? momentAsked() })}`;
 }
 
 /**
@@ -47,6 +53,24 @@ export function linkTo(page, values = {}) {
  */
 export function linkWith(changes) {
   return `#/${pageName()}${queryOf({ ...Object.fromEntries(parameters()), ...changes })}`;
+}
+
+/**
+ * A moment, as the parameter `at`. Several things may happen in one millisecond, which only `seq` tells apart.
+ * @param {number | string} time In milliseconds, or RFC 3339.
+ * @param {number} [seq]
+ */
+export function momentOf(time, seq) {
+  return seq ? String(seq) : new Date(time).toISOString();
+}
+
+/**
+ * This page at another moment.
+ * @param {number | string} time
+ * @param {number} [seq]
+ */
+export function linkAt(time, seq) {
+  return linkWith({ at: momentOf(time, seq) });
 }
 
 /**

@@ -1,6 +1,9 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | false | undefined>} Attributes */
 
+let addressAtFocus = "";
+addEventListener("focusin", () => (addressAtFocus = location.hash));
+
 /**
  * Makes an element. Strings become text, never markup.
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -21,7 +24,7 @@ export function h(tag, attributes = {}, ...children) {
 
 /**
  * Gives `target` these children, but keeps the nodes that it can, so that an update takes away neither the keyboard's
- * focus nor a selection.
+ * focus nor a selection. A child with a `data-key` stays the same node wherever it moves, and never becomes another.
  * @param {Element} target
  * @param {(Child | Child[])[]} children
  */
@@ -72,25 +75,68 @@ function setAttribute(element, name, value) {
   else element.setAttribute(name, value);
 }
 
+/** @param {Node} node */
+function identity(node) {
+  return `${node.nodeName} ${(node instanceof HTMLElement && node.dataset.key) || ""}`;
+}
+
 /**
  * @param {Node} old
  * @param {Node} fresh
  */
 function patchChildren(old, fresh) {
-  const present = [...old.childNodes];
-  const wanted = [...fresh.childNodes];
-  wanted.forEach((child, index) => (present[index] ? patch(present[index], child) : old.appendChild(child)));
-  present.slice(wanted.length).forEach((child) => child.remove());
+  /** @type {Map<string, ChildNode[]>} */
+  const spare = new Map();
+  for (let child = old.lastChild; child; child = child.previousSibling) {
+    const alike = spare.get(identity(child));
+    if (alike) alike.push(child);
+    else spare.set(identity(child), [child]);
+  }
+  const wanted = [...fresh.childNodes].map((child) => {
+    const kept = spare.get(identity(child))?.pop();
+    if (kept) patch(kept, child);
+    return kept ?? child;
+  });
+  for (const child of [...spare.values()].flat()) {
+    if (isRowInUse(child)) {
+      child.toggleAttribute("data-departed", true);
+      wanted.splice(child.sectionRowIndex, 0, child);
+    } else {
+      child.remove();
+    }
+  }
+  arrange(old, wanted);
+}
+
+/**
+ * A row that has dropped out of a live list stays for as long as it has the focus, so that Enter opens what was chosen.
+ * @param {ChildNode} node
+ * @returns {node is HTMLTableRowElement}
+ */
+function isRowInUse(node) {
+  const isKeyedRow = node instanceof HTMLTableRowElement && Boolean(node.dataset.key);
+  return isKeyedRow && node.contains(document.activeElement) && addressAtFocus === location.hash;
+}
+
+/**
+ * Moving a node would take the focus from it, so the others go around that one.
+ * @param {Node} parent
+ * @param {ChildNode[]} children All that it has, and perhaps more.
+ */
+function arrange(parent, children) {
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next || child.contains(document.activeElement)) next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
 }
 
 /**
  * @param {ChildNode} old
- * @param {ChildNode} fresh
+ * @param {ChildNode} fresh Of the same identity.
  */
 function patch(old, fresh) {
-  if (old.nodeName !== fresh.nodeName) {
-    old.replaceWith(fresh);
-  } else if (old instanceof HTMLElement && fresh instanceof HTMLElement) {
+  if (old instanceof HTMLElement && fresh instanceof HTMLElement) {
     for (const name of old.getAttributeNames()) {
       if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     }

@@ -1,26 +1,13 @@
-import { linkTo, pageName, parameter } from "./address.js";
-import { ApiError, get, getLive, keepToken } from "./api.js";
-import { appPage } from "./app_page.js";
-import { appsPage } from "./apps_page.js";
+import { linkTo, momentAsked, pageName } from "./address.js";
+import { ApiError, Superseded, changes, get, getLive, keepToken } from "./api.js";
 import { byId, h, show } from "./dom.js";
 import { moment } from "./format.js";
-import { nodePage, nodesPage } from "./nodes_page.js";
-import { overviewPage } from "./overview_page.js";
 import { empty, updateBoundControls } from "./parts.js";
-import { queuesPage } from "./queues_page.js";
+import { PAGES, TABS } from "./routes.js";
 import { TimeBar } from "./time_bar.js";
 
 const REFRESH_MS = 2000;
 const THEME_KEY = "rota-theme";
-const TABS = { "": "Overview", queues: "Queues", apps: "Applications", nodes: "Nodes" };
-const PAGES = new Map([
-  ["", { tab: "", open: overviewPage }],
-  ["queues", { tab: "queues", open: queuesPage }],
-  ["apps", { tab: "apps", open: appsPage }],
-  ["app", { tab: "apps", open: appPage }],
-  ["nodes", { tab: "nodes", open: nodesPage }],
-  ["node", { tab: "nodes", open: nodePage }],
-]);
 
 const root = document.documentElement;
 const main = byId("page", HTMLElement);
@@ -43,8 +30,8 @@ function refreshNow() {
 }
 
 function openPage() {
-  const name = PAGES.has(pageName()) ? pageName() : "";
-  const { tab, open } = PAGES.get(name) ?? { tab: "", open: overviewPage };
+  const name = Object.hasOwn(PAGES, pageName()) ? pageName() : "";
+  const { tab, open } = PAGES[name];
   const links = Object.entries(TABS).map(([page, title]) => {
     if (page === tab) document.title = `${title} · Rota`;
     return h("a", { href: linkTo(page), "aria-current": page === tab && "page" }, title);
@@ -63,10 +50,13 @@ function openPage() {
   return opened.page;
 }
 
-/** @param {Page} page */
-async function refreshPage(page) {
+/**
+ * @param {Page} page
+ * @param {Scene} scene
+ */
+async function refreshPage(page, scene) {
   try {
-    await page.refresh();
+    await page.refresh(scene);
     absence.hidden = true;
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
@@ -79,7 +69,7 @@ async function refreshPage(page) {
 
 async function refresh() {
   const address = location.hash;
-  const at = parameter("at");
+  const at = momentAsked();
   const page = openPage();
   /** @type {Info} */
   const info = await getLive("rota/v1/info");
@@ -90,7 +80,7 @@ async function refresh() {
     if (!isSettled) {
       // A sequence number or a duration ago has to be looked up.
       if (at) shownTime = Date.parse(at.includes(":") ? at : (await get("rota/v1/overview")).time) || shownTime;
-      await refreshPage(page);
+      await refreshPage(page, { info, time: shownTime, isPast: Boolean(at) });
       isSettled = Boolean(at) && !isWanted;
     }
   } finally {
@@ -114,6 +104,7 @@ function report(status, trouble = "") {
 
 /** @param {unknown} error */
 function reportFailure(error) {
+  if (error instanceof Superseded) return;
   if (!(error instanceof ApiError)) {
     reportError(error);
     report("Error", `The page has failed: ${error}`);
@@ -166,6 +157,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   search.focus();
 });
+changes.addEventListener("change", refreshNow);
 addEventListener("hashchange", refreshNow);
 addEventListener("resize", refreshNow);
 document.addEventListener("visibilitychange", refreshNow);

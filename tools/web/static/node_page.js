@@ -1,0 +1,1 @@
+export { nodePage } from "./nodes_page.js";

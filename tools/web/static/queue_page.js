@@ -1,0 +1,1 @@
+export { queuesPage as queuePage } from "./queues_page.js";
