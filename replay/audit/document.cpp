@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <tuple>
 
 #include "engine/model/overloaded.h"
+#include "replay/audit/row_writer.h"
 #include "replay/audit/text.h"
 
 namespace rota::audit {
@@ -29,18 +31,18 @@ std::string label_of(std::string_view key) {
   return label;
 }
 
-std::string heading_of(const Table& table, const std::string& key) {
-  if (table.plain_headings) return printable(key);
-  if (const auto given = table.headings.find(key); given != table.headings.end()) return printable(given->second);
-  std::string heading = label_of(key);
-  std::ranges::transform(heading, heading.begin(), upper);
-  return heading;
+std::string format_with_pods(const Resources& amounts) {
+  Resources others;
+  amounts.for_each([&](std::string_view name, Amount amount) {
+    if (name != kPods) others.set(name, amount);
+  });
+  if (others.empty() || !amounts.find(kPods)) return format_resources(amounts);
+  return fmt::format("{}, {} {}", format_resources(others), format_amount(kPods, amounts.pods()), kPods);
 }
 
-// In characters, which are the bytes that do not continue one.
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; });
-}
+double seconds_in(Duration duration) { return static_cast<double>(duration.count()) / 1000; }
+
+auto order_of(const Resources& amounts) { return std::tuple(amounts.vcore(), amounts.memory(), amounts.pods()); }
 
 }  // namespace
 
@@ -49,16 +51,17 @@ bool Cell::is_number() const {
          std::holds_alternative<Duration>(value_);
 }
 
-std::string Cell::text() const {
+std::string Cell::text(const Zone& zone) const {
   return std::visit(
       Overloaded{
-          [](std::monostate) { return std::string("-"); },
-          [](const std::string& text) { return printable(text); },
+          [](std::monostate) { return std::string(kNoValue); },
+          [&](const std::string& text) { return printable(zone.in_text(text)); },
           [](std::int64_t number) { return std::to_string(number); },
           [](const Figure& figure) { return figure.text; },
-          [](Time time) { return format_time(time); },
+          [&](Time time) { return zone.format(time); },
           [](Duration duration) { return format_duration(duration); },
-          [](const Resources& amounts) { return amounts.empty() ? "-" : printable(format_resources(amounts)); },
+          [](const Resources& all) { return printable(all.empty() ? kNoValue : format_resources(all)); },
+          [](const WithPods& all) { return printable(all.amounts.empty() ? kNoValue : format_with_pods(all.amounts)); },
       },
       value_);
 }
@@ -68,10 +71,56 @@ void Cell::write(JsonWriter& json) const {
                  [&](std::monostate) { json.null(); },
                  [&](const Figure& figure) { json.value(figure.value); },
                  [&](Time time) { json.value(format_time(time)); },
-                 [&](Duration duration) { json.value(static_cast<double>(duration.count()) / 1000); },
+                 [&](Duration duration) { json.value(seconds_in(duration)); },
+                 [&](const WithPods& all) { json.value(all.amounts); },
                  [&](const auto& plain) { json.value(plain); },
              },
              value_);
+}
+
+void Cell::write(RowWriter& row) const {
+  std::visit(Overloaded{
+                 [&](std::monostate) { row.null(); },
+                 [&](const std::string& text) { row.text(text); },
+                 [&](std::int64_t number) { row.figure(std::to_string(number)); },
+                 [&](const Figure& figure) { row.figure(fmt::format("{}", figure.value)); },
+                 [&](Time time) { row.text(format_time(time)); },
+                 [&](Duration duration) { row.figure(fmt::format("{}", seconds_in(duration))); },
+                 [&](const Resources& amounts) { row.resources(amounts); },
+                 [&](const WithPods& all) { row.resources(all.amounts); },
+             },
+             value_);
+}
+
+bool Cell::is_less_than(const Cell& other) const {
+  if (value_.index() != other.value_.index()) return value_.index() < other.value_.index();
+  const auto rank = Overloaded{[](const Figure& figure) { return figure.value; },
+                               [](const Resources& amounts) { return order_of(amounts); },
+                               [](const WithPods& all) { return order_of(all.amounts); },
+                               [](const auto& plain) -> const auto& { return plain; }};
+  return std::visit([&]<typename T>(const T& own) { return rank(own) < rank(std::get<T>(other.value_)); }, value_);
+}
+
+std::size_t Table::index_of(std::string_view key) const {
+  return static_cast<std::size_t>(std::ranges::find(columns, key) - columns.begin());
+}
+
+std::string Table::heading_of(const std::string& key) const {
+  if (plain_headings) return printable(key);
+  if (const auto given = headings.find(key); given != headings.end()) return printable(given->second);
+  std::string heading = label_of(key);
+  std::ranges::transform(heading, heading.begin(), upper);
+  return heading;
+}
+
+void Table::write(JsonWriter& json) const {
+  json.begin_array();
+  for (const std::vector<Cell>& row : rows) {
+    json.begin_object();
+    for (std::size_t column = 0; column < row.size(); ++column) row[column].write(json.key(columns.at(column)));
+    json.end_object();
+  }
+  json.end_array();
 }
 
 void Table::add(std::vector<Cell> row, std::size_t limit) {
@@ -82,50 +131,33 @@ void Table::add(std::vector<Cell> row, std::size_t limit) {
   }
 }
 
-std::string render_table(const Table& table) {
-  const std::size_t count = table.columns.size();
-  std::vector<std::string> texts;
-  texts.reserve(count * (table.rows.size() + 1));
-  for (const std::string& key : table.columns) texts.push_back(heading_of(table, key));
-  std::vector<bool> on_the_right(count);
-  for (const std::vector<Cell>& row : table.rows) {
-    for (std::size_t column = 0; column < count; ++column) {
-      texts.push_back(row.at(column).text());
-      if (row[column].is_number()) on_the_right[column] = true;
-    }
-  }
-  std::vector<std::size_t> widths(count);
-  for (std::size_t index = 0; index < texts.size(); ++index) {
-    widths[index % count] = std::max(widths[index % count], width_of(texts[index]));
-  }
-  std::string out;
-  for (std::size_t index = 0; index < texts.size(); ++index) {
-    const std::size_t column = index % count;
-    const std::size_t padding = widths[column] - width_of(texts[index]);
-    if (on_the_right[column]) out.append(padding, ' ');
-    out += texts[index];
-    if (column + 1 == count) {
-      out += '\n';
-    } else {
-      out.append(kGutter + (on_the_right[column] ? 0 : padding), ' ');
-    }
-  }
-  return out;
+void Document::add_for_scripts(std::string key, Cell fact) {
+  add_json(std::move(key), [fact = std::move(fact)](JsonWriter& json) { fact.write(json); });
 }
 
-std::string Document::text() const {
+void Document::add_for_scripts(Table table) {
+  const std::string key = table.key;
+  const std::int64_t left_out = table.left_out;
+  add_json(key, [table = std::move(table)](JsonWriter& json) { table.write(json); });
+  if (left_out > 0) add_for_scripts(key + "LeftOut", left_out);
+}
+
+std::string Document::text(const Display& display) const {
   std::size_t width = 0;
   for (const auto& [key, fact] : facts_) width = std::max(width, fact.is_set() ? label_of(key).size() + 1 : 0);
+  const std::string indent(width + kGutter, ' ');
   std::string out;
   for (const auto& [key, fact] : facts_) {
-    if (fact.is_set()) out += fmt::format("{:<{}}{}\n", label_of(key) + ':', width + kGutter, fact.text());
+    if (!fact.is_set()) continue;
+    const std::string line = fmt::format("{:<{}}{}", label_of(key) + ':', indent.size(), fact.text(display.zone));
+    out += wrap_words(line, display.width, indent) + '\n';
   }
   for (const Table& table : tables_) {
     if (table.rows.empty()) continue;
     if (!out.empty()) out += '\n';
-    out += printable(table.title);
-    if (table.left_out > 0) out += fmt::format(" ({} more left out; see --limit)", table.left_out);
-    out += ":\n" + render_table(table);
+    std::string title = printable(display.zone.in_text(table.title));
+    if (table.left_out > 0) title += fmt::format(" ({} more left out; see --limit)", table.left_out);
+    out += wrap_words(title + ':', display.width, "") + '\n' + render_table(table, display);
   }
   return out;
 }
@@ -137,13 +169,8 @@ std::string Document::json() const {
   for (const auto& [key, fact] : facts_) fact.write(json.key(key));
   for (const auto& [key, write] : json_values_) write(json.key(key));
   for (const Table& table : tables_) {
-    json.key(table.key).begin_array();
-    for (const std::vector<Cell>& row : table.rows) {
-      json.begin_object();
-      for (std::size_t column = 0; column < row.size(); ++column) row[column].write(json.key(table.columns.at(column)));
-      json.end_object();
-    }
-    json.end_array().field_if_set(table.key + "LeftOut", table.left_out);
+    table.write(json.key(table.key));
+    json.field_if_set(table.key + "LeftOut", table.left_out);
   }
   json.end_object().end_line();
   return out;

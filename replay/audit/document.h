@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -16,6 +17,7 @@
 #include "engine/model/resources.h"
 #include "engine/model/time.h"
 #include "engine/objects/json_writer.h"
+#include "replay/audit/display.h"
 
 // A report that is built once, and then shown to people as aligned tables or to scripts as JSON.
 
@@ -26,6 +28,18 @@ struct Figure {
   double value = 0;
   std::string text;
 };
+
+// Amounts that are shown whole. Otherwise people are spared `pods`, which every request has.
+struct WithPods {
+  Resources amounts;
+};
+
+// What a value's colour says, where there is colour.
+enum class Tone : std::uint8_t { Plain, Heading, Good, Warning, Bad, Faint };
+
+inline constexpr std::string_view kNoValue = "-";
+
+class RowWriter;
 
 // One value. An unset one, like empty text, is "-" to people and null in JSON. A duration is seconds in JSON.
 class Cell {
@@ -40,6 +54,7 @@ class Cell {
   Cell(Time time) : value_(time) {}
   Cell(Duration duration) : value_(duration) {}
   Cell(Resources resources) : value_(std::move(resources)) {}
+  Cell(WithPods resources) : value_(std::move(resources)) {}
   template <typename Enum>
     requires std::is_enum_v<Enum>
   Cell(Enum value) : Cell(name_of(value)) {}
@@ -48,13 +63,24 @@ class Cell {
 
   bool is_set() const { return value_.index() != 0; }
   bool is_number() const;
-  // Free of control characters.
-  std::string text() const;
+  Tone tone() const { return tone_; }
+  Cell in(Tone tone) && {
+    tone_ = tone;
+    return std::move(*this);
+  }
+
+  // Free of control characters. Its times are those of `zone`, in sentences too.
+  std::string text(const Zone& zone = {}) const;
   void write(JsonWriter& json) const;
+  void write(RowWriter& row) const;
+
+  // Among the cells of one column. An unset one is least, and amounts go by vcore and then by memory.
+  bool is_less_than(const Cell& other) const;
 
  private:
-  using Value = std::variant<std::monostate, std::string, std::int64_t, Figure, Time, Duration, Resources>;
+  using Value = std::variant<std::monostate, std::string, std::int64_t, Figure, Time, Duration, Resources, WithPods>;
   Value value_;
+  Tone tone_ = Tone::Plain;
 };
 
 // Unset for zero, which stands for no limit or no prediction.
@@ -69,13 +95,25 @@ struct Table {
   std::int64_t left_out = 0;                    // Further rows, past a limit.
   bool plain_headings = false;                  // The columns are shown as they are.
   std::map<std::string, std::string> headings;  // By key, for single columns that have a user's text in theirs.
+  // Where it is too wide, the first of these go beneath their rows, and then the second are left out, each in its
+  // order.
+  std::vector<std::string> sentences;
+  std::vector<std::string> spare;
+  std::set<std::string> only_in_json;  // Columns that people are not shown.
+
+  // The number of columns if there is no such one.
+  std::size_t index_of(std::string_view key) const;
+  std::string heading_of(const std::string& key) const;
+  // An array, with an object for each row.
+  void write(JsonWriter& json) const;
 
   // Leaves the row out if there are `limit` already.
   void add(std::vector<Cell> row, std::size_t limit);
 };
 
-// Headings and rows, with numbers aligned on the right.
-std::string render_table(const Table& table);
+// Headings and rows, with numbers aligned on the right. The columns for which the display has no room go beneath each
+// row.
+std::string render_table(const Table& table, const Display& display = {});
 
 enum class Rendering : std::uint8_t { Table, Json };
 
@@ -84,15 +122,20 @@ class Document {
   // People are not shown a fact that is unset, nor a table that is empty.
   void add(std::string key, Cell fact) { facts_.emplace_back(std::move(key), std::move(fact)); }
   void add(Table table) { tables_.push_back(std::move(table)); }
-  // Only scripts get this value, which `write` writes when the document is rendered.
+  // Only scripts get these.
+  void add_for_scripts(std::string key, Cell fact);
+  void add_for_scripts(Table table);
+  // Likewise a value that `write` writes when the document is rendered.
   void add_json(std::string key, std::function<void(JsonWriter&)> write) {
     json_values_.emplace_back(std::move(key), std::move(write));
   }
 
-  std::string render(Rendering rendering) const { return rendering == Rendering::Json ? json() : text(); }
+  std::string render(Rendering rendering, const Display& display = {}) const {
+    return rendering == Rendering::Json ? json() : text(display);
+  }
 
  private:
-  std::string text() const;
+  std::string text(const Display& display) const;
   std::string json() const;
 
   std::vector<std::pair<std::string, Cell>> facts_;

@@ -127,12 +127,12 @@ auto of_state_until(const Viewpoint& at) {
 
 constexpr std::array kViews{
     View{"counts", [](const Viewpoint& at) { return counts_json(at.state, at.log_id); }, of_state<counts_table>},
-    View{"queues", of_state<queues_json>, of_state<queues_table>},
+    View{"queues", [](const Viewpoint& at) { return queues_json(at.state); }, of_state<queues_table>},
     View{"apps", [](const Viewpoint& at) { return apps_json(at.state); }, of_state<apps_table>},
-    View{"pods", of_state<pods_json>, of_state_until<pods_table>},
-    View{"nodes", of_state<nodes_json>, of_state<nodes_table>},
+    View{"pods", [](const Viewpoint& at) { return pods_json(at.state); }, of_state_until<pods_table>},
+    View{"nodes", [](const Viewpoint& at) { return nodes_json(at.state); }, of_state<nodes_table>},
     View{"history", of_state_until<history_json>, of_state_until<history_table>},
-    View{"holders", of_state<holders_json>, of_state<holders_table>},
+    View{"holders", [](const Viewpoint& at) { return holders_json(at.state); }, of_state<holders_table>},
 };
 
 }  // namespace

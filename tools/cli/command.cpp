@@ -81,6 +81,17 @@ std::vector<Duration> Arguments::durations(std::string_view flag) const {
   return values;
 }
 
+Flag output_flag() {
+  return {.name = "output",
+          .value_name = "FORM",
+          .help = "table, text or json",
+          .default_value = "table",
+          .choices = {"table", "text", "json"},
+          .has_no_variable = true};
+}
+
+bool wants_json(const Arguments& arguments) { return arguments.choice("output", {"table", "text", "json"}) == "json"; }
+
 CommandRegistration::CommandRegistration(Command (*describe)()) noexcept { registry().push_back(describe); }
 
 std::vector<Command> registered_commands() {

@@ -25,6 +25,9 @@ struct Flag {
   std::string help;
   std::string default_value;
   Takes takes = Takes::Value;
+  std::vector<std::string> choices;  // What a shell offers for its value.
+  // No variable sets it. One that is meant for another command, such as ROTA_OUTPUT=csv, would break this one.
+  bool has_no_variable = false;
 };
 
 // A parsed command line. Each accessor throws UsageError, naming the flag, if its value is missing or malformed.
@@ -57,6 +60,10 @@ class Arguments {
   std::vector<std::string> operands_;
 };
 
+// --output, for a command that prints a few lines or else one JSON object.
+Flag output_flag();
+bool wants_json(const Arguments& arguments);
+
 struct Command {
   std::string name;
   std::string summary;  // One line.
@@ -64,6 +71,7 @@ struct Command {
   std::string details;  // Further paragraphs and examples, for --help.
   std::vector<Flag> flags;
   bool takes_operands = false;
+  std::vector<std::string> subjects;  // What its first operand may be, if that is one of a few words.
   std::function<int(const Arguments&)> run;
 };
 

@@ -38,7 +38,7 @@ class FlagSet {
     for (const Flag& flag : declared_) {
       const std::string variable = variable_for(flag.name);
       const char* value = std::getenv(variable.c_str());
-      if (value == nullptr || *value == '\0' || !settled_.insert(flag.name).second) continue;
+      if (flag.has_no_variable || value == nullptr || *value == '\0' || !settled_.insert(flag.name).second) continue;
       if (flag.takes != Flag::Takes::Nothing) {
         flags_.push_back({{flag.name, value}, "$" + variable});
       } else if (is_on(variable, value)) {
