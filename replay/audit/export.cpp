@@ -148,6 +148,16 @@ void require_sequel(const LogView& before, const LogView& log) {
   }
 }
 
+// Says once that the bucket has gone away, and once that it is back.
+void look_patiently(const LogReader& log, bool& is_away, Output& output, const std::function<void()>& look) {
+  try {
+    look();
+    if (std::exchange(is_away, false)) output.remark(log.view().name() + " answers again");
+  } catch (const BucketError& error) {
+    if (!std::exchange(is_away, true)) output.remark(fmt::format("{}; trying again until it answers", error.what()));
+  }
+}
+
 void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter& exporter, Output& output) {
   bool is_last_look = false;
   bool is_away = false;
@@ -155,7 +165,7 @@ void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter&
     // An idle log has no frame to show that the window has closed.
     is_last_look = to && !is_before(0, wall_clock(), *to);
     if (!await_next_look(log, output)) return;
-    try {
+    look_patiently(log, is_away, output, [&] {
       const LogReader before = log;
       log.refresh();
       require_sequel(before.view(), log.view());
@@ -165,10 +175,7 @@ void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter&
         export_to_head(fold, exporter, output);
       }
       if (log.view().bucket) log.view().require_known_head();
-      if (std::exchange(is_away, false)) output.remark(log.view().name() + " answers again");
-    } catch (const BucketError& error) {
-      if (!std::exchange(is_away, true)) output.remark(fmt::format("{}; trying again until it answers", error.what()));
-    }
+    });
   }
 }
 
@@ -177,6 +184,14 @@ void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter&
 bool has_begun(const Point& from, const std::optional<Time>& head_time) {
   const Time* const start = std::get_if<Time>(&from);
   return start == nullptr || head_time >= *start || wall_clock() >= *start;
+}
+
+bool await_seq(LogReader& log, Seq seq, Output& output) {
+  for (bool is_away = false; log.info().last_seq < seq;) {
+    if (!await_next_look(log, output)) return false;
+    look_patiently(log, is_away, output, [&] { log.refresh(); });
+  }
+  return true;
 }
 
 void write_export(const LogReader& log, const ExportOptions& options, Output& output) {

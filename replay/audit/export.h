@@ -27,6 +27,10 @@ struct ExportOptions {
 // Whether all that is logged after a head of that time lies in a window that starts at `from`.
 bool has_begun(const Point& from, const std::optional<Time>& head_time);
 
+// Refreshes `log` at the pace of an export that follows it, until it holds `seq`. Returns false if the output ends
+// first.
+bool await_seq(LogReader& log, Seq seq, Output& output);
+
 // Writes rows in log order, at most one for each event, so a reader resumes from its last sequence number plus 1.
 // It holds nothing but the state and one frame. docs/audit.md lists the fields.
 void write_export(const LogReader& log, const ExportOptions& options, Output& output);

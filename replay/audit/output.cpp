@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include "engine/queues/scope.h"
+#include "replay/audit/display.h"
 #include "replay/audit/text.h"
 
 namespace rota {
 
 const Scope& Output::scope() const { return Scope::everything(); }
+
+const Display& Output::display() const { return Display::plain(); }
 
 void Output::gap(Seq seq, std::string_view cause) {
   remark(fmt::format("history is missing before sequence number {}{}{}", seq, cause.empty() ? "" : ": ",

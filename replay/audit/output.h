@@ -8,6 +8,7 @@
 namespace rota {
 
 class Scope;
+struct Display;
 
 // Where a report goes: a terminal, a file or an HTTP reply. Any call may throw to abandon the report.
 class Output {
@@ -16,6 +17,8 @@ class Output {
 
   // What its reader may see. By default, everything.
   virtual const Scope& scope() const;
+  // How its reader wants tables shown. By default, plainly.
+  virtual const Display& display() const;
 
   // The next piece of the report.
   virtual void write(std::string_view text) = 0;

@@ -16,7 +16,7 @@ Report prepare_diff(Parameters& given) {
   return report_at(
       rendering, to,
       [from = *from, rendering, limit](const LogReader& log, const std::optional<Point>& at, Output& output) {
-        output.write(compare_points(log, from, at, limit, output).render(rendering));
+        output.write(compare_points(log, from, at, limit, output).render(rendering, output.display()));
         warn_if_blind(log, from, output);
       });
 }

@@ -26,11 +26,12 @@ Report prepare_explain(Parameters& given) {
   if (subjects.size() != 1 || subjects.front().second.empty()) throw BadParameter(kExplainWhat);
   const Rendering rendering = rendering_in(given);
   const std::size_t limit = given.row_limit("limit");
-  return report_at(rendering, given.point("at"),
-                   [subject = subjects.front(), rendering, limit, now = given.now()](
-                       const LogReader& log, const std::optional<Point>& at, Output& output) {
-                     output.write(subject.first(log, {subject.second, at, now, limit}, output).render(rendering));
-                   });
+  return report_at(
+      rendering, given.point("at"),
+      [subject = subjects.front(), rendering, limit, now = given.now()](
+          const LogReader& log, const std::optional<Point>& at, Output& output) {
+        output.write(subject.first(log, {subject.second, at, now, limit}, output).render(rendering, output.display()));
+      });
 }
 
 }  // namespace

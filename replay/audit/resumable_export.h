@@ -38,10 +38,16 @@ class ResumableExport : public Output {
 
   // Unset until there is a row, or an export has come to its end.
   const std::optional<ExportCursor>& cursor() const { return cursor_; }
+  // Whether the rows so far reach past that head of their log, as those of a leader may pass its replica's.
+  bool is_ahead_of(std::string_view log_id, Seq head) const {
+    return cursor_ && cursor_->log_id == log_id && cursor_->seq > head;
+  }
   bool has_half_row() const { return !unfinished_.empty(); }
   // The keeper lags while rows pour out, so call this however the export ends.
   void keep_cursor();
 
+  const Scope& scope() const override { return output_.scope(); }
+  const Display& display() const override { return output_.display(); }
   void write(std::string_view text) override;
   void reached(Seq seq) override;
   bool await_more() override;

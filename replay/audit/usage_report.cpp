@@ -149,7 +149,7 @@ void write_usage(const LogReader& log, const UsageOptions& options, UsageFormat 
   if (format == UsageFormat::Csv) {
     write_csv(bill, log.info().id, output);
   } else {
-    output.write(format == UsageFormat::Json ? as_json(bill, log.info().id) : bill_as_tables(bill));
+    output.write(format == UsageFormat::Json ? as_json(bill, log.info().id) : bill_as_tables(bill, output.display()));
   }
   if (sheet.damage) std::rethrow_exception(sheet.damage);
 }

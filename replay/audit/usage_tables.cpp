@@ -82,7 +82,7 @@ Table unpriced_table(const Resources& unpriced) {
 
 }  // namespace
 
-std::string bill_as_tables(const Bill& bill) {
+std::string bill_as_tables(const Bill& bill, const Display& display) {
   Document document;
   document.add("from", bill.sheet.from);
   document.add("to", bill.sheet.to);
@@ -93,7 +93,7 @@ std::string bill_as_tables(const Bill& bill) {
   }
   for (std::size_t share = 0; share < bill.shares; ++share) document.add(hours_table(bill, share));
   document.add(waits_table(bill));
-  return document.render(Rendering::Table) +
+  return document.render(Rendering::Table, display) +
          (bill.sheet.groups.empty() ? "\nNo pod ran or waited in this window.\n" : "");
 }
 

@@ -7,6 +7,6 @@
 namespace rota::audit {
 
 // For people.
-std::string bill_as_tables(const Bill& bill);
+std::string bill_as_tables(const Bill& bill, const Display& display);
 
 }  // namespace rota::audit

@@ -67,7 +67,7 @@ void write_verification(const LogReader& log, const VerificationOptions& options
     }
   }
   document.add("result", faults.empty() ? "ok" : "failed");
-  output.write(document.render(options.rendering));
+  output.write(document.render(options.rendering, output.display()));
   if (!faults.empty()) throw FaultsFound(std::move(faults));
 }
 
