@@ -6,12 +6,12 @@
 #include <unordered_set>
 
 #include "engine/model/overloaded.h"
-#include "replay/audit/config_changes.h"
 #include "replay/audit/counts.h"
 #include "replay/audit/errors.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
+#include "replay/chronicle/config_changes.h"
 #include "replay/views/demand.h"
 
 namespace rota::audit {

@@ -1,11 +1,11 @@
 #include "replay/audit/export.h"
 
-#include "replay/audit/config_changes.h"
 #include "replay/audit/coverage.h"
 #include "replay/audit/export_rows.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/resumable_export.h"
 #include "replay/audit/text.h"
+#include "replay/chronicle/config_changes.h"
 #include "replay/verify/noted_head.h"
 #include "replay/views/queues.h"
 #include "storage/bucket.h"

@@ -5,7 +5,7 @@
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "engine/projector/summary.h"
-#include "replay/audit/config_changes.h"
+#include "replay/chronicle/config_changes.h"
 #include "replay/views/holders.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"

@@ -1,12 +1,10 @@
-#include "replay/audit/config_changes.h"
+#include "replay/chronicle/config_changes.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "replay/views/queues.h"
-
-namespace rota::audit {
+namespace rota {
 namespace {
 
 using Sentences = std::vector<std::string>;
@@ -92,4 +90,4 @@ bool changes_queues_under(std::string_view path, const State& state, const Event
   return accepted != nullptr && !changes_under(path, *state.config, *accepted->config).empty();
 }
 
-}  // namespace rota::audit
+}  // namespace rota

@@ -6,7 +6,7 @@
 
 #include "engine/projector/state.h"
 
-namespace rota::audit {
+namespace rota {
 
 // What differs, a short sentence each: "root.etl: max 4 vcore -> 8 vcore".
 std::vector<std::string> config_changes(const Configuration& before, const Configuration& after);
@@ -17,4 +17,4 @@ std::vector<std::string> queue_changes(const QueueConfig& before, const QueueCon
 // Whether the event adds, removes or changes this queue or one below it. `state` is the one just before it.
 bool changes_queues_under(std::string_view path, const State& state, const Event& event);
 
-}  // namespace rota::audit
+}  // namespace rota
