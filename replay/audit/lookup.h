@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "replay/audit/definitions.h"
 #include "replay/audit/output.h"
 #include "replay/audit/story.h"
+#include "replay/log/definitions.h"
 
 // Finds applications and pods by the names that people know, which may each have been used many times.
 

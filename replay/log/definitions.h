@@ -6,7 +6,7 @@
 
 #include "replay/log/log_reader.h"
 
-namespace rota::audit {
+namespace rota {
 
 // Looks up what an id stands for without a fold: an id is the sequence number of the event that defined it.
 class Definitions {
@@ -20,17 +20,22 @@ class Definitions {
   // Empty for NodeId::None.
   std::string node_name(NodeId id);
   Shared<PodShape> shape(ShapeId id);
-  Shared<AppSpec> app(AppId id);
+  Shared<AppSpec> app(AppId id) { return submission(id).spec; }
+  // Its spec is unset if there is no such application. For one in the base, the queue is that of the base.
+  const AppSubmitted& submission(AppId id);
+  // Unset unless it is one of our pods, added after the base or live in it.
+  std::optional<PodAdded> pod(PodId id);
 
  private:
-  // Remembers all that the frame defines.
+  // Remembers all that the frame defines, but its pods only until the next one is read.
   void read_frame_of(Seq seq);
 
   const LogReader& log_;
   std::optional<State> base_;
   std::unordered_map<NodeId, std::string> nodes_;
   std::unordered_map<ShapeId, Shared<PodShape>> shapes_;
-  std::unordered_map<AppId, Shared<AppSpec>> apps_;
+  std::unordered_map<AppId, AppSubmitted> apps_;
+  std::unordered_map<PodId, PodAdded> pods_;
 };
 
-}  // namespace rota::audit
+}  // namespace rota

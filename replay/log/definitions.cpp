@@ -1,8 +1,8 @@
-#include "replay/audit/definitions.h"
+#include "replay/log/definitions.h"
 
 #include "engine/projector/all_apps.h"
 
-namespace rota::audit {
+namespace rota {
 
 const State& Definitions::base() {
   if (!base_) base_ = log_.state_before(log_.info().base_seq + 1);
@@ -19,28 +19,38 @@ Shared<PodShape> Definitions::shape(ShapeId id) {
   return shapes_[id];
 }
 
-Shared<AppSpec> Definitions::app(AppId id) {
+const AppSubmitted& Definitions::submission(AppId id) {
   if (!apps_.contains(id)) read_frame_of(static_cast<Seq>(id));
   return apps_[id];
 }
 
+std::optional<PodAdded> Definitions::pod(PodId id) {
+  if (id != PodId::None && !pods_.contains(id)) read_frame_of(static_cast<Seq>(id));
+  const auto found = pods_.find(id);
+  return found != pods_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 void Definitions::read_frame_of(Seq seq) {
+  pods_.clear();
   if (seq <= log_.info().base_seq) {
     if (const Node* node = base().find_node(NodeId{seq})) nodes_[node->id] = node->name();
-    if (const auto app = recall_app(base(), AppId{seq})) apps_[app->id] = app->spec;
+    if (const auto app = recall_app(base(), AppId{seq})) apps_[app->id] = {app->spec, app->queue_path, app->group};
+    const Pod* const pod = base().find_pod(PodId{seq});
+    if (pod != nullptr && pod->app != nullptr) pods_[pod->id] = {pod->app_id, pod->shape_id, pod->spec, pod->returned};
     const auto shape = base().shapes.find(ShapeId{seq});
     if (shape != base().shapes.end()) shapes_[shape->first] = shape->second.spec;
     return;
   }
-  const std::optional<Frame> frame = log_.frames_from(seq).next();
+  std::optional<Frame> frame = log_.frames_from(seq).next();
   if (!frame) return;
   Seq id = frame->first_seq;
-  for (const Event& event : frame->events) {
+  for (Event& event : frame->events) {
     if (const auto* added = std::get_if<NodeAdded>(&event)) nodes_[NodeId{id}] = added->spec.name;
     if (const auto* defined = std::get_if<ShapeDefined>(&event)) shapes_[ShapeId{id}] = defined->shape;
-    if (const auto* submitted = std::get_if<AppSubmitted>(&event)) apps_[AppId{id}] = submitted->spec;
+    if (const auto* submitted = std::get_if<AppSubmitted>(&event)) apps_[AppId{id}] = *submitted;
+    if (auto* pod = std::get_if<PodAdded>(&event)) pods_[PodId{id}] = std::move(*pod);
     ++id;
   }
 }
 
-}  // namespace rota::audit
+}  // namespace rota
