@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include "engine/objects/quantity.h"
+#include "tools/cli/listen_flag.h"
 #include "tools/cli/log_place.h"
 #include "tools/daemon/daemon.h"
+#include "tools/daemon/front.h"
 #include "tools/daemon/stop_signals.h"
 #include "tools/files/scratch_directory.h"
-#include "tools/http/listen_address.h"
 #include "tools/kubernetes/operator_log.h"
 
 namespace rota {
@@ -38,14 +39,14 @@ void check_combinations(const Arguments& arguments) {
   }
 }
 
-std::string listen_address(const Arguments& arguments) {
-  std::string address = arguments.text("listen");
-  try {
-    parse_listen_address(address);
-  } catch (const InputError& error) {
-    throw UsageError(fmt::format("--listen: {}", error.what()));
-  }
-  return address;
+bool allows_commands(const Arguments& arguments) {
+  const bool is_local = is_loopback(listen_address(arguments));
+  if (!arguments.has("allow-commands")) return arguments.has("require-tokens") || (arguments.has("demo") && is_local);
+  if (arguments.has("observe")) log_line(Severity::Warning, "--allow-commands is ignored with --observe");
+  if (is_local || arguments.has("require-tokens")) return true;
+  throw UsageError(fmt::format(
+      "--allow-commands needs --listen on a loopback address, not {}: beyond it, commands take --require-tokens",
+      arguments.text("listen")));
 }
 
 std::optional<Duration> lease_duration(const Arguments& arguments) {
@@ -117,6 +118,7 @@ int serve(const Arguments& arguments) {
                         .listen = listen_address(arguments),
                         .tls_certificate_file = if_given("tls-cert"),
                         .tls_key_file = if_given("tls-key"),
+                        .allows_commands = allows_commands(arguments),
                         .require_tokens = arguments.has("require-tokens"),
                         .lease_duration = lease_duration(arguments)};
   if (arguments.has("demo")) {
@@ -147,7 +149,7 @@ Command describe_serve() {
       .flags = {{"data", "DIR", "The data directory, which is created if need be"},
                 {"kubeconfig", "FILE", "Schedule the cluster of this file's current context"},
                 {"demo", "", "Play the manifests in FILE, or built-in ones, on a simulated cluster", "", kSwitch},
-                {"listen", "HOST:PORT", "Where to serve REST, metrics and the web page", "127.0.0.1:9080"},
+                listen_flag(),
                 {"scheduler-name", "NAME", "The spec.schedulerName to serve", "yunikorn"},
                 {"namespace", "NAME", "Where the Lease and the ConfigMaps are", "yunikorn"},
                 {"queues", "FILE", "Take the queues from this file, not the ConfigMaps, and follow its changes"},
@@ -167,7 +169,9 @@ Command describe_serve() {
                 {"archive", "DIR", "Where retention copies events before it drops them"},
                 {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain, and follow its changes"},
                 {"tls-key", "FILE", "The certificate's PEM key"},
-                {"require-tokens", "", "Demand a bearer token that the cluster allows to use the path", "", kSwitch}},
+                {"require-tokens", "", "Demand a bearer token that the cluster allows to use the path", "", kSwitch},
+                {"allow-commands", "",
+                 "Take commands from anyone on this machine, without tokens. Needs a loopback address", "", kSwitch}},
       .takes_operands = true,
       .run = serve};
 }

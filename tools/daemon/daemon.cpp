@@ -12,9 +12,14 @@
 #include "tools/daemon/front.h"
 #include "tools/daemon/restoring.h"
 #include "tools/daemon/succession.h"
+#include "tools/kubernetes/server_probe.h"
 
 namespace rota {
 namespace {
+
+constexpr const char* kOnlyObserving = "Rota runs with --observe: another scheduler decides, so it takes no commands";
+constexpr const char* kCommandsAreOff =
+    "Commands are off: start Rota with --require-tokens, or with --allow-commands on a loopback address";
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -39,8 +44,11 @@ class Life {
     if (options.lease_duration) parts_.lease.emplace(lease_options(), parts_.troubles);
     if (options.replica) parts_.replica.emplace(options.replica->open({})->url());
     parts_.statistics.leading = !parts_.lease;
-    front_.emplace(options, api_options(), parts_.troubles);
-    log_line(Severity::Info, fmt::format("the web page and REST are at {}", front_->url()));
+    const auto* server = std::get_if<ApiServer>(&options.cluster);
+    if (server != nullptr) probe_.emplace(*server, parts_.troubles);
+    front_.emplace(FrontOptions{options.listen, options.tls_certificate_file, options.tls_key_file,
+                                options.require_tokens ? server : nullptr},
+                   api_options(), parts_.troubles);
   }
 
   const std::string& address() const { return front_->address(); }
@@ -96,6 +104,8 @@ class Life {
     return {.data = options_.data,
             .is_ready = [this] { return (parts_.reconciled && parts_.may_schedule()) || is_following(); },
             .health = [this] { return health(); },
+            .commands = options_.allows_commands && !options_.loop.observe ? &parts_.commands : nullptr,
+            .why_commands_are_off = options_.loop.observe ? kOnlyObserving : kCommandsAreOff,
             .statistics = &parts_.statistics,
             .replica = parts_.replica ? &*parts_.replica : nullptr,
             .now = [this] { return parts_.clock.now(); }};
@@ -107,6 +117,7 @@ class Life {
   }
 
   std::vector<HealthFact> health() {
+    if (probe_) probe_->ask();
     std::vector<HealthFact> facts{
         {"API server", "The API server answers, and accepts Rota's credentials", parts_.troubles.outage()}};
     if (parts_.replica) facts.push_back({"Replica", "The log and its replica are level", parts_.replica->fault()});
@@ -122,6 +133,7 @@ class Life {
   std::atomic<bool> has_log_ = false;  // Until then, no other thread may look at those two.
   Ending ending_;
   ClusterCheck cluster_{parts_, ending_.token()};
+  std::optional<ServerProbe> probe_;
   std::optional<Front> front_;
 };
 

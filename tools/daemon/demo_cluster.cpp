@@ -18,12 +18,12 @@ DemoCluster::DemoCluster(Script script, EngineClock& clock, Mailbox<Input>& inbo
       }) {}
 
 void DemoCluster::play(const std::stop_token& stop) {
-  inbox_.put(cluster_.list_all());
+  inbox_.put(cluster_.with_commands(cluster_.list_all()));
   while (!stop.stop_requested()) {
     std::vector<Effect> effects = effects_.take(clock_.time_until(cluster_.next_change()), stop).items;
     cluster_.advance_to(clock_.now());
     cluster_.perform(std::move(effects));
-    if (cluster_.has_inputs()) inbox_.put(cluster_.take_inputs());
+    if (cluster_.has_inputs() || cluster_.has_commands()) inbox_.put(cluster_.with_commands(cluster_.take_inputs()));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "tools/daemon/front.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include "tools/http/listen_address.h"
@@ -13,20 +12,12 @@ TlsIdentity identity_from(const WatchedFiles::Texts& texts) { return {texts.at(0
 
 }  // namespace
 
-bool is_loopback(std::string_view address) {
-  const std::string host = parse_listen_address(address).host;
-  in_addr number{};
-  if (inet_pton(AF_INET, host.c_str(), &number) == 1) return ntohl(number.s_addr) >> 24U == IN_LOOPBACKNET;
-  return host == "localhost" || host == "::1";
-}
+bool is_loopback(std::string_view address) { return is_loopback_host(parse_listen_address(address).host); }
 
-Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles) {
-  if (options.require_tokens) {
-    review_.emplace([this, server = std::get<ApiServer>(options.cluster)] { return server.client(stop_.get_token()); },
-                    troubles);
-    api.authorize = [this](std::string_view token, std::string_view method, std::string_view path) {
-      return review_->check(token, method, path);
-    };
+Front::Front(const FrontOptions& options, ApiOptions api, TroubleLog& troubles) {
+  if (options.token_reviewer != nullptr) {
+    review_.emplace([this, server = *options.token_reviewer] { return server.client(stop_.get_token()); }, troubles);
+    api.authorize = std::bind_front(&AccessReview::check, &*review_);
   }
   HttpServerOptions listener{.listen = options.listen};
   if (!options.tls_certificate_file.empty()) {
@@ -51,9 +42,10 @@ Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles)
 
   const std::string host = options.listen.substr(0, options.listen.rfind(':'));
   address_ = fmt::format("{}:{}", host, server_->port());
-  url_ = fmt::format("{}://{}:{}/", identity_ ? "https" : "http", host.empty() ? "localhost" : host, server_->port());
+  log_line(Severity::Info, fmt::format("the web page and REST are at {}://{}:{}/", identity_ ? "https" : "http",
+                                       host.empty() ? "localhost" : host, server_->port()));
   if (is_loopback(options.listen)) return;
-  if (!options.require_tokens) {
+  if (!review_) {
     troubles.warn(
         fmt::format("listening on {}, beyond loopback, without --require-tokens: anyone who can reach it "
                     "can read about every application, pod and user",
@@ -66,13 +58,18 @@ Front::Front(const DaemonOptions& options, ApiOptions api, TroubleLog& troubles)
 
 Front::~Front() {
   stop_.request_stop();
-  if (follower_) api_->detach();
+  api_->detach();
 }
 
 void Front::follow(LogWriter& writer, const Replica* replica, Ending& ending) {
   follower_.emplace(writer, std::vector{api_->listener()},
                     [&ending](std::exception_ptr failure) { ending.fail(std::move(failure)); });
   api_->attach(writer, *follower_, replica);
+}
+
+EventListener* Front::show(const ViewedLog& log) {
+  api_->attach(log);
+  return api_->listener();
 }
 
 }  // namespace rota

@@ -65,11 +65,20 @@ class Mailbox {
     filled_.notify_one();
   }
 
+  // Makes a batch due at once, even an empty one. It never blocks.
+  void ring() {
+    {
+      const std::lock_guard lock(mutex_);
+      is_urgent_ = true;
+    }
+    filled_.notify_one();
+  }
+
   // Sleeps until a batch is due, `patience` is over, or a stop is requested.
   Batch take(Duration patience, const std::stop_token& stop) {
     const Monotonic::time_point deadline = Monotonic::now() + patience;
     std::unique_lock lock(mutex_);
-    if (!filled_.wait_until(lock, stop, deadline, [this] { return !batch_.items.empty(); })) return {};
+    if (!filled_.wait_until(lock, stop, deadline, [this] { return is_urgent_ || !batch_.items.empty(); })) return {};
     filled_.wait_until(lock, stop, std::min(deadline, last_taken_ + routine_interval_), [this] { return is_urgent_; });
     last_taken_ = Monotonic::now();
     is_urgent_ = false;

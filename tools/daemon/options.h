@@ -30,6 +30,7 @@ struct DaemonOptions {
   std::string listen;
   std::string tls_certificate_file;  // Both or neither.
   std::string tls_key_file;
+  bool allows_commands = false;
 
   // These two need an API server.
   bool require_tokens = false;

@@ -15,7 +15,7 @@ class ShippingThreads {
   // No upload of frames starts unless `may_ship` holds. The replica and the ending must outlive this object.
   ShippingThreads(Replica& replica, std::function<bool()> may_ship, Ending& ending);
 
-  // Returns whether all that has been committed got shipped while `is_patient` held.
+  // Returns whether all that has been committed got shipped while `is_patient` held. One thread at a time may wait.
   bool await_shipped(const std::function<bool()>& is_patient) { return frames_.hurry(is_patient); }
 
  private:

@@ -75,7 +75,8 @@ void Succession::lead(State state) {
     // Without a Lease, only the bucket can tell the next successor which numbers this term uses.
     if (has_gap && !parts_.lease && !shipping.await_shipped([this] { return !ending_.has_come(); })) return;
     note_writer(directory_, parts_.lease ? parts_.lease->identity() : parts_.instance);
-    Term(parts_, std::move(state), present, log_, ending_.token()).run();
+    Term(parts_, std::move(state), present, log_, ending_.token())
+        .run(std::bind_front(&ShippingThreads::await_shipped, &shipping));
     finish_shipping(shipping);
   }
   parts_.statistics.leading = !parts_.lease;

@@ -23,7 +23,19 @@ bool is_routine(const Input& input) {
   return pod != nullptr && !pod->node_name.empty() && pod->phase <= PodPhase::Running && !pod->meta.deleting;
 }
 
+bool is_for_daemon(const Effect& effect) {
+  const auto* answer = std::get_if<CommandAnswered>(&effect.action);
+  return std::holds_alternative<Notice>(effect.action) || (answer != nullptr && answer->number != kScriptedCommand);
+}
+
 }  // namespace
+
+std::string DaemonParts::why_not_leading() const {
+  if (may_schedule()) return reconciled ? "" : "Rota is not ready: it has not caught up with the cluster yet.";
+  const std::string leader = lease->other_holder();
+  return "This is a standby, and only the leader takes commands" +
+         (leader.empty() ? "." : fmt::format(": {} holds the Lease.", leader));
+}
 
 Term::Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, const std::stop_token& stop)
     : parts_(parts), log_(log), ending_(stop) {
@@ -39,17 +51,18 @@ Term::Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, c
 
 Term::~Term() { parts_.reconciled = false; }
 
-void Term::run() {
+void Term::run(CommandDesk::AwaitShipped await_shipped) {
+  const CommandDesk::Shift shift(parts_.commands, [this] { inbox_.ring(); }, std::move(await_shipped));
   while (true) {
     Duration patience = parts_.clock.time_until(loop_->next_turn());
     if (parts_.lease) patience = std::min(patience, time_until(parts_.lease->deadline()));
     Mailbox<Input>::Batch batch = inbox_.take(patience, ending_.token());
     if (has_ended()) break;
-    if (batch.items.empty() && parts_.clock.time_until(loop_->next_turn()) == Duration::zero()) turn({}, {});
+    if (batch.items.empty()) turn_if_due({}, {});
     for (std::span<Input> rest = batch.items; !rest.empty() && !has_ended();) {
       const std::span<Input> inputs = rest.first(std::min(rest.size(), kInputsPerTurn));
       rest = rest.subspan(inputs.size());
-      turn({std::move_iterator(inputs.begin()), std::move_iterator(inputs.end())}, batch.first_put);
+      turn_if_due({std::move_iterator(inputs.begin()), std::move_iterator(inputs.end())}, batch.first_put);
     }
   }
   pipeline_.drain();
@@ -64,7 +77,9 @@ bool Term::note_presence_if_ready() {
   return is_ready;
 }
 
-void Term::turn(std::vector<Input> inputs, Monotonic::time_point first_put) {
+void Term::turn_if_due(std::vector<Input> inputs, Monotonic::time_point first_put) {
+  std::ranges::move(parts_.commands.collect(), std::back_inserter(inputs));
+  if (inputs.empty() && parts_.clock.time_until(loop_->next_turn()) > Duration::zero()) return;
   const Monotonic::time_point started = Monotonic::now();
   if (std::ranges::any_of(inputs, [](const Input& input) { return std::holds_alternative<Observed>(input); })) {
     parts_.statistics.watch_lag.observe(started - first_put);
@@ -92,9 +107,10 @@ void Term::perform(std::vector<Effect> effects) {
   pipeline_.then([this, bind_level, binds = std::move(binds), effects = std::move(effects)]() mutable {
     for (const Effect& effect : effects) {
       if (const auto* notice = std::get_if<Notice>(&effect.action)) log_line(notice->severity, notice->text);
+      if (const auto* answer = std::get_if<CommandAnswered>(&effect.action)) parts_.commands.hear(*answer);
     }
     for (const std::string& bind : binds) spdlog::log(bind_level, "{}", bind);
-    std::erase_if(effects, [](const Effect& effect) { return std::holds_alternative<Notice>(effect.action); });
+    std::erase_if(effects, is_for_daemon);
     if (!effects.empty() && !parts_.options.loop.observe) cluster_->perform(std::move(effects));
   });
 }

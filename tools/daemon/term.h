@@ -6,6 +6,7 @@
 
 #include "replay/log/commit_pipeline.h"
 #include "replay/replica/status.h"
+#include "tools/daemon/command_desk.h"
 #include "tools/daemon/ending.h"
 #include "tools/daemon/engine_clock.h"
 #include "tools/daemon/mailbox.h"
@@ -28,8 +29,11 @@ struct DaemonParts {
   TroubleLog troubles;
   DaemonStatistics statistics;
   std::atomic<bool> reconciled = false;  // And the frames that say so are durable.
+  CommandDesk commands{[this] { return why_not_leading(); }};
 
   bool may_schedule() const { return !lease || lease->is_held(); }
+  // For someone who gives a command. Empty while it schedules.
+  std::string why_not_leading() const;
 };
 
 // One stretch of scheduling: the loop on the calling thread, and the cluster's threads that feed it.
@@ -40,7 +44,8 @@ class Term : private Cluster {
   ~Term() override;
 
   // Until a stop is requested or the Lease is lost. Throws what the loop or one of the cluster's threads threw.
-  void run();
+  // With `await_shipped`, commands are confirmed once they are shipped.
+  void run(CommandDesk::AwaitShipped await_shipped = {});
 
  private:
   void perform(std::vector<Effect> effects) override;
@@ -48,7 +53,7 @@ class Term : private Cluster {
   void connect(const State& state);
   void watch_queues_file();
   bool has_ended() const { return ending_.has_come() || !parts_.may_schedule(); }
-  void turn(std::vector<Input> inputs, Monotonic::time_point first_put);
+  void turn_if_due(std::vector<Input> inputs, Monotonic::time_point first_put);
   void obey_settings();
   bool note_presence_if_ready();
 

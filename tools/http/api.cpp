@@ -4,14 +4,11 @@
 #include <functional>
 #include <shared_mutex>
 
-#include "engine/objects/text.h"
-#include "replay/audit/reports.h"
-#include "tools/http/config_view.h"
-#include "tools/http/health.h"
 #include "tools/http/log_service.h"
-#include "tools/http/metrics.h"
 #include "tools/http/open_routes.h"
+#include "tools/http/other_sites.h"
 #include "tools/http/reader_pool.h"
+#include "tools/http/routes.h"
 
 namespace rota {
 namespace {
@@ -20,11 +17,6 @@ ApiOptions with_defaults(ApiOptions options) {
   if (!options.now) options.now = wall_clock;
   if (!options.health) options.health = [] { return std::vector<HealthFact>(); };
   return options;
-}
-
-LogService& require(LogService* log) {
-  if (log == nullptr) throw HttpError(503, "The log is not open: Rota is starting, stopping or on standby");
-  return *log;
 }
 
 }  // namespace
@@ -40,9 +32,10 @@ class Api::Parts : public EventListener {
   }
   void after_frame(const State& state) override { feed_.after_frame(state); }
 
-  void attach(const LogWriter& writer, const Follower& follower, const Replica* replica) {
+  void attach(LogSource source) {
+    source.stop = detaching_.get_token();
     const std::unique_lock lock(log_mutex_);
-    log_.emplace(options_, feed_, observations_, LogSource{writer, follower, replica, detaching_.get_token()});
+    log_.emplace(options_, feed_, observations_, std::move(source));
   }
 
   void detach() {
@@ -51,49 +44,86 @@ class Api::Parts : public EventListener {
     log_.reset();
   }
 
+  std::vector<RouteInfo> routes() const { return {routes_.begin(), routes_.end()}; }
+
   // On the server's thread, so it takes no lock that is ever held for long.
   void receive(const std::shared_ptr<Call>& call) {
-    if (std::optional<HttpResponse> response = answer_open_route(*call, options_.is_ready)) {
-      return call->reply(std::move(*response));
+    const Route* const route = find_route(*call);
+    const Purpose purpose = route != nullptr ? route->purpose : Purpose::Read;
+    if (purpose == Purpose::Command) {
+      call->forbid_cors();
+      refuse_other_sites(call->request(), options_.authorize != nullptr);
     }
-    if (!options_.authorize) return dispatch(call);
-    const std::string_view credentials = call->request().header("authorization");
-    constexpr std::string_view kScheme = "bearer ";
-    if (lower_case(credentials.substr(0, kScheme.size())) != kScheme) {
-      return call->reply(error_response(401, "A bearer token is needed"));
+    if (route == nullptr || call->request().method == "OPTIONS") {
+      if (std::optional<HttpResponse> response = answer_open_route(*call, options_)) {
+        return call->reply(std::move(*response));
+      }
     }
-    enqueue(gate_, call, [this, call, token = credentials.substr(kScheme.size())] { admit(call, token); });
+    if (!options_.authorize) return dispatch(call, route, Rights::of_anonymous());
+    bearer_token(call->request());  // A request without one takes no place in the line.
+    enqueue(gate_, call, [this, call, route, purpose] {
+      dispatch(call, route, review_rights(options_.authorize, call->request(), purpose));
+    });
   }
 
  private:
-  struct Route {
-    std::string_view method;
-    ReaderPool* pool = nullptr;
-    std::function<void(const Call&, LogService*)> answer;  // The log may not be open.
-  };
+  const Route* find_route(Call& call) const {
+    const auto found = std::ranges::find_if(routes_, [&](const Route& route) { return call.matches(route.pattern); });
+    return found == routes_.end() ? nullptr : &*found;
+  }
 
-  void admit(const std::shared_ptr<Call>& call, std::string_view token) {
-    switch (options_.authorize(token, call->request().method, call->request().path())) {
-      case Access::Granted:
-        return dispatch(call);
-      case Access::Unauthenticated:
-        throw HttpError(401, "The token is not valid");
-      case Access::Forbidden:
-        throw HttpError(403, "The token's user may not read this");
-      case Access::Unavailable:
-        throw HttpError(503, "The token cannot be checked now");
+  void dispatch(const std::shared_ptr<Call>& call, const Route* route, Rights rights) {
+    if (route == nullptr) return call->reply(text_response(404, "404 page not found\n"));
+    if (!rights.reads_everything && !route->is_open_to_members) {
+      throw HttpError(403, "This route cannot be kept to a member's scope: it takes the right to get its path");
+    }
+    if (route->method != call->request().method) return call->reply(wrong_method(route->method));
+    call->admit(std::move(rights), options_.commands != nullptr);
+    with_log(route->work, call, [this, call, route](LogService* log) {
+      const bool shows_scope = route->purpose == Purpose::Read || route->purpose == Purpose::Identify;
+      if (shows_scope && call->rights().is_member) find_subtrees(*call, log);
+      route->answer(*call, log);
+    });
+  }
+
+  // Only a daemon that is ready is sure to have today's configuration.
+  void find_subtrees(Call& call, LogService* log) const {
+    if (log != nullptr && options_.is_ready()) {
+      log->source().look([&](const State& today) { call.widen_by(*today.config); });
+    } else if (!call.rights().reads_everything) {
+      throw HttpError(503, "A member's scope is not known: Rota is starting, stopping or on standby");
     }
   }
 
-  void dispatch(const std::shared_ptr<Call>& call) {
-    std::optional<Route> route = find_route(*call);
-    if (!route) return call->reply(text_response(404, "404 page not found\n"));
-    if (route->method != call->request().method) return call->reply(wrong_method(route->method));
-    enqueue(*route->pool, call, [this, call, answer = std::move(route->answer)] {
-      if (detaching_.stop_requested()) return answer(*call, nullptr);
+  void with_log(Work kind, const std::shared_ptr<Call>& call, LogWork work) {
+    enqueue(pool_for(kind, *call), call, [this, work = std::move(work)] {
+      if (detaching_.stop_requested()) return work(nullptr);
       const std::shared_lock lock(log_mutex_);
-      answer(*call, log_ ? &*log_ : nullptr);
+      work(log_ ? &*log_ : nullptr);
     });
+  }
+
+  ReaderPool& pool_for(Work work, const Call& call) {
+    const bool is_past = call.query().contains("at");
+    switch (work) {
+      case Work::View:
+        return is_past ? replays_ : views_;
+      case Work::Monitoring:
+        return is_past ? replays_ : monitors_;
+      case Work::Replay:
+        return replays_;
+      case Work::Events:
+        return events_;
+      case Work::Report:
+        return reports_;
+      case Work::Export:
+        return exports_;
+      case Work::Check:
+        return checks_;
+      case Work::Command:
+        break;
+    }
+    return commands_;
   }
 
   static void enqueue(ReaderPool& pool, const std::shared_ptr<Call>& call, std::function<void()> work) {
@@ -107,70 +137,21 @@ class Api::Parts : public EventListener {
     if (!has_place) call->reply(error_response(429, "Too many requests of this kind are waiting"));
   }
 
-  ReaderPool& pool_for(ReportKind kind) {
-    if (kind == ReportKind::Rows) return exports_;
-    return kind == ReportKind::Check ? checks_ : reports_;
-  }
-
-  std::optional<Route> find_route(Call& call) {
-    ReaderPool* const viewing = call.query().contains("at") ? &replays_ : &views_;
-    if (const StateRoute route = find_state_route(call)) {
-      return Route{"GET", viewing, [route](const Call& each, LogService* log) { require(log).show(each, route); }};
-    }
-    for (const ReportType& type : report_types()) {
-      if (!call.matches("/rota/v1/" + type.route)) continue;
-      return Route{"GET", &pool_for(type.kind),
-                   [&type](const Call& each, LogService* log) { require(log).report(each, type); }};
-    }
-    const auto of_log = [](auto method) {
-      return [method](const Call& each, LogService* log) { std::invoke(method, require(log), each); };
-    };
-    if (call.matches("/rota/v1/info")) return Route{"GET", &views_, of_log(&LogService::info)};
-    if (call.matches("/rota/v1/apps/:instance/timeline")) return Route{"GET", &replays_, of_log(&LogService::timeline)};
-    if (call.matches("/ws/v1/events/batch")) return Route{"GET", &events_, of_log(&LogService::event_batch)};
-    if (call.matches("/ws/v1/events/stream")) return Route{"GET", &events_, of_log(&LogService::event_stream)};
-    ReaderPool* const monitoring = viewing == &views_ ? &monitors_ : viewing;
-    if (call.matches("/metrics") || call.matches("/ws/v1/metrics")) {
-      return Route{"GET", monitoring, std::bind_front(&Parts::metrics, this)};
-    }
-    if (call.matches("/ws/v1/scheduler/healthcheck"))
-      return Route{"GET", monitoring, std::bind_front(&Parts::health, this)};
-    if (call.matches("/ws/v1/validate-conf")) {
-      return Route{"POST", &reports_, [](const Call& each, LogService*) {
-                     each.reply(json_response(config_verdict_json(each.request().body)));
-                   }};
-    }
-    return std::nullopt;
-  }
-
-  void metrics(const Call& call, LogService* log) const {
-    const bool is_live = !call.query().contains("at");
-    MetricSet metrics;
-    if (is_live) add_daemon_metrics(metrics, options_);
-    if (log != nullptr || !is_live) require(log).add_metrics(call, metrics);
-    call.reply({.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = metrics.take_text()});
-  }
-
-  void health(const Call& call, LogService* log) const {
-    std::vector<HealthFact> facts = log != nullptr ? log->check_health(call) : std::vector{log_fact("it is not open")};
-    if (!call.query().contains("at")) std::ranges::move(options_.health(), std::back_inserter(facts));
-    call.reply(json_response(health_json(facts)));
-  }
-
   ApiOptions options_;
-  EventFeed feed_{options_.data / "event-ids"};
+  EventFeed feed_{options_.data.empty() ? "" : options_.data / "event-ids"};
   Observations observations_;
+  std::vector<Route> routes_ = all_routes(options_, std::bind_front(&Parts::with_log, this, Work::View));
   std::stop_source detaching_;
   std::shared_mutex log_mutex_;
   std::optional<LogService> log_;
-  // Each kind of work has its own threads and line, so that none holds up another.
   ReaderPool views_{2, 256};
   ReaderPool monitors_{1, 32};
   ReaderPool replays_{2, 16};
   ReaderPool events_{1, 128};
-  ReaderPool reports_{3, 8};
+  ReaderPool reports_{3, 32};
   ReaderPool exports_{3, 8};  // The only threads that wait for a client.
   ReaderPool checks_{1, 4};   // One, since it opens the log a second time.
+  ReaderPool commands_{1, 256};
   ReaderPool gate_{options_.authorize ? 4U : 0U, 256};
 };
 
@@ -180,15 +161,24 @@ Api::~Api() = default;
 
 HttpHandler Api::handler() {
   return [parts = parts_.get()](HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
-    parts->receive(std::make_shared<Call>(std::move(request), std::move(exchange)));
+    const auto call = std::make_shared<Call>(std::move(request), std::move(exchange));
+    try {
+      parts->receive(call);
+    } catch (const HttpError&) {
+      call->fail();
+    }
   };
 }
+
+std::vector<RouteInfo> Api::routes() const { return parts_->routes(); }
 
 EventListener* Api::listener() { return parts_.get(); }
 
 void Api::attach(LogWriter& writer, Follower& follower, const Replica* replica) {
-  parts_->attach(writer, follower, replica);
+  parts_->attach({.own = OwnLog{writer, follower, replica}});
 }
+
+void Api::attach(const ViewedLog& log) { parts_->attach({.viewed = &log}); }
 
 void Api::detach() { parts_->detach(); }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/http/command_taker.h"
+#include "tools/http/gate.h"
 #include "tools/http/server.h"
 #include "tools/http/statistics.h"
 
@@ -17,6 +19,7 @@ class Follower;
 class LogWriter;
 class Replica;
 class ReplicaStatus;
+class ViewedLog;
 
 // One line of the health check.
 struct HealthFact {
@@ -25,22 +28,25 @@ struct HealthFact {
   std::string fault;  // Empty if all is well.
 };
 
-enum class Access : std::uint8_t {
-  Granted,
-  Unauthenticated,  // 401.
-  Forbidden,        // 403.
-  Unavailable,      // 503: there was no way to tell.
+// A route that needs a token, where tokens are required.
+struct RouteInfo {
+  std::string pattern;  // As for Call::matches().
+  std::string_view method = "GET";
+  bool is_open_to_members = false;
 };
 
 struct ApiOptions {
-  std::filesystem::path data;
+  std::filesystem::path data;  // Empty for a log in a bucket.
   // Must answer at once, on any thread.
   std::function<bool()> is_ready;
   // Optional; called on any thread. The API adds its own checks of the state and the log.
   std::function<std::vector<HealthFact>()> health;
-  // Optional. It may block, and several threads may call it at once. It is asked about every request but those for
-  // /readyz, /livez and the web page's own files; one without a token is refused without asking. `path` has no query.
-  std::function<Access(std::string_view token, std::string_view method, std::string_view path)> authorize;
+  // Optional. It is asked about every request but those for /readyz, /livez and the web page's own files; one without
+  // a token is refused without asking.
+  Authorize authorize;
+  // It must outlive the API, and have replied to all before that ends. If it is null, commands are refused so:
+  CommandTaker* commands = nullptr;
+  std::string why_commands_are_off = "Commands are off";
   // These two are optional, and must outlive the API.
   const DaemonStatistics* statistics = nullptr;
   const ReplicaStatus* replica = nullptr;
@@ -64,12 +70,15 @@ class Api {
   ~Api();
 
   HttpHandler handler();
+  std::vector<RouteInfo> routes() const;
 
   // For the follower, which the API must outlive too.
   EventListener* listener();
 
   // Until this, routes that show state answer 503. Call it once. All must live until detach().
   void attach(LogWriter& writer, Follower& follower, const Replica* replica = nullptr);
+  // In place of that, for a log that it only reads. It then writes no file.
+  void attach(const ViewedLog& log);
   // Waits for the requests under way, and ends every stream. Routes that show state answer 503 from then on.
   void detach();
 

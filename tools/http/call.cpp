@@ -71,6 +71,21 @@ std::optional<Point> Call::point(Time now) const {
   return query_.contains("at") ? std::optional(parse_point(text("at"), now)) : std::nullopt;
 }
 
+const Scope* Call::command_scope() const {
+  if (!are_commands_on_ || !rights_.may_command()) return nullptr;
+  return rights_.caller.is_operator ? &Scope::everything() : &member_scope_;
+}
+
+void Call::admit(Rights rights, bool are_commands_on) {
+  rights_ = std::move(rights);
+  are_commands_on_ = are_commands_on;
+  widen_by({});
+}
+
+void Call::widen_by(const Configuration& today) {
+  member_scope_ = Scope(today, {.user = rights_.caller.user, .groups = rights_.caller.groups});
+}
+
 void Call::reply(HttpResponse response) const {
   add_common_headers(response);
   if (response.body.size() >= kSmallestCompressedBytes) {
@@ -93,6 +108,8 @@ void Call::fail() const {
     throw;
   } catch (const HttpError& error) {
     reply(error_response(error.status(), error.what()));
+  } catch (const Forbidden& error) {
+    reply(error_response(403, error.what()));
   } catch (const NotInLog& error) {
     reply(error_response(404, error.what()));
   } catch (const InputError& error) {
@@ -107,9 +124,11 @@ void Call::fail() const {
 void Call::add_common_headers(HttpResponse& response) const {
   const bool is_post = request_.method == "POST" || request_.header("access-control-request-method") == "POST";
   HttpHeaders& headers = response.headers;
-  headers.emplace_back("Access-Control-Allow-Origin", "*");
-  headers.emplace_back("Access-Control-Allow-Methods", is_post ? "OPTIONS, POST" : "GET, OPTIONS");
-  headers.emplace_back("Access-Control-Allow-Headers", "X-Requested-With,Content-Type,Accept,Origin");
+  if (allows_cors_) {
+    headers.emplace_back("Access-Control-Allow-Origin", "*");
+    headers.emplace_back("Access-Control-Allow-Methods", is_post ? "OPTIONS, POST" : "GET, OPTIONS");
+    headers.emplace_back("Access-Control-Allow-Headers", "X-Requested-With,Content-Type,Accept,Origin");
+  }
   headers.emplace_back("X-Content-Type-Options", "nosniff");
   if (response.status == 401) headers.emplace_back("WWW-Authenticate", "Bearer");
   if (response.status == 429 || response.status == 503) headers.emplace_back("Retry-After", "1");

@@ -11,6 +11,7 @@
 
 #include "engine/queues/scope.h"
 #include "replay/log/point.h"
+#include "tools/http/gate.h"
 #include "tools/http/server.h"
 
 namespace rota {
@@ -50,9 +51,19 @@ class Call {
   std::optional<std::uint64_t> number(std::string_view parameter) const;
   std::optional<Point> point(Time now) const;
 
-  // What the caller may see. It is everything, unless the API has narrowed it before it lets a route answer.
-  const Scope& scope() const { return scope_; }
-  void narrow_to(Scope scope) { scope_ = std::move(scope); }
+  const Rights& rights() const { return rights_; }
+  // What the caller may see, and what they may command: null if nothing. Both are everything, unless the API has
+  // narrowed them before it lets a route answer.
+  const Scope& scope() const { return rights_.reads_everything ? Scope::everything() : member_scope_; }
+  const Scope* command_scope() const;
+  // Those of a member.
+  const std::vector<std::string>& subtrees() const { return member_scope_.subtrees(); }
+
+  // The caller has no more than their own applications, until widen_by() adds the subtrees.
+  void admit(Rights rights, bool are_commands_on);
+  void widen_by(const Configuration& today);
+  // No answer will let another site's page read it.
+  void forbid_cors() { allows_cors_ = false; }
 
   // Both add the headers that every answer has. A large reply is compressed if the client allows it.
   void reply(HttpResponse response) const;
@@ -68,7 +79,10 @@ class Call {
   bool well_formed_ = false;
   std::vector<std::string> segments_;
   Parameters query_;
-  Scope scope_;
+  Rights rights_ = Rights::of_anonymous();
+  Scope member_scope_;
+  bool are_commands_on_ = true;
+  bool allows_cors_ = true;
   std::map<std::string_view, std::size_t> parts_;  // Indexes into `segments_`.
 };
 

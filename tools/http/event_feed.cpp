@@ -50,7 +50,7 @@ void EventFeed::count(const LogSource& source) {
   const std::lock_guard one_at_a_time(replay_mutex_);
   if (counted_) return;
   EventTally past;
-  const Seq start = source.follower.read([&](const State& state) {
+  const Seq start = source.look([&](const State& state) {
     const std::lock_guard lock(mutex_);
     note_start(state, state.seq);
     past.capacity = live_.capacity;
@@ -76,7 +76,7 @@ void EventFeed::fill(const LogSource& source) {
   const std::lock_guard one_at_a_time(replay_mutex_);
   if (filled_) return;
   EventTally past{.keeps_records = true};
-  const EventMark cut = source.follower.read([&](const State& state) {
+  const EventMark cut = source.look([&](const State& state) {
     const std::lock_guard lock(mutex_);
     live_.keeps_records = true;
     live_.records.clear();

@@ -1,5 +1,6 @@
 #include "tools/http/listen_address.h"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include "engine/model/check.h"
@@ -18,6 +19,12 @@ ListenAddress parse_listen_address(std::string_view text) {
     throw InputError(fmt::format("\"{}\" is not an address such as 127.0.0.1:9080, [::1]:9080 or :9080", text));
   }
   return {std::string(host), *number};
+}
+
+bool is_loopback_host(const std::string& host) {
+  in_addr number{};
+  if (inet_pton(AF_INET, host.c_str(), &number) == 1) return ntohl(number.s_addr) >> 24U == IN_LOOPBACKNET;
+  return equal_in_any_case(host, "localhost") || host == "::1";
 }
 
 }  // namespace rota

@@ -14,4 +14,7 @@ struct ListenAddress {
 // HOST:PORT, [IPV6]:PORT or :PORT. Throws InputError.
 ListenAddress parse_listen_address(std::string_view text);
 
+// Whether an address, or the name localhost, is this machine's alone. No name is looked up.
+bool is_loopback_host(const std::string& host);
+
 }  // namespace rota

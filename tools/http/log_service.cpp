@@ -23,6 +23,18 @@ constexpr Duration kPumpInterval = 20ms;
 // The first round comes this long after the start too, so counting events does not slow a restart down.
 constexpr Duration kChoreInterval = 20s;
 
+void add_faults(JsonWriter& json, std::vector<HealthFact> facts, const Scope& scope) {
+  std::erase_if(facts, [](const HealthFact& fact) { return fact.fault.empty(); });
+  if (facts.empty()) return;
+  json.key("faults").begin_array();
+  for (const HealthFact& fact : facts) {
+    // A server's own words may name anything.
+    const std::string message = scope.is_everything() ? fact.fault : "This check fails";
+    json.begin_object().field("check", fact.name).field("message", message).end_object();
+  }
+  json.end_array();
+}
+
 }  // namespace
 
 LogService::LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, LogSource source)
@@ -38,17 +50,18 @@ LogService::~LogService() {
 }
 
 void LogService::look(const Call& call, const std::function<void(const Scene&)>& at_scene) {
-  const std::string& id = source_.writer.id();
-  const std::optional<Point> point = call.point(options_.now());
-  if (!point) {
-    source_.follower.read([&](const State& state) {
-      at_scene({state, std::max(state.time, options_.now()), id, started_, true, call.scope()});
-    });
-    return;
-  }
-  const std::shared_ptr<const State> state = source_.read([&](const LogReader& log) { return past_.at(log, *point); });
-  const Time* time = std::get_if<Time>(&*point);
-  at_scene({*state, time != nullptr ? std::max(state->time, *time) : state->time, id, started_, false, call.scope()});
+  if (const std::optional<Point> point = call.point(options_.now())) return look_at(call, *point, at_scene);
+  source_.look([&](const State& state) {
+    at_scene({state, std::max(state.time, options_.now()), id_, started_, true, call.scope()});
+  });
+}
+
+void LogService::look_at(const Call& call, const Point& point, const std::function<void(const Scene&)>& at_scene) {
+  const Time* const time = std::get_if<Time>(&point);
+  const Time asked = time != nullptr ? std::min(*time, options_.now()) : Time();
+  past_.look(source_, point, [&](const State& state) {
+    at_scene({state, std::max(state.time, asked), id_, started_, false, call.scope()});
+  });
 }
 
 void LogService::show(const Call& call, StateRoute route) {
@@ -64,10 +77,9 @@ void LogService::report(const Call& call, const ReportType& type) const {
   try {
     source_.read(reply);
   } catch (const BucketError& away) {
-    // An explanation says where its history starts. A bill or an export would be short without a word.
-    if (type.name != "explain") throw;
+    if (!type.may_lack_history || !source_.own) throw;
     try {
-      source_.writer.read(reply);
+      source_.own->writer.read(reply);
     } catch (const InputError&) {
       throw away;
     }
@@ -79,6 +91,7 @@ void LogService::info(const Call& call) const {
   std::string text;
   JsonWriter json(text);
   json.begin_object().field("version", rota_version()).field("ready", options_.is_ready());
+  json.field("source", source_.own ? "daemon" : "view");
   json.field("now", format_time(options_.now())).field("logId", log.id).field("format", log.format);
   json.field("baseSeq", log.base_seq).field("lastSeq", log.last_seq).field("headHash", log.head_hash);
   if (log.first_time) json.field("firstTime", format_time(*log.first_time));
@@ -88,6 +101,7 @@ void LogService::info(const Call& call) const {
     json.key("replica").begin_object().field("url", options_.replica->url()).field("shippedSeq", replica.shipped);
     json.field("lagSeconds", std::chrono::duration<double>(replica.lag).count()).end_object();
   }
+  add_faults(json, options_.health(), call.scope());
   json.end_object();
   call.reply(json_response(std::move(text)));
 }
@@ -102,8 +116,7 @@ void LogService::timeline(const Call& call) {
 }
 
 EventSettings LogService::fill_feed() {
-  const EventSettings settings =
-      source_.follower.read([](const State& state) { return event_settings_of(*state.config); });
+  const EventSettings settings = source_.look([](const State& state) { return event_settings_of(*state.config); });
   if (!settings.enabled) throw HttpError(500, "Event tracking is disabled");
   feed_.fill(source_);
   return settings;
@@ -116,20 +129,20 @@ void LogService::event_batch(const Call& call) {
   const std::optional<Point> point = call.point(options_.now());
   const Seq until = point ? source_.reader().resolve(*point) : UINT64_MAX;
   const EventSettings settings = fill_feed();
-  call.reply(json_response(feed_.batch_json(source_.writer.id(), start, std::min(count, settings.batch_size), until)));
+  call.reply(json_response(feed_.batch_json(id_, start, std::min(count, settings.batch_size), until)));
 }
 
 void LogService::event_stream(const Call& call) {
   const std::uint64_t count = call.number("count").value_or(0);
   if (call.query().contains("at")) throw HttpError(400, "The stream starts now and takes no \"at\"");
-  streams_.open(call, source_.writer.id(), count, fill_feed());
+  streams_.open(call, id_, count, fill_feed());
   const std::lock_guard lock(alarm_mutex_);
   has_new_stream_ = true;
   alarm_.notify_one();
 }
 
 void LogService::add_metrics(const Call& call, MetricSet& metrics) {
-  if (!call.query().contains("at")) add_log_metrics(metrics, source_.writer, source_.follower);
+  if (source_.own && !call.query().contains("at")) add_log_metrics(metrics, source_.own->writer, source_.own->follower);
   look(call, [&](const Scene& scene) {
     add_yunikorn_metrics(metrics, scene.state);
     add_state_metrics(metrics, scene);
@@ -162,9 +175,10 @@ void LogService::keep_house(const std::stop_token& stop) {
     if (std::chrono::steady_clock::now() < chores_due && !stop.stop_requested()) continue;
     chores_due = std::chrono::steady_clock::now() + kChoreInterval;
     past_.forget_if_idle();
+    if (!source_.own) continue;
     try {
       if (!stop.stop_requested()) feed_.count(source_);
-      feed_.save_marks(source_.writer.id());
+      feed_.save_marks(id_);
     } catch (const std::exception& error) {
       if (!source_.stop.stop_requested()) spdlog::warn("The event records cannot be numbered: {}", error.what());
     }

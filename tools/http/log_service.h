@@ -22,6 +22,11 @@ class LogService {
   LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, LogSource source);
   ~LogService();
 
+  const LogSource& source() const { return source_; }
+  // At the point of `?at=`, or else at the present. `at_scene` holds a lock, and must not look again.
+  void look(const Call& call, const std::function<void(const Scene&)>& at_scene);
+  void look_at(const Call& call, const Point& point, const std::function<void(const Scene&)>& at_scene);
+
   void show(const Call& call, StateRoute route);
   void report(const Call& call, const ReportType& type) const;
   void info(const Call& call) const;
@@ -33,7 +38,6 @@ class LogService {
   std::vector<HealthFact> check_health(const Call& call);
 
  private:
-  void look(const Call& call, const std::function<void(const Scene&)>& at_scene);
   EventSettings fill_feed();
   void keep_house(const std::stop_token& stop);
 
@@ -41,6 +45,7 @@ class LogService {
   EventFeed& feed_;
   const Observations& observations_;
   LogSource source_;
+  std::string id_ = source_.reader().info().id;
   Time started_ = options_.now();
   PastStates past_;
   EventStreams streams_{feed_};

@@ -1,31 +1,49 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 
 #include "replay/log/follower.h"
 #include "replay/replica/replica.h"
+#include "tools/http/viewed_log.h"
 
 namespace rota {
 
-// What the API reads. All must outlive whatever it is given to.
-struct LogSource {
+// The log that this process writes.
+struct OwnLog {
   const LogWriter& writer;
   const Follower& follower;
   const Replica* replica;  // Null if there is none.
+};
+
+// What the API reads. All must outlive whatever it is given to.
+struct LogSource {
+  std::optional<OwnLog> own;  // Either this or the next.
+  const ViewedLog* viewed = nullptr;
   std::stop_token stop;
 
   // With what only the replica still has.
-  LogReader reader() const { return with_history(writer.reader()); }
+  LogReader reader() const { return own ? with_history(own->writer.reader()) : viewed->reader(); }
 
   // Like LogWriter::read().
   template <typename Work>
   auto read(Work work) const {
-    return writer.read([&](const LogReader& local) { return work(with_history(local)); });
+    if (!own) return work(viewed->reader());
+    return own->writer.read([&](const LogReader& local) { return work(with_history(local)); });
   }
+
+  // At the present state, like Follower::read().
+  template <typename Look>
+  auto look(Look at_state) const {
+    return own ? own->follower.read(at_state) : viewed->read(at_state);
+  }
+
+  // `log` is one of its readers, and `seq` the end of a frame.
+  State state_at(const LogReader& log, Seq seq) const { return own ? log.state_at(seq) : viewed->state_at(log, seq); }
 
  private:
   LogReader with_history(const LogReader& local) const {
-    return replica != nullptr ? replica->with_history(local, stop) : local;
+    return own->replica != nullptr ? own->replica->with_history(local, stop) : local;
   }
 };
 

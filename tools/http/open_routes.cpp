@@ -5,22 +5,24 @@
 namespace rota {
 namespace {
 
-HttpResponse asset_response(const WebAsset& asset) {
+HttpResponse asset_response(const WebAsset& asset, const ApiOptions& options) {
+  std::string policy = "default-src 'self'; base-uri 'none'; form-action 'none'";
+  // Another site could frame the page, and lure clicks onto buttons that need no token.
+  if (options.commands != nullptr && !options.authorize) policy += "; frame-ancestors 'self'";
   return {.content_type = std::string(asset.content_type),
           .body = std::string(asset.content),
-          .headers = {{"Cache-Control", "no-cache"},
-                      {"Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'"}}};
+          .headers = {{"Cache-Control", "no-cache"}, {"Content-Security-Policy", std::move(policy)}}};
 }
 
 }  // namespace
 
-std::optional<HttpResponse> answer_open_route(Call& call, const std::function<bool()>& is_ready) {
+std::optional<HttpResponse> answer_open_route(Call& call, const ApiOptions& options) {
   const HttpRequest& request = call.request();
   if (!call.is_well_formed()) return error_response(400, "The path or query is not properly percent-encoded");
   if (request.method == "OPTIONS") return HttpResponse();
   std::optional<HttpResponse> response;
   if (call.matches("/readyz")) {
-    response = is_ready() ? text_response(200, "ok\n") : text_response(503, "not ready\n");
+    response = options.is_ready() ? text_response(200, "ok\n") : text_response(503, "not ready\n");
   } else if (call.matches("/livez")) {
     response = text_response(200, "ok\n");
   } else if (call.matches("/ws/v1/fullstatedump")) {
@@ -29,7 +31,8 @@ std::optional<HttpResponse> answer_open_route(Call& call, const std::function<bo
     response = HttpResponse{.status = 301, .headers = {{"Location", location}}};
   } else if (call.matches("") || call.matches("/ui/:file")) {
     const std::string_view file = call.part("file");
-    if (const auto asset = find_web_asset(file.empty() ? "index.html" : file)) response = asset_response(*asset);
+    if (const auto asset = find_web_asset(file.empty() ? "index.html" : file))
+      response = asset_response(*asset, options);
   }
   return response && request.method != "GET" ? wrong_method("GET") : response;
 }

@@ -21,7 +21,7 @@ bool could_be_token(std::string_view token) {
 
 }  // namespace
 
-Access AccessReview::check(std::string_view token, std::string_view method, std::string_view path) {
+Clearance AccessReview::check(std::string_view token, std::string_view verb, std::string_view path) {
   if (!could_be_token(token)) return Access::Unauthenticated;
   const std::optional<YamlNode> identity =
       review("authentication", "TokenReview", json_object([&](JsonWriter& json) { json.field("token", token); }));
@@ -32,12 +32,14 @@ Access AccessReview::check(std::string_view token, std::string_view method, std:
   const std::string question = json_object([&](JsonWriter& json) {
     json.field("user", user["username"].text).field("uid", user["uid"].text);
     json.key("groups").raw(to_json(user["groups"])).key("extra").raw(to_json(user["extra"]));
-    json.begin_object("nonResourceAttributes").field("verb", method == "HEAD" ? "get" : lower_case(method));
+    json.begin_object("nonResourceAttributes").field("verb", verb);
     json.field("path", path).end_object();
   });
   const std::optional<YamlNode> decision = review("authorization", "SubjectAccessReview", question);
   if (!decision) return Access::Unavailable;
-  return (*decision)["allowed"].boolean().value_or(false) ? Access::Granted : Access::Forbidden;
+  Caller caller{user["username"].text};
+  for (const YamlNode& group : user["groups"].children) caller.groups.push_back(group.text);
+  return {(*decision)["allowed"].boolean().value_or(false) ? Access::Granted : Access::Forbidden, std::move(caller)};
 }
 
 std::optional<YamlNode> AccessReview::review(std::string_view group, std::string_view kind, const std::string& spec) {

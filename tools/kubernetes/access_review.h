@@ -8,13 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/http/api.h"
+#include "tools/http/gate.h"
 #include "tools/kubernetes/api_client.h"
 #include "tools/kubernetes/operator_log.h"
 
 namespace rota {
 
-// Asks the API server whose a bearer token is (TokenReview), and whether that user may use a path
+// Asks the API server whose a bearer token is (TokenReview), and whether that user has a verb on a path
 // (SubjectAccessReview, as a non-resource URL). Safe on any thread.
 class AccessReview {
  public:
@@ -25,7 +25,7 @@ class AccessReview {
       : connect_(std::move(connect)), troubles_(troubles) {}
 
   // Blocks, unless it remembers both answers.
-  Access check(std::string_view token, std::string_view method, std::string_view path);
+  Clearance check(std::string_view token, std::string_view verb, std::string_view path);
 
  private:
   struct Answer {

@@ -91,6 +91,11 @@ Monotonic::time_point Lease::deadline() const {
   return deadline_;
 }
 
+std::string Lease::other_holder() const {
+  const std::lock_guard lock(mutex_);
+  return seen_holder_;
+}
+
 bool Lease::is_held() const {
   const std::lock_guard lock(mutex_);
   return options_.now() < deadline_;
@@ -150,8 +155,8 @@ Lease::Attempt Lease::write(ApiClient& client, YamlNode record, bool first) {
   const ApiReply written = send(client, method, to_json(record));
   if (written.status == 409) return Attempt::Failed;
   if (!written.ok()) return failed(client, "write", written);
-  seen_holder_.clear();
   const std::lock_guard lock(mutex_);
+  seen_holder_.clear();
   if (first || options_.now() < deadline_) deadline_ = until;
   return Attempt::Held;
 }
@@ -167,8 +172,10 @@ bool Lease::is_free(const YamlNode& record) {
     free_at_ = options_.now() + (seconds ? std::chrono::seconds(*seconds) : options_.duration);
     seen_version_ = version;
   }
-  if (std::exchange(seen_holder_, holder) != holder) {
+  if (seen_holder_ != holder) {
     log_line(Severity::Info, fmt::format("standing by: {} holds the Lease", holder));
+    const std::lock_guard lock(mutex_);
+    seen_holder_ = holder;
   }
   return options_.now() >= free_at_;
 }

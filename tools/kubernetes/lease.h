@@ -62,6 +62,8 @@ class Lease {
   Monotonic::time_point expiry() const { return deadline() + options_.duration / 3; }
   // Whether acquire() is waiting for another holder.
   bool stands_by() const { return stands_by_; }
+  // Whoever else was last seen to hold it. Empty if nobody was, or we have held it since.
+  std::string other_holder() const;
   const std::string& identity() const { return options_.identity; }
 
   // After acquire(): whether someone has scheduled, since our log's last event, without writing to our log.
@@ -98,12 +100,12 @@ class Lease {
   Time log_whole_until_;
   Duration retry_after_{};
 
-  std::string seen_version_;  // Of the record that another holder last wrote.
-  std::string seen_holder_;
+  std::string seen_version_;       // Of the record that another holder last wrote.
   Monotonic::time_point free_at_;  // If that record has not changed by then.
 
   mutable std::mutex mutex_;
   Monotonic::time_point deadline_;
+  std::string seen_holder_;  // Those who take a client may read it without the lock.
 };
 
 }  // namespace rota

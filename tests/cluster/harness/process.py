@@ -34,12 +34,13 @@ def kubernetes_binary(name: str) -> str:
 
 
 def isolated_environment() -> dict[str, str]:
-    """The caller's environment without anything that points at another cluster, a store or a web proxy."""
+    """The caller's environment without anything that points at another cluster, store or proxy, or shapes tables."""
+    dropped = ("KUBECONFIG", "KUBERNETES_", "AWS_", "MINIO_", "COLUMNS", "NO_COLOR")
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("KUBECONFIG", "KUBERNETES_", "AWS_", "MINIO_")) and not name.lower().endswith("_proxy")
-    }
+        if not name.startswith(dropped) and not name.lower().endswith("_proxy")
+    } | {"TZ": "UTC"}
 
 
 class Process:

@@ -1,10 +1,21 @@
 #include "tests/tools/http/served.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/objects/text.h"
 
 namespace rota {
+namespace {
+
+// A token is VERB,VERB|USER|GROUP|GROUP.
+Clearance review_test_token(std::string_view token, std::string_view verb, std::string_view /*path*/) {
+  const std::vector<std::string_view> parts = split(token, '|');
+  if (parts.size() < 2) return Access::Unauthenticated;
+  return {std::ranges::count(split(parts[0], ','), verb) > 0 ? Access::Granted : Access::Forbidden,
+          {std::string(parts[1]), {parts.begin() + 2, parts.end()}}};
+}
+
+}  // namespace
 
 void Answer::reply(HttpResponse response) {
   const std::lock_guard lock(mutex_);
@@ -53,7 +64,22 @@ void Served::stop() {
   writer.reset();
 }
 
+void Served::act_as(const std::optional<Caller>& caller) {
+  if (!caller) return act_as({"reader"}, "get");
+  act_as(*caller, caller->is_operator ? "get,command" : "member");
+}
+
+void Served::act_as(const Caller& caller, std::string_view verbs) {
+  if (token_.empty()) {
+    options_.authorize = review_test_token;
+    restart();
+  }
+  token_ = fmt::format("{}|{}|{}", verbs, caller.user, fmt::join(caller.groups, "|"));
+  if (caller.groups.empty()) token_.pop_back();
+}
+
 std::shared_ptr<Answer> Served::ask(HttpRequest request) {
+  if (!token_.empty()) request.headers.emplace_back("authorization", "Bearer " + token_);
   auto answer = std::make_shared<Answer>();
   api->handler()(std::move(request), answer);
   return answer;

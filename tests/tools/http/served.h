@@ -46,6 +46,12 @@ class Served {
   void restart();
   void stop();
 
+  // Later requests are this member's, or this operator's; without one, a reader's. The first call restarts the API,
+  // with tokens required.
+  void act_as(const std::optional<Caller>& caller);
+  // Likewise, for a user who has just these verbs, such as "get,member".
+  void act_as(const Caller& caller, std::string_view verbs);
+
   std::shared_ptr<Answer> ask(HttpRequest request);
   HttpResponse get(const std::string& target) { return ask({.target = target})->await(); }
   // Throws unless the status is 200.
@@ -57,6 +63,7 @@ class Served {
   std::optional<Api> api;
 
  private:
+  std::string token_;
   ApiOptions options_;
   std::optional<Follower> follower_;
   std::atomic<Time> now_;

@@ -90,12 +90,12 @@ TEST(AccessReview, AsksForTheUserThenTheRightAndRemembersAnswers) {
   TroubleLog troubles;
   AccessReview review([&] { return std::move(owner); }, troubles);
 
-  EXPECT_EQ(review.check("good", "GET", "/metrics"), Access::Unavailable);
-  EXPECT_EQ(review.check("good", "GET", "/metrics"), Access::Granted);
-  EXPECT_EQ(review.check("good", "HEAD", "/metrics"), Access::Granted);
-  EXPECT_EQ(review.check("good", "GET", "/ws/v1/apps"), Access::Forbidden);
-  EXPECT_EQ(review.check("bad", "GET", "/metrics"), Access::Unauthenticated);
-  EXPECT_EQ(review.check(std::string(20'000, 'x'), "GET", "/metrics"), Access::Unauthenticated);
+  EXPECT_EQ(review.check("good", "get", "/metrics").access, Access::Unavailable);
+  EXPECT_EQ(review.check("good", "get", "/metrics").access, Access::Granted);
+  EXPECT_EQ(review.check("good", "get", "/metrics").caller, (Caller{"ana", {"ops"}}));
+  EXPECT_EQ(review.check("good", "get", "/ws/v1/apps").access, Access::Forbidden);
+  EXPECT_EQ(review.check("bad", "get", "/metrics").access, Access::Unauthenticated);
+  EXPECT_EQ(review.check(std::string(20'000, 'x'), "get", "/metrics").access, Access::Unauthenticated);
   ASSERT_EQ(client.requests.size(), 5);
   EXPECT_EQ(to_json(parse_reply(client.requests[2].body)["spec"]),
             R"({"user":"ana","uid":"","groups":["ops"],"extra":null,)"

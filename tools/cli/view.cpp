@@ -1,0 +1,33 @@
+#include "tools/cli/listen_flag.h"
+#include "tools/cli/log_place.h"
+#include "tools/daemon/stop_signals.h"
+#include "tools/daemon/viewer.h"
+
+namespace rota {
+namespace {
+
+int view_log(const Arguments& arguments) {
+  const StopSignals signals;
+  const std::string listen = listen_address(arguments);
+  run_viewer(reader_in(arguments, "data"), listen, signals.token());
+  return 0;
+}
+
+Command describe_view() {
+  return {.name = "view",
+          .summary = "Serve the web page and REST on any log, without a cluster",
+          .usage = "--data DIR|URL [--listen HOST:PORT]",
+          .details =
+              "The log may be a copy, an archive, a bucket, a simulation, a what-if, or that of a running daemon. Its\n"
+              "end is the present. Nothing is written, and no command is taken. Ctrl-C ends it.\n\n"
+              "Examples:\n"
+              "  rota view --data /backup/rota\n"
+              "  rota view --data s3://logs/rota --listen 127.0.0.1:9081",
+          .flags = {{"data", kDirectoryOrUrl, "The data directory or bucket"}, listen_flag()},
+          .run = view_log};
+}
+
+const CommandRegistration kViewCommand(describe_view);
+
+}  // namespace
+}  // namespace rota
