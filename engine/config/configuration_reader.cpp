@@ -9,6 +9,7 @@
 namespace rota {
 namespace {
 
+constexpr std::string_view kPolicyGroup = "service.policyGroup";
 constexpr std::string_view kDefaultPartition = "default";
 constexpr std::string_view kDefaultQueues = R"(partitions:
   - name: default
@@ -77,11 +78,14 @@ std::optional<Partition> read_default_partition(const Section& file) {
   return found;
 }
 
-ConfigReading read_queues(std::string_view text, std::string_view name, bool needs_queues) {
+ConfigReading read_queues(const QueuesText& queues, bool needs_queues) {
+  const std::string& name = queues.name;
   const auto without_queues = [&](std::string_view sign) -> ConfigReading {
     if (needs_queues) throw InputError(fmt::format("{}: {}, and so would remove every queue", name, sign));
     return {read_queues_file(kDefaultQueues).config, {fmt::format("{}: {}, so the default queues apply", name, sign)}};
   };
+  // Empty lines in front make the messages count lines as the file does.
+  const std::string text = std::string(queues.lines_before, '\n') + queues.text;
   const std::vector<YamlNode> documents = parse_yaml(text, name, {.max_bytes = kMostConfigBytes});
   if (documents.empty()) return without_queues("it is empty");
   std::vector<std::string> warnings;
@@ -91,34 +95,54 @@ ConfigReading read_queues(std::string_view text, std::string_view name, bool nee
   if (!partition) return without_queues("it has no partition");
   // The text is logged and served as UTF-8, and only UTF-16 can hold a zero byte here.
   const bool is_utf16 = text.find('\0') != std::string_view::npos;
-  return {{.text = is_utf16 ? to_json(documents.front()) : std::string(text), .partition = std::move(*partition)},
+  return {{.text = is_utf16 ? to_json(documents.front()) : queues.text, .partition = std::move(*partition)},
           std::move(warnings)};
 }
 
-}  // namespace
-
-ConfigReading read_queues_file(std::string_view text, std::string_view name) {
-  return read_queues(text, name, /*needs_queues=*/false);
+ConfigReading read_only_queues(const std::string& text, const std::string& name, bool needs_queues) {
+  const std::optional<WrappedQueues> wrapped = unwrap_queues(text, name);
+  if (!wrapped) return read_queues({text, name}, needs_queues);
+  ConfigReading reading = read_queues(wrapped->queues, needs_queues);
+  for (const Label& entry : wrapped->keys) {
+    if (entry.key == queues_key(wrapped->keys) || entry.key == kPolicyGroup) continue;
+    reading.warnings.push_back(
+        fmt::format("{}: {} has no effect here, since this file gives only the queues", name, in_quotes(entry.key)));
+  }
+  return reading;
 }
 
-std::string queues_key(const Labels& keys) {
-  const std::string_view group = keys.get("service.policyGroup");
-  return fmt::format("{}.yaml", group.empty() ? "queues" : group);
-}
-
-ConfigReading read_configuration(const ConfigSources& sources) {
-  const Labels keys = merge_config_maps(sources.defaults, sources.configs);
+ConfigReading with_settings(ConfigReading reading, const Labels& keys) {
   const std::string key = queues_key(keys);
-  const std::string_view of_the_maps = keys.get(key).empty() ? kDefaultQueues : keys.get(key);
-  const bool from_file = sources.file_text != nullptr;
-  ConfigReading reading =
-      read_queues(from_file ? *sources.file_text : of_the_maps,
-                  from_file && sources.file_name != nullptr ? *sources.file_name : key, sources.file_needs_queues);
   std::vector<Label> extra;
   std::ranges::copy_if(keys, std::back_inserter(extra), [&](const Label& entry) { return entry.key != key; });
   reading.config.extra = Labels(std::move(extra));
   reading.config.settings = read_settings(reading.config.extra, reading.warnings);
   return reading;
+}
+
+}  // namespace
+
+ConfigReading read_queues_file(std::string_view text, std::string_view name) {
+  return read_queues({std::string(text), std::string(name)}, /*needs_queues=*/false);
+}
+
+std::string queues_key(const Labels& keys) {
+  const std::string_view group = keys.get(kPolicyGroup);
+  return fmt::format("{}.yaml", group.empty() ? "queues" : group);
+}
+
+ConfigReading read_wrapped_queues(const WrappedQueues& wrapped) {
+  return with_settings(read_queues(wrapped.queues, /*needs_queues=*/false), wrapped.keys);
+}
+
+ConfigReading read_configuration(const ConfigSources& sources) {
+  const Labels keys = merge_config_maps(sources.defaults, sources.configs);
+  const std::string key = queues_key(keys);
+  if (sources.file_text == nullptr) {
+    return with_settings(read_queues_file(keys.get(key).empty() ? kDefaultQueues : keys.get(key), key), keys);
+  }
+  const std::string& name = sources.file_name != nullptr ? *sources.file_name : key;
+  return with_settings(read_only_queues(*sources.file_text, name, sources.file_needs_queues), keys);
 }
 
 }  // namespace rota

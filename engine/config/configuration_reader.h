@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/config/wrapped_queues.h"
 #include "engine/model/configuration.h"
 #include "engine/model/objects.h"
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kConfigsConfigMap = "yunikorn-configs";
 // The most that a queues.yaml, or a ConfigMap's archives once unpacked, may hold.
 inline constexpr std::size_t kMostConfigBytes = std::size_t{16} << 20U;
 
-// Each may be null. The file replaces only the queues.
+// Each may be null. The file replaces only the queues, which it may wrap.
 struct ConfigSources {
   const ConfigMapObject* defaults = nullptr;
   const ConfigMapObject* configs = nullptr;
@@ -34,6 +35,9 @@ ConfigReading read_configuration(const ConfigSources& sources);
 
 // The same for a bare queues.yaml, which messages call `name`. An empty text is the default configuration.
 ConfigReading read_queues_file(std::string_view text, std::string_view name = "queues.yaml");
+
+// The same for queues and the keys beside them.
+ConfigReading read_wrapped_queues(const WrappedQueues& wrapped);
 
 // The keys of both ConfigMaps, unpacked, with those of `configs` winning. Throws InputError for a broken archive.
 Labels merge_config_maps(const ConfigMapObject* defaults, const ConfigMapObject* configs);

@@ -11,6 +11,7 @@
 #include "engine/model/check.h"
 #include "engine/objects/text.h"
 #include "engine/objects/yaml_scalars.h"
+#include "engine/objects/yaml_spaces.h"
 
 namespace rota {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 using Type = YamlNode::Type;
 
 constexpr std::size_t kBytesOfAValue = 100;
+constexpr int kLatinNoBreakSpace = 0xA0;
 
 std::string_view view_of(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
@@ -51,12 +53,6 @@ std::string json_as_yaml(std::string_view json) {
     }
   }
   return yaml;
-}
-
-bool is_indented_with_a_tab(std::string_view text, std::size_t line_index) {
-  for (; line_index > 0 && text.find('\n') != std::string_view::npos; --line_index)
-    text.remove_prefix(text.find('\n') + 1);
-  return text.substr(0, text.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
 }
 
 struct Extent {
@@ -110,14 +106,25 @@ class Reader {
     if (parser_.problem == nullptr) throw std::bad_alloc();
     if (parser_.error == YAML_READER_ERROR) {
       const auto breaks = std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
-      fail_at(name_, static_cast<int>(breaks) + 1, fmt::format("not text: {}", parser_.problem));
+      const char* hint = parser_.problem_value == kLatinNoBreakSpace ? "; it is a no-break space of Latin-1" : "";
+      fail_at(name_, static_cast<int>(breaks) + 1, fmt::format("not text: {}{}", parser_.problem, hint));
     }
     std::string cause = fmt::format("not valid YAML: {}", parser_.problem);
     if (parser_.context != nullptr) {
       cause += fmt::format(" {} that starts on line {}", parser_.context, parser_.context_mark.line + 1);
     }
-    if (is_indented_with_a_tab(text_, parser_.problem_mark.line)) cause += "; indent with spaces, not tabs";
-    fail_at(name_, static_cast<int>(parser_.problem_mark.line) + 1, cause);
+    fail_at(name_, static_cast<int>(parser_.problem_mark.line) + 1, cause + hint_about_spaces());
+  }
+
+  std::string hint_about_spaces() const {
+    const int problem = static_cast<int>(parser_.problem_mark.line) + 1;
+    const int context = parser_.context != nullptr ? static_cast<int>(parser_.context_mark.line) + 1 : problem;
+    if (is_indented_with_a_tab(text_, problem)) return "; indent with spaces, not tabs";
+    // One that hides a colon is noticed only on the next line.
+    for (const int line : {problem, context, std::max(problem - 1, 1)}) {
+      if (const std::optional<std::string> hint = false_space_on(text_, line)) return "; " + *hint;
+    }
+    return "";
   }
 
   int line() const { return static_cast<int>(event_.start_mark.line) + 1; }
@@ -140,14 +147,14 @@ class Reader {
   }
 
   // Reads from the current event to the value's last.
-  YamlNode read_value(std::size_t depth) {
+  YamlNode read_value(std::size_t depth, bool is_key = false) {
     check_depth(depth);
     if (event_.type == YAML_ALIAS_EVENT) return read_alias(depth);
     YamlNode node{.line = line()};
     std::string anchor;
     if (event_.type == YAML_SCALAR_EVENT) {
       anchor = view_of(event_.data.scalar.anchor);
-      read_scalar(node);
+      read_scalar(node, is_key);
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = view_of(event_.data.sequence_start.anchor);
       node.type = Type::List;
@@ -171,9 +178,13 @@ class Reader {
     return node;
   }
 
-  void read_scalar(YamlNode& node) const {
+  void read_scalar(YamlNode& node, bool is_key) const {
     const auto& scalar = event_.data.scalar;
     node.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    if (scalar.style == YAML_PLAIN_SCALAR_STYLE) {
+      if (const auto space = false_space_in(node.text, is_key, text_, node.line))
+        fail_at(name_, space->line, space->cause);
+    }
     const bool typed = scalar.tag == nullptr ? scalar.style == YAML_PLAIN_SCALAR_STYLE
                                              : is_one_of(view_of(scalar.tag),
                                                          {YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG, YAML_FLOAT_TAG});
@@ -186,7 +197,7 @@ class Reader {
     std::vector<YamlNode> merged;
     while (advance() != YAML_MAPPING_END_EVENT) {
       const bool plain = event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-      YamlNode key = read_value(depth + 1);
+      YamlNode key = read_value(depth + 1, /*is_key=*/true);
       if (!key.is_scalar()) fail_at(name_, key.line, "a key must be text");
       advance();
       YamlNode value = read_value(depth + 1);

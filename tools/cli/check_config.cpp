@@ -3,17 +3,41 @@
 #include <iostream>
 
 #include "engine/config/configuration_file.h"
+#include "engine/model/check.h"
+#include "engine/objects/json_writer.h"
 #include "tools/cli/command.h"
 #include "tools/files/read_file.h"
 
 namespace rota {
 namespace {
 
+ConfigReading read_named_configuration(const std::string& name) {
+  return read_configuration_file(read_file(name == "-" ? "/dev/stdin" : name, kMostConfigBytes), name);
+}
+
+int print_verdict_as_json(const std::string& name) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().field("file", name);
+  int status = 0;
+  try {
+    const ConfigReading reading = read_named_configuration(name);
+    json.field("valid", true).field("queues", reading.config.partition.queues.size());
+    json.key("warnings").array(reading.warnings);
+  } catch (const InputError& error) {
+    json.field("valid", false).field("error", error.what());
+    status = 1;
+  }
+  json.end_object().end_line();
+  std::cout << text;
+  return status;
+}
+
 int check_config(const Arguments& arguments) {
   if (arguments.operands().size() != 1) throw UsageError("give exactly one file");
   const std::string& name = arguments.operands().front();
-  const ConfigReading reading =
-      read_configuration_file(read_file(name == "-" ? "/dev/stdin" : name, kMostConfigBytes), name);
+  if (wants_json(arguments)) return print_verdict_as_json(name);
+  const ConfigReading reading = read_named_configuration(name);
   for (const std::string& warning : reading.warnings) std::cerr << "warning: " << warning << '\n';
   const std::size_t queues = reading.config.partition.queues.size();
   std::cout << fmt::format("{} is valid, with {} {}\n", name, queues, queues == 1 ? "queue" : "queues");
@@ -23,12 +47,15 @@ int check_config(const Arguments& arguments) {
 Command check_config_command() {
   return {
       .name = "check-config",
-      .summary = "Validate a queues.yaml, or a ConfigMap manifest that holds one",
+      .summary = "Validate a queues.yaml, or a ConfigMap or Helm values that hold one",
       .usage = "FILE",
       .details =
+          "FILE is a queues.yaml, manifests of the ConfigMaps, Helm values with yunikornDefaults, or just a key\n"
+          "'queues.yaml: |' with its text.\n\n"
           "The verdict is the one that the daemon and the webhook give. An invalid file exits 1, with its line and\n"
           "the cause. A setting that Rota does not obey gets a warning. FILE may be '-' for standard input:\n\n"
           "  kubectl -n yunikorn get configmaps -o yaml | rota check-config -",
+      .flags = {output_flag()},
       .takes_operands = true,
       .run = check_config};
 }
