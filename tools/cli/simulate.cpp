@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "engine/config/configuration_reader.h"
+#include "engine/config/configuration_file.h"
 #include "engine/model/check.h"
 #include "engine/objects/yaml.h"
 #include "replay/log/log_writer.h"
@@ -13,6 +13,7 @@
 #include "tools/files/read_file.h"
 #include "tools/kubernetes/operator_log.h"
 #include "tools/simulator/outcome_report.h"
+#include "tools/simulator/own_logs.h"
 #include "tools/simulator/simulation.h"
 
 namespace rota {
@@ -22,14 +23,14 @@ constexpr Duration kLongestRun = std::chrono::days(36'500);
 
 void tell(TerminalOutput& output, const std::string& text) {
   output.erase_progress();
-  std::cerr << as_log_line(text) + '\n';
+  std::cerr << as_log_line(output.display().zone.in_text(text)) + '\n';
 }
 
 // The daemon would wait for it to be mended, and here nobody can.
 void check_first_configuration(const Script& script, const std::optional<QueuesFileRead>& queues) {
   ConfigSources sources;
   if (queues) {
-    read_queues_file(queues->text, queues->name);
+    read_configuration_file(queues->text, queues->name);
     sources = {.file_name = &queues->name, .file_text = &queues->text};
   }
   std::string origin;
@@ -49,7 +50,8 @@ void check_first_configuration(const Script& script, const std::optional<QueuesF
 std::string id_seed_of(const Script& script, const std::optional<QueuesFileRead>& queues) {
   std::string seed = "simulate " + script.digest;
   if (queues) {
-    for (const YamlNode& document : parse_yaml(queues->text, queues->name)) seed += to_json(document);
+    for (const YamlNode& document : parse_yaml(queues->text, queues->name, {.last_duplicate_wins = true}))
+      seed += to_json(document);
   }
   return seed;
 }
@@ -82,6 +84,31 @@ bool play(Simulation& simulation, LogWriter& log, std::vector<Duration> restarts
   return true;
 }
 
+struct Run {
+  const State& state;
+  Duration length;
+  bool has_ended;
+  std::string directory;
+};
+
+std::string as_text(const Run& run, const Zone& zone) {
+  std::string text = fmt::format("Simulated {}, {}.\n\n", format_duration(run.length),
+                                 run.has_ended ? "after which nothing more happens" : "and stopped at --until");
+  for (const std::string& line : outcome_report(run.state)) text += as_log_line(zone.in_text(line)) + '\n';
+  return text +
+         fmt::format("\nThe log holds {} events. To read them: rota export --data {}\n", run.state.seq, run.directory);
+}
+
+std::string as_json(const Run& run) {
+  audit::Document document;
+  document.add("simulatedSeconds", run.length);
+  document.add_json("ended", [&run](JsonWriter& json) { json.value(run.has_ended); });
+  document.add("events", run.state.seq);
+  document.add("data", run.directory);
+  add_outcome(run.state, document);
+  return document.render(audit::Rendering::Json);
+}
+
 int simulate(const Arguments& arguments) {
   const LoopOptions options{.scheduler_name = arguments.text("scheduler-name"),
                             .home_namespace = arguments.text("namespace"),
@@ -96,19 +123,19 @@ int simulate(const Arguments& arguments) {
     queues_files.push_back({path, read_file(path, kMostConfigBytes)});
   }
   if (arguments.has("from-log")) return simulate_from_log(arguments, options, queues_files);
-  for (const char* flag : {"output", "nodes", "without-nodes", "from", "to"}) {
+  for (const char* flag : {"nodes", "without-nodes", "from", "to"}) {
     if (arguments.has(flag)) throw UsageError(fmt::format("--{} goes with --from-log", flag));
   }
   if (queues_files.size() > 1) throw UsageError("several --queues go with --from-log");
   std::optional<QueuesFileRead> queues = queues_files.empty() ? std::nullopt : std::optional(queues_files.front());
   if (arguments.operands().empty()) throw UsageError("name at least one file of manifests");
+  const bool is_json = wants_json(arguments);
   const std::string directory = arguments.text("data");
   Script script =
       read_script(load_manifest_files(arguments.operands()), options.scheduler_name, options.home_namespace);
   check_first_configuration(script, queues);
 
-  LogWriter log(directory, {.id_seed = id_seed_of(script, queues), .sync = false});
-  if (log.last_seq() != 0) throw InputError(directory + " already holds a log; name a new or empty directory");
+  LogWriter log(directory, lock_for_new_log(directory), {.id_seed = id_seed_of(script, queues), .sync = false});
   TerminalOutput output("simulate", TerminalOutput::EndsWith::Verdict);
   for (const std::string& note : first_notes(script)) tell(output, note);
 
@@ -120,14 +147,12 @@ int simulate(const Arguments& arguments) {
   Connection connection(cluster);
   Simulation simulation(connection, options, std::move(queues));
   const bool ended = play(simulation, log, std::move(restarts), until, output);
+  log.snapshot(simulation.state());
   output.erase_progress();
   for (const std::string& overcommit : cluster.overcommits()) tell(output, "A kubelet refused a pod: " + overcommit);
 
-  std::cout << fmt::format("Simulated {}, {}.\n\n", format_duration(simulation.now() - kVirtualStart),
-                           ended ? "after which nothing more happens" : "and stopped at --until");
-  for (const std::string& line : outcome_report(simulation.state())) std::cout << as_log_line(line) << '\n';
-  std::cout << fmt::format("\nThe log holds {} events. To read them: rota export --data {}\n", log.last_seq(),
-                           directory);
+  const Run run{simulation.state(), simulation.now() - kVirtualStart, ended, directory};
+  std::cout << (is_json ? as_json(run) : as_text(run, output.display().zone));
   return 0;
 }
 
@@ -146,6 +171,11 @@ storage kinds and the scheduler's two ConfigMaps. Annotations script them:
   rota/result: Failed      a pod's final phase (default: Succeeded)
   rota/created-by: driver  a pod is created once that pod runs, and is owned by it
 
+A document of kind Command gives an operator's command at its rota/submit-at:
+
+  {apiVersion: rota/v1, kind: Command, metadata: {annotations: {rota/submit-at: 1m}},
+   spec: {command: pause, queue: root.etl, for: 1h, reason: upgrade}}
+
 With --from-log it plays a recorded workload under other queues or on other nodes, and prints waits,
 utilisation and preemptions beside the recorded ones. --data is then optional, and --until counts from
 the log's end.
@@ -159,7 +189,8 @@ Examples:
                 {"restart-at", "D", "Crash the scheduler then, and restart it on shuffled lists; repeatable", "",
                  Flag::Takes::Values},
                 {"queues", "FILE",
-                 "A queues.yaml, in place of the one in the ConfigMaps. With --from-log, repeat it to compare several",
+                 "Queues in any form that check-config reads, in place of the ConfigMaps'. With --from-log, repeat it "
+                 "to compare",
                  "", Flag::Takes::Values},
                 {"from-log", kDirectoryOrUrl, "Play the workload that this log recorded, in place of files"},
                 {"from", "TIME", "For --from-log: start at this time, or this long ago"},
@@ -167,7 +198,7 @@ Examples:
                 {"nodes", "FILE", "For --from-log: add the Nodes of this file; repeatable", "", Flag::Takes::Values},
                 {"without-nodes", "SELECTOR",
                  "For --from-log: leave out the recorded nodes with these labels; repeatable", "", Flag::Takes::Values},
-                {"output", "FORM", "For --from-log: table or json", "table"},
+                output_flag(),
                 {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
                 {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
                 {"completing-timeout", "D", "From Completing to Completed", "30s"},

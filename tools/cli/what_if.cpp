@@ -8,6 +8,7 @@
 #include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/scratch_directory.h"
+#include "tools/simulator/own_logs.h"
 #include "tools/simulator/what_if/comparison.h"
 #include "tools/simulator/what_if/play.h"
 #include "tools/simulator/what_if/selector_syntax.h"
@@ -21,6 +22,16 @@ struct Alternative {
   std::optional<QueuesFileRead> queues;
   std::optional<std::string> directory;  // Unset if its log is not kept.
 };
+
+// Throws InputError for one that is invalid.
+std::vector<std::string> warnings_about(const std::vector<QueuesFileRead>& queues_files) {
+  std::vector<std::string> warnings;
+  for (const QueuesFileRead& file : queues_files) {
+    ConfigReading reading = read_configuration({.file_name = &file.name, .file_text = &file.text});
+    std::ranges::move(reading.warnings, std::back_inserter(warnings));
+  }
+  return warnings;
+}
 
 std::optional<Time> time_in(const Arguments& arguments, std::string_view flag, Time now) {
   if (!arguments.has(flag)) return std::nullopt;
@@ -58,7 +69,6 @@ std::vector<Alternative> alternatives_in(const Arguments& arguments, const std::
     if (std::ranges::count(queues_files, file.name, &QueuesFileRead::name) > 1) {
       throw UsageError(fmt::format("--queues names {} twice", audit::printable(file.name)));
     }
-    read_queues_file(file.text, file.name);
   }
   const auto data = arguments.has("data") ? std::optional(arguments.text("data")) : std::nullopt;
   if (queues_files.empty()) return {{"what-if", std::nullopt, data}};
@@ -76,11 +86,7 @@ void require_new_place(const std::string& directory, const LogReader& recorded) 
   if (!recorded.view().bucket && lies_in(recorded.view().directory, directory)) {
     throw UsageError("--data is where the new log goes, so it must lie outside the directory of --from-log");
   }
-  const bool is_new = std::filesystem::is_directory(directory) ? DataDirectory(directory).is_unused()
-                                                               : !std::filesystem::exists(directory);
-  if (!is_new && LogReader(directory).info().last_seq != 0) {
-    throw InputError(directory + " already holds a log; name a new or empty directory");
-  }
+  require_no_log_in(directory);
 }
 
 // Equal for equal questions.
@@ -93,23 +99,39 @@ std::string seed_of_question(const LogReader& recorded, const what_if::Window& w
   return seed;
 }
 
+void remark_on(const what_if::Played& played, const std::string& run, const what_if::Window& window, Output& output) {
+  if (played.pods_not_arrived > 0) {
+    output.remark(audit::printable(fmt::format("{}pods that never arrived, since their owner was not placed{}: {}", run,
+                                               window.to ? " in time" : "", played.pods_not_arrived)));
+  }
+  if (const what_if::FailedCommands& failed = played.failed_commands; failed.count > 0) {
+    output.remark(audit::printable(fmt::format("{}recorded commands that could not be carried out: {}; the first: {}",
+                                               run, failed.count, failed.first_cause)));
+  }
+}
+
 }  // namespace
 
 int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
                       const std::vector<QueuesFileRead>& queues_files) {
   if (!arguments.operands().empty()) throw UsageError("--from-log takes the place of the files of manifests");
   if (arguments.has("restart-at")) throw UsageError("--restart-at cannot go with --from-log");
-  const audit::Rendering rendering =
-      arguments.choice("output", {"table", "json"}) == "json" ? audit::Rendering::Json : audit::Rendering::Table;
+  const audit::Rendering rendering = wants_json(arguments) ? audit::Rendering::Json : audit::Rendering::Table;
   const what_if::Window window = window_in(arguments);
   const what_if::NodeChanges nodes = node_changes_in(arguments);
   const std::vector<Alternative> alternatives = alternatives_in(arguments, queues_files);
+  const std::vector<std::string> warnings = warnings_about(queues_files);
   const LogReader recorded = reader_in(arguments, "from-log");
   for (const Alternative& each : alternatives) {
     if (each.directory) require_new_place(*each.directory, recorded);
   }
+  // Several runs go to folders of it.
+  if (arguments.has("data") && std::filesystem::exists(DataDirectory(arguments.text("data")).identity())) {
+    require_no_log_in(arguments.text("data"));
+  }
 
   TerminalOutput output("simulate");
+  for (const std::string& warning : warnings) output.remark(audit::printable(warning));
   for (const std::string& note : first_notes(nodes.added)) output.remark(audit::printable(note));
   try {
     output.begin_stage("reading the log");
@@ -126,21 +148,18 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
       const std::string which =
           alternatives.size() > 1 ? fmt::format(" {} of {}", runs.size(), alternatives.size()) : "";
       std::optional<ScratchDirectory> scratch;
-      LogWriter log(each.directory ? *each.directory : scratch.emplace().path(),
+      const std::string directory = each.directory ? *each.directory : scratch.emplace().path();
+      LogWriter log(directory, lock_for_new_log(directory),
                     {.id_seed = seed_of_question(recorded, window, nodes) + (each.queues ? each.queues->text : ""),
                      .sync = false});
       scenario.queues = each.queues;
       output.begin_stage("playing" + which, "pods");
       const what_if::Played played = what_if::play(recording, scenario, log, output);
-      if (played.pods_not_arrived > 0) {
-        output.remark(fmt::format("{}pods that never arrived, since their owner was not placed{}: {}",
-                                  which.empty() ? "" : audit::printable(each.name) + ": ", window.to ? " in time" : "",
-                                  played.pods_not_arrived));
-      }
+      remark_on(played, which.empty() ? "" : each.name + ": ", window, output);
       output.begin_stage("measuring the play" + which);
       runs.push_back(what_if::summarise_run(each.name, log.reader(), recording, played.end, output));
     }
-    output.write(what_if::render_comparison(recording, runs, rendering));
+    output.write(what_if::render_comparison(recording, runs, rendering, output.display()));
   } catch (const OutputEnded&) {
     return 0;
   }

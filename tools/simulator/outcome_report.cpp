@@ -17,8 +17,20 @@ constexpr std::size_t kMostRows = 20;
 
 using Row = std::array<std::string, 6>;
 
+std::optional<Duration> between(const std::optional<Time>& from, const std::optional<Time>& to) {
+  return from && to ? std::optional(*to - *from) : std::nullopt;
+}
+
 std::string span(const std::optional<Time>& from, const std::optional<Time>& to) {
-  return from && to ? format_duration(*to - *from) : "-";
+  const std::optional<Duration> length = between(from, to);
+  return length ? format_duration(*length) : "-";
+}
+
+// Empty if it does not wait.
+std::string why_it_waits(const State& state, const App& app) {
+  if (app.waiting.empty()) return "";
+  const Waiting& first = app.waiting.front();
+  return explain_obstacle(state, app, *first.obstacle, amount_waited_for(state, app, first.shape));
 }
 
 Row row_of(const App& app) {
@@ -62,10 +74,7 @@ void add_reasons(const State& state, std::vector<std::string>& lines) {
       reasons.push_back(fmt::format("{} is the holder of {}: promised {}, due {}", app.spec->id, leaf->path(),
                                     format_time(leaf->holder->promise), format_time(leaf->holder->due)));
     }
-    if (app.waiting.empty()) return;
-    const Waiting& first = app.waiting.front();
-    const std::string why = explain_obstacle(state, app, *first.obstacle, amount_waited_for(state, app, first.shape));
-    reasons.push_back(fmt::format("{} waits: {}", app.spec->id, why));
+    if (!app.waiting.empty()) reasons.push_back(fmt::format("{} waits: {}", app.spec->id, why_it_waits(state, app)));
   });
   if (reasons.empty()) return;
   lines.insert(lines.end(), reasons.begin(), reasons.end());
@@ -93,6 +102,24 @@ std::vector<std::string> outcome_report(const State& state) {
                               state.totals.pods_allocated, state.real_pods.holding(), state.real_pods.pending(),
                               state.totals.pods_preempted, state.totals.pods_rejected));
   return lines;
+}
+
+void add_outcome(const State& state, audit::Document& document) {
+  document.add("nodes", state.nodes.size());
+  document.add("placedPods", state.totals.pods_allocated);
+  document.add("runningPods", state.real_pods.holding());
+  document.add("pendingPods", state.real_pods.pending());
+  document.add("preemptedPods", state.totals.pods_preempted);
+  document.add("rejectedPods", state.totals.pods_rejected);
+  audit::Table table{"applications",
+                     "Applications",
+                     {"application", "queue", "state", "outcome", "waitedSeconds", "startToFinishSeconds", "reason"}};
+  AppList(state).for_each([&](const App& app) {
+    table.rows.push_back({app.spec->id, app.queue_path, app.state, app.outcome,
+                          between(app.spec->submitted, app.started), between(app.started, app.finished),
+                          app.failure.empty() ? why_it_waits(state, app) : app.failure});
+  });
+  document.add(std::move(table));
 }
 
 }  // namespace rota

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(replay_bench ${sources})
-target_link_libraries(replay_bench PRIVATE rota_allocator rota_replay)
+target_link_libraries(replay_bench PRIVATE rota_allocator rota_simulator)
 rota_group_by_folder(replay_bench)
 add_dependencies(replay_bench rota)
 target_compile_definitions(replay_bench PRIVATE PROGRAM="$<TARGET_FILE:rota>")

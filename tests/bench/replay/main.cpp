@@ -23,6 +23,7 @@
 #include "tests/bench/replay/busy_cluster.h"
 #include "tests/bench/require.h"
 #include "tools/files/scratch_directory.h"
+#include "tools/simulator/own_logs.h"
 
 namespace rota {
 namespace {
@@ -32,7 +33,11 @@ constexpr int kMillisecondsBetweenRounds = 50;
 
 // Sends the number of applications once the log is long enough, and goes on until the channel is closed.
 void write_log(const std::filesystem::path& data, Seq events, std::size_t live_pods, int channel) {
-  LogWriter log(data, {.sync = false});
+  // So that a demo may restore it.
+  const DataDirectory directory(data);
+  File lock = directory.create_and_lock();
+  require_demo_log(directory, nullptr);
+  LogWriter log(data, std::move(lock), {.sync = false});
   BusyCluster cluster(log, live_pods);
   while (cluster.last_seq() < events) cluster.play_round();
   const std::size_t rounds = cluster.rounds();

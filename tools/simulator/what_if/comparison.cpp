@@ -65,8 +65,8 @@ audit::Table table_of_runs(std::span<const RunSummary> runs) {
 
 }  // namespace
 
-std::string render_comparison(const Recording& recording, std::span<const RunSummary> runs,
-                              audit::Rendering rendering) {
+std::string render_comparison(const Recording& recording, std::span<const RunSummary> runs, audit::Rendering rendering,
+                              const Display& display) {
   const RunSummary& recorded = runs.front();
   const bool is_pair = runs.size() == 2;
   audit::Document document;
@@ -83,7 +83,7 @@ std::string render_comparison(const Recording& recording, std::span<const RunSum
   // A script finds the runs in one place, however many there are.
   if (!is_pair || rendering == audit::Rendering::Json) document.add(table_of_runs(runs));
   document.add(table_of_queues(runs));
-  return document.render(rendering);
+  return document.render(rendering, display);
 }
 
 }  // namespace rota::what_if

@@ -43,7 +43,8 @@ Played play(const Recording& recording, const Scenario& scenario, LogWriter& log
   while (step(simulation.now())) {
   }
   log.snapshot(simulation.state());
-  return {std::max(simulation.now(), recording.end), recording.pods - playback.pods_arrived()};
+  return {std::max(simulation.now(), recording.end), recording.pods - playback.pods_arrived(),
+          playback.failed_commands()};
 }
 
 }  // namespace rota::what_if

@@ -87,8 +87,16 @@ void Playback::take(const Planned& planned) {
                  },
                  [&](const Put& each) { cluster().submit(*each.object); },
                  [&](const RemoveNode& each) { cluster().remove(Kind::Node, "", each.name); },
+                 [&](const CommandRequest& each) { give(each); },
              },
              planned.deed);
+}
+
+void Playback::give(const CommandRequest& command) {
+  cluster().ask(command, [this](const CommandResult& result) {
+    if (result.verdict == CommandVerdict::Done || result.verdict == CommandVerdict::Unchanged) return;
+    if (failed_commands_.count++ == 0) failed_commands_.first_cause = result.message;
+  });
 }
 
 void Playback::bring_in(PodIndex index) {
@@ -103,6 +111,7 @@ void Playback::bring_in(PodIndex index) {
   if (live_.contains(meta.uid) || (namesake != nullptr && namesake->meta.uid == meta.uid)) meta.uid += suffix;
   if (namesake != nullptr) meta.name += suffix;
 
+  if (fate.cancelled && *fate.cancelled < cluster().now()) fate.from_arrival.push_back({{}, Delete{}});
   const bool is_deleted =
       std::ranges::any_of(fate.from_arrival, is_deletion) || std::ranges::any_of(fate.from_placement, is_deletion);
   const auto pod = std::make_shared<PlayedPod>(PlayedPod{.name_space = meta.name_space,

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tools/simulator/connection.h"
-#include "tools/simulator/what_if/recording.h"
+#include "tools/simulator/what_if/play.h"
 
 namespace rota::what_if {
 
@@ -26,6 +26,7 @@ class Playback : public Connection {
   bool is_behind() const { return owed_ > 0; }
   // Of those in the window. One does not arrive if the pod that owns it is not placed.
   std::size_t pods_arrived() const { return pods_arrived_; }
+  const FailedCommands& failed_commands() const { return failed_commands_; }
 
   std::vector<Input> receive() override;
   std::optional<Time> next_arrival() const override;
@@ -52,6 +53,7 @@ class Playback : public Connection {
   // If the scheduler `is_idle`, no frame is coming that the next step could wait for.
   void take_due_steps(bool is_idle);
   void take(const Planned& planned);
+  void give(const CommandRequest& command);
   void bring_in(PodIndex index);
   // Null if it is gone.
   const PodObject* object_of(const PlayedPod& pod) const;
@@ -67,6 +69,7 @@ class Playback : public Connection {
   bool was_quiet_ = false;  // At `instant_`, the last receive() found nothing and no frame has come since.
   std::size_t owed_ = 0;
   std::size_t pods_arrived_ = 0;
+  FailedCommands failed_commands_;
 };
 
 }  // namespace rota::what_if

@@ -116,6 +116,12 @@ PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name) {
   }
   if (pod.is_foreign()) return object;
   object.meta.annotations = annotations_of(pod);
+  // What runs cannot be moved again, so it asks for the queue that it was moved to.
+  if (pod.app->move && pod.app->real.holding() > 0) {
+    const Labels queue{{std::string(keys::kQueue), pod.app->queue_path}};
+    Labels& place = spec.labels.find(keys::kQueue) ? object.meta.labels : object.meta.annotations;
+    place = place.merged_with(queue);
+  }
   state_limit(object, spec.run_time);
   if (pod.is_originator()) object.priority_class = pod.app->spec->gang->priority_class;
   if (spec.declares_gang && !spec.other_gang) object.priority_class = pod.app->spec->gang->priority_class;

@@ -11,6 +11,7 @@
 #include "replay/views/waiting_since.h"
 #include "tools/simulator/parts/kubelets.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
+#include "tools/simulator/what_if/recorded_commands.h"
 
 namespace rota::what_if {
 namespace {
@@ -33,6 +34,7 @@ class Recorder : public EventListener {
     for (const Pod* pod : base.pods_in_log_order()) {
       if (is_live(pod->state)) note_arrival(*pod);
     }
+    give(standing_.at_start(base, now_));
   }
 
   // Whether nothing later in the log can matter.
@@ -52,34 +54,38 @@ class Recorder : public EventListener {
   void before_event(const State& state, Seq seq, const Event& event) override {
     if (std::exchange(now_, state.time) != state.time) frames_before_ = 0;
     seq_ = seq;
-    std::visit(Overloaded{
-                   [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
-                   [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
-                   [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
-                   [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
-                   [&](const AppSubmitted& each) { note_namespace(*each.spec); },
-                   [&](const AppMoved& each) {
-                     if (each.to == AppState::Completing && each.deadline) {
-                       recording_.completing_timeout = *each.deadline - now_;
-                     }
-                   },
-                   [&](const QueueDefined& each) { note_quota(state, *each.config); },
-                   [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
-                   [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
-                   [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
-                   // These are recorded once they are applied.
-                   [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
-                   [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet,
-                                  ShapeDefined, AppRegrouped, PodDoomed, ReservationSet, VolumePlanSet, WaitingSet,
-                                  GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandGiven,
-                                  CommandLapsed, RunTimeReset> auto&) {},
-               },
-               event);
+    std::visit(
+        Overloaded{
+            [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
+            [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
+            [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
+            [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
+            [&](const AppSubmitted& each) { note_namespace(*each.spec); },
+            [&](const AppMoved& each) {
+              if (each.to == AppState::Completing && each.deadline) {
+                recording_.completing_timeout = *each.deadline - now_;
+              }
+            },
+            [&](const QueueDefined& each) { note_quota(state, *each.config); },
+            [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
+            [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
+            [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
+            [&](const PodDoomed& each) { note_doom(state.pods.at(each.pod), *each.doom); },
+            [&](const CommandGiven& each) { give(requests_like(each, state)); },
+            // These are recorded once they are applied.
+            [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
+            [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
+                           AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken,
+                           GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed, RunTimeReset> auto&) {},
+        },
+        event);
   }
 
   void after_event(const State& state, Seq seq, const Event& event) override {
     if (std::holds_alternative<PodAdded>(event) || std::holds_alternative<ForeignPodAdded>(event)) {
-      note_arrival(state.pods.at(PodId{seq}));
+      const Pod& pod = state.pods.at(PodId{seq});
+      note_arrival(pod);
+      give(standing_.at_arrival(pod, now_));
     } else if (const auto* update = std::get_if<PodUpdated>(&event)) {
       note_change(state.pods.at(update->pod));
     } else if (const auto* lowered = std::get_if<LimitLowered>(&event)) {
@@ -137,6 +143,10 @@ class Recorder : public EventListener {
 
   void put(Object object) { add_step(Put{Shared(std::move(object))}); }
 
+  void give(std::vector<CommandRequest> commands) {
+    for (CommandRequest& command : commands) add_step(std::move(command));
+  }
+
   void note_node(const NodeSpec& node, bool is_new) {
     if (is_past_window()) return;
     const bool was_played = !is_new && !nodes_.leaves_out(node.name);
@@ -174,6 +184,12 @@ class Recorder : public EventListener {
   // If it is never seen to go, it outlasts the log.
   void note_overdue(const Pod& pod) {
     if (Life* life = life_of(pod)) life->fate.conduct.grace = log_end_ - pod.terminating_since + Duration(1);
+  }
+
+  void note_doom(const Pod& pod, const Doom& doom) {
+    Life* const life = life_of(pod);
+    if (life == nullptr || doom.cause != Cause::Cancelled) return;
+    if (const Time given = pod.app->cancellation->time; given >= recording_.start) life->fate.cancelled = given;
   }
 
   // The pod that created this one, which must have started.
@@ -280,6 +296,7 @@ class Recorder : public EventListener {
     // The log forgets it at once. If its node returns, it arrives anew.
     if (move.to == PodState::Lost && pod.is_foreign()) fate.conduct.grace = Duration::zero();
     if (move.to == PodState::Deleted && life->placed) fate.conduct.grace = time - *life->told_to_stop;
+    if (fate.cancelled) return;
     if (life->placed && (move.to == PodState::Succeeded || move.to == PodState::Failed || pod.doom)) {
       // How long a victim would have run is unknown. It must at least outlast its preemption.
       const Duration held = time - *life->placed + Duration(pod.doom ? 1 : 0);
@@ -304,6 +321,7 @@ class Recorder : public EventListener {
   }
 
   NodeFilter nodes_;
+  StandingCommands standing_;
   const LoopOptions& loop_;
   Time log_end_;
   Recording& recording_;

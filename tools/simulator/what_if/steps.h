@@ -2,13 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "engine/model/commands.h"
 #include "tools/simulator/manifest.h"
 
-// A log's workload without the scheduler's decisions: what people and controllers did to the cluster.
+// A log's workload without the scheduler's decisions: what people and controllers did to the cluster, and the
+// commands that people gave.
 
 namespace rota::what_if {
 
@@ -45,7 +48,7 @@ struct RemoveNode {
   std::string name;
 };
 
-using Deed = std::variant<Arrive, Change, Delete, Put, RemoveNode>;
+using Deed = std::variant<Arrive, Change, Delete, Put, RemoveNode, CommandRequest>;
 
 struct Step {
   Cue cue;
@@ -62,6 +65,7 @@ struct Fate {
   bool is_in_window = true;  // If not, it came later, but its owner may now start earlier.
   bool was_placed = false;   // In the log, as is the next.
   bool has_ended = false;
+  std::optional<Time> cancelled;  // The command ends it, if it is there by then.
   std::vector<Step> from_arrival;
   std::vector<Step> from_placement;  // Its own later steps, and the arrivals of the pods that it owns.
 
