@@ -18,7 +18,9 @@ namespace {
 
 std::string output_of(const std::string& command, const Scratch& scratch) {
   const std::string script = scratch / "command.sh";
-  write_file(script, "PATH='" PROGRAM_FOLDER "':$PATH\ncd \"$(dirname \"$0\")/work\"\nset -o pipefail\n" + command);
+  write_file(script, "export TZ=UTC\nunset COLUMNS\nPATH='" PROGRAM_FOLDER
+                     "':$PATH\ncd \"$(dirname \"$0\")/work\"\nset -o pipefail\n" +
+                         command);
   FILE* const pipe = popen(("bash '" + script + "' 2>&1 </dev/null").c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("cannot run bash");
   std::string output;

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "engine/objects/json_writer.h"
 #include "replay/audit/log_progress.h"
 #include "replay/verify/noted_head.h"
 #include "storage/buckets/open_bucket.h"
@@ -21,13 +22,20 @@ Link back_up(const LogView& log, const std::string& to, const std::shared_ptr<Bu
 }
 
 int run_backup(const Arguments& arguments) {
+  const bool is_json = wants_json(arguments);
   const std::string to = arguments.text("to");
   const std::shared_ptr<Bucket> bucket = is_url(to) ? bucket_in(arguments, "to")({}) : nullptr;
   const LogView log = view_in(arguments, "data");
   if (log.id.empty()) throw StorageError(fmt::format("{} holds no log yet", log.name()));
   const Link head = back_up(log, to, bucket);
   log.require_known_head();
-  std::cout << fmt::format("{} holds the log {} up to the head {}\n", to, log.id, format_head(head));
+  if (is_json) {
+    std::cout << json_object([&](JsonWriter& json) {
+      json.field("to", to).field("logId", log.id).field("lastSeq", head.seq).field("head", format_head(head));
+    }) << '\n';
+  } else {
+    std::cout << fmt::format("{} holds the log {} up to the head {}\n", to, log.id, format_head(head));
+  }
   return 0;
 }
 
@@ -42,7 +50,8 @@ Command backup_command() {
           "--gap-above' there before 'rota serve', so that no sequence number is used twice.\n"
           "A URL is s3://BUCKET/PREFIX or file:///DIR. What is copied there can serve as the --replica of a daemon.",
       .flags = {{"data", kDirectoryOrUrl, "The data directory or its replica"},
-                {"to", kDirectoryOrUrl, "A new or empty directory or prefix, or an earlier backup of this log"}},
+                {"to", kDirectoryOrUrl, "A new or empty directory or prefix, or an earlier backup of this log"},
+                output_flag()},
       .run = run_backup};
 }
 

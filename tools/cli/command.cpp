@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iostream>
 
-#include "engine/objects/text.h"
+#include "engine/objects/json_writer.h"
+#include "replay/audit/text.h"
 #include "storage/buckets/open_bucket.h"
+#include "tools/cli/flag_sources.h"
 #include "tools/cli/report_command.h"
 
 namespace rota {
@@ -19,7 +22,7 @@ std::vector<Command (*)()>& registry() {
 Duration duration_of(std::string_view flag, std::string_view text) {
   const std::optional<Duration> duration = parse_duration(text);
   if (!duration || *duration < Duration::zero()) {
-    throw UsageError(fmt::format("--{} takes a duration such as 30s or 1h30m, not '{}'", flag, text));
+    throw UsageError(fmt::format("--{} takes a duration such as 30s or 1h30m, not '{}'", flag, audit::printable(text)));
   }
   return *duration;
 }
@@ -32,7 +35,31 @@ void refuse_url(const Flag& flag, std::string_view value) {
                                flag.value_name == "DIR" ? "directory" : "file", scheme));
 }
 
+void add_common_flags(Command& command) {
+  command.only_logs = std::ranges::count(command.flags, "output", &Flag::name) == 0;
+  if (command.only_logs) {
+    command.flags.push_back(output_flag());
+    command.flags.back().help = "With json, the same as --log-format json";
+  }
+  command.flags.push_back({.name = "log-format",
+                           .value_name = "text|json",
+                           .help = "The form of log lines on stderr",
+                           .default_value = "text",
+                           .choices = {"text", "json"}});
+  command.flags.push_back({kFlagsFile, "FILE",
+                           "A YAML map of further flags. A flag can also be a variable, such as ROTA_LOG_FORMAT. The "
+                           "command line goes before variables, and those before the file"});
+}
+
 }  // namespace
+
+std::optional<char> letter_of(const Flag& flag) {
+  return is_one_of(flag.name, {"namespace", "output", "watch"}) ? std::optional(flag.name.front()) : std::nullopt;
+}
+
+std::string help_of(const Flag& flag) {
+  return flag.default_value.empty() ? flag.help : fmt::format("{} (default: {})", flag.help, flag.default_value);
+}
 
 Arguments::Arguments(std::span<const Flag> flags, std::vector<Given> given, std::vector<std::string> operands)
     : flags_(flags), given_(std::move(given)), operands_(std::move(operands)) {
@@ -62,7 +89,8 @@ std::string Arguments::text(std::string_view flag) const {
 std::string Arguments::choice(std::string_view flag, std::initializer_list<std::string_view> allowed) const {
   std::string value = text(flag);
   if (std::ranges::find(allowed, value) == allowed.end()) {
-    throw UsageError(fmt::format("--{} takes one of {}, not '{}'", flag, fmt::join(allowed, ", "), value));
+    throw UsageError(
+        fmt::format("--{} takes one of {}, not '{}'", flag, fmt::join(allowed, ", "), audit::printable(value)));
   }
   return value;
 }
@@ -92,11 +120,31 @@ Flag output_flag() {
 
 bool wants_json(const Arguments& arguments) { return arguments.choice("output", {"table", "text", "json"}) == "json"; }
 
+void print_text(const Arguments& arguments, std::string_view key, std::string_view text) {
+  if (wants_json(arguments)) {
+    std::cout << json_object([&](JsonWriter& json) { json.field(key, text); }) << '\n';
+  } else {
+    std::cout << text;
+  }
+}
+
+std::string subject_in(const Arguments& arguments, const std::vector<std::string>& subjects) {
+  if (arguments.operands().empty()) throw UsageError(fmt::format("name one of {}", fmt::join(subjects, ", ")));
+  const std::string& word = arguments.operands().front();
+  if (std::ranges::count(subjects, word) > 0) return word;
+  throw UsageError(fmt::format("'{}' is not one of {}{}", audit::printable(word), fmt::join(subjects, ", "),
+                               audit::suggestion(word, subjects)));
+}
+
 CommandRegistration::CommandRegistration(Command (*describe)()) noexcept { registry().push_back(describe); }
 
 std::vector<Command> registered_commands() {
-  std::vector<Command> commands = report_commands();
+  std::vector<Command> commands;
   for (const auto describe : registry()) commands.push_back(describe());
+  for (const ReportType& type : report_types()) {
+    if (std::ranges::count(commands, type.name, &Command::name) == 0) commands.push_back(command_for(type));
+  }
+  std::ranges::for_each(commands, add_common_flags);
   std::ranges::sort(commands, {}, &Command::name);
   return commands;
 }

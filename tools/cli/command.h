@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -29,6 +30,17 @@ struct Flag {
   // No variable sets it. One that is meant for another command, such as ROTA_OUTPUT=csv, would break this one.
   bool has_no_variable = false;
 };
+
+// The letter of its short form, which is the same on every command.
+std::optional<char> letter_of(const Flag& flag);
+// With its default.
+std::string help_of(const Flag& flag);
+// Its value is then in RFC 3339 by the time that a command sees it, if it is a time at all.
+inline bool takes_time(const Flag& flag) { return flag.value_name == "TIME" || flag.value_name == "POINT"; }
+
+inline constexpr std::string_view kTypedTimesHelp =
+    "A time may also be 2026-01-05, '2026-01-05 03:00', today, yesterday or now. Without a zone it is in\n"
+    "that of $TZ, as tables are. JSON and CSV are in UTC.";
 
 // A parsed command line. Each accessor throws UsageError, naming the flag, if its value is missing or malformed.
 class Arguments {
@@ -63,6 +75,11 @@ class Arguments {
 // --output, for a command that prints a few lines or else one JSON object.
 Flag output_flag();
 bool wants_json(const Arguments& arguments);
+// For such a command: `text`, or else an object that has it as its field `key`.
+void print_text(const Arguments& arguments, std::string_view key, std::string_view text);
+
+// The first operand. Throws UsageError, with a suggestion, unless it is one of `subjects`.
+std::string subject_in(const Arguments& arguments, const std::vector<std::string>& subjects);
 
 struct Command {
   std::string name;
@@ -73,14 +90,15 @@ struct Command {
   bool takes_operands = false;
   std::vector<std::string> subjects;  // What its first operand may be, if that is one of a few words.
   std::function<int(const Arguments&)> run;
+  bool only_logs = false;  // Set for one that declares no --output, which then says the form of its log.
 };
 
-// Each subcommand's file defines one of these at namespace scope. Reports need none.
+// Each subcommand's file defines one of these at namespace scope. A report needs none, unless it adds to its command.
 struct CommandRegistration {
   explicit CommandRegistration(Command (*describe)()) noexcept;
 };
 
-// By name.
+// By name, each with the flags that all have.
 std::vector<Command> registered_commands();
 
 }  // namespace rota

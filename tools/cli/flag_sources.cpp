@@ -9,6 +9,7 @@
 
 #include "engine/objects/text.h"
 #include "engine/objects/yaml.h"
+#include "replay/audit/text.h"
 #include "tools/files/read_file.h"
 
 namespace rota {
@@ -69,7 +70,12 @@ class FlagSet {
 
   void read_entry(const std::string& path, const YamlNode& entry) {
     const auto flag = std::ranges::find(declared_, entry.key, &Flag::name);
-    if (flag == declared_.end()) fail_at(path, entry.line, fmt::format("this command has no flag '{}'", entry.key));
+    if (flag == declared_.end()) {
+      std::vector<std::string> known;
+      std::ranges::transform(declared_, std::back_inserter(known), &Flag::name);
+      fail_at(path, entry.line,
+              fmt::format("this command has no flag {}{}", in_quotes(entry.key), audit::suggestion(entry.key, known)));
+    }
     if (entry.key == kFlagsFile) fail_at(path, entry.line, "a file of flags cannot name another");
     if (entry.is_null() || !settled_.insert(entry.key).second) return;
     const bool is_switch = flag->takes == Flag::Takes::Nothing;
@@ -97,15 +103,19 @@ std::vector<SourcedFlag> complete_flags(std::span<const Flag> declared,
   flags.read_environment();
   flags.read_flags_file();
   std::vector<SourcedFlag> all = flags.take();
-  // --data and --server exclude each other, so the one that is typed also overrides the other.
+  // The ways to a log exclude each other, so one that is typed also overrides the others.
   const auto typed = [&](std::string_view name) {
     return std::ranges::count(command_line, name, &Arguments::Given::name) > 0;
   };
+  const bool has_server = std::ranges::count(declared, "server", &Flag::name) > 0;
+  const bool is_cluster_typed = typed("kubeconfig") || typed("context") || typed("install-namespace");
+  const bool is_way_typed = has_server && (typed("data") || typed("server") || is_cluster_typed);
   std::erase_if(all, [&](const SourcedFlag& flag) {
     const std::string& name = flag.given.name;
-    if (typed(name)) return false;
-    return name == "data" ? typed("server")
-                          : typed("data") && (name == "server" || name == "token-file" || name == "ca-file");
+    if (typed(name) || !is_way_typed) return false;
+    if (is_one_of(name, {"data", "server"})) return true;
+    if (is_one_of(name, {"token-file", "ca-file"})) return typed("data");
+    return is_one_of(name, {"kubeconfig", "context", "install-namespace"}) && !is_cluster_typed;
   });
   return all;
 }

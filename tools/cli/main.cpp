@@ -3,19 +3,16 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <boost/program_options.hpp>
 #include <iostream>
 
 #include "engine/objects/json_writer.h"
-#include "tools/cli/command.h"
+#include "replay/log/point.h"
+#include "tools/cli/command_line.h"
 #include "tools/cli/flag_sources.h"
+#include "tools/cli/local_time.h"
 
 namespace rota {
 namespace {
-
-namespace po = boost::program_options;
-
-constexpr unsigned kHelpWidth = 100;
 
 // One object a line.
 class JsonLogFormatter : public spdlog::formatter {
@@ -33,36 +30,9 @@ class JsonLogFormatter : public spdlog::formatter {
   std::unique_ptr<spdlog::formatter> clone() const override { return std::make_unique<JsonLogFormatter>(); }
 };
 
-void add_common_flags(Command& command) {
-  command.flags.push_back({"log-format", "text|json", "The form of log lines on stderr", "text"});
-  command.flags.push_back({kFlagsFile, "FILE",
-                           "A YAML map of further flags. Any flag can also be a variable, such as ROTA_LOG_FORMAT. The "
-                           "command line goes before variables, and those before the file"});
-}
-
-void print_overview(std::ostream& out, const std::vector<Command>& commands) {
-  out << "Rota is a Kubernetes batch scheduler whose state is a log.\n\nUsage: rota COMMAND [FLAGS]\n\n";
-  for (const Command& command : commands) out << fmt::format("  {:<14}{}\n", command.name, command.summary);
-  out << "\n'rota COMMAND --help' describes one, and 'rota --version' prints the version.\n";
-}
-
-po::options_description describe_flags(const Command& command) {
-  po::options_description flags("Flags", kHelpWidth);
-  for (const Flag& flag : command.flags) {
-    const std::string help =
-        flag.default_value.empty() ? flag.help : fmt::format("{} (default: {})", flag.help, flag.default_value);
-    if (flag.takes == Flag::Takes::Nothing) {
-      flags.add_options()(flag.name.c_str(), help.c_str());
-    } else {
-      flags.add_options()(flag.name.c_str(), po::value<std::string>()->value_name(flag.value_name), help.c_str());
-    }
-  }
-  flags.add_options()("help,h", "Show this help");
-  return flags;
-}
-
 int run_with_log_format(const Command& command, const Arguments& arguments) {
-  if (arguments.choice("log-format", {"text", "json"}) == "text") return command.run(arguments);
+  const bool is_json = arguments.choice("log-format", {"text", "json"}) == "json";
+  if (!(command.only_logs && wants_json(arguments)) && !is_json) return command.run(arguments);
   spdlog::set_formatter(std::make_unique<JsonLogFormatter>());
   try {
     return command.run(arguments);
@@ -74,10 +44,29 @@ int run_with_log_format(const Command& command, const Arguments& arguments) {
   }
 }
 
+// Only this process knows the user's zone, so all else gets RFC 3339.
+void spell_out_time(const Command& command, Arguments::Given& flag) {
+  if (!takes_time(*std::ranges::find(command.flags, flag.name, &Flag::name))) return;
+  static const Time kNow = wall_clock();
+  try {
+    const std::optional<TypedTime> typed = parse_typed_time(flag.value, kNow);
+    if (!typed) return;
+    if (typed->again) {
+      std::cerr << fmt::format("rota {}: --{}: clocks show that time twice; this is {}, and the second is {}\n",
+                               command.name, flag.name, local_zone().format(typed->time),
+                               local_zone().format(*typed->again));
+    }
+    flag.value = format_time(typed->time);
+  } catch (const InputError& error) {
+    throw UsageError(fmt::format("--{}: {}", flag.name, error.what()));
+  }
+}
+
 int run_with_flags(const Command& command, const std::vector<SourcedFlag>& flags, std::vector<std::string> operands) {
   std::vector<Arguments::Given> given;
   std::ranges::transform(flags, std::back_inserter(given), &SourcedFlag::given);
   try {
+    for (Arguments::Given& flag : given) spell_out_time(command, flag);
     return run_with_log_format(command, Arguments(command.flags, std::move(given), std::move(operands)));
   } catch (const UsageError& error) {
     // Someone who did not type the flag needs to know where it came from.
@@ -92,67 +81,43 @@ int run_with_flags(const Command& command, const std::vector<SourcedFlag>& flags
 }
 
 int run(const Command& command, const std::vector<std::string>& words) {
-  const po::options_description flags = describe_flags(command);
-  // Guessing at abbreviations would let a later flag break a script.
-  const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-  const po::parsed_options parsed = po::command_line_parser(words).options(flags).style(style).run();
-
-  std::vector<Arguments::Given> given;
-  std::vector<std::string> operands;
-  for (const po::option& option : parsed.options) {
-    const std::string& name = option.string_key;
-    const std::string value = option.value.empty() ? "" : option.value.front();
-    if (name == "help") {
-      std::cout << fmt::format("{}\n\nUsage: rota {} {}\n\n", command.summary, command.name, command.usage) << flags;
-      if (!command.details.empty()) std::cout << '\n' << command.details << '\n';
+  try {
+    CommandLine line = parse_command_line(command, words);
+    if (line.asks_for_help) {
+      std::cout << help_for(command);
       return 0;
     }
-    if (name.empty()) {
-      if (!command.takes_operands) throw UsageError(fmt::format("unexpected argument '{}'", value));
-      operands.push_back(value);
-      continue;
-    }
-    const bool repeatable = std::ranges::find(command.flags, name, &Flag::name)->takes == Flag::Takes::Values;
-    if (!repeatable && std::ranges::count(given, name, &Arguments::Given::name) > 0) {
-      throw UsageError(fmt::format("--{} is given twice", name));
-    }
-    given.push_back({name, value});
-  }
-  return run_with_flags(command, complete_flags(command.flags, given), std::move(operands));
-}
-
-int report_misuse(const Command& command, const std::exception& error) {
-  std::cerr << fmt::format("rota {0}: {1}\nSee 'rota {0} --help'.\n", command.name, error.what());
-  return 2;
-}
-
-int dispatch(const std::vector<std::string>& words) {
-  std::vector<Command> commands = registered_commands();
-  if (words.empty()) {
-    print_overview(std::cerr, commands);
+    return run_with_flags(command, complete_flags(command.flags, line.flags), std::move(line.operands));
+  } catch (const UsageError& error) {
+    std::cerr << fmt::format("rota {0}: {1}\nSee 'rota {0} --help'.\n", command.name, error.what());
     return 2;
   }
-  if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {
-    print_overview(std::cout, commands);
-    return 0;
+}
+
+// As with kubectl, flags may come before it: "--context prod get apps".
+void put_command_first(std::vector<std::string>& words, std::span<const Command> commands) {
+  const auto word = std::ranges::find_if(
+      words, [&](const std::string& each) { return std::ranges::count(commands, each, &Command::name) > 0; });
+  if (words.front().starts_with('-') && word != words.end()) std::rotate(words.begin(), word, word + 1);
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = registered_commands();
+  if (words.empty()) {
+    std::cerr << overview_of(commands);
+    return 2;
   }
-  if (words.front() == "--version") {
-    std::cout << "rota " ROTA_VERSION "\n";
+  if (words.front() == "--version") words = {"version"};
+  if (words.front() == "help") words.front() = "--help";
+  put_command_first(words, commands);
+  if (words.front() == "--help" || words.front() == "-h") {
+    std::cout << overview_of(commands);
     return 0;
   }
   const auto command = std::ranges::find(commands, words.front(), &Command::name);
-  if (command == commands.end()) {
-    std::cerr << fmt::format("rota: there is no command '{}'. See 'rota --help'.\n", words.front());
-    return 2;
-  }
-  add_common_flags(*command);
-  try {
-    return run(*command, {words.begin() + 1, words.end()});
-  } catch (const UsageError& error) {
-    return report_misuse(*command, error);
-  } catch (const po::error& error) {
-    return report_misuse(*command, error);
-  }
+  if (command != commands.end()) return run(*command, {words.begin() + 1, words.end()});
+  std::cerr << "rota: " << no_such_command(words.front(), commands) << '\n';
+  return 2;
 }
 
 }  // namespace
@@ -163,7 +128,7 @@ int main(int count, char** words) {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rota"));
     return rota::dispatch({words + 1, words + count});
   } catch (const std::exception& error) {
-    std::cerr << "rota: " << error.what() << '\n';
+    std::cerr << "rota: " << rota::local_zone().in_text(error.what()) << '\n';
     return 1;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
 #include "replay/audit/text.h"
 #include "replay/log/point.h"
@@ -34,8 +35,19 @@ std::string outcome_of(const RepairReport& report) {
                             report.last_good_seq, *report.gap_seq);
 }
 
+std::string outcome_json(const RepairReport& report) {
+  return json_object([&](JsonWriter& json) {
+           json.field("changed", !report.fault.empty()).field_if_set("fault", report.fault);
+           if (report.kept) json.field("keptIn", report.kept->string());
+           if (report.kept || report.gap_seq) json.field("lastGoodSeq", report.last_good_seq);
+           if (report.gap_seq) json.field("gapSeq", *report.gap_seq);
+         }) +
+         '\n';
+}
+
 int run_repair(const Arguments& arguments) {
-  std::cout << outcome_of(repair_log(arguments.text("data"), wall_clock(), used_until(arguments)));
+  const auto render = wants_json(arguments) ? outcome_json : outcome_of;
+  std::cout << render(repair_log(arguments.text("data"), wall_clock(), used_until(arguments)));
   return 0;
 }
 
@@ -51,7 +63,8 @@ Command repair_command() {
               "A log that a newer release wrote is refused. Repairing an older release's log raises its format.",
           .flags = {{"data", "DIR", "The data directory"},
                     {"gap-above", "SEQ",
-                     "For a restored backup: how far the lost log had got, so that no number is used twice"}},
+                     "For a restored backup: how far the lost log had got, so that no number is used twice"},
+                    output_flag()},
           .run = run_repair};
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/objects/text.h"
+#include "replay/audit/export.h"
+#include "replay/audit/text.h"
 #include "tools/cli/cursor_file.h"
 #include "tools/cli/cut_row.h"
+#include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/read_file.h"
@@ -13,33 +15,11 @@
 namespace rota {
 namespace {
 
-constexpr std::size_t kMostTokenBytes = 64 * 1024;
 // Escaped, that still fits into the head of a request.
 constexpr std::size_t kMostSentBytes = 10 * 1024;
 
-std::string token_in(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string token = read_file(path, kMostTokenBytes);
-  if (token.starts_with(kByteOrderMark)) token.erase(0, kByteOrderMark.size());
-  if (trimmed(token).empty()) throw InputError(path + " holds no token");
-  return std::string(trimmed(token));
-}
-
-// A file is read for each request, since a pod's token is renewed in place. A pipe can be read only once.
-std::function<std::string()> token_source(const std::string& path) {
-  if (std::filesystem::is_regular_file(path)) return [path] { return token_in(path); };
-  return [token = token_in(path)] { return token; };
-}
-
-RemoteDaemon daemon_of(const Arguments& arguments) {
-  RemoteDaemon daemon{.url = arguments.text("server")};
-  if (arguments.has("token-file")) daemon.token = token_source(arguments.text("token-file"));
-  if (arguments.has("ca-file")) daemon.ca_file = arguments.text("ca-file");
-  return daemon;
-}
-
 void resume_export(const Arguments& arguments, ResumableExport& rows) {
-  if (arguments.has("server")) {
+  if (!arguments.has("data")) {
     return arguments.has("follow") ? follow_export(daemon_of(arguments), rows)
                                    : catch_up_export(daemon_of(arguments), rows);
   }
@@ -47,18 +27,15 @@ void resume_export(const Arguments& arguments, ResumableExport& rows) {
   const std::string data = log.view().name();
   if (log.info().id.empty()) throw StorageError(data + " holds no log yet");
   // Rows from the leader may be ahead of its replica, which will reach or pass them.
-  const auto is_behind = [&] {
-    const std::optional<ExportCursor>& cursor = rows.cursor();
-    return log.view().bucket && cursor && cursor->log_id == log.info().id && cursor->seq > log.info().last_seq;
-  };
-  for (; is_behind(); log.refresh()) {
-    if (!arguments.has("follow") || !rows.await_more()) return;
+  if (log.view().bucket && rows.is_ahead_of(log.info().id, log.info().last_seq)) {
+    if (!arguments.has("follow") || !audit::await_seq(log, rows.cursor()->seq, rows)) return;
   }
   prepare_report("export", rows.resume(data, log.info().id, log.info().last_seq), wall_clock()).write(log, rows);
 }
 
-void end_cut_row(const Arguments& arguments, Output& output) {
-  const std::string end = end_of_cut_row("/dev/stdout", arguments.text("format") == "csv");
+void end_cut_row(const ReportParameters& parameters, Output& output) {
+  const bool is_csv = parameters.contains("format") && parameters.at("format") == "csv";
+  const std::string end = end_of_cut_row("/dev/stdout", is_csv);
   if (end.empty()) return;
   output.remark("the output's last line was cut short; its row is written again on a new line");
   output.write(end);
@@ -74,7 +51,7 @@ void print_resumable_export(const ReportParameters& parameters, const Arguments&
   if (arguments.has("cursor")) {
     const CursorFile file(arguments.text("cursor"));
     cursor = file.read();
-    end_cut_row(arguments, output);
+    end_cut_row(parameters, output);
     keeper = [file](const ExportCursor& reached) {
       TerminalOutput::sync();
       file.write(reached);
@@ -104,11 +81,9 @@ void put_in_texts_of_files(const ReportType& type, ReportParameters& parameters)
 }
 
 int print_report(const ReportType& type, ReportParameters parameters, const Arguments& arguments) {
-  const bool is_remote = arguments.has("server");
+  const bool is_remote = arguments.has("server") || goes_through_kubectl(arguments);
   if (is_remote == arguments.has("data")) throw UsageError("give either --data DIR or --server URL");
-  if (!is_remote && (arguments.has("token-file") || arguments.has("ca-file"))) {
-    throw UsageError("--token-file and --ca-file go with --server");
-  }
+  check_daemon_flags(arguments);
   if (is_remote) put_in_texts_of_files(type, parameters);
   // A wrong parameter is the command line's fault wherever the log is.
   const Report report = prepare_report(type.name, parameters, wall_clock(), is_remote ? nullptr : read_file);
@@ -128,17 +103,45 @@ int print_report(const ReportType& type, ReportParameters parameters, const Argu
   return 0;
 }
 
+void add_subject(const Arguments& arguments, const ReportType& type, ReportParameters& parameters) {
+  if (type.subjects.empty()) return;
+  const std::vector<std::string>& words = arguments.operands();
+  const bool is_known = !words.empty() && std::ranges::count(type.subjects, words[0]) > 0;
+  if (words.size() != 2) throw UsageError(type.subject_wanted);
+  if (!is_known) throw UsageError(type.subject_wanted + audit::suggestion(words[0], type.subjects));
+  parameters[words[0]] = words[1];
+}
+
+// Rows have --format, for which --output is the name that every command knows.
+void add_row_format(const Arguments& arguments, ReportParameters& parameters) {
+  if (!arguments.has("output")) return;
+  const std::string format = arguments.choice("output", {"jsonl", "json", "csv"}) == "csv" ? "csv" : "jsonl";
+  if (parameters.emplace("format", format).first->second != format) throw UsageError("--output and --format disagree");
+}
+
+bool has_row_format(const ReportType& type) {
+  return std::ranges::count(type.parameters, "format", &ReportParameter::name) > 0;
+}
+
+}  // namespace
+
 ReportParameters parameters_in(const Arguments& arguments, const ReportType& type) {
   ReportParameters parameters;
-  if (!type.subjects.empty()) {
-    const std::vector<std::string>& words = arguments.operands();
-    if (words.size() != 2 || std::ranges::count(type.subjects, words[0]) == 0) throw UsageError(type.subject_wanted);
-    parameters[words[0]] = words[1];
-  }
   for (const ReportParameter& each : type.parameters) {
     if (arguments.has(each.name)) parameters[each.name] = each.value_name.empty() ? "true" : arguments.text(each.name);
   }
+  if (has_row_format(type)) add_row_format(arguments, parameters);
   return parameters;
+}
+
+int run_report(const std::function<int()>& print) {
+  try {
+    return print();
+  } catch (const BadParameter& error) {
+    throw UsageError(error.what());
+  } catch (const OutputEnded&) {
+    return 0;
+  }
 }
 
 Command command_for(const ReportType& type) {
@@ -147,37 +150,31 @@ Command command_for(const ReportType& type) {
                   .usage = "(--data DIR|URL | --server URL) " + type.usage,
                   .details = type.details,
                   .flags = {{"data", kDirectoryOrUrl, "The data directory or its replica, which is only read"}},
-                  .takes_operands = !type.subjects.empty()};
+                  .takes_operands = !type.subjects.empty(),
+                  .subjects = type.subjects};
   command.run = [&type](const Arguments& arguments) {
-    try {
-      return print_report(type, parameters_in(arguments, type), arguments);
-    } catch (const BadParameter& error) {
-      throw UsageError(error.what());
-    } catch (const OutputEnded&) {
-      return 0;
-    }
+    ReportParameters parameters = parameters_in(arguments, type);
+    add_subject(arguments, type, parameters);
+    return run_report([&] { return print_report(type, parameters, arguments); });
   };
   for (const ReportParameter& each : type.parameters) {
     const Flag::Takes takes = each.value_name.empty() ? Flag::Takes::Nothing : Flag::Takes::Value;
-    command.flags.push_back({each.name, each.value_name, each.help, each.default_value, takes});
+    command.flags.push_back({each.name, each.value_name, each.help, each.default_value, takes, each.choices});
+  }
+  if (has_row_format(type)) {
+    command.flags.push_back({.name = "output",
+                             .value_name = "FORM",
+                             .help = "The same as --format, where json means jsonl",
+                             .choices = {"jsonl", "json", "csv"},
+                             .has_no_variable = true});
   }
   if (type.kind == ReportKind::Rows) {
     command.flags.push_back(
         {"cursor", "FILE",
          "Note here how far the rows have got, and carry on from there, not from --from, the next time"});
   }
-  command.flags.push_back({"server", "URL", "Ask a running daemon instead, such as http://127.0.0.1:9080"});
-  command.flags.push_back({"token-file", "FILE", "A bearer token for --server"});
-  command.flags.push_back({"ca-file", "FILE", "The authority that signed the certificate of --server, as PEM"});
+  std::ranges::move(daemon_flags(), std::back_inserter(command.flags));
   return command;
-}
-
-}  // namespace
-
-std::vector<Command> report_commands() {
-  std::vector<Command> commands;
-  for (const ReportType& type : report_types()) commands.push_back(command_for(type));
-  return commands;
 }
 
 }  // namespace rota

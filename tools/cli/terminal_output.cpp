@@ -3,12 +3,17 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
+
+#include "engine/objects/text.h"
+#include "tools/cli/local_time.h"
 
 namespace rota {
 namespace {
@@ -24,6 +29,19 @@ volatile std::sig_atomic_t stop_requested = 0;
 void require_reader(int milliseconds) {
   pollfd out{.fd = STDOUT_FILENO};
   if (stop_requested != 0 || poll(&out, 1, milliseconds) > 0 || stop_requested != 0) throw OutputEnded();
+}
+
+std::string_view variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::size_t width_of_stdout() {
+  constexpr std::size_t kUsualWidth = 80;
+  winsize size{};
+  const bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+  if (size.ws_col > 0) return size.ws_col;
+  return parse_integer<std::size_t>(variable("COLUMNS")).value_or(is_terminal ? kUsualWidth : 0);
 }
 
 }  // namespace
@@ -48,6 +66,17 @@ TerminalOutput::TerminalOutput(std::string command, EndsWith end)
   sigaction(SIGTERM, &stop, nullptr);
 }
 
+const Display& TerminalOutput::display() const {
+  if (!display_) {
+    if (const auto fault = zone_fault()) fmt::print(stderr, "rota {}: {}; times are in UTC\n", command_, *fault);
+    display_ = {.has_colour = isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb",
+                .zone = local_zone()};
+  }
+  // A window can be resized during a watch.
+  display_->width = width_of_stdout();
+  return *display_;
+}
+
 void TerminalOutput::write(std::string_view text) {
   if (shows_progress_ && isatty(STDOUT_FILENO) == 1) erase_progress();
   while (!text.empty()) {
@@ -65,7 +94,7 @@ void TerminalOutput::write(std::string_view text) {
 
 void TerminalOutput::remark(std::string_view sentence) {
   erase_progress();
-  fmt::print(stderr, "rota {}: {}\n", command_, sentence);
+  fmt::print(stderr, "rota {}: {}\n", command_, local_zone().in_text(sentence));
 }
 
 void TerminalOutput::progress(Seq done, Seq total) {

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <string>
 
+#include "replay/audit/display.h"
 #include "replay/audit/output.h"
 
 namespace rota {
@@ -26,6 +28,8 @@ class TerminalOutput : public Output {
   TerminalOutput& operator=(const TerminalOutput&) = delete;
   ~TerminalOutput() override { erase_progress(); }
 
+  // The width of the terminal, or else $COLUMNS; colour on a terminal, unless $NO_COLOR is set; and the local zone.
+  const Display& display() const override;
   void write(std::string_view text) override;
   void remark(std::string_view sentence) override;
   void progress(Seq done, Seq total) override;
@@ -48,6 +52,7 @@ class TerminalOutput : public Output {
   std::string stage_;
   std::string unit_ = "events";
   EndsWith end_;
+  mutable std::optional<Display> display_;  // Set when first asked for, which warns of a wrong zone.
   bool has_terminal_;
   bool shows_progress_ = false;
   std::chrono::steady_clock::time_point next_progress_;

@@ -28,25 +28,39 @@ bool is_url(const std::string& text) {
 // Its messages quote no value that could be a secret.
 class KubeconfigReader {
  public:
-  explicit KubeconfigReader(const std::filesystem::path& file)
-      : name_(file.string()), folder_(std::filesystem::absolute(file).parent_path()) {}
+  explicit KubeconfigReader(const std::vector<std::filesystem::path>& paths) {
+    for (const std::filesystem::path& path : paths) {
+      const std::string name = path.string();
+      std::vector<YamlNode> documents =
+          parse_yaml(read_file(name, kMostKubeconfigBytes), name, {.last_duplicate_wins = true});
+      if (documents.empty()) continue;
+      if (documents.size() > 1) fail_at(name, documents[1].line, "a kubeconfig is one document");
+      if (!documents.front().is_map()) fail_at(name, documents.front().line, "a kubeconfig is a map");
+      files_.push_back({name, std::filesystem::absolute(path).parent_path(), std::move(documents.front())});
+    }
+    if (files_.empty()) fail_at(paths.at(0).string(), 1, "the kubeconfig is empty");
+  }
 
-  Endpoint read() {
-    const std::vector<YamlNode> documents =
-        parse_yaml(read_file(name_, kMostKubeconfigBytes), name_, {.last_duplicate_wins = true});
-    if (documents.empty()) fail_at(name_, 1, "the kubeconfig is empty");
-    if (documents.size() > 1) fail(documents[1], "a kubeconfig is one document");
-    const YamlNode& root = documents.front();
-    if (!root.is_map()) fail(root, "a kubeconfig is a map");
-
-    const YamlNode& context = entry(root, "context", required(root, "current-context"));
-    read_cluster(entry(root, "cluster", required(context, "cluster")));
-    if (!text(context, "user").empty()) read_user(entry(root, "user", context["user"]));
+  Endpoint read(const std::string& chosen_context) {
+    file_ = &files_.front();
+    const YamlNode& context =
+        entry("context", chosen_context.empty() ? current_context() : YamlNode{.line = 1, .text = chosen_context});
+    const File* const context_file = file_;
+    endpoint_.name_space = text(context, "namespace");
+    read_cluster(entry("cluster", required(context, "cluster")));
+    file_ = context_file;
+    if (!text(context, "user").empty()) read_user(entry("user", context["user"]));
     return std::move(endpoint_);
   }
 
  private:
-  [[noreturn]] void fail(const YamlNode& node, std::string_view cause) const { fail_at(name_, node.line, cause); }
+  struct File {
+    std::string name;
+    std::filesystem::path folder;
+    YamlNode root;
+  };
+
+  [[noreturn]] void fail(const YamlNode& node, std::string_view cause) const { fail_at(file_->name, node.line, cause); }
 
   const std::string& text(const YamlNode& map, std::string_view key) const {
     const YamlNode& value = map[key];
@@ -71,15 +85,27 @@ class KubeconfigReader {
     return value.children;
   }
 
-  // The context, cluster or user that `reference` names.
-  const YamlNode& entry(const YamlNode& root, const std::string& what, const YamlNode& reference) const {
+  const YamlNode& current_context() {
+    const auto first =
+        std::ranges::find_if(files_, [](const File& file) { return !file.root["current-context"].text.empty(); });
+    if (first != files_.end()) file_ = &*first;
+    return required(file_->root, "current-context");
+  }
+
+  // The context, cluster or user that `reference` names. Its file is the one being read from then on.
+  const YamlNode& entry(const std::string& what, const YamlNode& reference) {
+    const std::string referrer = file_->name;
     const YamlNode* found = nullptr;
-    for (const YamlNode& item : list(root, what + 's')) {
-      if (text(item, "name") != reference.text) continue;
-      if (found != nullptr) fail(item, fmt::format("there are two {}s named '{}'", what, reference.text));
-      found = &item;
+    for (auto file = files_.begin(); found == nullptr && file != files_.end(); ++file) {
+      file_ = &*file;
+      for (const YamlNode& item : list(file->root, what + 's')) {
+        if (text(item, "name") != reference.text) continue;
+        if (found != nullptr) fail(item, fmt::format("there are two {}s named '{}'", what, reference.text));
+        found = &item;
+      }
     }
-    if (found == nullptr) fail(reference, fmt::format("there is no {} named '{}'", what, reference.text));
+    if (found == nullptr)
+      fail_at(referrer, reference.line, fmt::format("there is no {} named '{}'", what, reference.text));
     const YamlNode* body = found->find(what);
     if (body != nullptr && !body->is_map()) fail(*body, fmt::format("{} must be a map", what));
     return body != nullptr ? *body : *found;
@@ -87,7 +113,7 @@ class KubeconfigReader {
 
   std::string file_named_by(const YamlNode& node) const {
     try {
-      return read_file(folder_ / node.text, kMostCredentialBytes);
+      return read_file(file_->folder / node.text, kMostCredentialBytes);
     } catch (const InputError& error) {
       fail(node, fmt::format("{}: {}", node.key, error.what()));
     }
@@ -108,7 +134,7 @@ class KubeconfigReader {
   }
 
   std::filesystem::path pem_file(const YamlNode& map, const std::string& key) const {
-    return text(map, key).empty() || !text(map, key + "-data").empty() ? "" : folder_ / text(map, key);
+    return text(map, key).empty() || !text(map, key + "-data").empty() ? "" : file_->folder / text(map, key);
   }
 
   void read_cluster(const YamlNode& cluster) {
@@ -145,7 +171,7 @@ class KubeconfigReader {
     credential.token = text(user, "token");
     if (!text(user, "tokenFile").empty()) {
       credential.token = file_named_by(user["tokenFile"]);
-      endpoint_.token_file = folder_ / text(user, "tokenFile");
+      endpoint_.token_file = file_->folder / text(user, "tokenFile");
     }
     credential.certificate = pem(user, "client-certificate", kCertificateMark);
     credential.key = pem(user, "client-key", kKeyMark);
@@ -165,7 +191,7 @@ class KubeconfigReader {
                       .api_version = required(exec, "apiVersion").text,
                       .wants_cluster_info = flag(exec, "provideClusterInfo"),
                       .cluster_config = cluster_config_};
-    if (plugin.command.find('/') != std::string::npos) plugin.command = folder_ / plugin.command;
+    if (plugin.command.find('/') != std::string::npos) plugin.command = file_->folder / plugin.command;
     if (plugin.api_version != "client.authentication.k8s.io/v1" &&
         plugin.api_version != "client.authentication.k8s.io/v1beta1") {
       fail(exec["apiVersion"], "apiVersion must be client.authentication.k8s.io/v1 or v1beta1");
@@ -173,7 +199,7 @@ class KubeconfigReader {
     if (const std::string& mode = text(exec, "interactiveMode");
         !mode.empty() && mode != "Never" && mode != "IfAvailable") {
       fail(exec["interactiveMode"],
-           fmt::format("interactiveMode is {}, but a daemon has no terminal: use Never or IfAvailable", mode));
+           fmt::format("interactiveMode is {}, but Rota gives it no terminal: use Never or IfAvailable", mode));
     }
     for (const YamlNode& argument : list(exec, "args")) {
       if (!argument.is_scalar()) fail(argument, "each of args must be text");
@@ -185,8 +211,8 @@ class KubeconfigReader {
     return plugin;
   }
 
-  std::string name_;
-  std::filesystem::path folder_;
+  std::vector<File> files_;
+  const File* file_ = nullptr;  // The one being read.
   std::string cluster_config_;
   Endpoint endpoint_;
 };
@@ -198,7 +224,11 @@ std::string_view environment_variable(const char* name) {
 
 }  // namespace
 
-Endpoint read_kubeconfig(const std::filesystem::path& file) { return KubeconfigReader(file).read(); }
+Endpoint read_kubeconfig(const std::filesystem::path& file) { return read_kubeconfigs({file}, ""); }
+
+Endpoint read_kubeconfigs(const std::vector<std::filesystem::path>& files, const std::string& context) {
+  return KubeconfigReader(files).read(context);
+}
 
 std::optional<Endpoint> in_cluster_endpoint(const std::filesystem::path& account) {
   std::string host(environment_variable("KUBERNETES_SERVICE_HOST"));

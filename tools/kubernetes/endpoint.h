@@ -41,10 +41,14 @@ struct Endpoint {
   std::filesystem::path certificate_file;
   std::filesystem::path key_file;
   std::optional<ExecPlugin> exec;
+
+  std::string name_space;  // That of the kubeconfig's context, if it has one.
 };
 
 // The current context of a kubeconfig. Throws InputError, naming the file and line.
 Endpoint read_kubeconfig(const std::filesystem::path& file);
+// Likewise for one or more, merged as kubectl merges them: the first to have an entry wins. `context` may name another.
+Endpoint read_kubeconfigs(const std::vector<std::filesystem::path>& files, const std::string& context);
 
 // The service account of the pod that this process runs in. Unset outside a pod; throws InputError if its files
 // cannot be read.

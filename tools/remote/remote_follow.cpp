@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "replay/audit/export.h"
+#include "storage/bucket.h"
 
 namespace rota {
 namespace {
@@ -18,25 +19,6 @@ constexpr std::chrono::seconds kLongestPause(60);
 // Each request makes the daemon rebuild a state, so the pause is this many times as long as the last one took.
 constexpr int kPauseFactor = 4;
 
-struct Head {
-  Seq seq = 0;
-  std::optional<Time> time;
-  std::string log_id;
-};
-
-Head head_of(const RemoteDaemon& daemon) {
-  StringOutput counts;
-  fetch_report(daemon, "counts", {}, counts);
-  try {
-    const boost::json::value json = boost::json::parse(counts.text());
-    const boost::json::string* const time = json.at("time").if_string();
-    return {json.at("seq").to_number<Seq>(), time != nullptr ? parse_time(*time) : std::nullopt,
-            std::string(json.at("logId").as_string())};
-  } catch (const std::exception&) {
-    throw InputError(daemon.url + " does not answer as Rota does");
-  }
-}
-
 // Returns whether to go on.
 bool pause_for(Clock::duration length, Output& output) {
   for (const Clock::time_point end = Clock::now() + length; Clock::now() < end;) {
@@ -45,9 +27,7 @@ bool pause_for(Clock::duration length, Output& output) {
   return true;
 }
 
-// A standby lags, and a successor has not yet leapt over what was lost. Neither will use those numbers again.
-bool is_behind_with_replica(const RemoteDaemon& daemon, const Head& head, const std::optional<ExportCursor>& cursor) {
-  if (!cursor || cursor->log_id != head.log_id || cursor->seq <= head.seq) return false;
+bool has_replica(const RemoteDaemon& daemon) {
   StringOutput info;
   fetch_report(daemon, "info", {}, info);
   boost::json::error_code error;
@@ -56,8 +36,9 @@ bool is_behind_with_replica(const RemoteDaemon& daemon, const Head& head, const 
 }
 
 // Returns whether there may be more up to `head`.
-bool fetch_rows(const RemoteDaemon& daemon, const Head& head, ResumableExport& rows) {
-  if (is_behind_with_replica(daemon, head, rows.cursor())) return false;
+bool fetch_rows(const RemoteDaemon& daemon, const RemoteHead& head, ResumableExport& rows) {
+  // A standby lags, and a successor has not yet leapt over what was lost. Neither will use those numbers again.
+  if (rows.is_ahead_of(head.log_id, head.seq) && has_replica(daemon)) return false;
   ReportParameters parameters = rows.resume(daemon.url, head.log_id, head.seq);
   if (rows.cursor() && rows.cursor()->seq == head.seq) return false;
   const Point from = parameters.contains("from") ? parse_point(parameters["from"]) : Point();
@@ -77,32 +58,61 @@ bool fetch_rows(const RemoteDaemon& daemon, const Head& head, ResumableExport& r
 
 }  // namespace
 
+RemoteHead head_of(const RemoteDaemon& daemon) {
+  StringOutput counts;
+  fetch_report(daemon, "counts", {}, counts);
+  try {
+    const boost::json::value json = boost::json::parse(counts.text());
+    const boost::json::string* const time = json.at("time").if_string();
+    return {json.at("seq").to_number<Seq>(), time != nullptr ? parse_time(*time) : std::nullopt,
+            std::string(json.at("logId").as_string())};
+  } catch (const std::exception&) {
+    throw InputError(daemon.url + " does not answer as Rota does");
+  }
+}
+
+void keep_looking(const std::string& source, Output& output, const std::function<void()>& look) {
+  Clock::duration pause{};
+  bool is_away = false;
+  const auto note_absence = [&](const std::exception& cause) {
+    if (!std::exchange(is_away, true)) output.remark(fmt::format("{}; trying again until it answers", cause.what()));
+  };
+  do {
+    const Clock::time_point start = Clock::now();
+    pause = kShortestPause;
+    try {
+      look();
+      if (std::exchange(is_away, false)) output.remark(source + " answers again");
+      pause = std::clamp<Clock::duration>((Clock::now() - start) * kPauseFactor, kShortestPause, kLongestPause);
+    } catch (const DaemonAway& away) {
+      note_absence(away);
+    } catch (const BucketError& away) {
+      note_absence(away);
+    }
+  } while (pause_for(pause, output));
+}
+
 void catch_up_export(const RemoteDaemon& daemon, ResumableExport& rows) {
-  const Head head = head_of(daemon);
+  const RemoteHead head = head_of(daemon);
   while (fetch_rows(daemon, head, rows)) {
   }
 }
 
 void follow_export(RemoteDaemon daemon, ResumableExport& rows, std::chrono::seconds patience) {
   daemon.longest_silence = patience;
-  Clock::duration pause{};
-  bool is_away = false;
-  do {
+  keep_looking(daemon.url, rows, [&] {
     const Clock::time_point start = Clock::now();
-    pause = kShortestPause;
     try {
       // What may be left comes with the next poll, which spares the daemon a second state.
       fetch_rows(daemon, head_of(daemon), rows);
-      if (std::exchange(is_away, false)) rows.remark(daemon.url + " answers again");
-      const Clock::duration busy = (Clock::now() - start) * kPauseFactor;
-      pause = std::clamp<Clock::duration>(busy, kShortestPause, kLongestPause);
-      daemon.longest_silence = std::max(patience, std::chrono::ceil<std::chrono::seconds>(busy));
     } catch (const DaemonAway& away) {
-      if (!std::exchange(is_away, true)) rows.remark(fmt::format("{}; trying again until it answers", away.what()));
       // It may only need that long to find the first row.
       if (away.was_silent()) daemon.longest_silence *= 2;
+      throw;
     }
-  } while (pause_for(pause, rows));
+    const Clock::duration busy = (Clock::now() - start) * kPauseFactor;
+    daemon.longest_silence = std::max(patience, std::chrono::ceil<std::chrono::seconds>(busy));
+  });
 }
 
 }  // namespace rota

@@ -5,6 +5,19 @@
 
 namespace rota {
 
+struct RemoteHead {
+  Seq seq = 0;
+  std::optional<Time> time;
+  std::string log_id;
+};
+
+// Throws as fetch_report() does.
+RemoteHead head_of(const RemoteDaemon& daemon);
+
+// Calls `look` again and again, until the output ends: each second, or less often if it is slow. If it throws
+// DaemonAway or BucketError, a remark says so once, and another when `source` answers again.
+void keep_looking(const std::string& source, Output& output, const std::function<void()>& look);
+
 // Carries an export on to the daemon's present head. Throws as fetch_report() and ResumableExport::resume() do.
 void catch_up_export(const RemoteDaemon& daemon, ResumableExport& rows);
 

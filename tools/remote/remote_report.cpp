@@ -9,13 +9,16 @@
 #include <exception>
 #include <memory>
 
+#include "replay/audit/display.h"
 #include "replay/audit/text.h"
 
 namespace rota {
 namespace {
 
 constexpr long kConnectSeconds = 10;
+constexpr std::chrono::seconds kLongestCommand(30);
 constexpr long kOk = 200;
+constexpr long kBadRequest = 400;
 constexpr long kUnauthorized = 401;
 constexpr std::size_t kMostErrorBytes = std::size_t{64} << 20U;  // An error may carry part of a report.
 constexpr std::size_t kLongestHeldLine = std::size_t{64} << 20U;
@@ -30,6 +33,7 @@ constexpr std::array kPassingFailures{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_
                                       CURLE_HTTP2_STREAM};
 
 using Easy = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
 std::string escaped(CURL* curl, const std::string& text) {
@@ -143,8 +147,15 @@ std::vector<std::string> faults_in(const boost::json::object& body) {
   return faults;
 }
 
+struct DaemonRequest {
+  std::string route;
+  ReportParameters parameters;
+  std::string body;  // If there is one, it is a POST.
+};
+
 // After writing what the report had written before it failed.
-[[noreturn]] void pass_refusal_on(const Reply& reply, const RemoteDaemon& daemon, Output& output) {
+[[noreturn]] void pass_refusal_on(const Reply& reply, const RemoteDaemon& daemon, const DaemonRequest& request,
+                                  bool has_token, Output& output) {
   boost::system::error_code error;
   boost::json::value parsed = boost::json::parse(reply.rest(), error);
   const boost::json::object& body = parsed.is_object() ? parsed.get_object() : parsed.emplace_object();
@@ -152,35 +163,26 @@ std::vector<std::string> faults_in(const boost::json::object& body) {
   if (std::vector<std::string> faults = faults_in(body); !faults.empty()) throw FaultsFound(std::move(faults));
   std::string text = fmt::format("{} answered {}", daemon.url, reply.status());
   if (const auto message = text_in(body, "message")) text += fmt::format(": {}", *message);
-  if (reply.status() == kUnauthorized && !daemon.token) text += "; give a token with --token-file";
+  if (reply.status() == kUnauthorized && !has_token) text += "; " + daemon.advice_without_token;
+  if (reply.status() == kBadRequest && !request.body.empty()) throw BadParameter(audit::printable(text));
   if (std::ranges::count(kPassingStatuses, reply.status()) > 0) throw DaemonAway(audit::printable(text));
   throw InputError(audit::printable(text));
 }
 
-}  // namespace
+[[noreturn]] void fail_transfer(CURL* curl, CURLcode result, const std::string& cause, const RemoteDaemon& daemon) {
+  std::string message = audit::printable(fmt::format("{}: {}", daemon.url, cause));
+  if (result == CURLE_COULDNT_CONNECT && !daemon.advice_if_absent.empty()) message += "; " + daemon.advice_if_absent;
+  if (std::ranges::count(kPassingFailures, result) == 0) throw InputError(message);
+  // With no request sent, it was connecting that took too long.
+  long sent = 0;
+  curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
+  throw DaemonAway(message, result == CURLE_OPERATION_TIMEDOUT && sent > 0);
+}
 
-void fetch_report(const RemoteDaemon& daemon, std::string_view route, const ReportParameters& parameters,
-                  Output& output) {
-  const std::string token = daemon.token ? daemon.token() : "";
-  if (std::ranges::any_of(token, [](char byte) { return byte <= ' ' || byte > '~'; })) {
-    throw BadParameter("the token must be one word of printable ASCII");
-  }
-  const Easy easy(curl_easy_init(), curl_easy_cleanup);
-  CURL* const curl = easy.get();
-  Reply reply(curl, output);
-  std::array<char, CURL_ERROR_SIZE> detail{};
-  curl_easy_setopt(curl, CURLOPT_URL, url_of(curl, daemon.url, route, parameters).c_str());
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+void set_connection(CURL* curl, const RemoteDaemon& daemon, const std::string& token) {
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Reply::on_bytes);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &Reply::on_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &reply);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, &Reply::on_tick);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &reply);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  if (daemon.is_local) curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (daemon.longest_silence.count() > 0) {
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, static_cast<long>(daemon.longest_silence.count()));
@@ -193,21 +195,73 @@ void fetch_report(const RemoteDaemon& daemon, std::string_view route, const Repo
     curl_easy_setopt(curl, CURLOPT_CAINFO, daemon.ca_file.c_str());
     curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
   }
+  // The certificate is for the Service's name, not for loopback, and the tunnel's end is known without it.
+  if (daemon.tunnel) {
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, daemon.ca_file.empty() ? 0L : 1L);
+  }
+}
+
+HeaderList headers_for(const DaemonRequest& request, const Output& output) {
+  // libcurl sends no field that is empty.
+  const std::string field = request.body.empty() ? fmt::format("{}: {}", kDisplayField, output.display().encoded())
+                                                 : "Content-Type: application/json";
+  return {curl_slist_append(nullptr, field.c_str()), curl_slist_free_all};
+}
+
+void perform(const RemoteDaemon& daemon, const DaemonRequest& request, Output& output) {
+  const std::string token = daemon.token ? daemon.token() : "";
+  if (std::ranges::any_of(token, [](char byte) { return byte <= ' ' || byte > '~'; })) {
+    throw BadParameter("the token must be one word of printable ASCII");
+  }
+  const Easy easy(curl_easy_init(), curl_easy_cleanup);
+  CURL* const curl = easy.get();
+  Reply reply(curl, output);
+  std::array<char, CURL_ERROR_SIZE> detail{};
+  const std::string base = daemon.tunnel ? daemon.tunnel->url() : daemon.url;
+  const HeaderList headers = headers_for(request, output);
+  set_connection(curl, daemon, token);
+  curl_easy_setopt(curl, CURLOPT_URL, url_of(curl, base, request.route, request.parameters).c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  if (!request.body.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Reply::on_bytes);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &Reply::on_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &reply);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, &Reply::on_tick);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &reply);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 
   const CURLcode result = curl_easy_perform(curl);
   if (reply.failure()) std::rethrow_exception(reply.failure());
   if (result != CURLE_OK) {
     const char* const cause = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
-    const std::string_view stage = reply.status() == kOk ? "the report is incomplete: " : "";
-    const std::string message = audit::printable(fmt::format("{}: {}{}", daemon.url, stage, cause));
-    if (std::ranges::count(kPassingFailures, result) == 0) throw InputError(message);
-    // With no request sent, it was connecting that took too long.
-    long sent = 0;
-    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
-    throw DaemonAway(message, result == CURLE_OPERATION_TIMEDOUT && sent > 0);
+    const std::string stage = reply.status() == kOk ? "the report is incomplete: " : "";
+    fail_transfer(curl, result, stage + cause, daemon);
   }
-  if (reply.status() != kOk) pass_refusal_on(reply, daemon, output);
+  if (reply.status() != kOk) pass_refusal_on(reply, daemon, request, !token.empty(), output);
   output.write(reply.rest());
+}
+
+}  // namespace
+
+void fetch_report(const RemoteDaemon& daemon, std::string_view route, const ReportParameters& parameters,
+                  Output& output) {
+  try {
+    perform(daemon, {std::string(route), parameters}, output);
+  } catch (const DaemonAway&) {
+    if (daemon.tunnel) daemon.tunnel->close();
+    throw;
+  }
+}
+
+std::string send_command(RemoteDaemon daemon, std::string_view command, const std::string& request) {
+  daemon.longest_silence = kLongestCommand;
+  StringOutput answer;
+  perform(daemon, {.route = fmt::format("commands/{}", command), .body = request}, answer);
+  return answer.text();
 }
 
 }  // namespace rota

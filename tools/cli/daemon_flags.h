@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "tools/cli/command.h"
+#include "tools/remote/remote_report.h"
+
+namespace rota {
+
+// Where `rota serve` listens unless it is told otherwise.
+inline constexpr const char* kDefaultServer = "http://127.0.0.1:9080";
+
+// Those that say where the daemon is, and who asks it.
+std::vector<Flag> daemon_flags();
+
+// Whether the daemon is to be found through a kubeconfig: the program runs as kubectl-rota or has one of kubectl's
+// flags, and neither --server nor --data is given.
+bool goes_through_kubectl(const Arguments& arguments);
+
+// Throws UsageError if one of daemon_flags() does not go with --server or --data.
+void check_daemon_flags(const Arguments& arguments);
+
+// That of --server, or of the kubeconfig, or else the one at kDefaultServer. Throws InputError.
+RemoteDaemon daemon_of(const Arguments& arguments);
+
+}  // namespace rota
