@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
+#include "engine/queues/directives.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -25,7 +26,13 @@ Guards::Guards(const Decisions& decisions, Outlook& outlook, Line& line)
     : decisions_(decisions), outlook_(outlook), line_(line) {
   std::vector<const Holder*> holders;
   for (const auto& [path, queue] : decisions.state.queues) {
-    if (queue.holder) holders.push_back(&*queue.holder);
+    if (!queue.holder) continue;
+    // A crash can come between a command and what follows from it.
+    if (is_suspended(decisions.state.apps.at(queue.holder->app))) {
+      departed_.push_back({path});
+    } else {
+      holders.push_back(&*queue.holder);
+    }
   }
   std::ranges::sort(holders, {}, &Holder::rank);
   for (const Holder* holder : holders) insert(decisions.state.pods.at(holder->pod), *holder);
@@ -54,7 +61,10 @@ const Guard* Guards::of(const Queue& leaf) const {
 
 std::string_view Guards::why_exempt(const Guard& guard, const Pod& pod, const Resources& request) const {
   if (!pod.spec.required_node.empty()) return "it belongs to a DaemonSet";
-  if (compare_priority(pod, *guard.pod) > 0) return "it has a higher priority";
+  if (compare_precedence(pod, *guard.pod) > 0) {
+    return pod.app->queue == guard.leaf && pod.app->top && pod.app != guard.pod->app ? "it was put first"
+                                                                                     : "it has a higher priority";
+  }
   const Queue& leaf = *pod.app->queue;
   if (&leaf == guard.leaf) return {};
   if (comes_first(leaf, guard) && (guard.request.fits_in(request) || has_given_way_before(*pod.app, *guard.leaf))) {
@@ -71,7 +81,7 @@ bool Guards::comes_first(const Queue& leaf, const Guard& guard) const {
 // By age, but ahead of those of a lower priority.
 Guards::Place Guards::insert(const Pod& pod, Holder holder) {
   const auto outranked =
-      std::ranges::find_if(guards_, [&pod](const Guard& each) { return compare_priority(pod, *each.pod) > 0; });
+      std::ranges::find_if(guards_, [&pod](const Guard& each) { return compare_precedence(pod, *each.pod) > 0; });
   const Time since = holder.since;
   const auto place = guards_.insert(outranked, Guard{.leaf = pod.app->queue,
                                                      .pod = &pod,
@@ -201,6 +211,26 @@ void Guards::dismiss_the_limited() {
     const bool is_limited =
         decisions_.settled.find_shortfall(*guard->pod->app, guard->request, LimitsMeant::AllButQueueMaxima).has_value();
     guard = is_limited ? erase(guard) : std::next(guard);
+  }
+}
+
+void Guards::dismiss_the_commanded() {
+  for (auto guard = guards_.begin(); guard != guards_.end();) {
+    const App& app = *guard->pod->app;
+    guard = app.queue != guard->leaf || is_suspended(app) ? erase(guard) : std::next(guard);
+  }
+}
+
+void Guards::app_commanded(const App& app, const Queue& leaf_before) {
+  dismiss_the_commanded();
+  // One that is released has kept its place, so a holder that came from behind it meanwhile steps down.
+  const bool is_released =
+      app.queue == &leaf_before && !is_suspended(app) && app.cancellation->seq != decisions_.state.seq;
+  const auto holder = by_leaf_.find(app.queue);
+  if (!is_released || app.top || app.pending_by_shape.empty() || holder == by_leaf_.end()) return;
+  const Pod& pod = *holder->second->pod;
+  if (pod.app != &app && rank_of(app, pending_priority(decisions_.state, app)) < rank_of(*pod.app, pod.priority())) {
+    erase(holder->second);
   }
 }
 

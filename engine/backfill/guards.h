@@ -55,11 +55,15 @@ class Guards : public Observer {
   std::size_t effort() const { return effort_; }
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void app_commanded(const App& app, const Queue& leaf_before) override;
+  void pause_changed(const Queue& /*queue*/) override { dismiss_the_commanded(); }
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:
   using Place = std::list<Guard>::iterator;
 
+  // Ends those that are paused, held or moved.
+  void dismiss_the_commanded();
   Place insert(const Pod& pod, Holder holder);
   Place erase(Place guard);
   Prospect::Footprints booked_ahead_of(Place guard) const;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/model/check.h"
+#include "engine/queues/priority.h"
 
 namespace rota {
 namespace {
@@ -100,10 +101,9 @@ std::optional<Time> Holders::next_lapse() const {
 // The leaf's news is dealt with, unless the turn's effort runs out. True if holders or other lanes have changed.
 bool Holders::appoint_in(Branch& leaf) {
   const Guard* present = guards_.of(*leaf.queue);
-  const std::optional<std::int32_t> to_beat =
-      present == nullptr ? std::nullopt : std::optional(present->pod->priority());
+  const Pod* to_beat = present == nullptr ? nullptr : present->pod;
   while (Lane* lane = Candidates::first_of(leaf)) {
-    if (to_beat >= lane->head().priority()) break;
+    if (to_beat != nullptr && compare_precedence(lane->head(), *to_beat) <= 0) break;
     if (!has_effort_left()) return false;
     const std::optional<Group> group = find_applicant(*lane);
     if (group && (guards_.refresh(Guards::Extent::ThoseBookedRound) || appoint(*group, *lane))) return true;

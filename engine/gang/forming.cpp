@@ -9,7 +9,7 @@ namespace {
 // A Job makes its pods in batches that follow each other closely.
 constexpr Duration kLongestPauseOfAJob = std::chrono::seconds(1);
 
-bool is_waiting_member(const Pod& pod) { return !pod.spec.placeholder && pod.state == PodState::Pending; }
+bool is_waiting_member(const Pod& pod) { return !pod.spec.placeholder && pod.state == PodState::Pending && !pod.doom; }
 
 }  // namespace
 
@@ -35,6 +35,12 @@ const Pod* find_new_founder(const App& app) {
   if (founder->taken_in == app.state_log.front().time) return nullptr;
   const Shared<GangSpec>& other = founder->spec.other_gang;
   return app.gang.phase != GangPhase::Gathering || (other && other != app.spec->gang) ? founder : nullptr;
+}
+
+bool is_wanted(const App& app) {
+  if (!app.cancellation) return app.real.live() > 0;
+  return std::any_of(app.pods.upper_bound(PodId{app.cancellation->seq}), app.pods.end(),
+                     [](const auto& entry) { return !entry.second->spec.placeholder; });
 }
 
 bool is_finishing(const App& app) { return std::ranges::any_of(app.gang.groups, &TaskGroupTotals::is_finishing); }

@@ -22,6 +22,9 @@ inline bool is_between_runs(const App& app) {
 // The pending pod whose task groups the application is to gather now; null if there is none.
 const Pod* find_new_founder(const App& app);
 
+// Whether it has a real pod that is not cancelled.
+bool is_wanted(const App& app);
+
 // Whether a Job of the gang has done part of its work, and so may make fewer pods than the task groups say.
 bool is_finishing(const App& app);
 // By task group. The names are valid until the gang forms anew.

@@ -11,6 +11,7 @@
 #include "engine/lifecycle/admission.h"
 #include "engine/model/check.h"
 #include "engine/objects/placeholder.h"
+#include "engine/queues/directives.h"
 
 namespace rota {
 namespace {
@@ -51,6 +52,15 @@ void GangKeeper::app_changed(const App& app) {
 }
 
 void GangKeeper::advance() {
+  while (!repaused_queues_.empty()) {
+    const Queue* top = journal_.state().find_queue(repaused_queues_.extract(repaused_queues_.begin()).value());
+    if (top == nullptr) continue;
+    for_each_queue_under(*top, [this](const Queue& queue) {
+      for (const auto& [id, app] : queue.apps) {
+        if (app->gang.deadline || app->gang.time_left) changed_.insert(id);
+      }
+    });
+  }
   for (const AppId id : awaiting_members_.take_due(journal_.now())) changed_.insert(id);
   while (!changed_.empty()) {
     const AppId id = changed_.extract(changed_.begin()).value();
@@ -72,12 +82,21 @@ void GangKeeper::advance(const App& app) {
   const auto holds_on = [](const auto& entry) {
     return is_staying_placeholder(*entry.second) && is_holding(entry.second->state);
   };
-  const bool is_gathering = app.gang.phase == GangPhase::Gathering;
-  const bool has_clock = app.gang.deadline || (is_gathering && app.gang.time_left);
+  const bool has_clock = app.gang.deadline || app.gang.time_left;
   if (!has_clock && app.placeholders.holding() > 0 && std::ranges::any_of(app.pods, holds_on)) {
     set_deadline(app, (app.gang.has_formed_anew ? journal_.now() : app.spec->submitted) + app.spec->gang->timeout);
   }
+  follow_suspension(app);
   deadlines_.set(app.id, is_being_bound(app) ? std::nullopt : app.gang.deadline);
+}
+
+// The clock of a gang that is gathering starts again in its turn.
+void GangKeeper::follow_suspension(const App& app) {
+  if (is_suspended(app)) {
+    if (app.gang.deadline) stop_clock(app);
+  } else if (app.gang.time_left && app.gang.phase != GangPhase::Gathering) {
+    set_deadline(app, journal_.now() + *app.gang.time_left);
+  }
 }
 
 void GangKeeper::form_anew(const App& app, const Pod& founder) {
@@ -96,7 +115,7 @@ void GangKeeper::form_anew(const App& app, const Pod& founder) {
 }
 
 void GangKeeper::gather(const App& app) {
-  if (app.real.live() == 0) {
+  if (!is_wanted(app)) {
     transitions_.doom_placeholders(app, Cause::Unused);
     if (!app.gang.open_orders.empty()) journal_.record(GangMoved{app.id, GangPhase::Gathering, "no real pod is left"});
     set_deadline(app, std::nullopt);
@@ -185,8 +204,7 @@ void GangKeeper::start_clock(const App& app) {
 }
 
 void GangKeeper::stop_clock(const App& app) {
-  ROTA_CHECK(app.gang.phase == GangPhase::Gathering && app.gang.deadline,
-             "the clock of " + app.spec->id + " cannot stop");
+  ROTA_CHECK(app.gang.deadline, "the clock of " + app.spec->id + " cannot stop");
   journal_.record(GangDeadlineSet{.app = app.id, .left = std::max(*app.gang.deadline - journal_.now(), Duration())});
 }
 

@@ -28,9 +28,11 @@ class GangKeeper : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void pause_changed(const Queue& queue) override { repaused_queues_.insert(queue.path()); }
 
  private:
   void advance(const App& app);
+  void follow_suspension(const App& app);
   void form_anew(const App& app, const Pod& founder);
   void gather(const App& app);
   void complete(const App& app, std::string reason);
@@ -44,6 +46,7 @@ class GangKeeper : public Observer {
   Transitions& transitions_;
   bool observing_;
   std::set<AppId> changed_;
+  std::set<std::string> repaused_queues_;
   Agenda<AppId> deadlines_;
   Agenda<AppId> awaiting_members_;
   // How many placeholders were live or ordered when a gang with open orders last had just those that it wants.

@@ -14,7 +14,8 @@ constexpr int kMostPasses = 8;
 constexpr int kMostSwapsTried = 64;
 
 bool wants_placeholder(const Pod& pod, Time now) {
-  return !pod.spec.placeholder && pod.state == PodState::Pending && !pod.took_placeholder && !(pod.retry_at > now);
+  return !pod.spec.placeholder && pod.state == PodState::Pending && !pod.doom && !pod.took_placeholder &&
+         !(pod.retry_at > now);
 }
 
 // Serves real pods one by one. Later ones see each where it will be.

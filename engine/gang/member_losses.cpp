@@ -23,7 +23,10 @@ void MemberLosses::pod_changed(const Pod& pod, const PodBefore& before) {
 
 void MemberLosses::note(const App& app, const Pod& pod, const std::string& fate) {
   if (pod.spec.placeholder || app.gang.phase != GangPhase::Complete) return;
-  noted_[app.id].push_back({pod.spec.task_group, qualified_name(pod.spec) + ' ' + fate, pod.is_victim()});
+  // The reason goes into an Event of the application's own namespace.
+  const std::string member =
+      pod.spec.name_space == app.spec->name_space ? qualified_name(pod.spec) : "a member in another namespace";
+  noted_[app.id].push_back({pod.spec.task_group, member + ' ' + fate, pod.is_victim()});
 }
 
 void MemberLosses::record() {

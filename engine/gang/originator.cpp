@@ -6,8 +6,8 @@ namespace rota {
 
 const Pod* choose_owner(const State& state, const App& app) {
   const auto can_own = [&app](const Pod* pod) {
-    return pod != nullptr && pod->app == &app && !pod->spec.placeholder && pod->state != PodState::Terminating &&
-           pod->spec.name_space == app.spec->name_space;
+    return pod != nullptr && pod->app == &app && !pod->spec.placeholder && !pod->doom &&
+           pod->state != PodState::Terminating && pod->spec.name_space == app.spec->name_space;
   };
   if (const Pod* originator = state.find_pod(app.spec->originator_uid); can_own(originator)) return originator;
   const auto oldest = std::ranges::find_if(app.pods, [&](const auto& entry) { return can_own(entry.second); });

@@ -7,6 +7,7 @@
 
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/directives.h"
 
 namespace rota {
 namespace {
@@ -78,6 +79,7 @@ void Replacement::pod_changed(const Pod& pod, const PodBefore& before) {
 }
 
 void Replacement::app_changed(const App& app) {
+  suspended_.erase(app.id);
   if (may_replace(app)) changed_.insert(app.id);
 }
 
@@ -90,6 +92,10 @@ void Replacement::pair() {
   for (const AppId id : std::exchange(changed_, {})) {
     const App* app = decisions_.state.find_app(id);
     if (app == nullptr || !may_replace(*app)) continue;
+    if (is_suspended(*app)) {
+      suspended_.insert(id);
+      continue;
+    }
     const Matching matching = match_placeholders(decisions_, *app);
     if (matching.leaves_some_out) unmatched_.insert(id);
     for (const Match& match : matching.matches) carry_out(match);
@@ -132,7 +138,7 @@ std::size_t Replacement::hand_over() {
   for (const Vacancy& vacancy : std::exchange(vacated_, {})) {
     line_.set_awaits_placeholder(vacancy.pod, false);
     const Pod* pod = decisions_.state.find_pod(vacancy.pod);
-    if (pod == nullptr || pod->state != PodState::Pending) continue;
+    if (pod == nullptr || pod->state != PodState::Pending || is_cancelled(*pod)) continue;
     VacatedRoom room(decisions_.placer, decisions_.state.find_node(vacancy.node), vacancy.shape->request);
     Planned planned = plan_group(decisions_, *Group::of(*pod), room);
     // After a swap it may need more than the placeholder had, and still goes before all others.

@@ -24,6 +24,7 @@ class Replacement : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void pause_changed(const Queue& /*queue*/) override { changed_.merge(suspended_); }
 
  private:
   struct Vacancy {
@@ -40,6 +41,7 @@ class Replacement : public Observer {
   Sleeper unmatched_pods_;
   std::set<AppId> changed_;
   std::set<AppId> unmatched_;
+  std::set<AppId> suspended_;
   std::map<PodId, PodId> successors_;  // By placeholder.
   std::map<PodId, int> awaited_;       // How many of them each real pod waits for.
   std::vector<Vacancy> vacated_;

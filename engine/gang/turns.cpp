@@ -5,7 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/gang/forming.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/directives.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -223,7 +225,7 @@ void GangTurns::settle() {
 // One that holds some nodes comes first, since it keeps them until it times out. Shares between queues do not count:
 // they move with every pod, and would pass the turn to and fro.
 std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
-  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, AppId>, Waiter*> ordered;
+  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, std::int64_t, AppId>, Waiter*> ordered;
   for (const auto& [need, file] : files_) {
     const AppRank& rank = file.begin()->first.app;
     auto priority = static_cast<std::int32_t>(-rank.leading_priority);
@@ -231,7 +233,7 @@ std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
       priority = priority_outside(*queue, priority);
     }
     ordered.try_emplace(
-        {!need.holds_nodes, -std::int64_t{priority}, rank.leading_priority, rank.trailing_priority, rank.app},
+        {!need.holds_nodes, rank.top, -std::int64_t{priority}, rank.leading_priority, rank.trailing_priority, rank.app},
         file.begin()->second);
   }
   std::vector<Waiter*> firsts;
@@ -265,9 +267,20 @@ void GangTurns::pod_changed(const Pod& pod, const PodBefore& before) {
   }
 }
 
+void GangTurns::app_commanded(const App& app, const Queue& leaf_before) {
+  if (app.queue != &leaf_before) forget(app.id);
+}
+
+void GangTurns::pause_changed(const Queue& /*queue*/) {
+  for (auto next = waiters_.begin(); next != waiters_.end();) {
+    const App& app = *(next++)->second.app;
+    if (is_suspended(app)) forget(app.id);
+  }
+}
+
 void GangTurns::app_changed(const App& app) {
   if (!waiters_.contains(app.id)) return;
-  if (app.gang.phase != GangPhase::Gathering || app.real.live() == 0) {
+  if (app.gang.phase != GangPhase::Gathering || !is_wanted(app) || is_suspended(app)) {
     forget(app.id);
   } else if (app.gang.deadline) {
     running_.insert(app.id);

@@ -28,6 +28,8 @@ class GangTurns : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void app_commanded(const App& app, const Queue& leaf_before) override;
+  void pause_changed(const Queue& queue) override;
 
  private:
   // What gangs have in common that wait for just the same.

@@ -37,6 +37,7 @@ Outcome outcome_of(const App& app, AppState end) {
   if (end == AppState::Failed) return Outcome::Failed;
   if (!app.started) return Outcome::NeverStarted;
   const Outcome of_pods = outcome_of_pods(app);
+  if (app.cancellation && of_pods == Outcome::Cancelled) return of_pods;
   // A driver stops and deletes its executors whether or not its job has succeeded.
   return app.only_executors && (of_pods != Outcome::Failed || has_stopped_a_pod(app)) ? Outcome::Unknown : of_pods;
 }

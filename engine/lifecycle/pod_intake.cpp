@@ -96,11 +96,15 @@ void warn_if_stranger(Journal& journal, const Pod& pod, const App& app) {
   const AppSpec& spec = *app.spec;
   if (pod.spec.placeholder || pod.returned || app.state == AppState::Rejected) return;
   if (pod.spec.user.empty() && pod.spec.name_space == spec.name_space) return;
-  post_warning(
-      journal, pod, "ApplicationShared", "Scheduling",
-      fmt::format("the application {} is that of the user {} in the namespace {}, so the pod runs in its queue "
-                  "{} and under that user's limits; give the pod an application id of its own",
-                  in_quotes(spec.id), in_quotes(spec.user), spec.name_space, app.queue_path));
+  // Those who can read this pod's Events may have no right to know of the other namespace.
+  const std::string whose =
+      pod.spec.name_space == spec.name_space
+          ? fmt::format("the application {} is that of the user {}", in_quotes(spec.id), in_quotes(spec.user))
+          : "its application id is in use in another namespace";
+  post_warning(journal, pod, "ApplicationShared", "Scheduling",
+               whose +
+                   ", so the pod runs in that application's queue and under its user's limits; give the pod an "
+                   "application id of its own");
 }
 
 // Whether the cluster shows a past that the log has left behind.
@@ -219,7 +223,7 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   const App& app = *home.app;
 
   PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value()};
-  TimeLimits::Grant grant{kept ? kept->run_time : event.spec.run_time};
+  TimeGrant grant{kept ? kept->run_time : event.spec.run_time};
   if (!kept && !identity.placeholder) grant = limits_.grant(app, object);
   event.spec.run_time = grant.run_time;
   event.spec.task_group = std::move(identity.task_group);

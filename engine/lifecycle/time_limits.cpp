@@ -14,39 +14,49 @@ Duration shorter(Duration one, Duration other) {
   return one == Duration::zero() || (other != Duration::zero() && other < one) ? other : one;
 }
 
-bool is_of_daemon_set(const PodObject& object) {
-  return std::ranges::count(*object.meta.owners, "DaemonSet", &Owner::kind) > 0;
+// `own` has what the pod states.
+TimeGrant under_limits_of(const Queue& leaf, const RunTime& own, const std::vector<Owner>& owners) {
+  TimeGrant grant{own};
+  const QueuePolicy& policy = leaf.policy();
+  const Duration of_queue = shorter(policy.time_default, policy.time_max);
+  if (of_queue == Duration::zero() || std::ranges::count(owners, "DaemonSet", &Owner::kind) > 0) return grant;
+  if (!own.stated) {
+    grant.run_time.limit = of_queue;
+    grant.run_time.enforced = true;
+  } else if (shorter(own.limit, policy.time_max) < own.limit) {
+    grant.refusal = fmt::format("the pod states {}, but the maximum of {} is {}", format_duration(own.limit),
+                                leaf.path(), format_duration(policy.time_max));
+  }
+  return grant;
+}
+
+void predict(RunTime& time, const State& state, const Samples::Key& key, Time now) {
+  if (!time.is_endless()) time.prediction = shorter(state.samples.mean(key, now), time.limit);
 }
 
 }  // namespace
+
+TimeGrant grant_anew(const State& state, const Pod& pod, const Queue& leaf) {
+  const RunTime& present = pod.spec.run_time;
+  const RunTime own = present.stated ? present : RunTime{.restarts_always = present.restarts_always};
+  TimeGrant grant = under_limits_of(leaf, own, *pod.spec.owners);
+  predict(grant.run_time, state, {leaf.path(), pod.spec.name_space, pod.app->spec->user}, state.time);
+  return grant;
+}
 
 TimeLimits::TimeLimits(Journal& journal, Transitions& transitions, bool observing)
     : journal_(journal), transitions_(transitions), observing_(observing) {
   for (const auto& [id, pod] : journal.state().pods) ends_.set(id, end_of(pod));
 }
 
-TimeLimits::Grant TimeLimits::grant(const App& app, const PodObject& object) const {
-  const StatedLimit own = stated_limit(object);
-  Grant grant{{.limit = own.limit,
-               .restarts_always = object.restarts_always,
-               .enforced = own.enforced,
-               .stated = own.limit > Duration::zero()}};
-  RunTime& time = grant.run_time;
-  if (app.queue != nullptr) {
-    const QueuePolicy& policy = app.queue->policy();
-    const Duration of_queue = shorter(policy.time_default, policy.time_max);
-    const bool queue_counts = of_queue > Duration::zero() && !is_of_daemon_set(object);
-    if (queue_counts && !time.stated) {
-      time.limit = of_queue;
-      time.enforced = true;
-    } else if (queue_counts && shorter(time.limit, policy.time_max) < time.limit) {
-      grant.refusal = fmt::format("the pod states {}, but the maximum of {} is {}", format_duration(time.limit),
-                                  app.queue_path, format_duration(policy.time_max));
-    }
-  }
-  if (time.is_endless()) return grant;
-  const Samples::Key key{app.queue_path, object.meta.name_space, app.spec->user};
-  time.prediction = shorter(journal_.state().samples.mean(key, journal_.now()), time.limit);
+TimeGrant TimeLimits::grant(const App& app, const PodObject& object) const {
+  const StatedLimit stated = stated_limit(object);
+  const RunTime own{.limit = stated.limit,
+                    .restarts_always = object.restarts_always,
+                    .enforced = stated.enforced,
+                    .stated = stated.limit > Duration::zero()};
+  TimeGrant grant = app.queue != nullptr ? under_limits_of(*app.queue, own, *object.meta.owners) : TimeGrant{own};
+  predict(grant.run_time, journal_.state(), {app.queue_path, object.meta.name_space, app.spec->user}, journal_.now());
   return grant;
 }
 

@@ -8,18 +8,22 @@
 
 namespace rota {
 
+struct TimeGrant {
+  RunTime run_time;
+  std::string refusal;  // Set if it states more than its queue's maximum.
+};
+
+// What a live real pod would have got in that leaf, at the state's time.
+TimeGrant grant_anew(const State& state, const Pod& pod, const Queue& leaf);
+
 // Gives real pods their limits and predictions, and deletes those that reach a limit which no kubelet enforces.
 class TimeLimits : public Observer {
  public:
   // With `observing`, limits are logged but end no pod.
   TimeLimits(Journal& journal, Transitions& transitions, bool observing);
 
-  struct Grant {
-    RunTime run_time;
-    std::string refusal;  // Set if it states more than its queue's maximum.
-  };
   // For a pod that is about to join the application.
-  Grant grant(const App& app, const PodObject& object) const;
+  TimeGrant grant(const App& app, const PodObject& object) const;
   // Logs a limit that the object lowers. If `may_warn`, one that cannot be read gets a Warning Event, once.
   void follow(const Pod& pod, const PodObject& object, bool may_warn);
   void end_if_due(const Pod& pod);

@@ -10,7 +10,8 @@ constexpr Duration kEmptyQueueLife = std::chrono::seconds(10);
 constexpr std::size_t kExpiriesPerTurn = 4096;
 
 std::optional<Time> removal_time(const Queue& queue) {
-  if (!queue.is_empty() || (queue.managed && !queue.draining)) return std::nullopt;
+  // A dynamic queue that went would come back without its pause.
+  if (!queue.is_empty() || ((queue.managed || queue.pause) && !queue.draining)) return std::nullopt;
   return queue.draining ? queue.last_used : queue.last_used + kEmptyQueueLife;
 }
 

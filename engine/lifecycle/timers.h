@@ -20,6 +20,8 @@ class Timers : public Observer {
 
   void app_changed(const App& app) override;
   void queue_changed(const Queue& queue) override { plan_removal(queue); }
+  void app_commanded(const App& /*app*/, const Queue& leaf_before) override { plan_removal(leaf_before); }
+  void pause_changed(const Queue& queue) override { plan_removal(queue); }
   void config_changed() override;
 
  private:

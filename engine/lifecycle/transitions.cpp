@@ -56,6 +56,7 @@ void Transitions::doom(const Pod& pod, Doom doom) {
   const Cause cause = doom.cause;
   std::string detail = doom.beneficiary_name.empty() ? "" : "for " + doom.beneficiary_name;
   if (cause == Cause::TimeLimit) detail = format_duration(pod.spec.run_time.limit) + " from its bind";
+  if (cause == Cause::Cancelled) detail = "by " + pod.app->cancellation->user;
   journal_.record(PodDoomed{pod.id, Shared(std::move(doom))});
   if (is_holding(pod.state)) move(pod, {.to = PodState::Terminating, .cause = cause, .detail = std::move(detail)});
 }

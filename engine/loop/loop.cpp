@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/commands/lapses.h"
+#include "engine/commands/obey.h"
 #include "engine/gang/member_losses.h"
 #include "engine/lifecycle/intake.h"
 #include "engine/lifecycle/timers.h"
@@ -29,6 +31,7 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(limits_);
     journal_.add_observer(gangs_);
     journal_.add_observer(losses_);
+    journal_.add_observer(lapses_);
     if (options_.observe) return;
     journal_.add_observer(pod_writes_);
     journal_.add_observer(placeholder_writes_);
@@ -39,30 +42,28 @@ class Loop::Parts : private IntakeHost {
 
   void turn(Time now, std::vector<Input>& inputs) {
     journal_.advance_to(now);
+    std::vector<const CommandAsked*> commands;
     for (Input& input : inputs) {
       std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
-                            [this](CommandAsked& asked) {
-                              journal_.perform(
-                                  CommandAnswered{asked.number, {CommandVerdict::Unavailable, "Rota is not ready"}});
-                            },
+                            [&commands](CommandAsked& asked) { commands.push_back(&asked); },
                             [this](auto& news) { intake_.take_in(std::move(news)); }},
                  input);
     }
+    if (is_ready()) lapses_.fire();
+    for (const CommandAsked* asked : commands) journal_.perform(CommandAnswered{asked->number, hear(asked->request)});
+    // An answer need not wait for all that follows from its command.
+    if (!commands.empty() && may_end_frame()) conclude();
     if (is_ready()) decide();
-    commit();
-    std::vector<Effect> effects = journal_.take_effects();
-    if (options_.observe) {
-      std::erase_if(effects, [](const Effect& effect) { return !std::holds_alternative<Notice>(effect.action); });
-    }
-    if (!effects.empty()) cluster_.perform(std::move(effects));
+    conclude();
   }
 
   // All but expiry.
   std::optional<Time> next_work() const {
     if (!is_ready()) return std::nullopt;
     if (unfinished_) return journal_.now();
-    std::optional<Time> next;
-    if (has_passed_) next = earliest(earliest(timers_.next_due(), limits_.next_due()), gangs_.next_due());
+    std::optional<Time> next = lapses_.next_due();
+    if (has_passed_)
+      next = earliest(earliest(next, timers_.next_due()), earliest(limits_.next_due(), gangs_.next_due()));
     if (!scheduler_) return next;
     for (const std::optional<Time> due :
          {pod_writes_.next_due(), placeholder_writes_.next_due(), conditions_.next_due(), nominations_.next_due(),
@@ -89,9 +90,28 @@ class Loop::Parts : private IntakeHost {
     pause();
   }
 
+  CommandResult hear(const CommandRequest& request) {
+    if (options_.observe) return {CommandVerdict::Unavailable, "Rota only observes another scheduler (--observe)"};
+    if (!is_ready()) return {CommandVerdict::Unavailable, "Rota has not caught up with the cluster yet"};
+    return obey(journal_, request);
+  }
+
+  bool may_end_frame() const { return !scheduler_ || !scheduler_->is_handing_over(); }
+
   void pause() override {
-    if (journal_.uncommitted_events() < kEventsPerFrame || (scheduler_ && scheduler_->is_handing_over())) return;
+    if (journal_.uncommitted_events() >= kEventsPerFrame && may_end_frame()) commit();
+  }
+
+  void conclude() {
     commit();
+    std::vector<Effect> effects = journal_.take_effects();
+    if (options_.observe) {
+      std::erase_if(effects, [](const Effect& effect) {
+        return !std::holds_alternative<Notice>(effect.action) &&
+               !std::holds_alternative<CommandAnswered>(effect.action);
+      });
+    }
+    if (!effects.empty()) cluster_.perform(std::move(effects));
   }
 
   // A loss is in the frame that shows it, or a crash could hide it.
@@ -150,6 +170,7 @@ class Loop::Parts : private IntakeHost {
   Timers timers_{journal_, transitions_, options_.observe};
   GangKeeper gangs_{journal_, transitions_, options_.observe};
   MemberLosses losses_{journal_};
+  Lapses lapses_{journal_};
   TimeLimits limits_{journal_, transitions_, options_.observe};
   Intake intake_{journal_, transitions_, limits_, catalog_, options_, *this};
   Conditions conditions_{journal_, tickets_};

@@ -7,6 +7,7 @@ namespace rota {
 namespace {
 
 constexpr int kMostTriesToMark = 3;
+constexpr std::size_t kMostCancelledUnderWay = 128;
 
 std::string identity_of(const Action& write) {
   if (const auto* bind = std::get_if<BindVolume>(&write)) return bind->volume + '@' + bind->version;
@@ -91,6 +92,7 @@ void PodWrites::dispatch() {
   for (const PodId id : due) {
     if (const Pod* pod = state.find_pod(id)) dispatch(*pod);
   }
+  delete_the_cancelled();
   for (const PodId id : volume_deadlines_.take_due(journal_.now())) {
     transitions_.send_back(state.pods.at(id), Cause::VolumeBindFailed, "its claims were not bound in time");
   }
@@ -100,6 +102,8 @@ void PodWrites::dispatch(const Pod& pod) {
   if (const auto ending = endings_.find(pod.id); ending != endings_.end()) {
     if (ending->second == Write::Mark) {
       send(pod, Write::Mark, MarkVictim{reference_to(pod), describe_preemption(*pod.doom)});
+    } else if (ending->second == Write::Delete && pod.doom->cause == Cause::Cancelled) {
+      cancelled_.insert(cancelled_.end(), pod.id);
     } else if (ending->second == Write::Delete) {
       send(pod, Write::Delete, DeletePod{reference_to(pod)});
     } else {
@@ -112,6 +116,16 @@ void PodWrites::dispatch(const Pod& pod) {
     // Once it is bound, only an originator's place matters: it is its application's.
     send(pod, Write::Bind,
          BindPod{reference_to(pod), pod.node->name(), pod.is_originator() ? conditions_.first_version_of(pod.id) : 0});
+  }
+}
+
+void PodWrites::delete_the_cancelled() {
+  while (!cancelled_.empty() && cancelled_under_way_.size() < kMostCancelledUnderWay) {
+    const PodId id = cancelled_.extract(cancelled_.begin()).value();
+    if (!endings_.contains(id)) continue;
+    const Pod& pod = journal_.state().pods.at(id);
+    cancelled_under_way_.insert(id);
+    send(pod, Write::Delete, DeletePod{reference_to(pod)});
   }
 }
 
@@ -135,6 +149,7 @@ bool PodWrites::receive(const Answered& answer) {
   if (!id) return false;
   const Sent sent = sent_.at(*id);
   sent_.erase(*id);
+  cancelled_under_way_.erase(*id);
   const Pod* pod = journal_.state().find_pod(*id);
   if (pod == nullptr) return true;
   const bool same_allocation = pod->state == PodState::Allocated && pod->node_id == sent.node;

@@ -48,6 +48,7 @@ class PodWrites : public Observer {
   void dispatch(const Pod& pod);
   template <typename T>
   void send(const Pod& pod, Write write, T&& action);
+  void delete_the_cancelled();
   void advance_volumes(const Pod& pod);
   void receive_bind(const Pod& pod, const Answered& answer);
   void receive_volume(const Pod& pod, const Answered& answer);
@@ -61,6 +62,9 @@ class PodWrites : public Observer {
   Attempts<PodId> attempts_;
   boost::unordered_flat_map<PodId, Sent> sent_;
   std::map<PodId, Write> endings_;  // The next write for a doomed or rejected pod.
+  // Deletions count against the binds under way, so those of a large application must wait here.
+  std::set<PodId> cancelled_;
+  std::set<PodId> cancelled_under_way_;
   std::map<PodId, VolumeWork> volumes_;
   Agenda<PodId> volume_deadlines_;
 };

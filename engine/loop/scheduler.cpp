@@ -2,6 +2,7 @@
 
 #include "engine/model/prefetch.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/priority.h"
 
 namespace rota {
 namespace {
@@ -17,6 +18,7 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       settled_(journal.state()),
       decisions_{journal, journal.state(), transitions, catalog, *placer_, settled_},
       gangs_(gangs),
+      cancellations_(journal, transitions),
       line_(decisions_, wakeups_),
       reservations_(decisions_, wakeups_),
       outlook_(journal),
@@ -29,7 +31,7 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       report_(decisions_, line_, wakeups_, notes) {
   for (Observer* observer :
        std::initializer_list<Observer*>{placer_.get(), &line_, &settled_, &reservations_, &outlook_, &guards_,
-                                        &holders_, &replacement_, &turns_, &preemptor_, &report_}) {
+                                        &holders_, &replacement_, &turns_, &preemptor_, &report_, &cancellations_}) {
     journal.add_observer(*observer);
   }
 }
@@ -39,7 +41,9 @@ bool Scheduler::run(std::size_t budget) {
   holders_.begin_turn();
   tried_ = 0;
   std::size_t allocated = replacement_.hand_over();
+  if (!cancellations_.carry_on()) return false;
   gangs_.advance();
+  if (!line_.catch_up()) return false;
   // An allocation can open a way for other pods, as when it ends a reservation or meets an affinity.
   do {
     round_.sleep();
@@ -106,9 +110,9 @@ std::size_t Scheduler::attempt(Lane& lane) {
 
 // Whether the lane is behind the holder of a leaf where the shortest goes first, and has yet to be ordered so.
 bool Scheduler::goes_by_length(const Lane& lane) const {
-  if (!lane.leaf->passes_shortest_first() || lane.skipped_to) return false;
+  if (!lane.leaf->passes_shortest_first() || lane.skipped_to || lane.treatment == Treatment::First) return false;
   const Guard* guard = guards_.of(*lane.leaf->queue);
-  return guard != nullptr && guard->pod != &lane.head() && lane.head().priority() <= guard->pod->priority();
+  return guard != nullptr && guard->pod != &lane.head() && compare_precedence(lane.head(), *guard->pod) <= 0;
 }
 
 std::size_t Scheduler::allocate_group(const Plan& plan, const std::string& why) {

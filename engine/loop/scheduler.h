@@ -4,6 +4,7 @@
 
 #include "engine/backfill/holders.h"
 #include "engine/backfill/passing.h"
+#include "engine/commands/cancellations.h"
 #include "engine/gang/gang_keeper.h"
 #include "engine/gang/replacement.h"
 #include "engine/gang/search_pacer.h"
@@ -39,6 +40,7 @@ class Scheduler {
   SettledUsage settled_;
   Decisions decisions_;
   GangKeeper& gangs_;
+  Cancellations cancellations_;
   Wakeups wakeups_{*placer_};
   Sleeper round_{wakeups_, {Change::RoomOpened}};
   Sleeper reserving_pods_{wakeups_, {Change::RoomOpened, Change::LimitEased}};

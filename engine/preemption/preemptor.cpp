@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/model/check.h"
+#include "engine/queues/directives.h"
 
 namespace rota {
 namespace {
@@ -38,6 +39,7 @@ bool could_reclaim(const Branch& leaf, const SettledUsage& settled) {
 }
 
 bool may_ask(const Lane& lane) {
+  if (lane.treatment == Treatment::Suspended) return false;
   if (lane.status == Lane::Status::Open || (lane.sieve != nullptr && lane.sieve->is_sweeping)) return false;
   const Pod& head = lane.head();
   const bool waits = lane.hold == Hold::None || lane.hold == Hold::Holder || lane.hold == Hold::Gang;
@@ -299,7 +301,8 @@ void Preemptor::serve_daemons() {
 bool Preemptor::make_room_for_daemon(const Pod& pod) {
   Placer& placer = decisions_.placer;
   const Node* node = decisions_.state.find_node(pod.spec.required_node);
-  if (node == nullptr || !pod.request().fits_in(node->spec.allocatable - node->occupied)) return true;
+  if (is_suspended(*pod.app)) return false;
+  if (pod.doom || node == nullptr || !pod.request().fits_in(node->spec.allocatable - node->occupied)) return true;
   const std::shared_ptr<FitClass> fit = placer.classify(pod);
   if (!placer.suits(pod, *fit, *node)) return pod.spec.claims->empty();
   if (pod.retry_at > decisions_.journal.now() || pod.app->gang.phase == GangPhase::Gathering ||

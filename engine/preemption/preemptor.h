@@ -27,6 +27,7 @@ class Preemptor : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& /*app*/) override { ++changes_; }
+  void pause_changed(const Queue& /*queue*/) override { ++changes_; }
   void node_changed(const Node& node) override;
   void queue_changed(const Queue& queue) override;
   void config_changed() override;

@@ -96,7 +96,7 @@ bool PreemptionRight::reaches_priority(const Queue& leaf, std::int32_t priority)
 
 bool PreemptionRight::reaches(const Pod& pod) const {
   if (!can_be_preempted(pod) || (rule_ != PreemptionRule::DaemonSet && !reaches(*pod.app->queue))) return false;
-  if (rule_ == PreemptionRule::WithinQueue && pod.app == asker_->app) return false;
+  if (rule_ == PreemptionRule::WithinQueue && (pod.app == asker_->app || pod.app->top)) return false;
   return reaches_priority(*pod.app->queue, pod.priority());
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/projector/books.h"
 #include "engine/projector/folds.h"
 #include "engine/projector/retirement.h"
@@ -9,6 +11,19 @@ App& commanded_app(State& state, AppId id) {
   App& app = retirement::whole_app(state, id);
   ROTA_CHECK(app.queue != nullptr, "application " + app.spec->id + " is in no queue");
   return app;
+}
+
+// A pod that has had a node is released in the queues that it leaves, and allocated in those that it comes to.
+void hand_over_totals(const App& app, Queue& from, Queue& to) {
+  const std::int64_t pods = std::ranges::count_if(app.pods, [](const auto& entry) {
+    return !entry.second->spec.placeholder && entry.second->ever_allocated && !entry.second->returned;
+  });
+  for (Queue* left = &from; !is_in_subtree(to.path(), left->path()); left = left->parent) {
+    left->totals.pods_released += pods;
+  }
+  for (Queue* joined = &to; !is_in_subtree(from.path(), joined->path()); joined = joined->parent) {
+    joined->totals.pods_allocated += pods;
+  }
 }
 
 void move_to_queue(State& state, App& app, const CommandGiven& event) {
@@ -25,6 +40,7 @@ void move_to_queue(State& state, App& app, const CommandGiven& event) {
   app.top = {};
   books::enrol_app(state, app, books::Entry::In);
   books::count_app(state, app, books::Entry::In);
+  hand_over_totals(app, old_leaf, books::existing_queue(state, event.queue));
 }
 
 }  // namespace

@@ -81,6 +81,11 @@ void check_app(const State& state, const App& app, Faults& faults) {
   for (const Waiting& waiting : app.waiting) {
     expect(app.pending_by_shape.contains(waiting.shape), "has a reason to wait for pods that are not pending");
   }
+  expect(!finished || (!app.hold && !app.top), "is held or put first");
+  expect(!app.top || app.top->seq > app.move->seq, "was put first in a queue that it has left");
+  for (const Shared<Directive>* command : {&app.hold, &app.top, &app.move, &app.cancellation}) {
+    expect((*command)->seq <= state.seq, "has a command from the future");
+  }
   std::int64_t preempted = 0;
   for (const PreemptorTally& tally : app.preemptors) preempted += tally.pods;
   expect(preempted <= app.pods_preempted, "names preemptors for more pods than it has lost");
@@ -126,6 +131,8 @@ void check_pod(const Pod& pod, Faults& faults) {
   expect(!time.has_limit() || (time.has_prediction() && time.prediction <= time.limit), "is predicted past its limit");
   expect(!time.is_endless() || !time.has_prediction(), "is endless and has a prediction");
   expect(!time.has_limit() || !(pod.spec.placeholder || pod.is_foreign()), "may have no limit of its own");
+  expect(pod.doom->cause != Cause::Cancelled || (pod.app != nullptr && pod.app->cancellation),
+         "is cancelled without its application");
   expect(!pod.is_over_its_limit() || time.has_limit(), "is deleted at a limit that it does not have");
 }
 

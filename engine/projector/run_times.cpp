@@ -22,15 +22,6 @@ Duration longer(Duration one, Duration other) {
   return one == Duration::zero() || other == Duration::zero() ? Duration::zero() : std::max(one, other);
 }
 
-void renew_gangs_run_time(App& app) {
-  // Only placeholders read the gang's, so the walk is spared once they are done with.
-  if (!app.spec->gang || (app.gang.phase != GangPhase::Gathering && app.placeholders.live() == 0)) return;
-  app.gang.run_time.reset();
-  for (const auto& [id, member] : app.pods) {
-    if (!member->spec.placeholder) stretch(app.gang.run_time, member->spec.run_time);
-  }
-}
-
 }  // namespace
 
 void stretch(std::optional<RunTime>& gang, const RunTime& member) {
@@ -55,7 +46,13 @@ void lower(Pod& pod, const RunTime& lowered) {
   ROTA_CHECK(pod.app != nullptr && !pod.spec.placeholder && is_lower,
              "the limit of pod " + qualified_name(pod.spec) + " cannot be lowered so");
   pod.spec.run_time = lowered;
-  renew_gangs_run_time(*pod.app);
+  App& app = *pod.app;
+  // Only placeholders read the gang's, so the walk is spared once they are done with.
+  if (!app.spec->gang || (app.gang.phase != GangPhase::Gathering && app.placeholders.live() == 0)) return;
+  app.gang.run_time.reset();
+  for (const auto& [id, member] : app.pods) {
+    if (!member->spec.placeholder) stretch(app.gang.run_time, member->spec.run_time);
+  }
 }
 
 void reset(Pod& pod, const RunTime& anew) {
@@ -63,7 +60,11 @@ void reset(Pod& pod, const RunTime& anew) {
   ROTA_CHECK(pod.state == PodState::Pending && !pod.spec.placeholder,
              "the run time of pod " + qualified_name(pod.spec) + " cannot be reset");
   pod.spec.run_time = anew;
-  renew_gangs_run_time(*pod.app);
+  App& app = *pod.app;
+  if (!app.spec->gang) return;
+  const auto is_real = [](const auto& entry) { return !entry.second->spec.placeholder; };
+  if (std::ranges::find_if(app.pods, is_real)->first == pod.id) app.gang.run_time.reset();
+  stretch(app.gang.run_time, anew);
 }
 
 void note_end(State& state, const Pod& pod, const PodMoved& move) {

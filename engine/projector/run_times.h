@@ -8,8 +8,9 @@ namespace rota::run_times {
 
 void note_arrival(Pod& pod);
 void lower(Pod& pod, const RunTime& lowered);
-// Before the move is made.
+// An application's real pods are reset all together, in log order.
 void reset(Pod& pod, const RunTime& anew);
+// Before the move is made.
 void note_end(State& state, const Pod& pod, const PodMoved& move);
 
 // Counts a real pod's run time into its gang's.

@@ -198,6 +198,11 @@ QueueConfig under_namespace_quota(const Queue& leaf, std::string name_space, con
   return config;
 }
 
+std::string why_queue_refuses(const State& state, const Queue& queue, const AppSpec& app) {
+  Finding finding = try_queue(queue.path(), state, app);
+  return finding.found() ? "" : std::move(finding.text);
+}
+
 struct PlacementRules::Compiled {
   std::vector<std::vector<Step>> rules;
 };

@@ -23,6 +23,10 @@ struct Placement {
 // A dynamic leaf once the namespace's annotations have changed to `quota`. What they leave out is the template's.
 QueueConfig under_namespace_quota(const Queue& leaf, std::string name_space, const Shared<QueueQuota>& quota);
 
+// A sentence, or empty if the queue would take the application: it is a leaf, does not drain, and its ACLs admit the
+// user.
+std::string why_queue_refuses(const State& state, const Queue& queue, const AppSpec& app);
+
 // A partition's placement rules, with their filters compiled. Keeps no reference to the partition.
 class PlacementRules {
  public:

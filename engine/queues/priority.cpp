@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 
 namespace rota {
@@ -69,6 +70,13 @@ int compare_priority(const Pod& first, const Pod& second) {
   const std::int32_t left = priority_below(*first.app->queue, first.priority(), ancestor);
   const std::int32_t right = priority_below(*second.app->queue, second.priority(), ancestor);
   return static_cast<int>(left > right) - static_cast<int>(left < right);
+}
+
+int compare_precedence(const Pod& first, const Pod& second) {
+  const Seq left = top_of(*first.app);
+  const Seq right = top_of(*second.app);
+  if (left == right || first.app->queue != second.app->queue) return compare_priority(first, second);
+  return left > right ? 1 : -1;
 }
 
 bool reservation_yields_to(const Pod& reserver, const Pod& newcomer) {

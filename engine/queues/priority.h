@@ -26,6 +26,9 @@ const Queue& shared_ancestor(const Queue& first, const Queue& second);
 // live pods of ours in a queue.
 int compare_priority(const Pod& first, const Pod& second);
 
+// The same, but inside one leaf the later `top` comes before priority.
+int compare_precedence(const Pod& first, const Pod& second);
+
 // Whether `newcomer` may use the room that `reserver` has reserved. A pod may always use its own.
 bool reservation_yields_to(const Pod& reserver, const Pod& newcomer);
 

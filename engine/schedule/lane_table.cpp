@@ -37,15 +37,18 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
   const AppId sole_app = is_gang ? ask.rank.app.app : tenant.sole_app;
   const bool may_serve_drivers =
       ask.is_owned_by_pod || (tenant.may_have_driver && (is_gang || sole_app == AppId::None));
-  const auto [entry, is_new] = lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, tenant.needs_slot,
-                                                      may_serve_drivers, sole_app, tenant.user, tenant.group));
+  const auto [entry, is_new] =
+      lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, tenant.treatment, tenant.needs_slot,
+                             may_serve_drivers, sole_app, tenant.user, tenant.group));
   Lane& lane = entry->second;
   if (is_new) {
-    const bool may_go = ask.hold == Hold::None || ask.hold == Hold::Gang || ask.hold == Hold::Holder;
+    const bool may_go = tenant.treatment != Treatment::Suspended &&
+                        (ask.hold == Hold::None || ask.hold == Hold::Gang || ask.hold == Hold::Holder);
     lane = {.serial = ++last_serial_,
             .leaf = tenant.leaf,
             .fit = ask.fit,
             .hold = ask.hold,
+            .treatment = tenant.treatment,
             .status = may_go ? Lane::Status::Open : Lane::Status::Held,
             .sole_app = sole_app,
             .may_serve_drivers = may_serve_drivers};
@@ -174,6 +177,7 @@ void LaneTable::park(Lane& lane, std::optional<Mooring> mooring, const Setback& 
 }
 
 void LaneTable::open(Lane& lane) {
+  if (lane.treatment == Treatment::Suspended) return;
   unpark(lane);
   lane.status = Lane::Status::Open;
   relist(lane);

@@ -23,6 +23,7 @@ class LaneTable {
     Branch* leaf = nullptr;
     std::string user;  // These are left unset where no limit tells them apart.
     std::string group;
+    Treatment treatment = Treatment::Usual;
     bool needs_slot = false;
     bool may_have_driver = false;
     // Set for an application with many asks and one driver for all. A holder that denies one then denies its like.
@@ -61,7 +62,7 @@ class LaneTable {
 
  private:
   // The pointers only tell lanes apart; nothing walks this order.
-  using Key = std::tuple<const Branch*, const FitClass*, Hold, bool, bool, AppId, std::string, std::string>;
+  using Key = std::tuple<const Branch*, const FitClass*, Hold, Treatment, bool, bool, AppId, std::string, std::string>;
   using Lanes = std::map<Key, Lane>;
 
   void enrol(Lane& lane, const Ask& first);

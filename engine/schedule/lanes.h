@@ -35,6 +35,9 @@ enum class Hold : std::uint8_t {
   Doomed
 };
 
+// What commands have made of an application.
+enum class Treatment : std::uint8_t { Usual, First, Suspended };
+
 inline bool is_owned_by_pod(const Pod& pod) {
   return std::ranges::any_of(*pod.spec.owners, [](const Owner& owner) { return owner.kind == "Pod"; });
 }
@@ -78,6 +81,7 @@ struct Lane {
   Branch* leaf = nullptr;
   std::shared_ptr<FitClass> fit;
   Hold hold = Hold::None;
+  Treatment treatment = Treatment::Usual;
   Status status = Status::Open;
   bool awaits_room = false;  // Room that opens wakes it. A gang may await that at a limit too.
   std::map<PodRank, Ask*> asks;

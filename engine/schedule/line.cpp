@@ -1,9 +1,11 @@
 #include "engine/schedule/line.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/model/prefetch.h"
 #include "engine/objects/pod_metadata.h"
+#include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 #include "engine/schedule/leader.h"
 
@@ -11,12 +13,35 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostAsksInSharedLanes = 32;
+constexpr std::size_t kAppsRenewedPerTurn = 2048;
 
 bool waits_for_gang(const App& app) {
   return app.gang.phase == GangPhase::Gathering || app.state == AppState::Resuming || app.state == AppState::Failing;
 }
 
+Treatment treatment_of(const App& app) {
+  if (is_suspended(app)) return Treatment::Suspended;
+  return app.top ? Treatment::First : Treatment::Usual;
+}
+
 }  // namespace
+
+bool Line::catch_up() {
+  if (repaused_queues_.empty() && apps_to_renew_.empty()) return true;
+  for (const std::string& path : std::exchange(repaused_queues_, {})) {
+    const Queue* queue = journal_.state().find_queue(path);
+    if (queue != nullptr)
+      for_each_queue_under(*queue, [this](const Queue& each) {
+        for (const auto& [id, app] : each.apps | std::views::reverse) apps_to_renew_.push_back(id);
+      });
+  }
+  for (std::size_t step = 0; step < kAppsRenewedPerTurn && !apps_to_renew_.empty(); ++step) {
+    renew(apps_to_renew_.back());
+    apps_to_renew_.pop_back();
+  }
+  refresh();
+  return apps_to_renew_.empty();
+}
 
 Lane* Line::first_open() {
   refresh();
@@ -62,11 +87,7 @@ void Line::rebuild() {
   needs_rebuild_ = false;
   generation_ = placer_.generation();
   seats_.clear();
-  for (const auto& [id, applicant] : applicants_) {
-    for (const auto& [key, ask] : applicant.asks) {
-      if (ask.is_reported) forget_(ask);
-    }
-  }
+  for (const auto& [id, applicant] : applicants_) forget_findings(applicant);
   applicants_.clear();
   stale_apps_.clear();
   arrivals_.clear();
@@ -141,10 +162,24 @@ void Line::touch(const App& app) {
   if (const auto found = applicants_.find(app.id); found != applicants_.end()) touch(found->second);
 }
 
+void Line::renew(AppId app) {
+  const auto found = applicants_.find(app);
+  if (found == applicants_.end()) return;
+  found->second.is_renewed = true;
+  touch(found->second);
+}
+
+void Line::forget_findings(const Applicant& applicant) {
+  for (const auto& [key, ask] : applicant.asks) {
+    if (ask.is_reported) forget_(ask);
+  }
+}
+
 LaneTable::Tenant Line::tenant_of(Applicant& applicant) const {
   const App& app = *applicant.app;
   Branch& leaf = *applicant.tenant.leaf;
-  LaneTable::Tenant tenant{.leaf = &leaf, .needs_slot = leaf.limits_apps && !app.holds_slot()};
+  LaneTable::Tenant tenant{
+      .leaf = &leaf, .treatment = treatment_of(app), .needs_slot = leaf.limits_apps && !app.holds_slot()};
   if (leaf.limits_users) {
     tenant.user = app.spec->user;
     tenant.group = app.group;
@@ -159,18 +194,27 @@ LaneTable::Tenant Line::tenant_of(Applicant& applicant) const {
   return tenant;
 }
 
-void Line::reseat(Applicant& applicant) {
+void Line::count_in_leaf(Applicant& applicant, std::optional<std::int32_t> priority) {
   Branch& leaf = *applicant.tenant.leaf;
-  const std::optional<std::int32_t> priority = applicant.priorities.highest();
-  leaf.priorities.replace(applicant.priority, priority);
-  applicant.priority = priority;
-  applicant.stale = false;
+  leaf.priorities.replace(std::exchange(applicant.priority, priority), priority);
   order_.touch(leaf);
+}
+
+void Line::reseat(Applicant& applicant) {
+  const std::optional<std::int32_t> priority = applicant.priorities.highest();
+  const bool is_renewed = std::exchange(applicant.is_renewed, false);
+  applicant.stale = false;
+  if (is_renewed) {
+    forget_findings(applicant);
+    count_in_leaf(applicant, std::nullopt);
+    if (priority) applicant.tenant.leaf = &order_.branch_of(*applicant.app->queue);
+  }
 
   // Without a pending pod the application may have left its queue.
   LaneTable::Tenant tenant = priority ? tenant_of(applicant) : applicant.tenant;
   AppRank rank = priority ? rank_of(*applicant.app, *priority) : applicant.rank;
-  const bool changes_lanes = tenant != applicant.tenant;
+  count_in_leaf(applicant, tenant.treatment == Treatment::Suspended ? std::nullopt : priority);
+  const bool changes_lanes = is_renewed || tenant != applicant.tenant;
   std::vector<Ask*>& stale = applicant.stale_asks;
   if (changes_lanes || rank != applicant.rank) {
     stale.clear();
@@ -306,6 +350,19 @@ void Line::app_changed(const App& app) {
   for (const auto& [id, pod] : app.pods) {
     if (pod->state == PodState::Pending) arrivals_.push_back(id);
   }
+}
+
+void Line::app_commanded(const App& app, const Queue& leaf_before) {
+  renew(app.id);
+  if (app.queue == &leaf_before) return;
+  // It may have been the old leaf's holder, and have had a slot there.
+  if (const auto found = applicants_.find(app.id); found != applicants_.end()) {
+    for (const auto& [key, ask] : found->second.asks) {
+      if (ask.hold == Hold::Holder && !ask.pods.empty()) arrivals_.push_back(ask.head().id);
+    }
+  }
+  wakeups_.note(Change::LimitEased);
+  sieves_.stir_all_at_limits();
 }
 
 void Line::queue_changed(const Queue& queue) {

@@ -22,6 +22,10 @@ class Line : public Observer {
   Line(const Decisions& decisions, Wakeups& wakeups)
       : decisions_(decisions), journal_(decisions.journal), placer_(decisions.placer), wakeups_(wakeups) {}
 
+  // After a pause or its end, goes through a turn's share of the applications that it concerns. Until it returns true,
+  // no lane may be tried.
+  bool catch_up();
+
   // The lane whose first pod goes next; null if all are parked.
   Lane* first_open();
   static bool precedes(const Lane& first, const Lane& second) {
@@ -73,6 +77,8 @@ class Line : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void app_commanded(const App& app, const Queue& leaf_before) override;
+  void pause_changed(const Queue& queue) override { repaused_queues_.insert(queue.path()); }
   void node_changed(const Node& /*node*/) override { capacity_changed_ = true; }
   void node_removing(const Node& /*node*/) override { capacity_changed_ = true; }
   void queue_changed(const Queue& queue) override;
@@ -94,6 +100,7 @@ class Line : public Observer {
     std::map<AskKey, Ask> asks;
     std::vector<Ask*> stale_asks;
     bool stale = false;
+    bool is_renewed = false;  // A command concerns it, so nothing that was found out about its asks holds.
   };
   struct Seat {
     Applicant* applicant = nullptr;
@@ -109,7 +116,10 @@ class Line : public Observer {
   void leave(PodId pod);
   void touch(Applicant& applicant, Ask* ask = nullptr);
   void touch(const App& app);
+  void renew(AppId app);
+  void forget_findings(const Applicant& applicant);
   LaneTable::Tenant tenant_of(Applicant& applicant) const;
+  void count_in_leaf(Applicant& applicant, std::optional<std::int32_t> priority);
   void reseat(Applicant& applicant);
   void ease_limits(const App& app);
 
@@ -130,6 +140,8 @@ class Line : public Observer {
 
   std::vector<PodId> arrivals_;
   std::vector<Applicant*> stale_apps_;
+  std::set<std::string> repaused_queues_;
+  std::vector<AppId> apps_to_renew_;  // The last goes first.
   std::uint64_t generation_ = 0;
   bool needs_rebuild_ = true;
   bool capacity_changed_ = false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/queues/directives.h"
+
 namespace rota {
 namespace {
 
@@ -30,7 +32,7 @@ double share_of(const State& state, const Queue& queue) {
 
 AppRank rank_of(const App& app, std::int32_t priority) {
   const QueuePolicy& policy = app.queue->policy();
-  AppRank rank{.app = app.id};
+  AppRank rank{.top = -static_cast<std::int64_t>(top_of(app)), .app = app.id};
   if (policy.priority_first) rank.leading_priority = -std::int64_t{priority};
   if (policy.app_order == AppOrder::Fifo) return rank;
   rank.trailing_priority = -std::int64_t{priority};

@@ -12,6 +12,7 @@
 namespace rota {
 
 struct AppRank {
+  std::int64_t top = 0;
   std::int64_t leading_priority = 0;
   std::vector<double> usage;  // From the largest; empty under `fifo`.
   std::int64_t trailing_priority = 0;

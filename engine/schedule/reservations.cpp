@@ -5,6 +5,7 @@
 
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/directives.h"
 
 namespace rota {
 namespace {
@@ -201,7 +202,8 @@ void Reservations::review() {
   }
   for (const PodId id : due.pods) {
     const Pod* pod = find_waiting(id);
-    if (pod != nullptr && (lacks_headroom(*pod, pod->request()) || !node_still_serves(*pod, pod->request())))
+    if (pod != nullptr &&
+        (is_suspended(*pod->app) || lacks_headroom(*pod, pod->request()) || !node_still_serves(*pod, pod->request())))
       release(*pod);
   }
   for (const AppId app : due.gangs) {
@@ -212,7 +214,7 @@ void Reservations::review() {
 
 bool Reservations::gang_keeps_nodes(const App& app) {
   const std::optional<Group> gang = Group::gang_of(app);
-  if (!gang || gang->members().size() != gangs_.at(app.id).members.size()) return false;
+  if (!gang || is_suspended(app) || gang->members().size() != gangs_.at(app.id).members.size()) return false;
   const auto serves = [&](const Pod* pod) {
     return pod->reserved_node != nullptr && node_still_serves(*pod, gang->request());
   };

@@ -21,13 +21,15 @@ class Reservations : public Observer {
 
   Reservations(const Decisions& decisions, const Wakeups& wakeups);
 
-  // Ends the reservations whose pod lacks headroom or a slot, or whose node no longer qualifies.
+  // Ends the reservations whose pod is paused or held, lacks headroom or a slot, or whose node no longer qualifies.
   void review();
   // Allocates the pods and gangs that hold some: on their own nodes, or else on any. Returns how many pods.
   std::size_t serve(const Allocate& allocate);
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) override { touch_all(); }
+  void pause_changed(const Queue& /*queue*/) override { touch_all(); }
   void node_changed(const Node& node) override { touch(&node); }
   void queue_changed(const Queue& /*queue*/) override { touch_all(); }
   void config_changed() override { touch_all(); }

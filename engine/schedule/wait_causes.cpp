@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 #include "engine/queues/obstacles.h"
 
@@ -41,6 +42,17 @@ Finding awaiting_victims() {
   return finding;
 }
 
+Finding of_suspension(const Suspension& suspension) {
+  const std::string message = describe(suspension);
+  Finding finding =
+      finding_of(suspension.queue != nullptr
+                     ? Obstacle{.reason = WaitReason::Paused, .queue = suspension.queue->path(), .detail = message}
+                     : Obstacle{.reason = WaitReason::Held, .detail = message},
+                 /*is_own=*/true);
+  finding.overflow = make_note(kSkippedReason, message, message);
+  return finding;
+}
+
 }  // namespace
 
 Shared<PodNote> note_on_limit(const State& state, const App& app, const Obstacle& limit, const Resources& request,
@@ -60,6 +72,9 @@ bool WaitCauses::has_time() const { return steps_ < kStepsPerBatch; }
 
 std::optional<Finding> WaitCauses::find(const Ask& ask) {
   const Pod& pod = ask.head();
+  if (const std::optional<Suspension> suspension = suspension_of(*pod.app); suspension && ask.hold != Hold::Doomed) {
+    return of_suspension(*suspension);
+  }
   switch (ask.hold) {
     case Hold::None:
     case Hold::Holder:

@@ -194,7 +194,7 @@ std::size_t WaitingReport::ration(Ask& ask, const Finding& finding, bool is_new,
 void WaitingReport::tell_pods(const Ask& ask, Told& told, std::size_t demanding, const Shared<PodNote>& overflow) {
   const Shared<PodNote>& demand = told.finding.note;
   const auto give = [&](const Pod& pod, const Shared<PodNote>& note) {
-    if (ask.hold == Hold::BackingOff) {
+    if (ask.hold == Hold::BackingOff && ask.lane->treatment != Treatment::Suspended) {
       const std::string message = describe(pod.cause, *pod.detail);
       notes_.set_note(pod, make_note(kErrorReason, message, message));
     } else if (note) {

@@ -53,6 +53,16 @@ struct Describer {
   Said operator()(const LimitLowered& event) const {
     return {pod(event.pod), "limit lowered to " + format_duration(event.run_time.limit)};
   }
+  Said operator()(const RunTimeReset& event) const {
+    return {pod(event.pod), event.run_time.has_limit() ? "limit " + format_duration(event.run_time.limit) : "no limit"};
+  }
+  Said operator()(const CommandGiven& event) const {
+    return {is_about_queue(event.kind) ? "queue " + event.queue : app(event.app),
+            fmt::format("{} by {} ({})", name_of(event.kind), event.directive->user, name_of(event.directive->role))};
+  }
+  Said operator()(const CommandLapsed& event) const {
+    return {event.app == AppId::None ? "queue " + event.queue : app(event.app), "command lapsed"};
+  }
   Said operator()(const PodMoved& event) const {
     std::string words(name_of(event.to));
     if (event.node != NodeId::None) words += " on " + node(event.node);
@@ -131,6 +141,10 @@ void Transcript::add(Duration time, const Action& action) {
           },
           [&](const Notice& notice) {
             if (notice.severity != Severity::Info) add(time, "notice", notice.text);
+          },
+          [&](const CommandAnswered& answer) {
+            add(time, "answer", fmt::format("{}: {}", name_of(answer.result.verdict), answer.result.message));
+            for (const std::string& warning : answer.result.warnings) add(time, "answer", "warning: " + warning);
           },
           [](const auto&) {}},
       action);

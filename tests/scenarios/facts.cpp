@@ -81,6 +81,7 @@ Facts app_facts(const App* app) {
           {"gang", std::string(name_of(app->gang.phase))},
           {"broken", or_none(app->gang.broken)},
           {"deadline", since_start(app->gang.deadline)},
+          {"time-left", app->gang.time_left ? format_duration(*app->gang.time_left) : kNone},
           {"waiting", app->waiting.empty() ? kNone : std::string(name_of(app->waiting.front().obstacle->reason))},
           {"memory-seconds", fmt::format("{}", resource_seconds(*app, UsageKind::Work).memory())},
           {"cpu-seconds", format_amount(kVcore, resource_seconds(*app, UsageKind::Work).vcore())}};

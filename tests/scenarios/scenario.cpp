@@ -1,11 +1,12 @@
 #include "tests/scenarios/scenario.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "engine/model/check.h"
+#include "engine/objects/text.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/transcript.h"
 #include "tests/scenarios/facts.h"
@@ -106,6 +107,8 @@ class Scenario {
       world.cluster().remove(kind, statement.setting("ns", kind == Kind::Pod ? "default" : ""), statement.word(2));
     } else if (verb == "evict" && operand == "pod") {
       world.cluster().evict(statement.setting("ns", "default"), statement.word(2));
+    } else if (verb == "command") {
+      command(world, statement);
     } else if (verb == "stop") {
       world.stop();
     } else if (verb == "restart" && (operand.empty() || operand == "without-log")) {
@@ -118,6 +121,27 @@ class Scenario {
       return false;
     }
     return true;
+  }
+
+  void command(World& world, const Statement& statement) {
+    const std::optional<CommandKind> kind = named_in_any_case<CommandKind>(statement.word(1));
+    if (!kind) throw InputError(fmt::format("there is no command '{}'", statement.word(1)));
+    const std::string member = statement.setting("member");
+    CommandRequest request{.kind = *kind,
+                           .subject = statement.word(2),
+                           .destination = statement.word(3),
+                           .new_only = statement.setting("new-only") == "yes",
+                           .reason = statement.setting("reason"),
+                           .caller = {member.empty() ? "olga" : member, {statement.setting("group")}, member.empty()}};
+    if (const std::string length = statement.setting("for"); !length.empty()) request.length = duration_of(length);
+    const auto wanted = named<CommandVerdict>(statement.setting("result", "Done"));
+    answer_.reset();
+    world.cluster().ask(std::move(request), [this](const CommandResult& result) { answer_ = result; });
+    world.run_for({});
+    if (!answer_ || answer_->verdict != wanted) {
+      throw InputError(answer_ ? fmt::format("it is {}: {}", name_of(answer_->verdict), answer_->message)
+                               : "there is no answer");
+    }
   }
 
   bool disturb(FaultyConnection& connection, const Statement& statement) {
@@ -174,6 +198,9 @@ class Scenario {
   }
 
   Facts facts(const std::string& kind, const std::string& name) {
+    if (kind == "answer" && answer_) {
+      return {{"message", answer_->message}, {"warnings", fmt::to_string(fmt::join(answer_->warnings, "; "))}};
+    }
     if (kind != "writes") return facts_of(world(), kind, name);
     Facts facts{{"summary", std::to_string(writes_["summary"])}};
     for (const std::string_view write : kWrites) {
@@ -226,6 +253,7 @@ class Scenario {
   std::string manifests_;
   std::vector<Rule> rules_;
   std::map<std::string, int> writes_;
+  std::optional<CommandResult> answer_;  // To the last command.
   Transcript transcript_;
   std::string place_;
   std::vector<std::string> failures_;
