@@ -100,6 +100,7 @@ struct Table {
   std::vector<std::string> sentences;
   std::vector<std::string> spare;
   std::set<std::string> only_in_json;  // Columns that people are not shown.
+  std::set<std::string> only_if_used;  // Likewise, unless some row has a value there.
 
   // The number of columns if there is no such one.
   std::size_t index_of(std::string_view key) const;

@@ -52,9 +52,16 @@ class TableLayout {
     Tone tone;
   };
 
+  bool is_shown(std::size_t index) const {
+    const std::string& key = table_.columns[index];
+    const auto has_value = [index](const std::vector<Cell>& row) { return row.at(index).text() != kNoValue; };
+    return !table_.only_in_json.contains(key) &&
+           (!table_.only_if_used.contains(key) || std::ranges::any_of(table_.rows, has_value));
+  }
+
   LaidColumn measured(std::size_t index) const {
+    if (!is_shown(index)) return {.place = Place::Nowhere};
     LaidColumn column{.heading = table_.heading_of(table_.columns[index])};
-    if (table_.only_in_json.contains(table_.columns[index])) return {.place = Place::Nowhere};
     column.width = width_of(column.heading);
     column.texts.reserve(table_.rows.size());
     for (const std::vector<Cell>& row : table_.rows) {
