@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,11 @@ pytest.register_assert_rewrite("harness")
 from harness.audit import audit  # noqa: E402
 from harness.bucket import Bucket  # noqa: E402
 from harness.cluster import Cluster  # noqa: E402
+from harness.kube import Json  # noqa: E402
 from harness.minio import Minio  # noqa: E402
 from harness.process import kubernetes_binary  # noqa: E402
 from harness.proxy import FaultProxy  # noqa: E402
+from harness.rbac import grant_until  # noqa: E402
 from harness.replicas import Replicas  # noqa: E402
 from harness.scheduler import SCHEDULERS, Scheduler, rota_binary  # noqa: E402
 from harness.world import World  # noqa: E402
@@ -118,6 +121,13 @@ def scheduler(world: World) -> Scheduler:
 def rota(world: World) -> Scheduler:
     """The same object as `scheduler`, under the name that tests marked rota_only use."""
     return world.scheduler
+
+
+@pytest.fixture
+def grant(cluster: Cluster) -> Iterator[Callable[[str, list[Json]], None]]:
+    """Gives a user some rules for the length of the test."""
+    with ExitStack() as cleanup:
+        yield partial(grant_until, cleanup, cluster.kube)
 
 
 @pytest.fixture

@@ -7,40 +7,18 @@ import pytest
 import requests
 import yaml
 
-from harness.objects import HOME_NAMESPACE, node
+from harness.objects import node
 from harness.pki import create_pki
 from harness.proxy import FaultProxy
+from harness.rbac import REVIEWS, account
 from harness.scheduler import KubeScheduler
 from harness.waiting import eventually, eventually_equal
 
 pytestmark = [pytest.mark.access, pytest.mark.rota_only]
 
 
-@pytest.fixture
-def grant(world):
-    """Gives a user some rules for the length of the test."""
-    with ExitStack() as cleanup:
-
-        def give(user, rules):
-            metadata = {"generateName": "access-"}
-            role = world.kube.create({"kind": "ClusterRole", "metadata": metadata, "rules": rules})
-            reference = {"kind": "ClusterRole", "name": role["metadata"]["name"]}
-            binding = {"metadata": metadata, "roleRef": reference, "subjects": [{"kind": "User", "name": user}]}
-            cleanup.callback(world.kube.delete, role)
-            cleanup.callback(world.kube.delete, world.kube.create({"kind": "ClusterRoleBinding", **binding}))
-
-        yield give
-
-
-def account(world, name):
-    """The user name and a token of a service account."""
-    accounts = f"/api/v1/namespaces/{HOME_NAMESPACE}/serviceaccounts"
-    world.kube.request("POST", accounts, {"metadata": {"name": name}}, tolerate=[409])
-    return f"system:serviceaccount:{HOME_NAMESPACE}:{name}", world.kube.issue_token(HOME_NAMESPACE, name)
-
-
 def test_it_observes_kube_scheduler_and_then_takes_over(world, rota, grant, tmp_path):
-    user, token = account(world, "observer")
+    user, token = account(world.kube, "observer")
     groups = ["", "scheduling.k8s.io", "storage.k8s.io"]
     grant(user, [{"apiGroups": groups, "resources": ["*"], "verbs": ["list", "watch"]}])
     world.create(node("a", cpu="3"))
@@ -77,9 +55,8 @@ def test_it_observes_kube_scheduler_and_then_takes_over(world, rota, grant, tmp_
 
 
 def test_tokens_are_reviewed_by_the_cluster(world, new_scheduler, grant):
-    reviews = {"apiGroups": ["authentication.k8s.io", "authorization.k8s.io"], "verbs": ["create"]}
-    grant("scheduler", [reviews | {"resources": ["tokenreviews", "subjectaccessreviews"]}])
-    (reader, good), (_, powerless) = account(world, "reader"), account(world, "stranger")
+    grant("scheduler", [REVIEWS])
+    (reader, good), (_, powerless) = account(world.kube, "reader"), account(world.kube, "stranger")
     grant(reader, [{"nonResourceURLs": ["/ws/v1/*"], "verbs": ["get"]}])
     world.start()
     guarded = new_scheduler()

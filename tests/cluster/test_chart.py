@@ -25,6 +25,7 @@ from harness.objects import SCHEDULER_NAME, namespace, node, pod
 from harness.pods import is_terminating, name_of, uid_of
 from harness.process import LOOPBACK, Process, free_port, isolated_environment, kubernetes_binary
 from harness.proxy import resource_in
+from harness.rbac import account
 from harness.scheduler import KubeScheduler, rota_binary, run_rota
 from harness.signing import REGION
 from harness.waiting import eventually, eventually_equal, stays_equal
@@ -198,6 +199,38 @@ def test_the_charts_webhook_registers_itself_and_lets_rotas_pods_through(world, 
         webhook.kill()
         for path in (MUTATIONS, VALIDATIONS):
             world.kube.request("DELETE", path, tolerate=[404])
+
+
+def test_the_charts_roles_read_and_command_as_their_names_say(world, rota, release):
+    release.install(yunikornDefaults={"queues.yaml": queues_yaml(queue("batch"))})
+    release.configure(rota)
+    with ExitStack() as cleanup:
+
+        def bound_to(role, kind="ClusterRole"):
+            user, token = account(world.kube, role)
+            metadata = {"name": role, "namespace": HOME if kind == "Role" else None}
+            binding = {"roleRef": {"kind": kind, "name": role}, "subjects": [{"kind": "User", "name": user}]}
+            made = world.kube.create({"kind": f"{kind}Binding", "metadata": metadata, **binding})
+            cleanup.callback(world.kube.delete, made)
+            return token
+
+        def statuses(token):
+            ask = partial(rota.request, headers={"Authorization": f"Bearer {token}"})
+            pause = ask("POST", "/rota/v1/commands/pause", json={"queue": "batch"})
+            dry_run = ask("POST", "/ws/v1/validate-conf", data="partitions: []")
+            return [each.status_code for each in (ask("GET", "/rota/v1/info"), dry_run, ask("GET", "/metrics"), pause)]
+
+        tokens = [bound_to(role) for role in ("rota-viewer", "rota-member", "rota-operator")]
+        tunnel = world.kube.with_token(bound_to("rota-tunnel", "Role"))
+        world.start()
+        assert list(map(statuses, tokens)) == [[200, 200, 200, 403], [200, 200, 403, 404], [200, 200, 200, 200]]
+
+        def reaches(path):
+            return tunnel.request("GET", path, tolerate=[403, 404]).status_code != 403
+
+        assert reaches(f"/apis/coordination.k8s.io/v1/namespaces/{HOME}/leases/{SCHEDULER_NAME}")
+        assert reaches(f"/api/v1/namespaces/{HOME}/pods") and reaches(f"/api/v1/namespaces/{HOME}/pods/x/portforward")
+        assert not reaches("/api/v1/namespaces/team/pods/x/portforward")
 
 
 def test_the_flow_schema_keeps_the_lease_apart_from_the_binds(world, release):

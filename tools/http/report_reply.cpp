@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "engine/objects/json_writer.h"
+#include "engine/objects/text.h"
+#include "replay/audit/display.h"
 
 namespace rota {
 namespace {
@@ -25,6 +27,7 @@ class ReplyOutput : public Output {
       : call_(call), content_type_(std::move(content_type)), may_stream_(may_stream), stop_(std::move(stop)) {}
 
   const Scope& scope() const override { return call_.scope(); }
+  const Display& display() const override { return display_; }
 
   void write(std::string_view text) override {
     // Only once a second piece comes, so that a report of one piece is a plain reply whatever its size.
@@ -83,6 +86,7 @@ class ReplyOutput : public Output {
   }
 
   const Call& call_;
+  Display display_ = Display::decode(call_.request().header(lower_case(kDisplayField)));
   std::string content_type_;
   bool may_stream_;
   std::stop_token stop_;

@@ -47,14 +47,3 @@ rules:
     resourceNames: [{{ quote .Values.schedulerName }}]
     verbs: [get, update]
   {{- end }}
-{{- if .Values.authentication.enabled }}
----
-# Bind it to whoever may use REST, the metrics and the web page.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ .Release.Name }}-viewer
-rules:
-  - {nonResourceURLs: [/ws/v1/*, /rota/v1/*, /metrics, /debug/fullstatedump], verbs: [get]}
-  - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
-{{- end }}
