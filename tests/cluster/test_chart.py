@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from harness import rbac
 from harness.batch import gang_pod, queue, queues_yaml, task_group
 from harness.bucket_proxy import BucketProxy
 from harness.controllers import controllers
@@ -25,7 +26,6 @@ from harness.objects import SCHEDULER_NAME, namespace, node, pod
 from harness.pods import is_terminating, name_of, uid_of
 from harness.process import LOOPBACK, Process, free_port, isolated_environment, kubernetes_binary
 from harness.proxy import resource_in
-from harness.rbac import account
 from harness.scheduler import KubeScheduler, rota_binary, run_rota
 from harness.signing import REGION
 from harness.waiting import eventually, eventually_equal, stays_equal
@@ -207,7 +207,7 @@ def test_the_charts_roles_read_and_command_as_their_names_say(world, rota, relea
     with ExitStack() as cleanup:
 
         def bound_to(role, kind="ClusterRole"):
-            user, token = account(world.kube, role)
+            user, token = rbac.account(world.kube, role)
             metadata = {"name": role, "namespace": HOME if kind == "Role" else None}
             binding = {"roleRef": {"kind": kind, "name": role}, "subjects": [{"kind": "User", "name": user}]}
             made = world.kube.create({"kind": f"{kind}Binding", "metadata": metadata, **binding})

@@ -6,13 +6,14 @@
 #include <array>
 #include <random>
 
-#include "engine/config/configuration_reader.h"
+#include "engine/config/configuration_file.h"
 #include "replay/replica/last_writer.h"
 #include "replay/replica/restore.h"
 #include "tools/daemon/front.h"
 #include "tools/daemon/restoring.h"
 #include "tools/daemon/succession.h"
 #include "tools/kubernetes/server_probe.h"
+#include "tools/simulator/own_logs.h"
 
 namespace rota {
 namespace {
@@ -59,6 +60,7 @@ class Life {
     if (must_restore && !await_restore(parts_, lock_, cluster_, *parts_.replica, ending_.token())) return;
     LogWriter& log = log_.emplace(options_.data, lock_);
     State state = log.recover();
+    if (std::holds_alternative<ApiServer>(options_.cluster)) require_real_log(state, options_.data);
     log_line(Severity::Info, fmt::format("the log in {} {}", options_.data.string(), extent_of(state)));
     parts_.clock.never_before(state.time);
 
@@ -143,10 +145,13 @@ void run_daemon(DaemonOptions options, const std::stop_token& stop) {
   std::optional<WatchedFiles> queues;
   if (!options.queues_file.empty()) {
     queues.emplace(std::vector{options.queues_file}, kMostConfigBytes);
-    read_queues_file(queues->texts().front(), options.queues_file);
+    read_configuration_file(queues->texts().front(), options.queues_file);
   }
   // Before listening, so that a second daemon with the same flags is told about the directory and not the port.
   const File lock = DataDirectory(options.data).create_and_lock();
+  if (std::holds_alternative<Script>(options.cluster)) {
+    require_demo_log(DataDirectory(options.data), options.replica ? &options.replica->open : nullptr);
+  }
   for (bool must_restore = false;; must_restore = true) {
     try {
       Life life(options, queues, lock, stop);

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +59,13 @@ class ControlPlane:
 
     def kill_apiserver(self) -> None:
         self._apiserver.kill()
+
+    def freeze_apiserver(self) -> None:
+        """Its connections stay open, and nothing answers on them."""
+        self._apiserver.send(signal.SIGSTOP)
+
+    def thaw_apiserver(self) -> None:
+        self._apiserver.send(signal.SIGCONT)
 
     def restart_controllers(self) -> None:
         """Spares the controllers their long back-off after the API server was away."""
