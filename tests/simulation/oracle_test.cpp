@@ -7,13 +7,16 @@ namespace rota::oracle {
 namespace {
 
 constexpr std::uint64_t kSeedsInSlice = 1000;
+constexpr std::uint64_t kSeedsWithCommands = 300;
 
 TEST(Promises, AreKeptAndEachCheckApplies) {
   Coverage coverage;
-  for (std::uint64_t seed = 0; seed < kSeedsInSlice; ++seed) {
+  const auto play_seed = [&coverage](std::uint64_t seed) {
     const std::optional<Finding> finding = play(random_setup(seed), coverage).finding;
     EXPECT_FALSE(finding) << finding->text << "\nrota-oracle --shrink " << seed;
-  }
+  };
+  for (std::uint64_t seed = 0; seed < kSeedsInSlice; ++seed) play_seed(seed);
+  for (std::uint64_t index = 0; index < kSeedsWithCommands; ++index) play_seed(kFirstSeedWithCommands + index);
   for (std::size_t index = 0; index < kNames<Check>.size(); ++index) {
     EXPECT_GT(coverage.of(static_cast<Check>(index)), 0) << kNames<Check>.at(index);
   }

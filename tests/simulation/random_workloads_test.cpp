@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "tests/simulation/seeded/trial.h"
@@ -7,6 +8,8 @@ namespace {
 
 constexpr std::uint64_t kSeeds = 100;
 constexpr std::uint64_t kBucketSeeds = 40;
+constexpr std::uint64_t kFirstWithCommands = 100;
+constexpr std::uint64_t kCommandSeeds = 40;
 // Any change to the engine deals the seeds anew, so a few more may be needed to take every rare path.
 constexpr std::uint64_t kMostBucketSeeds = 200;
 
@@ -22,6 +25,31 @@ TEST(RandomWorkloads, SurviveFaults) {
   }
 }
 
+TEST(RandomWorkloads, ObeyCommands) {
+  for (std::uint64_t seed = kFirstWithCommands; seed < kFirstWithCommands + kCommandSeeds; ++seed) {
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+    if (seed % 4 == 0) {
+      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
+    } else if (seed % 4 == 1) {
+      EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
+    }
+  }
+}
+
+TEST(RandomWorkloads, GiveEveryCommandAndGetEveryRefusal) {
+  Transcript transcript;
+  for (std::uint64_t seed = kFirstWithCommands; seed < kFirstWithCommands + 10; ++seed) {
+    run_trial(seed, {.transcript = &transcript});
+  }
+  const std::string story = transcript.text();
+  for (const std::string_view kind : kNames<CommandKind>) {
+    EXPECT_NE(story.find(fmt::format(": {} Done: ", kind)), std::string::npos) << kind;
+  }
+  for (const char* verdict : {"Unchanged", "UnknownApp", "UnknownQueue", "Forbidden", "Refused"}) {
+    EXPECT_NE(story.find(fmt::format(" {}: ", verdict)), std::string::npos) << verdict;
+  }
+}
+
 TEST(RandomWorkloads, FollowFromTheSeedAlone) {
   const auto story_of = [](std::uint64_t seed) {
     Transcript transcript;
@@ -29,6 +57,7 @@ TEST(RandomWorkloads, FollowFromTheSeedAlone) {
     return transcript.text();
   };
   EXPECT_EQ(story_of(1), story_of(1));
+  EXPECT_EQ(story_of(kFirstWithCommands), story_of(kFirstWithCommands));
   EXPECT_NE(story_of(1), story_of(2));
 }
 

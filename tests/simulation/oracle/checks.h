@@ -41,6 +41,10 @@ enum class Check : std::uint8_t {
   ExcessIsShed,
   SheddingIsLawful,
   NewQuotaCounts,
+  StoppedWorkStays,
+  StoppedWorkKeepsNoRoom,
+  StoppedClockStands,
+  TopGoesFirst,
   RunEnds
 };
 
@@ -59,7 +63,9 @@ inline constexpr auto rota::kNames<rota::oracle::Check> =
           "5 a gang forms anew", "5 a Job's last pods wait for no others", "6 lawful victims are found",
           "6 victims are lawful and enough", "6 victims are the least harmful", "6 a budget counts in the harm",
           "6 room that was won is kept", "6 a hung victim is given up", "7 an excess is shed",
-          "7 no more than the excess is shed", "7 a changed quota counts", "- the run ends, and nothing throws");
+          "7 no more than the excess is shed", "7 a changed quota counts", "8 stopped work gets no room",
+          "8 stopped work keeps no room", "8 a stopped gang's clock stands", "8 what was put first goes first",
+          "- the run ends, and nothing throws");
 
 namespace rota::oracle {
 

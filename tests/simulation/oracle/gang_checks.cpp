@@ -169,7 +169,7 @@ void GangChecks::check_at_rest(const std::vector<Work>& waiting) {
     if (work.is_gang()) check_size(work);
   }
   for (const auto& [id, pod] : picture_.pods) {
-    if (pod.is_placeholder || !pod.workload().is_gang()) continue;
+    if (pod.is_placeholder || !pod.workload().is_gang() || picture_.is_stopped(*pod.app)) continue;
     if (!pod.app->is_gathering) {
       check_member(pod);
     } else if (pod.waits() && picture_.count_in(*pod.app, [](const SeenPod& each) {

@@ -37,6 +37,7 @@ class GangChecks {
   void note(const PodAdded& event);
   void note(const PodMoved& event);
   void note(const PodDoomed& event);
+  void note(const CommandGiven& /*event*/) { excuse_killers(); }
   template <typename Other>
   void note(const Other& /*event*/) {}
 

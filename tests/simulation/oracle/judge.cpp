@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tests/simulation/oracle/instruction_checks.h"
 #include "tests/simulation/oracle/preemption_checks.h"
 #include "tests/simulation/oracle/room_checks.h"
 #include "tests/simulation/oracle/victims.h"
@@ -82,6 +83,8 @@ void Judge::see_the_end() { judge_rest(picture_.now + std::chrono::days(30)); }
 
 void Judge::judge_placement(std::span<const Event> events) {
   const auto [work, seats] = read_seating(picture_, events, judged_, as_placement);
+  check_not_stopped(picture_, work, coverage_);
+  check_top_goes_first(picture_, work, coverage_);
   gangs_.see_placement(work);
   check_placement(picture_, work, seats, coverage_);
   check_won_room(picture_, work, seats, coverage_);
@@ -89,6 +92,7 @@ void Judge::judge_placement(std::span<const Event> events) {
 
 void Judge::judge_preemption(std::span<const Event> events) {
   const auto [asker, seats] = read_seating(picture_, events, judged_, as_win);
+  check_not_stopped(picture_, asker, coverage_);
   Pods victims;
   for (const Event& event : events) {
     if (as_placement(event) != nullptr || (as_win(event) != nullptr && !asker.has(as_win(event)->pod))) break;
@@ -115,6 +119,7 @@ void Judge::judge_rest(Time until) {
   if (until - since >= kShortestRest && !picture_.pods.empty()) {
     picture_.now = until - kTimeToReact;
     const std::vector<Work> waiting = picture_.waiting_work();
+    check_stopped_work(picture_, coverage_);
     check_idle_room(picture_, waiting, since, coverage_);
     check_holders(picture_, waiting, coverage_);
     gangs_.check_at_rest(waiting);

@@ -29,7 +29,8 @@ Standing standing_of(const Picture& picture, int queue, int other) {
   for (const auto& [id, pod] : picture.pods) {
     if (!is_under(pod.app->queue, queue)) continue;
     if (pod.node != kNone) add_to(standing.held, pod.set->size);
-    if (pod.waits()) standing.priority = std::max(standing.priority, pod.workload().priority);
+    if (pod.waits() && !picture.is_stopped(*pod.app))
+      standing.priority = std::max(standing.priority, pod.workload().priority);
   }
   return standing;
 }
@@ -40,7 +41,13 @@ bool comes_before(const Work& one, const Work& other) {
   const auto place = [](const Work& work) {
     return std::tuple(-work.workload().priority, work.app().id, work.first().id);
   };
+  if (one.app().top != other.app().top) return one.app().top > other.app().top;
   return place(one) < place(other);
+}
+
+bool outranks(const Work& one, const Work& other) {
+  if (one.queue() == other.queue() && one.app().top != other.app().top) return one.app().top > other.app().top;
+  return one.workload().priority > other.workload().priority;
 }
 
 std::optional<bool> has_better_claim(const Picture& picture, int leaf, int other) {

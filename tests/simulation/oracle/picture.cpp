@@ -55,6 +55,12 @@ bool Picture::has_preemptors() const {
   return std::ranges::any_of(pods, [](const auto& entry) { return entry.second.won_node != kNone; });
 }
 
+bool Picture::is_stopped(const SeenApp& app) const {
+  return app.is_held || std::ranges::any_of(pauses_, [&](const auto& pause) {
+           return is_under(app.queue, pause.first) && !(pause.second && (app.has_started || app.is_complete));
+         });
+}
+
 Work Picture::work_of(const SeenPod& pod) const {
   if (!pod.is_placeholder) return {{&pod}};
   Work gang{
@@ -67,7 +73,7 @@ std::vector<Work> Picture::waiting_work() const {
   std::vector<Work> all;
   for (const auto& [id, waiting] : pods) {
     const SeenPod& pod = waiting;
-    if (!pod.waits() || pod.is_placeholder != pod.app->is_gathering) continue;
+    if (!pod.waits() || pod.is_placeholder != pod.app->is_gathering || is_stopped(*pod.app)) continue;
     const auto is_its_placeholder = [&](const SeenPod& each) {
       return each.is_placeholder && each.set == pod.set && each.node != kNone;
     };
@@ -122,6 +128,7 @@ void Picture::note(const PodMoved& event) {
   if (event.to == PodState::Allocated) {
     pod.node = node_of(event.node);
     pod.placed = now;
+    if (!pod.is_placeholder) apps.at(pod.app->id).has_started = true;
   }
 }
 
@@ -138,7 +145,11 @@ void Picture::note(const ReservationSet& event) {
   pods.at(event.pod).won_node = is_won ? node_of(event.node) : kNone;
 }
 
-void Picture::note(const GangMoved& event) { apps.at(event.app).is_gathering = event.to == GangPhase::Gathering; }
+void Picture::note(const GangMoved& event) {
+  SeenApp& app = apps.at(event.app);
+  app.is_gathering = event.to == GangPhase::Gathering;
+  app.is_complete = event.to == GangPhase::Complete;
+}
 
 void Picture::note(const GangDeadlineSet& event) { apps.at(event.app).deadline = event.deadline; }
 
@@ -146,6 +157,27 @@ void Picture::note(const HolderSet& event) {
   holders.erase(queue_at(event.queue));
   if (event.holder) holders[queue_at(event.queue)] = *event.holder;
 }
+
+void Picture::note(const CommandGiven& event) {
+  last_command = now;
+  if (event.kind == CommandKind::Pause) pauses_[queue_at(event.queue)] = event.directive->new_only;
+  if (event.kind == CommandKind::Resume) pauses_.erase(queue_at(event.queue));
+  if (is_about_queue(event.kind)) return;
+  SeenApp& app = apps.at(event.app);
+  if (event.kind == CommandKind::Hold || event.kind == CommandKind::Release)
+    app.is_held = event.kind == CommandKind::Hold;
+  if (event.kind == CommandKind::Top) app.top = seq_;
+  if (event.kind != CommandKind::Move) return;
+  std::erase_if(holders, [&](const auto& entry) { return entry.second.app == app.id; });
+  app.queue = queue_at(event.queue);
+  app.top = 0;
+}
+
+void Picture::note(const CommandLapsed& event) {
+  note(CommandGiven{event.app == AppId::None ? CommandKind::Resume : CommandKind::Release, event.queue, event.app});
+}
+
+void Picture::note(const RunTimeReset& event) { pods.at(event.pod).prediction = event.run_time.prediction; }
 
 void Picture::note(const ConfigRefused& event) { throw std::logic_error("the queues were refused: " + event.cause); }
 

@@ -19,6 +19,10 @@ struct SeenApp {
   std::string originator_uid;
   bool is_gathering = false;
   std::optional<Time> deadline;
+  bool has_started = false;  // A real pod has had a node.
+  bool is_complete = false;  // As a gang.
+  bool is_held = false;
+  Seq top = 0;  // Of the command that put it first.
 };
 
 struct SeenPod {
@@ -83,6 +87,8 @@ class Picture {
   bool is_leaving(const SeenPod& pod) const;
   bool is_overdue(const SeenPod& pod) const;
   bool has_preemptors() const;
+  // Whether it is paused or held.
+  bool is_stopped(const SeenApp& app) const;
 
   template <typename Test>
   Pods pods_where(Test test) const {
@@ -102,15 +108,16 @@ class Picture {
   // That of a pod that waits.
   Work work_of(const SeenPod& pod) const;
   // All that is in line. Real pods that wait for their gang or a placeholder are not, nor is a gang whose last run is
-  // leaving.
+  // leaving, nor work that is stopped.
   std::vector<Work> waiting_work() const;
 
   const Setup& setup;
   Tree queues;
   Time now;
   std::map<AppId, SeenApp> apps;
-  std::map<PodId, SeenPod> pods;  // The live ones.
-  std::map<int, Holder> holders;  // By leaf.
+  std::map<PodId, SeenPod> pods;     // The live ones.
+  std::map<int, Holder> holders;     // By leaf.
+  std::optional<Time> last_command;  // Or lapse of one.
 
  private:
   void note(const NodeAdded& event);
@@ -122,12 +129,16 @@ class Picture {
   void note(const GangMoved& event);
   void note(const GangDeadlineSet& event);
   void note(const HolderSet& event);
+  void note(const CommandGiven& event);
+  void note(const CommandLapsed& event);
+  void note(const RunTimeReset& event);
   void note(const ConfigRefused& event);
   template <typename Other>
   void note(const Other& /*event*/) {}
 
   Seq seq_ = 1;  // Of the next event, which names what that defines.
   std::map<NodeId, int> nodes_;
+  std::map<int, bool> pauses_;  // By queue: whether it is only for new applications.
 };
 
 // kNone if the tree has no such queue.

@@ -26,7 +26,8 @@ std::vector<SeenHolder> ranked_holders(const Picture& picture) {
   std::vector<SeenHolder> holders;
   for (const auto& [leaf, holder] : picture.holders) {
     const SeenPod& pod = picture.pods.at(holder.pod);
-    if (pod.waits() && pod.won_node == kNone) holders.push_back({&holder, picture.work_of(pod)});
+    if (pod.waits() && pod.won_node == kNone && !picture.is_stopped(*pod.app))
+      holders.push_back({&holder, picture.work_of(pod)});
   }
   std::ranges::sort(holders, {}, [](const SeenHolder& each) {
     return std::tuple(-each.work.workload().priority, each.logged->rank);
@@ -88,7 +89,7 @@ bool asks_for_more(const Work& one, const Work& other) {
 
 // The rule by which the holder may not keep the work out, wherever that goes.
 std::optional<Check> find_override(const Picture& picture, const Work& work, const SeenHolder& holder) {
-  if (work.workload().priority > holder.work.workload().priority) return Check::PriorityPasses;
+  if (outranks(work, holder.work)) return Check::PriorityPasses;
   const int entitling = Floor::as_it_is(picture).entitling_queue(work);
   if (entitling != kNone && !is_under(holder.work.queue(), entitling)) return Check::GuaranteePasses;
   if (!asks_for_more(holder.work, work) && has_better_claim(picture, work.queue(), holder.work.queue()) == true)
@@ -235,6 +236,8 @@ void check_holders(const Picture& picture, const std::vector<Work>& waiting, Cov
     coverage.require(Check::ServiceIsNotAwaited, with_only_services(picture).fits(holder.work, {.user_limits = false}),
                      [&] { return holder.work.name() + " holds room, and needs a service to end"; });
   }
+  // To a command, work may be new in its line.
+  if (picture.last_command && *picture.last_command + kLongestWaitToHold > picture.now) return;
   // A service that holds room will have it for ever.
   if (std::ranges::any_of(holders, [](const SeenHolder& each) { return each.work.first().is_service(); })) return;
   for (const Work& work : waiting) {
@@ -247,8 +250,8 @@ void check_holders(const Picture& picture, const std::vector<Work>& waiting, Cov
         std::ranges::find(holders, work.queue(), [](const SeenHolder& each) { return each.work.queue(); });
     coverage.require(Check::HolderIsAppointed, holder != holders.end(),
                      [&] { return work.name() + " would fit once others have ended, and its leaf has no holder"; });
-    if (work.workload().priority == 0) continue;
-    coverage.require(Check::PriorityTakesOver, holder->work.workload().priority >= work.workload().priority,
+    if (work.workload().priority == 0 && work.app().top == 0) continue;
+    coverage.require(Check::PriorityTakesOver, !outranks(work, holder->work),
                      [&] { return fmt::format("{} holds room ahead of {}", holder->work.name(), work.name()); });
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tests/simulation/oracle/instructions.h"
 #include "tests/simulation/seeded/dice.h"
 
 namespace rota::oracle {
@@ -231,6 +232,10 @@ class Dealer {
 
 }  // namespace
 
-Setup random_setup(std::uint64_t seed) { return Dealer(seed).deal(); }
+Setup random_setup(std::uint64_t seed) {
+  Setup setup = Dealer(seed).deal();
+  setup.instructions = random_instructions(seed, setup);
+  return setup;
+}
 
 }  // namespace rota::oracle

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/model/commands.h"
+
 // One small cluster and all that is submitted to it, in the oracle's own terms. Times are whole seconds.
 
 namespace rota::oracle {
@@ -128,12 +130,26 @@ struct Upset {
   bool operator==(const Upset&) const = default;
 };
 
+// An operator's command.
+struct Instruction {
+  int at = 0;
+  CommandKind kind{};
+  int queue = kNone;     // What is paused or resumed, or where the workload moves to.
+  int workload = kNone;  // Its id.
+  int length = 0;        // 0 is until it is undone.
+  bool new_only = false;
+  bool operator==(const Instruction&) const = default;
+};
+
+inline constexpr std::uint64_t kFirstSeedWithCommands = 5000;
+
 struct Setup {
   std::vector<Machine> nodes;
   Tree queues;
   bool binpacking = false;
   std::vector<Workload> workloads;
   std::vector<Upset> upsets;  // By time.
+  std::vector<Instruction> instructions;
   bool operator==(const Setup&) const = default;
 };
 

@@ -16,6 +16,7 @@ class Shrinker {
   void go_round() {
     drop_from(setup_.workloads, 1);
     drop_from(setup_.upsets, 0);
+    drop_from(setup_.instructions, 0);
     drop_from(setup_.nodes, 1);
     attempt(setup_.binpacking, false);
     for (QueueRules& rules : setup_.queues) simplify(rules);

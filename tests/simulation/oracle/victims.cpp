@@ -113,7 +113,7 @@ bool Licence::reaches(const Pods& unit) const {
     return hangs(pod) && pod->placed >= asker_->first().arrived + secs(300);
   };
   if (std::ranges::any_of(unit, came_late)) return false;
-  if (entitling_ == kNone) return app.workload->priority < priority;
+  if (entitling_ == kNone) return app.workload->priority < priority && app.top == 0;
   return app.workload->priority <= priority && !is_under(app.queue, entitling_);
 }
 

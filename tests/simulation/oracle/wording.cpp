@@ -148,6 +148,18 @@ std::string set_lines(const Workload& workload, const PodSet& set, bool is_again
   return text;
 }
 
+std::string instruction_lines(const Instruction& instruction) {
+  Words spec{fmt::format("command: {}", name_of(instruction.kind))};
+  if (!is_about_queue(instruction.kind)) spec.push_back(fmt::format("application: w{}", instruction.workload));
+  if (instruction.queue != kNone) {
+    spec.push_back(fmt::format("{}: {}", is_about_queue(instruction.kind) ? "queue" : "to", kPaths[instruction.queue]));
+  }
+  if (instruction.length > 0) spec.push_back(fmt::format("for: {}s", instruction.length));
+  if (instruction.new_only) spec.emplace_back("newOnly: true");
+  return fmt::format("manifest\n  {{kind: Command, metadata: {{annotations: {{rota/submit-at: {}s}}}}, spec: {}}}\n",
+                     instruction.at, in_braces(spec));
+}
+
 }  // namespace
 
 std::string opening_lines(const Setup& setup) {
@@ -170,6 +182,7 @@ std::string opening_lines(const Setup& setup) {
     if (workload.again_at == 0) continue;
     for (const PodSet& set : workload.sets) text += set_lines(workload, set, /*is_again=*/true);
   }
+  for (const Instruction& instruction : setup.instructions) text += instruction_lines(instruction);
   return text;
 }
 

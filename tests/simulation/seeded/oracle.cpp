@@ -7,6 +7,7 @@
 
 #include "engine/model/check.h"
 #include "engine/objects/pod_metadata.h"
+#include "tests/simulation/seeded/command_checks.h"
 
 namespace rota {
 namespace {
@@ -94,7 +95,7 @@ void check_waiting(const State& state, const Pod& pod, const PodObject& object, 
   ROTA_CHECK(object.condition, name + " waits without a condition");
   const bool preempts = pod.reservation == ReservationKind::Preemption || pod.reservation == ReservationKind::DaemonSet;
   ROTA_CHECK(object.nominated_node == (preempts ? pod.reserved_node->name() : ""), name + " names the wrong node");
-  if (app.gang.phase == GangPhase::Gathering) return;
+  if (app.gang.phase == GangPhase::Gathering || stop_on(app) != nullptr) return;
   const bool has_quota = is_within_limits(app, pod.request(), pod.request()) && (app.holds_slot() || has_slots(app, 1));
   ROTA_CHECK(has_quota || object.condition->reason != "Unschedulable",
              name + " is held by a limit, yet asks for a node");
@@ -119,7 +120,9 @@ void check_against_cluster(const State& state, const PodObject& object, const No
     ROTA_CHECK(is_alive && pod->state == PodState::Running, name + " runs, but not in the state");
     ROTA_CHECK(pod->node->name() == object.node_name, name + " is on another node in the state");
     ROTA_CHECK(pod->request() == object.shape->request, name + " has another size in the state");
-    ROTA_CHECK(pod->is_foreign() || pod->app->state == AppState::Running, name + " runs, but its application does not");
+    const bool is_kept_for_later = pod->spec.placeholder && stop_on(*pod->app) != nullptr;
+    ROTA_CHECK(pod->is_foreign() || is_kept_for_later || pod->app->state == AppState::Running,
+               name + " runs, but its application does not");
     // A restore can take away the deadline that the kubelet was to enforce.
     ROTA_CHECK(!pod->spec.run_time.enforced && (pod->is_foreign() || stated_limit(object).limit == Duration::zero()),
                name + " runs on for ever, though it has a limit");
@@ -151,7 +154,8 @@ void check_namespace_quota(const State& state, const NamespaceObject& name_space
 void check_resting_app(const App& app) {
   const std::string& id = app.spec->id;
   ROTA_CHECK(is_finished(app.state) == (app.real.live() == 0), id + " is " + std::string(name_of(app.state)));
-  ROTA_CHECK(app.placeholders.live() == 0 || app.gang.phase == GangPhase::Gathering, id + " has leaked a placeholder");
+  ROTA_CHECK(app.placeholders.live() == 0 || app.gang.phase == GangPhase::Gathering || stop_on(app) != nullptr,
+             id + " has leaked a placeholder");
   if (app.state != AppState::Completed) return;
   const bool has_started = std::ranges::any_of(app.state_log, counts_as_running, &StateChange::state);
   ROTA_CHECK(app.started.has_value() == has_started, id + " has a wrong start time");
@@ -207,6 +211,7 @@ void check_at_rest(World& world) {
   for (const Object& each : world.cluster().list(Kind::Namespace).objects) {
     check_namespace_quota(state, std::get<NamespaceObject>(each));
   }
+  check_commands_at_rest(world);
 }
 
 void check_emptied(const State& state) {

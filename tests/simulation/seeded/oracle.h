@@ -11,7 +11,8 @@ namespace rota {
 // an originator.
 void check_frame(const State& after, const Frame& frame);
 
-// Once nothing more happens: the state equals the cluster, and each pod that waits says why and fits nowhere.
+// Once nothing more happens: the state equals the cluster, and each pod that waits says why, and fits nowhere
+// unless a command stops it.
 void check_at_rest(World& world);
 
 // Once every pod has been deleted, too: nothing is left.

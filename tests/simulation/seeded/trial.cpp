@@ -7,6 +7,8 @@
 #include "engine/model/check.h"
 #include "engine/projector/codec.h"
 #include "tests/harness/shorthand.h"
+#include "tests/simulation/seeded/command_checks.h"
+#include "tests/simulation/seeded/commander.h"
 #include "tests/simulation/seeded/oracle.h"
 #include "tests/simulation/seeded/replicas/fleet.h"
 #include "tests/simulation/seeded/workload.h"
@@ -37,9 +39,11 @@ class Trial {
         world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}) {
     if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
     if (options_.bucket) fleet_.emplace(seed, world_, options_.transcript, options_.tally);
+    if (has_commands(seed)) commander_.emplace(seed, world_, options_.transcript);
     world_.before_commit = [this](const Frame& frame) {
       maybe_crash("before a commit");
       if (fleet_) fleet_->commit(frame);
+      if (commander_) command_checks_.before_commit(world_.state());
     };
     world_.after_commit = [this](const Frame& frame) { observe(frame); };
     world_.on_effect = [this](const Action& action) { observe(action); };
@@ -52,10 +56,12 @@ class Trial {
 
   void run() {
     options_.faults ? storm() : pass(kWorkloadSpan + 30s);
+    if (commander_) commander_->stop_giving();
     world_.cluster().play(deletions_of(script_, kChurning));
     world_.run();
     check_at_rest(world_);
     if (!options_.faults) restart_at_rest();
+    if (commander_) lift_commands();
 
     tell("everything is deleted");
     world_.cluster().play(deletions_of(script_));
@@ -68,6 +74,17 @@ class Trial {
 
  private:
   void pass(Duration span) { fleet_ ? fleet_->pass(span) : world_.run_for(span); }
+
+  void lift_commands() {
+    tell("all is resumed and released");
+    commander_->lift_all();
+    world_.run();
+    commander_->check_all_answered();
+    for (const auto& [id, app] : world_.state().apps) {
+      ROTA_CHECK(is_finished(app.state) || stop_on(app) == nullptr, app.spec->id + " stays stopped");
+    }
+    check_at_rest(world_);
+  }
 
   // It decides nothing anew. Only what no timer keeps up may be brought up to date: the counts of nodes in a reason for
   // waiting, and a holder's plan.
@@ -100,6 +117,7 @@ class Trial {
     if (fleet_) fleet_->begin_faults();
     while (world_.elapsed() < kWorkloadSpan + 30s) {
       pass(dice_.up_to(15s));
+      if (commander_) commander_->maybe_give(2);
       strike();
     }
     tell("the faults end");
@@ -206,6 +224,12 @@ class Trial {
   void observe(const Frame& frame) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
     check_frame(world_.state(), frame);
+    if (commander_) {
+      command_checks_.after_commit(frame);
+      commander_->note(frame);
+      // Right behind a decision, a command finds its pods in states that last only an instant.
+      commander_->maybe_give(5);
+    }
     for (const Event& event : frame.events) {
       const auto* submitted = std::get_if<AppSubmitted>(&event);
       if (submitted == nullptr || !submitted->spec->id.starts_with("driven")) continue;
@@ -239,6 +263,8 @@ class Trial {
   Script script_;
   World world_;
   std::optional<replicas::Fleet> fleet_;
+  std::optional<Commander> commander_;
+  CommandChecks command_checks_;
   bool stormy_ = false;
   bool history_is_whole_ = true;
   bool condition_was_refused_ = false;

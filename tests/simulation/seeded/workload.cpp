@@ -87,10 +87,10 @@ class WorkloadMaker {
     return text + maybe(3, "rota.backfill.patience: " + number(5, 120) + "s, ");
   }
 
-  std::string parent(const char* name) {
+  std::string parent(const char* name, const char* admins) {
     const int max = dice_.between(6, 12);
     const int apps = dice_.one_in(4) ? 3 : 0;
-    std::string text = fmt::format("{{name: {}, maxapplications: {}, ", name, apps);
+    std::string text = fmt::format("{{name: {}, adminacl: '{}', maxapplications: {}, ", name, admins, apps);
     text += maybe(2, fmt::format("resources: {{max: {{vcore: {}, memory: 12Gi}}}}, ", max));
     text += "queues: [" + leaf("x", max, apps);
     if (!dice_.one_in(8)) text += ", " + leaf("w", max, apps);
@@ -104,8 +104,8 @@ class WorkloadMaker {
     text_ += maybe(2, "      preemption: {quotapreemptionenabled: true}\n");
     text_ += "      placementrules: [{name: provided}";
     text_ += dice_.one_in(4) ? "]\n" : ", {name: user, create: true}]\n";
-    text_ += "      queues: [{name: root, submitacl: '*', queues: [" + parent("a");
-    text_ += ", " + parent("b");
+    text_ += "      queues: [{name: root, submitacl: '*', queues: [" + parent("a", "ben");
+    text_ += ", " + parent("b", " ops");
     text_ += ", " + leaf("c", 10, 0) + "]}]\n";
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "tests/simulation/seeded/dice.h"
@@ -11,6 +12,13 @@ inline constexpr std::string_view kChurning = "churning-";
 
 // Nothing in a random workload is submitted later than this.
 inline constexpr Duration kWorkloadSpan = std::chrono::seconds(120);
+
+struct Admin {
+  std::string_view user;
+  std::string_view queue;
+};
+// An adminacl names the first, and the second's group "ops".
+inline constexpr std::array kAdmins{Admin{"ben", "root.a"}, Admin{"cho", "root.b"}};
 
 // A random cluster, in shorthand: queue trees that replace each other, nodes that come and go, and applications of
 // every kind, some of which never end. The pod of an application "drivenN" that makes the others is "drivenN-z".
