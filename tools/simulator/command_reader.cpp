@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/commands/request_check.h"
 #include "engine/objects/text.h"
 
 namespace rota::simulated {
@@ -43,12 +44,9 @@ class CommandSpec {
                            .destination = kind == CommandKind::Move ? required("to") : "",
                            .length = reader_.duration(spec_["for"]),
                            .new_only = flag("newOnly"),
-                           .reason = text(spec_["reason"]),
+                           .reason = std::string(trimmed(text(spec_["reason"]))),
                            .caller = read_caller()};
-    if (request.length == Duration::zero()) reader_.fail(spec_["for"], "for must be longer than 0s");
-    if (request.reason.size() > kLongestCommandReason) {
-      reader_.fail(spec_["reason"], fmt::format("the reason is longer than {} bytes", kLongestCommandReason));
-    }
+    if (const std::string why = why_malformed(request); !why.empty()) reader_.fail(spec_, why);
     return request;
   }
 
