@@ -70,6 +70,18 @@ bool Replica::follow(State& state, const std::stop_token& stop) {
          });
 }
 
+// A frame that fails halfway leaves the state unusable.
+Frame Replica::fold(const LogView& shipped, const StoredFrame& stored, State& state) {
+  try {
+    Frame frame = decode_stored(shipped, stored);
+    apply_stored(shipped, state, frame);
+    return frame;
+  } catch (const std::exception&) {
+    is_readable_ = false;
+    throw;
+  }
+}
+
 void Replica::pull(const LogView& shipped, State& state, const std::stop_token& stop) {
   const LogView local = log_.parts_->store.view();
   require_same_log(local, shipped);
@@ -91,10 +103,7 @@ void Replica::pull(const LogView& shipped, State& state, const std::stop_token& 
   const auto sync = [this] { write_locally([](LogWriter::Parts& parts) { parts.store.sync_copies(); }); };
   try {
     for (; stored != nullptr && !stop.stop_requested(); stored = cursor.next()) {
-      is_readable_ = false;
-      const Frame frame = decode_stored(shipped, *stored);
-      apply_stored(shipped, state, frame);
-      is_readable_ = true;
+      const Frame frame = fold(shipped, *stored, state);
       write_locally([&](LogWriter::Parts& parts) { parts.adopt(*stored, frame); });
     }
   } catch (const std::runtime_error&) {

@@ -59,6 +59,7 @@ class Replica {
   std::optional<LogView> trusted(const std::stop_token& stop) const;
   std::shared_ptr<Bucket> checked_bucket(const std::stop_token& stop);
   void remember(const LogView& shipped);
+  Frame fold(const LogView& shipped, const StoredFrame& stored, State& state);
   void pull(const LogView& shipped, State& state, const std::stop_token& stop);
   template <typename Write>
   void write_locally(const Write& write);

@@ -1,1 +1,1 @@
-rota_tests(retirement_tests rota_harness)
+rota_tests(retirement_tests rota_harness rota_schema)

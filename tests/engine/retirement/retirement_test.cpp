@@ -7,7 +7,9 @@
 #include "engine/projector/all_apps.h"
 #include "engine/projector/app_block.h"
 #include "engine/projector/codec.h"
+#include "engine/projector/compression.h"
 #include "engine/projector/invariants.h"
+#include "schema/snapshot_generated.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
 
@@ -43,6 +45,40 @@ void write_frames_later(World& world) {
 }
 
 std::size_t retired_in(const State& state) { return number_of_apps(state) - state.apps.size(); }
+
+// As a release wrote it whose briefs had no outcome and no known name.
+std::string without_newer_columns(const AppBlock& block) {
+  const auto& stored = *flatbuffers::GetRoot<schema::AppBlock>(block.bytes().data());
+  const std::string plain = decompress_bytes(stored.briefs()->string_view());
+  const auto& briefs = *flatbuffers::GetRoot<schema::AppBriefs>(plain.data());
+  const auto bytes_of = [](const flatbuffers::FlatBufferBuilder& done) {
+    return std::string(reinterpret_cast<const char*>(done.GetBufferPointer()), done.GetSize());
+  };
+  flatbuffers::FlatBufferBuilder inner;
+  const auto copy = [&inner](const auto* column) { return inner.CreateVector(column->data(), column->size()); };
+  inner.Finish(schema::CreateAppBriefs(inner, copy(briefs.ids()), copy(briefs.expiries()), copy(briefs.states()),
+                                       inner.CreateString(briefs.texts()), copy(briefs.text_lengths()),
+                                       copy(briefs.queues()), copy(briefs.users())));
+  flatbuffers::FlatBufferBuilder outer;
+  std::vector<flatbuffers::Offset<flatbuffers::String>> pages;
+  for (const flatbuffers::String* page : *stored.pages()) pages.push_back(outer.CreateString(page));
+  outer.Finish(schema::CreateAppBlock(outer, stored.sealed_at(), outer.CreateString(compress_bytes(bytes_of(inner))),
+                                      outer.CreateVector(pages)));
+  return bytes_of(outer);
+}
+
+TEST(Retirement, AnOlderBlockGivesWholeBriefs) {
+  World world(from_shorthand(
+      kRoomyCluster + std::string("pod odd queue=root.open user=ann run-for=1s result=Failed label:app=orders\n")));
+  world.run();
+  const AppBlock block(AppBlock::seal(1, std::array<const AppRecord*, 1>{&world.app("odd")}));
+  const AppBlock older(without_newer_columns(block));
+  ASSERT_NE(older.bytes(), block.bytes());
+  EXPECT_EQ(older.brief(0).outcome, Outcome::Failed);
+  EXPECT_EQ(older.brief(0).known_as, "orders");
+  EXPECT_TRUE(older.brief(0).is_vouched);
+  EXPECT_TRUE(older.holds_the_same_as(block));
+}
 
 TEST(Retirement, TakesFullBlocksAMinuteAfterTheyFinish) {
   World world(from_shorthand(kRoomyCluster + tasks(kAppsPerBlock + 5) + "node early at=80s\n"));
