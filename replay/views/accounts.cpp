@@ -35,18 +35,21 @@ struct Account {
   std::vector<const App*> apps;
 };
 
-std::map<std::string_view, Account> accounts_of(const State& state, LimitScope scope) {
+std::map<std::string_view, Account> accounts_of(const State& state, LimitScope scope, const Scope& reader) {
   const bool of_users = scope == LimitScope::User;
+  const auto is_shown = [&](std::string_view name) {
+    return reader.is_everything() || (of_users && name == reader.member());
+  };
   std::map<std::string_view, Account> accounts;
   for (const auto& [id, app] : state.apps) {
     const std::string& name = of_users ? app.spec->user : app.group;
-    if (app.queue != nullptr && !name.empty()) accounts[name].add(app);
+    if (app.queue != nullptr && !name.empty() && is_shown(name) && reader.sees(app)) accounts[name].add(app);
   }
   for (const auto& [path, queue] : state.queues) {
     for (const Limit& limit : queue.config->limits) {
       for (const std::string& name : of_users ? limit.users : limit.groups) {
         // For users the wildcard is a default for each, not an account.
-        if (!of_users || name != kWildcard) accounts[name].reach(queue);
+        if ((!of_users || name != kWildcard) && is_shown(name)) accounts[name].reach(queue);
       }
     }
   }
@@ -100,17 +103,19 @@ class AccountWriter {
 
 }  // namespace
 
-std::string accounts_json(const State& state, LimitScope scope) {
+std::string accounts_json(const State& state, LimitScope scope, const Scope& reader) {
   std::string text;
   JsonWriter json(text);
   json.begin_array();
-  for (const auto& [name, account] : accounts_of(state, scope)) AccountWriter(json, state, scope).write(name, account);
+  for (const auto& [name, account] : accounts_of(state, scope, reader))
+    AccountWriter(json, state, scope).write(name, account);
   json.end_array();
   return text;
 }
 
-std::optional<std::string> account_json(const State& state, LimitScope scope, std::string_view name) {
-  const std::map<std::string_view, Account> accounts = accounts_of(state, scope);
+std::optional<std::string> account_json(const State& state, LimitScope scope, std::string_view name,
+                                        const Scope& reader) {
+  const std::map<std::string_view, Account> accounts = accounts_of(state, scope, reader);
   const auto found = accounts.find(name);
   if (found == accounts.end()) return std::nullopt;
   std::string text;

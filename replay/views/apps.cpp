@@ -7,6 +7,8 @@
 #include "engine/projector/summary.h"
 #include "engine/queues/priority.h"
 #include "replay/views/demand.h"
+#include "replay/views/directives.h"
+#include "replay/views/discretion.h"
 #include "replay/views/holders.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
@@ -56,97 +58,107 @@ void write_resource_history(JsonWriter& json, const App& app) {
 }
 
 void write_pods(JsonWriter& json, const App& app, WaitingView& waiting) {
+  const Scope& scope = waiting.scope();
   const auto pods = app.pods | std::views::values;
-  const auto is_pending = [](const Pod& pod) { return pod.state == PodState::Pending; };
-  const auto has_node = [](const Pod& pod) { return pod.node != nullptr; };
-  const auto reserves = [](const Pod& pod) { return pod.reserved_node != nullptr; };
+  const auto is_pending = [&](const Pod& pod) { return pod.state == PodState::Pending && scope.sees(pod); };
+  const auto has_node = [&](const Pod& pod) { return pod.node != nullptr && scope.sees(pod); };
+  const auto reserves = [&](const Pod& pod) { return pod.reserved_node != nullptr && scope.sees(pod); };
   write_pods_if_any(json, "requests", pods, is_pending,
                     [&](JsonWriter& out, const Pod& pod) { write_request(out, pod, waiting); });
-  write_pods_if_any(json, "allocations", pods, has_node, write_allocation);
+  write_pods_if_any(json, "allocations", pods, has_node,
+                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, scope); });
   json.field_if_set("hasReserved", std::ranges::any_of(pods, [&](const Pod* pod) { return reserves(*pod); }));
   write_pods_if_any(json, "reservations", pods, reserves,
                     [](JsonWriter& out, const Pod& pod) { out.value(pod.spec.uid); });
 }
 
-// Leaves the object open.
-void begin_app(JsonWriter& json, const App& app, WaitingView& waiting) {
-  const AppSpec& spec = *app.spec;
-  json.begin_object()
-      .field("applicationID", spec.id)
-      .field("instance", static_cast<Seq>(app.id))
-      .field("partition", kPartitionName)
-      .field("queueName", app.queue_path)
-      .field("applicationState", name_of(app.state))
-      .field_if_set("user", spec.user)
-      .array_if_any("groups", spec.groups)
-      .field_if_set("submissionTime", unix_nanoseconds(spec.submitted));
-  if (app.started) json.field("startTime", app.started->time_since_epoch().count());
-  if (app.finished) json.field("finishedTime", unix_nanoseconds(*app.finished));
-  json.key("originatorPod");
-  spec.originator_name.empty() ? json.null() : json.value(spec.name_space + '/' + spec.originator_name);
-  json.key("outcome");
-  app.outcome ? json.value(name_of(*app.outcome)) : json.null();
-  json.field_if_set(app.state == AppState::Rejected ? "rejectedMessage" : "failureMessage", app.failure)
-      .field_if_set("brokenGang", app.gang.broken)
-      .field_if_set("usedResource", app.allocated)
-      .field_if_set("maxUsedResource", app.peak)
-      .field_if_set("pendingResource", app.pending)
-      .field_if_set("demand", demand_of(waiting.state(), app))
-      .field_if_set("maxRequestPriority", pending_priority(waiting.state(), app));
-  json.field_if_set("preemptedPods", app.pods_preempted);
-  if (!app.preemptors.empty()) write_preemptors(json.key("preemptedBy"), app);
-  if (!app.ends.empty()) write_ends(json.key("podEnds"), app);
-  if (const WaitingView::Entry* why = waiting.of(app)) json.key("waiting").raw(why->json);
-  if (const Queue* leaf = leaf_held_by(app)) write_holder(json.key("holder"), waiting.state(), *leaf);
-}
-
-void write_app(JsonWriter& json, const App& app, WaitingView& waiting) {
-  begin_app(json, app, waiting);
-  write_state_log(json, app);
-  write_pods(json, app, waiting);
-  write_placeholder_data(json, app);
-  write_resource_history(json, app);
-  json.end_object();
+void write_containers(JsonWriter& json, const App& app, const std::vector<ShapeWait>& waits) {
+  WaitCounts waiting;
+  waiting.add(waits);
+  json.begin_object("containers").field("running", app.real.holding()).field("pending", app.real.pending());
+  json.field("placeholders", app.placeholders.holding()).field("waiting", waiting.pods).end_object();
 }
 
 }  // namespace
 
-std::string app_json(const State& state, const App& app) {
-  std::string text;
-  JsonWriter json(text);
-  WaitingView waiting(state);
-  write_app(json, app, waiting);
-  return text;
+AppWriter::AppWriter(JsonWriter& json, const State& state, const Viewer& viewer)
+    : json_(json), state_(state), viewer_(viewer), waiting_(state, viewer.scope) {}
+
+void AppWriter::write_members(const App& app, AppDetail detail) {
+  const std::vector<ShapeWait> waits = waits_of(app);
+  write_identity(app);
+  write_standing(app);
+  write_directives(json_, app, viewer_);
+  write_containers(json_, app, waits);
+  if (const ShapeWait* wait = main_wait(waits)) waiting_.write(json_.key("waiting"), app, *wait);
+  if (const Queue* leaf = leaf_held_by(app)) write_holder(json_.key("holder"), state_, *leaf, viewer_.scope);
+  if (detail == AppDetail::Row) return;
+
+  if (!waits.empty()) {
+    json_.key("waits").begin_array();
+    for (const ShapeWait& wait : waits) waiting_.write(json_, app, wait);
+    json_.end_array();
+  }
+  json_.field_if_set("overduePods", std::ranges::count_if(app.pods | std::views::values, &Pod::overdue));
+  write_state_log(json_, app);
+  if (detail == AppDetail::Whole) write_pods(json_, app, waiting_);
+  write_placeholder_data(json_, app);
+  write_resource_history(json_, app);
 }
 
-std::string apps_json(const State& state, const AppFilter& wanted) {
+void AppWriter::write_identity(const App& app) {
+  const AppSpec& spec = *app.spec;
+  json_.field("applicationID", spec.id)
+      .field("instance", static_cast<Seq>(app.id))
+      .field("partition", kPartitionName)
+      .field("queueName", app.queue_path)
+      .field("applicationState", name_of(app.state))
+      .field_if_set("knownAs", spec.known_as)
+      .field_if_set("namespace", spec.name_space)
+      .field_if_set("user", spec.user)
+      .array_if_any("groups", spec.groups)
+      .field_if_set("submissionTime", unix_nanoseconds(spec.submitted));
+  if (app.started) json_.field("startTime", app.started->time_since_epoch().count());
+  if (const std::optional<Time> end = end_of_work(app)) json_.field("endTime", unix_nanoseconds(*end));
+  if (app.finished) json_.field("finishedTime", unix_nanoseconds(*app.finished));
+  json_.key("originatorPod");
+  spec.originator_name.empty() ? json_.null() : json_.value(spec.name_space + '/' + spec.originator_name);
+}
+
+void AppWriter::write_standing(const App& app) {
+  json_.key("outcome");
+  app.outcome ? json_.value(name_of(*app.outcome)) : json_.null();
+  json_.field_if_set(app.outcome == Outcome::Rejected ? "rejectedMessage" : "failureMessage", app.failure)
+      .field_if_set("brokenGang", Discretion(viewer_.scope, app).about_own_pods(app.gang.broken, "a member was lost"))
+      .field_if_set("usedResource", app.allocated)
+      .field_if_set("maxUsedResource", app.peak)
+      .field_if_set("pendingResource", app.pending)
+      .field_if_set("demand", demand_of(state_, app))
+      .field_if_set("maxRequestPriority", pending_priority(state_, app))
+      .field_if_set("preemptedPods", app.pods_preempted);
+  if (!app.preemptors.empty()) write_preemptors(json_.key("preemptedBy"), app, viewer_.scope, &state_);
+  if (!app.ends.empty()) write_ends(json_.key("podEnds"), app, viewer_.scope);
+}
+
+std::string app_json(const State& state, const App& app, const Viewer& viewer, AppDetail detail) {
+  return json_object([&](JsonWriter& json) { AppWriter(json, state, viewer).write_members(app, detail); });
+}
+
+std::string apps_json(const State& state, const Viewer& viewer, const AppFilter& wanted) {
   std::string text;
   JsonWriter json(text);
-  WaitingView waiting(state);
+  AppWriter writer(json, state, viewer);
+  const auto is_shown = [&](const AppBrief& app) { return viewer.scope.sees(app) && (!wanted || wanted(app)); };
   json.begin_array();
-  AppList(state, wanted).for_each([&](const App& app) { write_app(json, app, waiting); });
+  AppList(state, is_shown).for_each([&](const App& app) {
+    json.begin_object();
+    writer.write_members(app, AppDetail::Whole);
+    json.end_object();
+  });
   json.end_array();
   return text;
 }
 
-std::string apps_json(const State& state) { return apps_json(state, {}); }
-
-std::string app_page_json(const State& state, const AppFilter& wanted, std::size_t offset, std::size_t limit) {
-  std::string text;
-  JsonWriter json(text);
-  WaitingView waiting(state);
-  AppList page(state, wanted);
-  const std::size_t total = page.size();
-  page.reverse();
-  page.cut(offset, limit);
-  json.begin_object().key("applications").begin_array();
-  page.for_each([&](const App& app) {
-    begin_app(json, app, waiting);
-    json.key("containers").begin_object().field("running", app.real.holding()).field("pending", app.real.pending());
-    json.field("placeholders", app.placeholders.holding()).end_object().end_object();
-  });
-  json.end_array().field("total", total).end_object();
-  return text;
-}
+std::string apps_json(const State& state, const Viewer& viewer) { return apps_json(state, viewer, {}); }
 
 }  // namespace rota

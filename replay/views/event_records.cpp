@@ -12,7 +12,7 @@ void derive_records(const State& before, const Event& event, const RecordSink& s
                  // YuniKorn has no record for these. Any other event needs a derive().
                  [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, ShapeDefined, PodForgotten, VolumePlanSet,
                                 GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
-                                HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
+                                HolderSet, CommandLapsed, RunTimeReset> auto&) {},
                  [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
                    derivation::derive(before, typed, sink);
                  },

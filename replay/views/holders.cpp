@@ -34,28 +34,39 @@ std::string describe_guard(std::string_view leaf, const Holder& holder) {
   return fmt::format("{}the headroom from {} up to {}", nodes, leaf, holder.top_queue);
 }
 
-void write_holder(JsonWriter& json, const State& state, const Queue& leaf) {
-  const Holder& holder = *leaf.holder;
-  json.begin_object()
-      .field("application", state.apps.at(holder.app).spec->id)
-      .field("instance", static_cast<Seq>(holder.app))
-      .field("pod", qualified_name(state.pods.at(holder.pod).spec))
-      .field("queue", leaf.path())
+bool sees_holder(const State& state, const Scope& scope, const Queue& leaf) {
+  return scope.sees(state.apps.at(leaf.holder->app)) && scope.sees(state.pods.at(leaf.holder->pod));
+}
+
+void write_holder(JsonWriter& json, const State& state, const Queue& leaf, const Scope& scope) {
+  const Queue* shown = &leaf;
+  while (!scope.sees(*shown) && shown->parent != nullptr) shown = shown->parent;
+  Holder holder = *leaf.holder;
+  if (!is_in_subtree(shown->path(), holder.top_queue)) holder.top_queue = shown->path();
+  json.begin_object();
+  if (sees_holder(state, scope, leaf)) {
+    json.field("application", state.apps.at(holder.app).spec->id)
+        .field("instance", static_cast<Seq>(holder.app))
+        .field("pod", qualified_name(state.pods.at(holder.pod).spec));
+  } else {
+    json.field("hidden", true);
+  }
+  json.field("queue", shown->path())
       .field("since", unix_nanoseconds(holder.since))
       .field("promise", unix_nanoseconds(holder.promise))
       .field("due", unix_nanoseconds(holder.due))
-      .field("guards", describe_guard(leaf.path(), holder))
+      .field("guards", describe_guard(shown->path(), holder))
       .field("guardsUpTo", holder.top_queue)
       .field_if_set("guardsNodes", holder.guards_nodes)
       .field_if_set("outOfPatience", holder.out_of_patience)
       .end_object();
 }
 
-std::string holders_json(const State& state) {
+std::string holders_json(const State& state, const Viewer& viewer) {
   std::string text;
   JsonWriter json(text);
   json.begin_array();
-  for (const Queue* leaf : leaves_with_holders(state)) write_holder(json, state, *leaf);
+  for (const Queue* leaf : leaves_with_holders(state)) write_holder(json, state, *leaf, viewer.scope);
   json.end_array();
   return text;
 }

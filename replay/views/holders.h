@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/objects/json_writer.h"
-#include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 
 namespace rota {
 
@@ -21,7 +21,9 @@ std::vector<const Queue*> leaves_with_holders(const State& state);
 // "the nodes, and the headroom from root.a.b up to root".
 std::string describe_guard(std::string_view leaf, const Holder& holder);
 
-// The `holder` object, for a leaf that has one.
-void write_holder(JsonWriter& json, const State& state, const Queue& leaf);
+// These two are for a leaf that has a holder.
+bool sees_holder(const State& state, const Scope& scope, const Queue& leaf);
+// The `holder` object.
+void write_holder(JsonWriter& json, const State& state, const Queue& leaf, const Scope& scope);
 
 }  // namespace rota

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-#include <functional>
 
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
@@ -25,7 +25,7 @@ void begin_node(JsonWriter& json, const Node& node) {
       .field("isReserved", !node.reserved.empty());
 }
 
-void write_node(JsonWriter& json, const State& state, const Node& node) {
+void write_node(JsonWriter& json, const State& state, const Node& node, const Scope& scope) {
   // What is used up stays listed, as 0.
   Resources available = remainder(node.spec.allocatable, node.spec.allocatable);
   node.available().for_each([&](std::string_view name, Amount amount) { available.set(name, amount); });
@@ -39,28 +39,31 @@ void write_node(JsonWriter& json, const State& state, const Node& node) {
       .end_object();
   json.field_if_set("available", available)
       .field_if_set("utilized", percentages(node.allocated, node.spec.allocatable));
-  const auto is_foreign = [](const Pod& pod) { return pod.is_foreign(); };
-  write_pods_if_any(json, "allocations", node.pods, std::not_fn(is_foreign), write_allocation);
+  const auto is_ours = [&](const Pod& pod) { return !pod.is_foreign() && scope.sees(pod); };
+  const auto is_foreign = [&](const Pod& pod) { return pod.is_foreign() && scope.sees(pod); };
+  write_pods_if_any(json, "allocations", node.pods, is_ours,
+                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, scope); });
   write_pods_if_any(json, "foreignAllocations", node.pods, is_foreign, write_foreign_allocation);
-  write_pods_if_any(json, "reservations", node.reserved, std::not_fn(is_foreign),
+  write_pods_if_any(json, "reservations", node.reserved, is_ours,
                     [](JsonWriter& out, const Pod& pod) { out.value(pod.spec.uid); });
+  json.field_if_set("hiddenPods", std::ranges::count_if(node.pods, [&](const Pod* pod) { return !scope.sees(*pod); }));
   json.end_object();
 }
 
 }  // namespace
 
-std::string node_json(const State& state, const Node& node) {
+std::string node_json(const State& state, const Node& node, const Scope& scope) {
   std::string text;
   JsonWriter json(text);
-  write_node(json, state, node);
+  write_node(json, state, node, scope);
   return text;
 }
 
-std::string nodes_json(const State& state) {
+std::string nodes_json(const State& state, const Viewer& viewer) {
   std::string text;
   JsonWriter json(text);
   json.begin_array();
-  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node);
+  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, viewer.scope);
   json.end_array();
   return text;
 }

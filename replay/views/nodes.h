@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 
 namespace rota {
 
-std::string node_json(const State& state, const Node& node);
+std::string node_json(const State& state, const Node& node, const Scope& scope);
 // By name, with only their amounts.
 std::string brief_nodes_json(const State& state);
 std::string node_utilizations_json(const State& state);

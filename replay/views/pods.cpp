@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/queues/directives.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -14,18 +15,20 @@ bool is_static(const Pod& pod) {
   return std::ranges::any_of(*pod.spec.owners, [](const Owner& owner) { return owner.kind == "Node"; });
 }
 
-void write_tags(JsonWriter& json, const Pod& pod) {
+void write_tags(JsonWriter& json, const Pod& pod, bool with_labels) {
   const auto created = std::chrono::floor<std::chrono::seconds>(pod.spec.created.time_since_epoch());
   json.key("allocationTags").begin_object().field("creationTime", std::to_string(created.count()));
   if (pod.is_foreign()) json.field("foreign", is_static(pod) ? "static" : "default");
-  for (const Label& label : pod.spec.labels) json.field("kubernetes.io/label/" + label.key, label.value);
+  if (with_labels) {
+    for (const Label& label : pod.spec.labels) json.field("kubernetes.io/label/" + label.key, label.value);
+  }
   json.field("kubernetes.io/meta/namespace", pod.spec.name_space).field("kubernetes.io/meta/podName", pod.spec.name);
   json.end_object();
 }
 
-void begin_pod(JsonWriter& json, const Pod& pod) {
+void begin_pod(JsonWriter& json, const Pod& pod, bool with_labels) {
   json.begin_object().field("allocationKey", pod.spec.uid);
-  write_tags(json, pod);
+  write_tags(json, pod, with_labels);
   json.field_if_set("resource", pod.request()).field("priority", std::to_string(pod.priority()));
 }
 
@@ -41,10 +44,12 @@ void write_clock(JsonWriter& json, const Pod& pod) {
   if (pod.bound && own.has_limit()) json.field("limitTime", unix_nanoseconds(*pod.bound + own.limit));
 }
 
-void begin_own_pod(JsonWriter& json, const Pod& pod) {
-  begin_pod(json, pod);
-  json.field("applicationId", pod.app->spec->id)
-      .field("requestTime", unix_nanoseconds(requested(pod)))
+// A member's pod may have joined an application that is not theirs to see.
+void begin_own_pod(JsonWriter& json, const Pod& pod, const Scope& scope) {
+  begin_pod(json, pod, scope.sees(*pod.app));
+  if (scope.sees(*pod.app))
+    json.field("applicationId", pod.app->spec->id).field("instance", static_cast<Seq>(pod.app_id));
+  json.field("requestTime", unix_nanoseconds(requested(pod)))
       .field_if_set("placeholder", pod.spec.placeholder)
       .field_if_set("taskGroupName", pod.spec.task_group)
       .field_if_set("originator", pod.is_originator())
@@ -54,12 +59,14 @@ void begin_own_pod(JsonWriter& json, const Pod& pod) {
 }
 
 void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
-  json.begin_object()
-      .field("id", qualified_name(pod.spec))
-      .field("uid", pod.spec.uid)
-      .field("application", pod.app->spec->id)
-      .field("instance", static_cast<Seq>(pod.app_id))
-      .field("queue", pod.app->queue_path)
+  const AppSpec& app = *pod.app->spec;
+  json.begin_object().field("id", qualified_name(pod.spec)).field("uid", pod.spec.uid);
+  if (waiting.scope().sees(*pod.app)) {
+    json.field("application", app.id).field("instance", static_cast<Seq>(pod.app_id));
+    json.field("queue", pod.app->queue_path).field_if_set("knownAs", app.known_as);
+  }
+  json.field("namespace", pod.spec.name_space)
+      .field("user", pod.spec.user.empty() ? app.user : pod.spec.user)
       .field("state", name_of(pod.state))
       .field("resource", pod.request())
       .field("priority", pod.priority())
@@ -85,8 +92,8 @@ void write_run_time(JsonWriter& json, const RunTime& time) {
   if (time.has_prediction()) json.key("predictedSeconds").raw(exact_seconds(time.prediction));
 }
 
-void write_allocation(JsonWriter& json, const Pod& pod) {
-  begin_own_pod(json, pod);
+void write_allocation(JsonWriter& json, const Pod& pod, const Scope& scope) {
+  begin_own_pod(json, pod, scope);
   json.field("nodeId", pod.node->name())
       .field("allocationTime", unix_nanoseconds(pod.allocated))
       .field_if_set("allocationDelay",
@@ -98,7 +105,7 @@ void write_allocation(JsonWriter& json, const Pod& pod) {
 }
 
 void write_foreign_allocation(JsonWriter& json, const Pod& pod) {
-  begin_pod(json, pod);
+  begin_pod(json, pod, /*with_labels=*/true);
   json.field("nodeId", pod.node->name())
       .field("allocationTime", unix_nanoseconds(requested(pod)))
       .field_if_set("preemptable", !is_static(pod))
@@ -106,12 +113,12 @@ void write_foreign_allocation(JsonWriter& json, const Pod& pod) {
 }
 
 void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
-  begin_own_pod(json, pod);
+  begin_own_pod(json, pod, waiting.scope());
   json.field_if_set("requiredNodeId", pod.spec.required_node);
   if (pod.reserved_node != nullptr) json.field("reservedNodeId", pod.reserved_node->name());
   if (const WaitingView::Entry* why = waiting.of(pod)) {
     const WaitReason reason = why->waiting->obstacle->reason;
-    json.field_if_set("schedulingAttempted", reason != WaitReason::MaxApplications)
+    json.field_if_set("schedulingAttempted", reason != WaitReason::MaxApplications && !is_suspended(*pod.app))
         .field_if_set("triggeredScaleUp", reason == WaitReason::NoNodeFits)
         .field_if_set("triggeredPreemption", reason == WaitReason::Preempting);
     json.key("allocationLog").begin_array().begin_object().field("message", why->message);
@@ -121,13 +128,13 @@ void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
   json.end_object();
 }
 
-std::string pods_json(const State& state) {
+std::string pods_json(const State& state, const Viewer& viewer) {
   std::string text;
   JsonWriter json(text);
-  WaitingView waiting(state);
+  WaitingView waiting(state, viewer.scope);
   json.begin_array();
   for (const Pod* pod : state.pods_in_log_order()) {
-    if (pod->app != nullptr) write_pod(json, *pod, waiting);
+    if (pod->app != nullptr && viewer.scope.sees(*pod)) write_pod(json, *pod, waiting);
   }
   json.end_array();
   return text;

@@ -11,7 +11,7 @@ namespace rota {
 void write_run_time(JsonWriter& json, const RunTime& time);
 
 // YuniKorn's three forms of a pod: one of ours on a node, another scheduler's, and a pending one.
-void write_allocation(JsonWriter& json, const Pod& pod);
+void write_allocation(JsonWriter& json, const Pod& pod, const Scope& scope);
 void write_foreign_allocation(JsonWriter& json, const Pod& pod);
 void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting);
 

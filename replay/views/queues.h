@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "engine/projector/state.h"
+#include "replay/views/viewer.h"
 
 namespace rota {
 
-std::string queue_json(const State& state, const Queue& queue, bool with_subtree);
+std::string queue_json(const State& state, const Queue& queue, bool with_subtree, const Viewer& viewer);
 
 // Its own maximum, or the cluster's capacity for root.
 const Resources& shown_maximum(const State& state, const Queue& queue);

@@ -21,6 +21,7 @@ void derive(const State& state, const NodeRemoved& event, const RecordSink& sink
 void derive(const State& state, const AppSubmitted& event, const RecordSink& sink);
 void derive(const State& state, const AppMoved& event, const RecordSink& sink);
 void derive(const State& state, const AppRegrouped& event, const RecordSink& sink);
+void derive(const State& state, const CommandGiven& event, const RecordSink& sink);
 void derive(const State& state, const WaitingSet& event, const RecordSink& sink);
 void derive(const State& state, const PodAdded& event, const RecordSink& sink);
 void derive(const State& state, const ForeignPodAdded& event, const RecordSink& sink);

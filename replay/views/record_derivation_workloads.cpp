@@ -43,22 +43,26 @@ Detail ending_of(const Pod& pod, const PodMoved& move) {
   return pod.doom->cause == Cause::Replaced ? Detail::PodReplaced : Detail::PodTimedOut;
 }
 
+bool is_hold(const Waiting& waiting) { return waiting.obstacle->reason == WaitReason::MaxApplications; }
+
 // The obstacle of this shape, if it is a limit on applications and no other shape has one.
 const Obstacle* only_hold(const App& app, ShapeId shape) {
   const Obstacle* hold = nullptr;
   for (const Waiting& waiting : app.waiting) {
-    if (waiting.obstacle->reason != WaitReason::MaxApplications) continue;
+    if (!is_hold(waiting)) continue;
     if (waiting.shape != shape) return nullptr;
     hold = &*waiting.obstacle;
   }
   return hold;
 }
 
+void derive_freed(const App& app, const Obstacle& hold, const RecordSink& sink) {
+  sink({Type::App, app.spec->id, None,
+        hold.scope == LimitScope::Queue ? Detail::AppFreedByQueue : Detail::AppFreedByAccount});
+}
+
 void derive_freed(const App& app, ShapeId shape, const RecordSink& sink) {
-  if (const Obstacle* hold = only_hold(app, shape)) {
-    sink({Type::App, app.spec->id, None,
-          hold->scope == LimitScope::Queue ? Detail::AppFreedByQueue : Detail::AppFreedByAccount});
-  }
+  if (const Obstacle* hold = only_hold(app, shape)) derive_freed(app, *hold, sink);
 }
 
 void derive_for_app(const Pod& pod, const PodMoved& move, const RecordSink& sink) {
@@ -103,10 +107,21 @@ void derive(const State& state, const AppRegrouped& event, const RecordSink& sin
   derive_group(event.group, app.spec->id, Set, sink);
 }
 
+// YuniKorn has no commands, but it tells who is in which queue, and who is held by `maxapplications`.
+void derive(const State& state, const CommandGiven& event, const RecordSink& sink) {
+  if (event.kind != CommandKind::Move) return;
+  const App& app = state.apps.at(event.app);
+  const auto hold = std::ranges::find_if(app.waiting, is_hold);
+  if (hold != app.waiting.end()) derive_freed(app, *hold->obstacle, sink);
+  derive_group(app.group, app.spec->id, Remove, sink);
+  sink({Type::Queue, app.queue_path, Remove, Detail::QueueApp, app.spec->id});
+  sink({Type::Queue, event.queue, Add, Detail::QueueApp, app.spec->id});
+  derive_group(event.group, app.spec->id, Set, sink);
+}
+
 void derive(const State& state, const WaitingSet& event, const RecordSink& sink) {
   const App& app = state.apps.at(event.app);
   const Obstacle& obstacle = *event.obstacle;
-  const auto is_hold = [](const Waiting& each) { return each.obstacle->reason == WaitReason::MaxApplications; };
   if (obstacle.reason == WaitReason::MaxApplications) {
     if (std::ranges::any_of(app.waiting, is_hold)) return;
     sink({Type::App, app.spec->id, None,

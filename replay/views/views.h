@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/projector/state.h"
+#include "replay/views/viewer.h"
 
 // The views of a state as JSON text, without a final line break. REST and `rota replay` both show these, and
 // docs/rest.md lists their fields.
@@ -13,15 +13,15 @@ namespace rota {
 
 std::string counts_json(const State& state, std::string_view log_id);
 // Every application that has not expired, in the order of submission.
-std::string apps_json(const State& state);
+std::string apps_json(const State& state, const Viewer& viewer = {});
 // The root queue with all below it; null until there is a configuration.
-std::string queues_json(const State& state);
+std::string queues_json(const State& state, const Viewer& viewer = {});
 // By name.
-std::string nodes_json(const State& state);
+std::string nodes_json(const State& state, const Viewer& viewer = {});
 // Our live pods, in the order in which they were taken in.
-std::string pods_json(const State& state);
+std::string pods_json(const State& state, const Viewer& viewer = {});
 // The leaves' holders, the oldest first.
-std::string holders_json(const State& state);
+std::string holders_json(const State& state, const Viewer& viewer = {});
 // history_rows(), with the fields of both history routes in each row.
 std::string history_json(const State& state, Time until);
 

@@ -393,3 +393,18 @@ tests:
           - exp_labels: {severity: info, queue: root.a}
             exp_annotations:
               summary: A pod has waited 2h 0m 0s in root.a.
+  - name: a queue is paused and forgotten
+    interval: 10m
+    input_series:
+      - {series: 'rota_queue_open_pause_seconds{queue="root.a"}', values: 0+600x30 0x6}
+      - {series: 'rota_queue_open_pause_seconds{job="rota", instance="b", queue="root.a"}', values: 0+600x36}
+      - {series: 'rota_leader{job="rota", instance="b"}', values: 0x36}
+    alert_rule_test:
+      - {eval_time: 4h, alertname: RotaQueueStaysPaused, exp_alerts: []}
+      - eval_time: 5h
+        alertname: RotaQueueStaysPaused
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: root.a}
+            exp_annotations:
+              summary: root.a has been paused for 5h 0m 0s. rota get queues says by whom, and why.
+      - {eval_time: 6h, alertname: RotaQueueStaysPaused, exp_alerts: []}

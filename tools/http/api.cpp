@@ -107,7 +107,7 @@ class Api::Parts : public EventListener {
     const bool is_past = call.query().contains("at");
     switch (work) {
       case Work::View:
-        return is_past ? replays_ : views_;
+        return is_past || !call.text("search").empty() ? replays_ : views_;
       case Work::Monitoring:
         return is_past ? replays_ : monitors_;
       case Work::Replay:

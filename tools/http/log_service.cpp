@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "engine/objects/json_writer.h"
-#include "replay/views/timeline.h"
 #include "tools/http/health.h"
 #include "tools/http/lookups.h"
 #include "tools/http/metrics.h"
@@ -104,15 +103,6 @@ void LogService::info(const Call& call) const {
   add_faults(json, options_.health(), call.scope());
   json.end_object();
   call.reply(json_response(std::move(text)));
-}
-
-void LogService::timeline(const Call& call) {
-  std::optional<Timeline> timeline;
-  look(call, [&](const Scene& scene) {
-    timeline.emplace(scene.state, *named_app(call, scene.state), scene.now, call.number("offset").value_or(0),
-                     call.number("limit").value_or(kDefaultPageLength));
-  });
-  call.reply(json_response(source_.read([&](const LogReader& log) { return Timeline(*timeline).json_from(log); })));
 }
 
 EventSettings LogService::fill_feed() {

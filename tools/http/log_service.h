@@ -30,7 +30,6 @@ class LogService {
   void show(const Call& call, StateRoute route);
   void report(const Call& call, const ReportType& type) const;
   void info(const Call& call) const;
-  void timeline(const Call& call);
   void event_batch(const Call& call);
   void event_stream(const Call& call);
 

@@ -4,23 +4,12 @@
 
 #include "engine/objects/names.h"
 #include "engine/objects/text.h"
-#include "replay/views/queues.h"
+#include "replay/views/app_filters.h"
 #include "replay/views/units.h"
 
 namespace rota {
-namespace {
 
-// In any case. Empty stands for every state.
-std::optional<AppFilter> state_filter(std::string_view name, bool active_only) {
-  if (name.empty()) return [=](const AppBrief& app) { return !active_only || !is_finished(app.state); };
-  const std::optional<AppState> state = named_in_any_case<AppState>(name);
-  if (!state || (active_only && is_finished(*state))) return std::nullopt;
-  return [=](const AppBrief& app) {
-    return state == AppState::Running ? counts_as_running(app.state) : app.state == state;
-  };
-}
-
-}  // namespace
+Viewer viewer_of(const Call& call) { return {call.scope(), call.command_scope()}; }
 
 void require_partition(const Call& call) {
   if (!call.request().path().starts_with("/ws/v1/partition/")) return;
@@ -32,46 +21,48 @@ std::string queue_path_from(std::string_view text) {
   throw HttpError(400, "invalid queue name: each part of a path has 1 to 64 letters, digits or any of _ : # / @ -");
 }
 
-const Queue& named_queue(const Call& call, const State& state) {
-  const Queue* queue = state.find_queue(queue_path_from(call.part("queue")));
-  if (queue == nullptr) throw HttpError(404, "Queue not found");
+const Queue& named_queue(const Call& call, const Scene& scene) {
+  const Queue* queue = scene.state.find_queue(queue_path_from(call.part("queue")));
+  if (queue == nullptr || !scene.scope.sees(*queue)) throw HttpError(404, "Queue not found");
   return *queue;
 }
 
-std::shared_ptr<const App> named_app(const Call& call, const State& state) {
+std::shared_ptr<const App> named_app(const Call& call, const Scene& scene) {
+  const State& state = scene.state;
   const std::string_view name = call.part("application");
+  const Queue* const leaf = call.part("queue").empty() ? nullptr : &named_queue(call, scene);
   std::shared_ptr<const App> app;
   if (const std::string_view instance = call.part("instance"); !instance.empty()) {
     app = recall_app(state, AppId{whole_number("instance", instance)});
-  } else if (!call.part("queue").empty()) {
-    const std::string& path = named_queue(call, state).path();
+  } else if (leaf == nullptr && scene.scope.is_everything()) {
+    app = recall_app(state, name);
+  } else {
     AppId newest = AppId::None;
     for_each_brief(state, [&](const AppBrief& each) {
-      if (each.name == name && each.queue_path == path) newest = std::max(newest, each.id);
+      if (each.name != name || (leaf != nullptr && each.queue_path != leaf->path())) return;
+      if (scene.scope.sees(each)) newest = std::max(newest, each.id);
     });
     app = recall_app(state, newest);
-  } else {
-    app = recall_app(state, name);
   }
-  if (app == nullptr) throw HttpError(404, "Application not found");
+  if (app == nullptr || !scene.scope.sees(*app)) throw unknown_app();
   return app;
 }
 
+HttpError unknown_app() { return {404, "Application not found"}; }
+
 AppFilter active_filter(const Call& call) {
-  if (std::optional<AppFilter> filter = state_filter(call.text("status"), true)) return *filter;
+  const std::string_view name = call.text("status");
+  const std::optional<AppState> state = named_in_any_case<AppState>(name);
+  if (name.empty() || (state && !is_finished(*state))) return state_filter(name.empty() ? "unfinished" : name);
   throw HttpError(400, "\"status\" must be new, accepted, starting, running, completing, failing or resuming");
 }
 
-AppFilter search_filter(const Call& call) {
-  std::optional<AppFilter> in_state = state_filter(call.text("state"), false);
-  if (lower_case(call.text("state")) == "waiting")
-    in_state = [](const AppBrief& app) { return app.whole != nullptr && app.whole->real.pending() > 0; };
-  if (!in_state) throw HttpError(400, "\"state\" must be an application's state, or waiting");
-  const std::string queue = call.text("queue").empty() ? "" : queue_path_from(call.text("queue"));
-  return [in_state = *in_state, queue, words = lower_case(call.text("search"))](const AppBrief& app) {
-    const auto has_words = [&](std::string_view text) { return lower_case(text).find(words) != std::string::npos; };
-    return in_state(app) && (queue.empty() || is_in_subtree(app.queue_path, queue)) &&
-           (words.empty() || has_words(app.name) || has_words(app.user) || has_words(app.queue_path));
+AppFilter list_filter(const Call& call) {
+  return [in_state = state_filter(call.text("state")), has_reason = reason_filter(call.text("reason")),
+          queue = call.text("queue").empty() ? "" : queue_path_from(call.text("queue")),
+          user = call.text("user")](const AppBrief& app) {
+    return (queue.empty() || is_in_subtree(app.queue_path, queue)) && (user.empty() || app.user == user) &&
+           in_state(app) && has_reason(app);
   };
 }
 

@@ -2,10 +2,11 @@
 #include <array>
 #include <filesystem>
 
+#include "engine/queues/directives.h"
 #include "replay/replica/status.h"
 #include "replay/views/demand.h"
-#include "replay/views/waiting.h"
-#include "replay/views/waiting_since.h"
+#include "replay/views/directives.h"
+#include "replay/views/waits.h"
 #include "tools/http/health.h"
 #include "tools/http/metrics.h"
 #include "tools/http/scene_views.h"
@@ -24,22 +25,22 @@ void add_latency(MetricSet::Family& family, const LatencyHistogram& histogram) {
 }
 
 void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
-  CountBy<WaitReason> pods{};
+  WaitCounts counts;
   Time oldest = now;
-  for (const auto& [app_id, app] : leaf.apps) {
-    count_waiting_pods(*app, pods);
-    if (app->pending_by_shape.empty()) continue;
-    for (const auto& [pod_id, pod] : app->pods) {
-      if (pod->state == PodState::Pending) oldest = std::min(oldest, waiting_since(*pod));
-    }
+  for (const auto& [id, app] : leaf.apps) {
+    const std::vector<ShapeWait> waits = waits_of(*app);
+    counts.add(waits);
+    if (!waits.empty() && !is_suspended(*app)) oldest = std::min(oldest, waits.front().oldest);
   }
-  metrics.gauge("rota_queue_longest_wait_seconds", "How long the leaf's oldest pending pod has waited.")
+  metrics.gauge("rota_queue_longest_wait_seconds", "The longest wait of the leaf's pods that are not paused or held.")
       .add_real({{"queue", leaf.path()}}, seconds_in(now - oldest));
-  for (std::size_t index = 0; index < pods.size(); ++index) {
-    if (pods[index] == 0) continue;
+  for (const auto& [reason, pods] : counts.by_reason) {
     metrics.gauge("rota_queue_waiting_pods", "The leaf's pending pods, by what holds them. A gang's count once.")
-        .add({{"queue", leaf.path()}, {"reason", kNames<WaitReason>[index]}}, pods[index]);
+        .add({{"queue", leaf.path()}, {"reason", reason}}, pods);
   }
+  metrics.gauge("rota_queue_held_applications", "The leaf's applications that a command holds.")
+      .add({{"queue", leaf.path()}},
+           std::ranges::count_if(leaf.apps, [](const auto& entry) { return bool(entry.second->hold); }));
   metrics.counter("rota_queue_preempted_pods_total", "The leaf's real pods that were preempted.")
       .add({{"queue", leaf.path()}}, leaf.totals.pods_preempted);
   metrics.counter("rota_queue_gang_members_lost_total", "Members whose eviction or loss broke a gang of the leaf.")
@@ -64,6 +65,14 @@ void add_holder(MetricSet& metrics, const Queue& leaf, Time now) {
       .add({{"queue", leaf.path()}}, leaf.holder ? 1 : 0);
   metrics.gauge("rota_queue_holder_overdue_seconds", "How long ago the leaf's holder was promised its start.")
       .add_real({{"queue", leaf.path()}}, leaf.holder ? seconds_in(now - std::min(now, leaf.holder->promise)) : 0);
+}
+
+void add_pause(MetricSet& metrics, const Queue& queue, Time now) {
+  metrics.gauge("rota_queue_paused", "1 while the queue, or one above it, is paused.")
+      .add({{"queue", queue.path()}}, nearest_paused(&queue) != nullptr ? 1 : 0);
+  const bool is_open_ended = queue.pause && !queue.pause->length;
+  metrics.gauge("rota_queue_open_pause_seconds", "How long the queue has had a pause that does not end by itself.")
+      .add_real({{"queue", queue.path()}}, is_open_ended ? seconds_in(now - queue.pause->time) : 0);
 }
 
 void add_disk(MetricSet& metrics, const std::filesystem::path& data) {
@@ -102,6 +111,7 @@ void add_state_metrics(MetricSet& metrics, const Scene& scene) {
       .add({}, state.config_refusal.empty() ? 0 : 1);
   for (const auto& [path, queue] : state.queues) {
     add_demand(metrics, state, queue);
+    add_pause(metrics, queue, scene.now);
     if (queue.config->parent) continue;
     add_waits(metrics, queue, scene.now);
     add_holder(metrics, queue, scene.now);

@@ -1,9 +1,5 @@
 #include "tools/http/observations.h"
 
-#include <algorithm>
-
-#include "replay/views/waiting_since.h"
-
 namespace rota {
 
 void Observations::before_event(const State& state, Seq /*seq*/, const Event& event) {
@@ -17,20 +13,12 @@ void Observations::before_event(const State& state, Seq /*seq*/, const Event& ev
 
   const std::lock_guard lock(mutex_);
   if (move->cause == Cause::BoundByOther && !move->late && !state.scheduler.observing) last_bind_by_other_ = state.time;
-  if (move->to == PodState::Bound && pod->id == bound_unseen_) {
-    add_wait(*pod, std::min(state.time, move->cluster_time.value_or(state.time)));
-  }
-  const bool first_node = move->to == PodState::Allocated && !pod->ever_allocated && move->cause != Cause::Adopted;
-  if (!first_node || pod->spec.placeholder || pod->app->queue == nullptr) return;
-  if (move->late) {
-    bound_unseen_ = pod->id;
-  } else {
-    add_wait(*pod, state.time);
-  }
+  const std::optional<Duration> wait = first_waits_.ended_by(*move, *pod, state.time);
+  if (wait && pod->app->queue != nullptr) add_wait(*pod, *wait);
 }
 
-void Observations::add_wait(const Pod& pod, Time until) {
-  const double seconds = std::max(0.0, std::chrono::duration<double>(until - waiting_since(pod)).count());
+void Observations::add_wait(const Pod& pod, Duration wait) {
+  const double seconds = std::chrono::duration<double>(wait).count();
   Waits& waits = waits_[pod.app->queue_path];
   ++waits.count;
   waits.seconds += seconds;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "replay/log/follower.h"
+#include "replay/views/first_wait.h"
 
 namespace rota {
 
@@ -30,10 +31,10 @@ class Observations : public EventListener {
   std::optional<Time> last_bind_by_other() const;
 
  private:
-  void add_wait(const Pod& pod, Time until);
+  void add_wait(const Pod& pod, Duration wait);
 
   mutable std::mutex mutex_;
-  PodId bound_unseen_{};  // Its next move says when.
+  FirstWaits first_waits_;
   ByName<Waits> waits_;
   std::optional<Time> last_bind_by_other_;
 };

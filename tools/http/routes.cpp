@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/objects/text.h"
+#include "tools/http/app_routes.h"
 #include "tools/http/command_body.h"
 #include "tools/http/command_reply.h"
 #include "tools/http/config_view.h"
@@ -24,6 +25,10 @@ LogService& require(LogService* log) {
 template <typename Method, typename... Rest>
 auto of_log(Method method, Rest... rest) {
   return [=](const Call& call, LogService* log) { std::invoke(method, require(log), call, rest...); };
+}
+
+auto answered_by(HttpResponse (*answer)(const Call&, LogService&)) {
+  return [answer](const Call& call, LogService* log) { call.reply(answer(call, require(log))); };
 }
 
 Work work_of(ReportKind kind) {
@@ -80,7 +85,9 @@ std::vector<Route> all_routes(const ApiOptions& options, const Deferral& defer) 
       {{"/ws/v1/validate-conf", "POST", kOpenToMembers}, Work::Report, answer_dry_run, Purpose::DryRun},
       {{"/rota/v1/info", "GET", kOpenToMembers}, Work::View, of_log(&LogService::info)},
       {{"/rota/v1/whoami", "GET", kOpenToMembers}, Work::View, with_options(answer_whoami), Purpose::Identify},
-      {{"/rota/v1/apps/:instance/timeline"}, Work::Replay, of_log(&LogService::timeline)},
+      {{"/rota/v1/apps", "GET", kOpenToMembers}, Work::View, answered_by(app_list)},
+      {{"/rota/v1/apps/:instance", "GET", kOpenToMembers}, Work::View, answered_by(app_by_instance)},
+      {{"/rota/v1/apps/:instance/timeline", "GET", kOpenToMembers}, Work::Replay, answered_by(app_timeline)},
   };
   for (const StateRouteRow& row : state_routes()) {
     routes.push_back(

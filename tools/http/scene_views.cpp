@@ -1,12 +1,16 @@
 #include "tools/http/scene_views.h"
 
+#include <algorithm>
+
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
+#include "replay/views/app_filters.h"
+#include "replay/views/directives.h"
 #include "replay/views/history.h"
 #include "replay/views/partition.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
-#include "replay/views/waiting.h"
+#include "replay/views/waits.h"
 #include "tools/http/config_view.h"
 
 namespace rota {
@@ -47,19 +51,25 @@ std::string state_dump_json(const Scene& scene) {
 
 std::string overview_json(const Scene& scene) {
   const State& state = scene.state;
-  CountBy<WaitReason> waiting{};
-  for (const auto& [id, app] : state.apps) count_waiting_pods(app, waiting);
+  WaitCounts waiting;
+  for (const auto& [id, app] : state.apps) waiting.add(waits_of(app));
+  // A refusal quotes the configuration.
+  const bool may_quote = scene.scope.is_everything() || state.config_refusal.empty();
   std::string text;
   JsonWriter json(text);
   json.begin_object().field("time", format_time(scene.now)).field("observing", state.scheduler.observing);
-  json.field_if_set("configRefusal", state.config_refusal);
+  json.field_if_set("configRefusal", may_quote ? state.config_refusal : "an operator can see why");
   json.key("counts").raw(counts_json(state, scene.log_id));
   json.key("history").raw(history_json(state, scene.now));
   json.key("partitions").raw(partitions_json(state));
-  json.key("waiting").begin_object();
-  for (std::size_t index = 0; index < waiting.size(); ++index)
-    json.field_if_set(kNames<WaitReason>[index], waiting[index]);
-  json.end_object().end_object();
+  json.begin_object("waiting");
+  for (const auto& [reason, pods] : waiting.by_reason) json.field(reason, pods);
+  json.end_object().field("waitingPods", waiting.pods).field("waitingPlaceholders", waiting.placeholders);
+  json.field("failed", AppList(state, state_filter("Failed")).size());
+  json.field("heldApplications",
+             std::ranges::count_if(state.apps, [](const auto& entry) { return bool(entry.second.hold); }));
+  write_pauses(json, state, scene.scope);
+  json.end_object();
   return text;
 }
 

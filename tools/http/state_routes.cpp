@@ -21,6 +21,11 @@ HttpResponse of_state(const Call& /*call*/, const Scene& scene) {
   return json_response(View(scene.state));
 }
 
+template <std::string (*View)(const State&, const Viewer&)>
+HttpResponse for_viewer(const Call& call, const Scene& scene) {
+  return json_response(View(scene.state, viewer_of(call)));
+}
+
 template <std::string (*View)(const State&, Time)>
 HttpResponse up_to_now(const Call& /*call*/, const Scene& scene) {
   return json_response(View(scene.state, scene.now));
@@ -42,108 +47,98 @@ HttpResponse config(const Call& call, const Scene& scene) {
 }
 
 HttpResponse queue(const Call& call, const Scene& scene) {
-  return json_response(queue_json(scene.state, named_queue(call, scene.state), call.query().contains("subtree")));
+  return json_response(
+      queue_json(scene.state, named_queue(call, scene), call.query().contains("subtree"), viewer_of(call)));
 }
 
 HttpResponse node(const Call& call, const Scene& scene) {
   const Node* found = scene.state.find_node(call.part("node"));
   if (found == nullptr) throw HttpError(404, "Node not found");
-  return json_response(node_json(scene.state, *found));
+  return json_response(node_json(scene.state, *found, scene.scope));
 }
 
 HttpResponse app(const Call& call, const Scene& scene) {
-  return json_response(app_json(scene.state, *named_app(call, scene.state)));
+  return json_response(app_json(scene.state, *named_app(call, scene), viewer_of(call), AppDetail::Whole));
 }
 
 HttpResponse all_apps(const Call& call, const Scene& scene) {
-  if (call.text("queue").empty()) return json_response(apps_json(scene.state));
+  if (call.text("queue").empty()) return json_response(apps_json(scene.state, viewer_of(call)));
   const std::string path = queue_path_from(call.text("queue"));
-  return json_response(apps_json(scene.state, [&](const AppBrief& each) { return each.queue_path == path; }));
+  return json_response(
+      apps_json(scene.state, viewer_of(call), [&](const AppBrief& each) { return each.queue_path == path; }));
 }
 
 HttpResponse apps_of_queue(const Call& call, const Scene& scene) {
-  const Queue* leaf = &named_queue(call, scene.state);
+  const Queue* leaf = &named_queue(call, scene);
   if (!call.part("state").empty() && lower_case(call.part("state")) != "active") {
     throw HttpError(400, "Only following application states are allowed: active");
   }
   const AppFilter active = active_filter(call);
-  return json_response(apps_json(scene.state, [&](const AppBrief& each) {
+  return json_response(apps_json(scene.state, viewer_of(call), [&](const AppBrief& each) {
     return each.whole != nullptr && each.whole->queue == leaf && active(each);
   }));
 }
 
 HttpResponse apps_by_state(const Call& call, const Scene& scene) {
   const std::string state = lower_case(call.part("state"));
-  if (state == "active") return json_response(apps_json(scene.state, active_filter(call)));
+  if (state == "active") return json_response(apps_json(scene.state, viewer_of(call), active_filter(call)));
   if (state != "rejected" && state != "completed") {
     throw HttpError(400, "Only following application states are allowed: active, rejected, completed");
   }
-  return json_response(apps_json(scene.state, [rejected = state == "rejected"](const AppBrief& each) {
+  return json_response(apps_json(scene.state, viewer_of(call), [rejected = state == "rejected"](const AppBrief& each) {
     return is_finished(each.state) && (each.state == AppState::Rejected) == rejected;
   }));
 }
 
-HttpResponse app_page(const Call& call, const Scene& scene) {
-  return json_response(app_page_json(scene.state, search_filter(call), call.number("offset").value_or(0),
-                                     call.number("limit").value_or(kDefaultPageLength)));
-}
-
 template <LimitScope Scope>
 HttpResponse accounts(const Call& /*call*/, const Scene& scene) {
-  return json_response(accounts_json(scene.state, Scope));
+  return json_response(accounts_json(scene.state, Scope, scene.scope));
 }
 
 // A name that the cluster uses is found even if no limit could name it.
 template <LimitScope Scope>
 HttpResponse account(const Call& call, const Scene& scene) {
   const std::string_view name = call.part("name");
-  if (std::optional<std::string> found = account_json(scene.state, Scope, name))
+  if (std::optional<std::string> found = account_json(scene.state, Scope, name, scene.scope))
     return json_response(std::move(*found));
   const std::string kind(name_of(Scope));
   if (!is_account_name(Scope, name)) throw HttpError(400, "Invalid " + lower_case(kind) + " name");
   throw HttpError(404, kind + " not found");
 }
 
+constexpr bool kForMembers = true;
+
 constexpr StateRouteRow kRoutes[] = {
-    {"/ws/v1/apps", all_apps},
-    {"/ws/v1/clusters", of_scene<clusters_json>},
+    {"/ws/v1/apps", all_apps, kForMembers},
+    {"/ws/v1/clusters", of_scene<clusters_json>, kForMembers},
     {"/ws/v1/config", config},
-    {"/ws/v1/history/apps", up_to_now<app_history_json>},
-    {"/ws/v1/history/containers", up_to_now<container_history_json>},
-    {"/ws/v1/partitions", of_state<partitions_json>},
-    {"/ws/v1/partition/:partition/application/:application", app},
-    {"/ws/v1/partition/:partition/applications/:state", apps_by_state},
-    {"/ws/v1/partition/:partition/node/:node", node},
-    {"/ws/v1/partition/:partition/nodes", of_state<nodes_json>},
+    {"/ws/v1/history/apps", up_to_now<app_history_json>, kForMembers},
+    {"/ws/v1/history/containers", up_to_now<container_history_json>, kForMembers},
+    {"/ws/v1/partitions", of_state<partitions_json>, kForMembers},
+    {"/ws/v1/partition/:partition/application/:application", app, kForMembers},
+    {"/ws/v1/partition/:partition/applications/:state", apps_by_state, kForMembers},
+    {"/ws/v1/partition/:partition/node/:node", node, kForMembers},
+    {"/ws/v1/partition/:partition/nodes", for_viewer<nodes_json>, kForMembers},
     {"/ws/v1/partition/:partition/placementrules", of_state<placement_rules_json>},
-    {"/ws/v1/partition/:partition/queue/:queue", queue},
-    {"/ws/v1/partition/:partition/queue/:queue/application/:application", app},
-    {"/ws/v1/partition/:partition/queue/:queue/applications", apps_of_queue},
-    {"/ws/v1/partition/:partition/queue/:queue/applications/:state", apps_of_queue},
-    {"/ws/v1/partition/:partition/queues", of_state<queues_json>},
+    {"/ws/v1/partition/:partition/queue/:queue", queue, kForMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/application/:application", app, kForMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/applications", apps_of_queue, kForMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/applications/:state", apps_of_queue, kForMembers},
+    {"/ws/v1/partition/:partition/queues", for_viewer<queues_json>, kForMembers},
     {"/ws/v1/partition/:partition/usage/group/:name", account<LimitScope::Group>},
     {"/ws/v1/partition/:partition/usage/groups", accounts<LimitScope::Group>},
-    {"/ws/v1/partition/:partition/usage/user/:name", account<LimitScope::User>},
-    {"/ws/v1/partition/:partition/usage/users", accounts<LimitScope::User>},
-    {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>},
+    {"/ws/v1/partition/:partition/usage/user/:name", account<LimitScope::User>, kForMembers},
+    {"/ws/v1/partition/:partition/usage/users", accounts<LimitScope::User>, kForMembers},
+    {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>, kForMembers},
     {"/debug/fullstatedump", of_scene<state_dump_json>},
-    {"/rota/v1/apps", app_page},
-    {"/rota/v1/apps/:instance", app},
-    {"/rota/v1/counts", counts},
-    {"/rota/v1/nodes", of_state<brief_nodes_json>},
-    {"/rota/v1/overview", of_scene<overview_json>},
-    {"/rota/v1/pods", of_state<pods_json>},
+    {"/rota/v1/counts", counts, kForMembers},
+    {"/rota/v1/nodes", of_state<brief_nodes_json>, kForMembers},
+    {"/rota/v1/overview", of_scene<overview_json>, kForMembers},
+    {"/rota/v1/pods", for_viewer<pods_json>, kForMembers},
 };
 
 }  // namespace
 
 std::span<const StateRouteRow> state_routes() { return kRoutes; }
-
-StateRoute find_state_route(Call& call) {
-  for (const StateRouteRow& row : kRoutes) {
-    if (call.matches(row.pattern)) return row.answer;
-  }
-  return nullptr;
-}
 
 }  // namespace rota

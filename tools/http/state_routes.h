@@ -20,7 +20,4 @@ struct StateRouteRow {
 // The GET routes that need nothing but a state.
 std::span<const StateRouteRow> state_routes();
 
-// The GET route that fits the call and needs nothing but a state. Null if there is none.
-StateRoute find_state_route(Call& call);
-
 }  // namespace rota

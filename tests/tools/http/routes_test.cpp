@@ -87,7 +87,8 @@ TEST_F(Routes, ShowWhatIsSo) {
       {"P/application/first", "waiting",
        R"({"reason":"QueueLimit","message":"root.etl has 2 of its 3 vcore in use; the pod needs 2",)"
        R"("since":1767225606000000000,"queue":"root.etl","resource":"vcore","used":2000,"limit":3000,"needed":2000,)"
-       R"("placeInLine":1,"lineLength":2})"},
+       R"("placeInLine":1,"lineLength":2,"request":{"pods":1,"vcore":2000},"pods":1,)"
+       R"("waitingSince":1767225606000000000,"newestWaitingSince":1767225606000000000})"},
       {"P/queue/root.etl/application/second", "requests.0.waiting.placeInLine", "2"},
       {"P/application/held", "waiting.reason", R"("MaxApplications")"},
       {"P/application/stray", "queueName", R"("")"},

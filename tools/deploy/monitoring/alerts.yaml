@@ -122,3 +122,9 @@ groups:
         labels: {severity: info}
         annotations:
           summary: A pod has waited {{ $value | humanizeDuration }} in {{ $labels.queue }}.
+      - alert: RotaQueueStaysPaused
+        # A pause that was given with --for is meant to last, and counts as 0.
+        expr: rota_queue_open_pause_seconds > 4 * 3600 unless on (job, instance) rota_leader == 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.queue }} has been paused for {{ $value | humanizeDuration }}. rota get queues says by whom, and why."
