@@ -18,6 +18,10 @@ namespace {
 constexpr std::string_view kIndexExtension = "index";
 // The range that the segment covers is stored under this key, which sorts after every entry's.
 constexpr std::string_view kRangeKey = "range";
+// Sections sort between the two.
+constexpr std::string_view kSectionPrefix = "chapter ";
+
+std::string section_key(std::string_view name) { return std::string(kSectionPrefix).append(name); }
 
 }  // namespace
 
@@ -34,7 +38,7 @@ std::filesystem::path index_segment_path(const DataDirectory& directory, std::ui
 }
 
 void write_index_segment(const DataDirectory& directory, std::uint64_t after, const Link& end,
-                         std::vector<IndexEntry> entries) {
+                         std::vector<IndexEntry> entries, const IndexSections& sections) {
   make_directory(directory.index());
   remove_drafts(directory.index());
   const std::filesystem::path path = index_segment_path(directory, end.seq);
@@ -48,6 +52,7 @@ void write_index_segment(const DataDirectory& directory, std::uint64_t after, co
     for (; entry != entries.end() && entry->key == key; ++entry) put_number(seqs, entry->seq);
     require(table.Put(key_of(key), seqs));
   }
+  for (const auto& [name, bytes] : sections) require(table.Put(section_key(name), bytes));
   std::string range;
   put_number(range, after);
   put_link(range, end);
@@ -62,31 +67,30 @@ IndexSegment::IndexSegment(const LogView& log, std::uint64_t seq) {
   if (log.bucket) options.env = (env_ = std::make_unique<BucketEnv>(log.bucket, path)).get();
   table_ = std::make_unique<rocksdb::SstFileReader>(options);
   require_read(table_->Open(path));
-  const std::unique_ptr<rocksdb::Iterator> iterator(table_->NewIterator({}));
-  iterator->Seek(kRangeKey);
-  require_read(iterator->status());
-  if (!iterator->Valid() || iterator->value().size() != kNumberSize + kLinkSize) {
-    throw StorageError("it is not an index");
-  }
-  std::string_view range = iterator->value().ToStringView();
+  const std::string stored = value_of(std::string(kRangeKey));
+  if (stored.size() != kNumberSize + kLinkSize) throw StorageError("it is not an index");
+  std::string_view range = stored;
   after_ = take_number(range);
   if (take_link(range) != link_at(log, seq)) throw StorageError("it belongs to another history");
 }
 
 IndexSegment::~IndexSegment() = default;
 
-std::vector<std::uint64_t> IndexSegment::find(std::uint32_t key) const {
-  const std::string wanted = key_of(key);
+std::string IndexSegment::value_of(const std::string& key) const {
   const std::unique_ptr<rocksdb::Iterator> iterator(table_->NewIterator({}));
-  iterator->Seek(wanted);
+  iterator->Seek(key);
   require_read(iterator->status());
+  return iterator->Valid() && iterator->key() == key ? iterator->value().ToString() : "";
+}
+
+std::vector<std::uint64_t> IndexSegment::find(std::uint32_t key) const {
+  const std::string stored = value_of(key_of(key));
   std::vector<std::uint64_t> seqs;
-  if (!iterator->Valid() || iterator->key() != wanted) return seqs;
-  for (std::string_view rest = iterator->value().ToStringView(); rest.size() >= kNumberSize;) {
-    seqs.push_back(take_number(rest));
-  }
+  for (std::string_view rest = stored; rest.size() >= kNumberSize;) seqs.push_back(take_number(rest));
   return seqs;
 }
+
+std::string IndexSegment::section(std::string_view name) const { return value_of(section_key(name)); }
 
 void IndexSegment::check() const { require_read(table_->VerifyChecksum()); }
 

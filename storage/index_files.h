@@ -3,7 +3,10 @@
 #include <compare>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "storage/log_view.h"
@@ -24,6 +27,9 @@ struct IndexEntry {
   auto operator<=>(const IndexEntry&) const = default;
 };
 
+// Whatever else a segment keeps about its frames, by name.
+using IndexSections = std::map<std::string, std::string>;
+
 // In rising order.
 std::vector<std::uint64_t> list_index_segments(const DataDirectory& directory);
 std::vector<std::uint64_t> list_index_segments(const LogView& log);
@@ -31,7 +37,7 @@ std::filesystem::path index_segment_path(const DataDirectory& directory, std::ui
 
 // `entries` are all those of the frames after `after` and up to `end`, each once.
 void write_index_segment(const DataDirectory& directory, std::uint64_t after, const Link& end,
-                         std::vector<IndexEntry> entries);
+                         std::vector<IndexEntry> entries, const IndexSections& sections = {});
 
 class BucketEnv;
 
@@ -45,10 +51,13 @@ class IndexSegment {
 
   // In rising order.
   std::vector<std::uint64_t> find(std::uint32_t key) const;
+  // Empty if there is none of that name.
+  std::string section(std::string_view name) const;
   // Reads all of it against its checksums.
   void check() const;
 
  private:
+  std::string value_of(const std::string& key) const;
   void require_read(const rocksdb::Status& status) const;
 
   std::unique_ptr<BucketEnv> env_;  // Null unless it lies in a bucket.

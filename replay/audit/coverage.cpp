@@ -5,20 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "replay/log/chronicle.h"
+
 namespace rota::audit {
 namespace {
 
-constexpr auto kBlindCauses = names("BeforeLog", "Gap", "AfterLog", "Away", "Unobserved");
 constexpr auto kBlindWords = names("the log had not begun", "history is missing", "the log has no later event",
                                    "the daemon was away", "the observer was away");
 constexpr std::size_t kMostSpansInWarning = 3;
 
-std::string in_words(const BlindSpan& span) {
-  return fmt::format("from {} to {} {}", format_time(span.from), format_time(span.to),
-                     kBlindWords.at(index_of(span.cause)));
-}
-
-std::string in_words(const std::vector<BlindSpan>& spans) {
+std::string list_in_words(const std::vector<BlindSpan>& spans) {
   std::vector<std::string> parts;
   for (std::size_t index = 0; index < std::min(spans.size(), kMostSpansInWarning); ++index) {
     parts.push_back(in_words(spans[index]));
@@ -30,22 +26,28 @@ std::string in_words(const std::vector<BlindSpan>& spans) {
 // Rounded down, so that only a whole is 100%.
 std::string as_percent(double fraction) { return fmt::format("{}%", std::floor(fraction * 10'000) / 100); }
 
-// An Away in the frame of a Gap tells since when nothing is known.
-std::optional<BlindSpan> span_before(const Frame& frame, const LogReader& log) {
-  std::optional<BlindSpan> span;
-  for (const Event& event : frame.events) {
-    if (std::holds_alternative<Gap>(event)) {
-      span = {BlindSpan::Cause::Gap, log.time_before(frame.first_seq).value_or(frame.time), frame.time};
-    } else if (const Away* away = std::get_if<Away>(&event)) {
-      return BlindSpan{span ? span->cause : BlindSpan::Cause::Away, away->since, frame.time};
-    } else {
-      break;
-    }
-  }
-  return span;
+// Those that the frames from `first` to `last` end.
+std::vector<BlindSpan> outages_between(const LogReader& log, Seq first, Seq last) {
+  std::vector<BlindSpan> spans;
+  chronicle::for_each_record<chronicle::Outage>(chronicle::read_passages(log, chronicle::kOutagesSection, first, last),
+                                                [&](const chronicle::Outage& outage, std::string_view /*bytes*/) {
+                                                  if (outage.seq >= first) spans.push_back(outage.span);
+                                                });
+  return spans;
 }
 
 }  // namespace
+
+std::string in_words(const BlindSpan& span) {
+  return fmt::format("from {} to {} {}", format_time(span.from), format_time(span.to),
+                     kBlindWords.at(index_of(span.cause)));
+}
+
+void Calm::note(const Frame& frame) {
+  if (frame.first_seq != last + 1) after = frame.first_seq - 1;
+  last = last_seq(frame);
+  if (chronicle::ends_an_outage(frame)) after = last;
+}
 
 Coverage::Coverage(const LogInfo& log, Time from, Time to, Time known_until) : from_(from), to_(to) {
   const Time first = log.first_time.value_or(to);
@@ -54,31 +56,20 @@ Coverage::Coverage(const LogInfo& log, Time from, Time to, Time known_until) : f
   if (last < to) spans_.push_back({BlindSpan::Cause::AfterLog, last, to});
 }
 
-void Coverage::before_event(const State& state, Seq /*seq*/, const Event& event) {
-  if (std::holds_alternative<Gap>(event)) {
-    spans_.push_back({BlindSpan::Cause::Gap, before_frame_.value_or(state.time), state.time});
-    is_in_gap_frame_ = true;
-  } else if (const Away* away = std::get_if<Away>(&event)) {
-    if (!is_in_gap_frame_) {
-      spans_.push_back(
-          {state.scheduler.observing ? BlindSpan::Cause::Unobserved : BlindSpan::Cause::Away, {}, state.time});
-    }
-    spans_.back().from = away->since;
-  }
-}
+void Coverage::before_event(const State& state, Seq /*seq*/, const Event& event) { watch_.before_event(state, event); }
 
 void Coverage::after_frame(const State& state) {
-  before_frame_ = state.time;
-  is_in_gap_frame_ = false;
+  if (const std::optional<chronicle::Outage> outage = watch_.after_frame(state)) spans_.push_back(outage->span);
 }
 
-void Coverage::look_up(const LogReader& log, Seq first) {
-  const Seq last = log.last_seq_before(to_) + 1;
-  FrameStream frames = log.frames_after_absence(first, last);
-  for (auto frame = frames.next(); frame; frame = frames.next()) {
-    if (const std::optional<BlindSpan> span = span_before(*frame, log)) spans_.push_back(*span);
-    if (last_seq(*frame) >= last) return;
-  }
+void Coverage::look_up(const LogReader& log, Seq first, Calm calm) {
+  Seq last = log.last_seq_before(to_);
+  // The next frame tells of an outage in which the window ends.
+  const std::optional<Frame> next = log.frames_from(last + 1).next();
+  if (next && chronicle::ends_an_outage(*next)) last = last_seq(*next);
+  // Where the index does not reach, the chronicle costs a fold.
+  if (last <= calm.last) last = std::min(last, calm.after);
+  if (first <= last) std::ranges::copy(outages_between(log, first, last), std::back_inserter(spans_));
 }
 
 std::vector<BlindSpan> Coverage::spans(bool away) const {
@@ -103,10 +94,10 @@ double Coverage::fraction() const {
 void Coverage::warn(Output& output) const {
   if (const std::vector<BlindSpan> missing = uncovered(); !missing.empty()) {
     output.remark(
-        fmt::format("warning: the log covers {} of this window: {}", as_percent(fraction()), in_words(missing)));
+        fmt::format("warning: the log covers {} of this window: {}", as_percent(fraction()), list_in_words(missing)));
   }
   if (const std::vector<BlindSpan> absences = away(); !absences.empty()) {
-    output.remark(fmt::format("{}; a pod that was deleted meanwhile counts until its return", in_words(absences)));
+    output.remark(fmt::format("{}; a pod that was deleted meanwhile counts until its return", list_in_words(absences)));
   }
 }
 
@@ -130,13 +121,15 @@ void Coverage::write(JsonWriter& json) const {
   json.end_object();
 }
 
+void write_span(JsonWriter& json, const BlindSpan& span) {
+  json.begin_object().field("from", format_time(span.from)).field("to", format_time(span.to));
+  Cell(span.to - span.from).write(json.key("seconds"));
+  json.field("cause", name_of(span.cause)).end_object();
+}
+
 void write_spans(JsonWriter& json, const std::vector<BlindSpan>& spans) {
   json.begin_array();
-  for (const BlindSpan& span : spans) {
-    json.begin_object().field("from", format_time(span.from)).field("to", format_time(span.to));
-    Cell(span.to - span.from).write(json.key("seconds"));
-    json.field("cause", kBlindCauses.at(index_of(span.cause))).end_object();
-  }
+  for (const BlindSpan& span : spans) write_span(json, span);
   json.end_array();
 }
 
@@ -152,8 +145,9 @@ void warn_if_blind(const LogReader& log, const Point& point, Output& output) {
   }
   try {
     const Frame next = log.frames_from(seq + 1).next().value();
-    if (const std::optional<BlindSpan> span = span_before(next, log); span && span->from < *time) {
-      output.remark(in_words(*span) + ", so this shows what was known before");
+    if (!chronicle::ends_an_outage(next)) return;
+    for (const BlindSpan& span : outages_between(log, next.first_seq, last_seq(next))) {
+      if (span.from < *time) output.remark(in_words(span) + ", so this shows what was known before");
     }
   } catch (const DamagedLog&) {
     output.remark("the next frame is damaged, so it is not known whether the daemon was running then");

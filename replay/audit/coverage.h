@@ -7,6 +7,7 @@
 
 #include "replay/audit/document.h"
 #include "replay/audit/output.h"
+#include "replay/chronicle/outages.h"
 #include "replay/log/event_listener.h"
 #include "replay/log/log_reader.h"
 
@@ -14,14 +15,18 @@
 
 namespace rota::audit {
 
-struct BlindSpan {
-  // Pods that ran on while the daemon was Away are accounted for, so only the other causes leave time uncovered.
-  // Beside an observer that is away, another scheduler goes on Unobserved.
-  enum class Cause : std::uint8_t { BeforeLog, Gap, AfterLog, Away, Unobserved };
+using chronicle::BlindSpan;
 
-  Cause cause{};
-  Time from;
-  Time to;
+// "from TIME to TIME the daemon was away".
+std::string in_words(const BlindSpan& span);
+
+// Consecutive frames that someone has read anyway, and of which none ends an outage.
+struct Calm {
+  Seq after = 0;
+  Seq last = 0;
+
+  // Frames come in order. It keeps the latest such run.
+  void note(const Frame& frame);
 };
 
 // Of a window, from its start up to its end.
@@ -32,11 +37,11 @@ class Coverage : public EventListener {
   Coverage(const LogInfo& log, Time from, Time to, Time known_until = {});
 
   // For a fold that starts at `state`. It must go on to the first frame at or after the window's end.
-  void start_at(const State& state) { before_frame_ = state.seq > 0 ? std::optional(state.time) : std::nullopt; }
+  void start_at(const State& state) { watch_ = chronicle::OutageWatch(state); }
   void before_event(const State& state, Seq seq, const Event& event) override;
   void after_frame(const State& state) override;
-  // In place of a fold: reads only the frames that the index names, from the one that holds `first`.
-  void look_up(const LogReader& log, Seq first);
+  // In place of a fold: reads the chronicle, from the frame that holds `first`.
+  void look_up(const LogReader& log, Seq first, Calm calm = {});
   // Damage has ended the window early.
   void end_at(Time to) { to_ = to; }
 
@@ -58,12 +63,12 @@ class Coverage : public EventListener {
 
   Time from_;
   Time to_;
-  std::optional<Time> before_frame_;  // The time of the last whole frame.
-  bool is_in_gap_frame_ = false;
+  chronicle::OutageWatch watch_;
   std::vector<BlindSpan> spans_;
 };
 
-// An array of objects with `from`, `to`, `seconds` and `cause`.
+// An object with `from`, `to`, `seconds` and `cause`, and an array of those.
+void write_span(JsonWriter& json, const BlindSpan& span);
 void write_spans(JsonWriter& json, const std::vector<BlindSpan>& spans);
 
 // Remarks on it if the log does not show what was so at that moment.

@@ -37,7 +37,7 @@ void write_info(const LogReader& log, Rendering rendering, Output& output) {
   document.add("gaps", damage ? Cell() : Cell(state.gaps));
   document.add("snapshots", list_snapshots(log.view()).size());
   document.add("sizeBytes", size_of(log.view()));
-  output.write(document.render(rendering));
+  output.write(document.render(rendering, output.display()));
   if (damage) std::rethrow_exception(damage);
 }
 

@@ -9,6 +9,8 @@ namespace rota::audit {
 ReportType replay_report();
 ReportType explain_report();
 ReportType diff_report();
+ReportType activity_report();
+ReportType series_report();
 ReportType usage_report();
 ReportType export_report();
 ReportType info_report();

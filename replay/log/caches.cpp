@@ -6,6 +6,7 @@
 #include "engine/projector/compression.h"
 #include "replay/log/fold.h"
 #include "replay/log/log_reader.h"
+#include "replay/log/stored_chapter.h"
 #include "replay/log/thinning.h"
 #include "storage/frame_cursor.h"
 #include "storage/snapshot_files.h"
@@ -64,15 +65,29 @@ void Caches::store(LogStore& log, const State& state) {
   const LogView view = log.view();
   if (state.seq <= view.base.seq) return;
   log.raise_format();
-  const Link link = link_at(view, state.seq);
-  if (const IndexEntry first{absence_index_key(), after + 1}; std::ranges::count(entries, first) == 0) {
-    entries.push_back(first);
-  }
   // The index goes first, because a restart indexes only what follows the newest snapshot.
-  write_index_segment(view.directory, after, link, std::move(entries));
-  write_state(view, link, state);
+  write_segment(view, after, state, std::move(entries));
+  write_state(view, link_at(view, state.seq), state);
   ++stored_count_;
   thin_out(view, state);
+}
+
+void Caches::write_segment(const LogView& view, Seq after, const State& state, std::vector<IndexEntry> entries) const {
+  const auto write = [&](const chronicle::Chapter& chapter) {
+    write_index_segment(view.directory, after, link_at(view, state.seq), std::move(entries),
+                        chronicle::sections_to_store(chapter));
+  };
+  bool is_written = false;
+  shelf_->open.turn(state, [&](const chronicle::Chapter& chapter) {
+    is_written = chapter.after() <= std::max(after, view.base.seq);
+    if (is_written) write(chapter);
+  });
+  if (is_written) return;
+  // No follower has seen all these frames.
+  const LogReader log(std::make_shared<const LogView>(view));
+  chronicle::Draft draft(log.state_before(after + 1));
+  draft.fold(log, state.seq);
+  write(draft.chapter);
 }
 
 void Caches::replace(LogStore& log, Seq seq, const State& state) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "replay/log/indexer.h"
+#include "replay/log/shelf.h"
 #include "storage/log_store.h"
 
 namespace rota {
@@ -34,13 +35,17 @@ class Caches {
   void remove_through(const DataDirectory& directory, Seq base);
 
   std::uint64_t stored_count() const { return stored_count_; }
+  // For the log's readers and its follower.
+  const std::shared_ptr<chronicle::Shelf>& shelf() const { return shelf_; }
 
  private:
   std::vector<IndexEntry> take_entries(Seq until);
+  void write_segment(const LogView& view, Seq after, const State& state, std::vector<IndexEntry> entries) const;
   void thin_out(const LogView& view, const State& newest) const;
 
   Seq interval_;
   Indexer indexer_;
+  std::shared_ptr<chronicle::Shelf> shelf_ = std::make_shared<chronicle::Shelf>();
 
   std::mutex entries_mutex_;  // Never held for long.
   std::vector<IndexEntry> entries_;

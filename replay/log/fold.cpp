@@ -6,7 +6,6 @@
 
 #include "engine/model/check.h"
 #include "engine/projector/codec.h"
-#include "replay/log/event_listener.h"
 #include "replay/log/read_ahead.h"
 #include "storage/frame_cursor.h"
 #include "storage/log_files.h"
@@ -55,9 +54,9 @@ Frame decode_stored(const LogView& view, const StoredFrame& stored) {
   }
 }
 
-void apply_stored(const LogView& view, State& state, const Frame& frame) {
+void apply_stored(const LogView& view, State& state, const Frame& frame, EventListener* listener) {
   try {
-    replay_frame(state, frame);
+    replay_frame(state, frame, {&listener, listener != nullptr ? 1U : 0U});
   } catch (const InvariantViolation& error) {
     throw DamagedLog(view.name(), frame.first_seq, error.what());
   }
@@ -107,7 +106,8 @@ State load_nearest(const LogView& view, Seq seq, SkippedSnapshots* skipped) {
   return load_base(view);
 }
 
-void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame) {
+void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame,
+                EventListener* listener) {
   FrameCursor cursor(view, state.seq + 1);
   ReadAhead frames([&view, &cursor, seq, reached = state.seq]() mutable -> std::optional<Frame> {
     if (reached >= seq) return std::nullopt;
@@ -116,7 +116,7 @@ void fold_until(const LogView& view, State& state, Seq seq, const std::function<
     return decode_stored(view, stored);
   });
   while (const Frame* frame = frames.next()) {
-    apply_stored(view, state, *frame);
+    apply_stored(view, state, *frame, listener);
     if (after_frame) after_frame(*frame);
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/projector/state.h"
+#include "replay/log/event_listener.h"
 #include "storage/log_view.h"
 #include "storage/snapshot_files.h"
 
@@ -17,7 +18,7 @@ namespace rota {
 inline Time time_of(const Link& link) { return Time(Duration(link.time)); }
 
 Frame decode_stored(const LogView& view, const StoredFrame& stored);
-void apply_stored(const LogView& view, State& state, const Frame& frame);
+void apply_stored(const LogView& view, State& state, const Frame& frame, EventListener* listener = nullptr);
 
 // A snapshot's state. Unset if another fold made it. Throws StorageError, naming `path`.
 std::optional<State> decode_state(StoredSnapshot snapshot, const std::filesystem::path& path);
@@ -35,6 +36,7 @@ struct SkippedSnapshots {
 State load_nearest(const LogView& view, Seq seq, SkippedSnapshots* skipped = nullptr);
 
 // Applies the frames after the state, up to the one that ends at `seq`.
-void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame = {});
+void fold_until(const LogView& view, State& state, Seq seq, const std::function<void(const Frame&)>& after_frame = {},
+                EventListener* listener = nullptr);
 
 }  // namespace rota

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "replay/log/fold.h"
 #include "replay/log/log_writer_parts.h"
 
 namespace rota {
@@ -11,6 +12,7 @@ Follower::Follower(LogWriter& writer, std::vector<EventListener*> listeners,
     : writer_(writer), listeners_(std::move(listeners)), on_failure_(std::move(on_failure)) {
   writer_.parts_->needed_after = 0;
   LogReader start = writer_.reader();
+  start.shelf().open.expect();
   writer_.on_commit([this] {
     const std::scoped_lock lock(progress_mutex_);
     has_news_ = true;
@@ -51,8 +53,12 @@ std::shared_lock<std::shared_mutex> Follower::await_head() const {
 void Follower::run(LogReader log) {
   // Readers must learn of a failure before they can see the half-applied frame that it leaves.
   std::unique_lock state_lock(state_mutex_, std::defer_lock);
+  chronicle::OpenChapter& chapter = log.shelf().open;
+  listeners_.push_back(&chapter);
   try {
-    state_ = log.state_at(std::nullopt);
+    state_ = load_nearest(log.view(), log.info().last_seq);
+    chapter.open(state_);
+    fold_until(log.view(), state_, log.info().last_seq, {}, &chapter);
     announce_progress();
     for (bool last_round = false; !last_round;) {
       last_round = !await_news();
@@ -75,6 +81,7 @@ void Follower::run(LogReader log) {
     failure_ = std::current_exception();
     progress_.notify_all();
   }
+  chapter.close();
 }
 
 bool Follower::await_news() {

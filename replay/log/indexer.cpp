@@ -1,10 +1,13 @@
 #include "replay/log/indexer.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <boost/crc.hpp>
 
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
+#include "storage/log_files.h"
 
 namespace rota {
 namespace {
@@ -23,7 +26,13 @@ std::uint32_t pod_index_key(std::string_view name_space, std::string_view name) 
   return checksum({"pod ", name_space, "/", name});
 }
 
-std::uint32_t absence_index_key() { return checksum({"absence"}); }
+std::uint32_t commands_index_key() { return checksum({"commands"}); }
+
+void warn_of_bad_segment(const LogView& view, Seq end, const StorageError& error) {
+  const std::filesystem::path path = index_segment_path(view.directory, end);
+  if (!has_log_file(view, path)) return;
+  spdlog::warn("{} cannot be used ({}); reading the log instead", name_log_file(view, path), error.what());
+}
 
 Indexer::Indexer(const State& state) {
   apps_.reserve(number_of_apps(state));
@@ -86,8 +95,8 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(pods_, forgotten.pod);
         pods_.erase(forgotten.pod);
       },
-      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
-                      CommandGiven, CommandLapsed> auto& each) { mention(apps_, each.app); },
+      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered> auto&
+              each) { mention(apps_, each.app); },
       [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet> auto& each) {
         mention(pods_, each.pod);
       },
@@ -101,9 +110,12 @@ void Indexer::note(Seq seq, const Event& event) {
         note_holder(set.queue, set.holder);
       },
       [&](const QueueRemoved& removed) { holders_.erase(removed.path); },
-      [&](const OneOf<Gap, Away> auto&) { mentioned_.push_back(absence_index_key()); },
-      [](const OneOf<SchedulerAttached, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet, NodeAdded,
-                     NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
+      [&](const OneOf<CommandGiven, CommandLapsed> auto& each) {
+        mention(apps_, each.app);
+        mentioned_.push_back(commands_index_key());
+      },
+      [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
   };
   std::visit(note_event, event);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/projector/state.h"
+#include "storage/errors.h"
 #include "storage/index_files.h"
 
 namespace rota {
@@ -16,8 +17,11 @@ namespace rota {
 std::uint32_t app_index_key(std::string_view id);
 std::uint32_t pod_index_key(std::string_view name_space, std::string_view name);
 
-// For frames with a Gap or an Away. A segment that knows this key lists its own first frame under it too.
-std::uint32_t absence_index_key();
+// For frames with a command, or the lapse of one.
+std::uint32_t commands_index_key();
+
+// Says that a reader passes over the segment that ends at `end`, unless retention has just removed it.
+void warn_of_bad_segment(const LogView& view, Seq end, const StorageError& error);
 
 // Works out each frame's index entries. It remembers only the pods and applications that the state does.
 class Indexer {

@@ -1,11 +1,12 @@
 #include "replay/log/log_reader.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "replay/log/fold.h"
 #include "replay/log/indexer.h"
+#include "replay/log/shelf.h"
 #include "storage/frame_cursor.h"
 #include "storage/log_files.h"
 
@@ -41,8 +42,6 @@ std::vector<Span> spans_of(const LogView& view, std::uint32_t key, Span wanted) 
   for (std::size_t index = 0; index < ends.size(); ++index) {
     try {
       const Mentions found = segments[index].get();
-      // An earlier release has written it.
-      if (found.frames.empty() && key == absence_index_key()) continue;
       if (found.after > covered) spans.push_back({covered + 1, found.after});
       for (const Seq seq : found.frames) {
         if (seq > covered) spans.push_back({seq, seq});
@@ -51,10 +50,7 @@ std::vector<Span> spans_of(const LogView& view, std::uint32_t key, Span wanted) 
     } catch (const DamagedLog&) {
       break;
     } catch (const StorageError& error) {
-      const std::filesystem::path path = index_segment_path(view.directory, ends[index]);
-      // Retention may have just removed it.
-      if (!has_log_file(view, path)) continue;
-      spdlog::warn("{} cannot be used ({}); reading the log instead", name_log_file(view, path), error.what());
+      warn_of_bad_segment(view, ends[index], error);
     }
   }
   spans.push_back({covered + 1, kEndless});
@@ -103,22 +99,23 @@ class FrameStream::Source {
       if (const StoredFrame* stored = earlier_->next()) return stored;
       earlier_.reset();
     }
-    while (spans_[current_].last <= passed_) ++current_;
+    while (spans_[current_].last <= passed_.seq) ++current_;
     cursor_.skip_to(spans_[current_].first);
     const StoredFrame* stored = cursor_.next();
-    if (stored != nullptr) passed_ = stored->end.seq;
+    if (stored != nullptr) passed_ = stored->end;
     return stored;
   }
 
   // Where the last frame came from.
   const LogView& view() const { return earlier_ ? earlier_->view() : cursor_.view(); }
+  const Link& link() const { return earlier_ ? earlier_->link() : passed_; }
 
  private:
   FrameCursor cursor_;
   std::vector<Span> spans_;  // In order. The last is endless.
   std::unique_ptr<Source> earlier_;
   std::size_t current_ = 0;
-  Seq passed_ = 0;
+  Link passed_;
 };
 
 FrameStream::FrameStream(std::unique_ptr<Source> source) : source_(std::move(source)) {}
@@ -136,11 +133,16 @@ std::optional<Link> FrameStream::skip() {
   return stored != nullptr ? std::optional(stored->end) : std::nullopt;
 }
 
+const Link& FrameStream::link() const { return source_->link(); }
+
 LogReader::LogReader(const std::filesystem::path& directory)
     : LogReader(std::make_shared<const LogView>(LogView::open(DataDirectory(directory)))) {}
 
-LogReader::LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time)
-    : view_(std::move(view)), info_(describe(*view_, first_time)) {}
+LogReader::LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time,
+                     std::shared_ptr<chronicle::Shelf> shelf)
+    : view_(std::move(view)),
+      shelf_(shelf ? std::move(shelf) : std::make_shared<chronicle::Shelf>()),
+      info_(describe(*view_, first_time)) {}
 
 LogReader LogReader::after(LogView earlier, std::optional<Time> first_time) const {
   if (earlier.base.seq >= view_->base.seq || earlier.head.seq < view_->base.seq) return *this;
@@ -155,6 +157,11 @@ LogReader LogReader::after(LogView earlier, std::optional<Time> first_time) cons
   return joined;
 }
 
+std::vector<const LogView*> LogReader::views() const {
+  if (earlier_) return {&earlier_->view(), view_.get()};
+  return {view_.get()};
+}
+
 bool LogReader::lies_earlier(Seq seq) const { return earlier_ && seq <= view_->base.seq; }
 
 bool LogReader::has_writer() const {
@@ -165,7 +172,7 @@ bool LogReader::refresh() {
   auto newer = std::make_shared<const LogView>(view_->refreshed());
   const bool moved = newer->head.seq != view_->head.seq;
   const bool has_same_start = newer->base == view_->base && !earlier_;
-  *this = LogReader(std::move(newer), has_same_start ? info_.first_time : std::nullopt);
+  *this = LogReader(std::move(newer), has_same_start ? info_.first_time : std::nullopt, shelf_);
   return moved;
 }
 
@@ -238,8 +245,8 @@ FrameStream LogReader::frames_adding_pod(std::string_view name_space, std::strin
   return frames_with(pod_index_key(name_space, name));
 }
 
-FrameStream LogReader::frames_after_absence(Seq first, Seq last) const {
-  return frames_with(absence_index_key(), first, last);
+FrameStream LogReader::frames_with_commands(Seq first, Seq last) const {
+  return frames_with(commands_index_key(), first, last);
 }
 
 FrameStream LogReader::frames_with(std::uint32_t key, Seq first, Seq last) const {
@@ -247,12 +254,6 @@ FrameStream LogReader::frames_with(std::uint32_t key, Seq first, Seq last) const
       lies_earlier(first) ? std::optional(earlier_->frames_with(key, first, last)) : std::nullopt;
   return FrameStream(
       std::make_unique<FrameStream::Source>(*view_, spans_of(*view_, key, {first, last}), std::move(earlier)));
-}
-
-std::optional<Time> LogReader::time_before(Seq seq) const {
-  if (lies_earlier(seq)) return earlier_->time_before(seq);
-  const Seq previous = FrameCursor(*view_, seq).next()->previous_seq;
-  return previous == 0 ? std::nullopt : std::optional(time_of(link_at(*view_, previous)));
 }
 
 }  // namespace rota

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/projector/state.h"
 #include "replay/log/point.h"
@@ -16,6 +17,9 @@
 namespace rota {
 
 class LogView;
+namespace chronicle {
+struct Shelf;
+}  // namespace chronicle
 
 struct LogInfo {
   std::string id;
@@ -44,6 +48,8 @@ class FrameStream {
   std::optional<Frame> next();
   // Likewise, but gives only the frame's end, and does not decode it.
   std::optional<Link> skip();
+  // The end of the last frame that it gave.
+  const Link& link() const;
 
  private:
   std::unique_ptr<Source> source_;
@@ -58,7 +64,9 @@ class LogReader {
   // Throws StorageError if `directory` is not a data directory, or is of a newer format.
   explicit LogReader(const std::filesystem::path& directory);
   // Whoever knows the `first_time` of its info() spares it reading the first frame.
-  explicit LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time = {});
+  // Readers of one history may share a `shelf`, as copies of a reader do.
+  explicit LogReader(std::shared_ptr<const LogView> view, std::optional<Time> first_time = {},
+                     std::shared_ptr<chronicle::Shelf> shelf = {});
 
   // This log, with what precedes its base taken from another copy of the same history, if that reaches the base and
   // starts earlier. The copy is read only where it is needed, and refresh() lets go of it.
@@ -95,14 +103,15 @@ class LogReader {
   // Likewise, every frame that adds a pod of this name.
   FrameStream frames_adding_pod(std::string_view name_space, std::string_view name) const;
 
-  // Likewise, every frame with a Gap or an Away that holds a number from `first` to `last`. Later ones may follow.
-  FrameStream frames_after_absence(Seq first, Seq last) const;
-
-  // Of the frame before the one that holds `seq`. Unset if the log's first does.
-  std::optional<Time> time_before(Seq seq) const;
+  // Likewise, every frame from `first` to `last` with a command or the lapse of one. Later ones may follow.
+  FrameStream frames_with_commands(Seq first, Seq last) const;
 
   // The frames and files as bytes, for the rest of this folder. They leave out what after() has added.
   const LogView& view() const { return *view_; }
+  // With that too, the earlier first.
+  std::vector<const LogView*> views() const;
+  // What it remembers of the log's chronicle.
+  chronicle::Shelf& shelf() const { return *shelf_; }
 
  private:
   bool lies_earlier(Seq seq) const;
@@ -110,6 +119,7 @@ class LogReader {
 
   std::shared_ptr<const LogView> view_;
   std::shared_ptr<const LogReader> earlier_;  // Null, or ends at the base of `view_`.
+  std::shared_ptr<chronicle::Shelf> shelf_;
   LogInfo info_;
 };
 

@@ -124,7 +124,9 @@ CommitStatistics LogWriter::statistics() const {
 
 std::uint64_t LogWriter::size_on_disk() const { return parts_->directory.size(); }
 
-LogReader LogWriter::reader() const { return LogReader(std::make_shared<const LogView>(parts_->store.view())); }
+LogReader LogWriter::reader() const {
+  return LogReader(std::make_shared<const LogView>(parts_->store.view()), {}, parts_->caches.shelf());
+}
 
 void LogWriter::on_commit(std::function<void()> listener) {
   const std::scoped_lock lock(parts_->mutex);

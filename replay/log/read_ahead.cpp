@@ -24,10 +24,12 @@ const Frame* ReadAhead::next() {
 // Freeing the old frames is left to this thread too.
 ReadAhead::Batch ReadAhead::refill(Batch used) {
   used.frames.clear();
+  used.links.clear();
   try {
     for (std::size_t events = 0; events < kEventsPerBatch && !used.is_last;) {
       std::optional<Frame> frame = source_();
       used.is_last = !frame;
+      if (frame && link_) used.links.push_back(link_());
       if (frame) events += used.frames.emplace_back(std::move(*frame)).events.size();
     }
   } catch (...) {

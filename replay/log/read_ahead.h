@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/model/events.h"
+#include "storage/chain.h"
 
 namespace rota {
 
@@ -16,16 +17,21 @@ class ReadAhead {
   // Unset at the end. It is called by one thread at a time, and never again once it has ended or thrown.
   using Source = std::function<std::optional<Frame>()>;
 
-  explicit ReadAhead(Source source) : source_(std::move(source)) {}
+  // `link` tells the end of the frame that `source` gave last.
+  explicit ReadAhead(Source source, std::function<Link()> link = {})
+      : source_(std::move(source)), link_(std::move(link)) {}
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
 
   // Null at the end. Valid until the next call. What the source threw is thrown in place of its frame.
   const Frame* next();
+  // The end of that frame, if it was given a `link`.
+  const Link& link() const { return batch_.links.at(position_ - 1); }
 
  private:
   struct Batch {
     std::vector<Frame> frames;
+    std::vector<Link> links;
     bool is_last = false;
     std::exception_ptr failure;  // After the frames.
   };
@@ -33,6 +39,7 @@ class ReadAhead {
   Batch refill(Batch used);
 
   Source source_;
+  std::function<Link()> link_;
   Batch batch_;
   std::size_t position_ = 0;
   std::future<Batch> coming_;  // Last, since destroying it waits for the thread.

@@ -17,6 +17,7 @@ TEST(ReportTypes, EachTakesWhatItsHelpOffers) {
       const std::string some_value = each.value_name.empty() ? "true" : "1h";
       parameters[each.name] = each.default_value.empty() ? some_value : each.default_value;
     }
+    if (parameters.contains("steps")) parameters["steps"] = "10";
     if (parameters.contains("head")) parameters["head"] = "1:" + std::string(64, 'a');
     if (parameters.erase("prices") > 0) parameters["prices-text"] = "prices: []";
     if (parameters.contains("month")) {
