@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/objects/text.h"
+#include "replay/chronicle/name_pattern.h"
 #include "replay/log/definitions.h"
+#include "replay/log/work_search.h"
 #include "replay/views/timeline.h"
 #include "replay/views/units.h"
 #include "storage/bucket.h"
@@ -43,11 +44,7 @@ AppList apps_in_namespace(const State& state, const AppFilter& wanted, std::stri
 std::string newest_first_json(const Call& call, const State& state) {
   const Page page(call);
   const auto is_shown = [&, wanted = list_filter(call)](const AppBrief& app) {
-    const auto has_words = [words = lower_case(trimmed(call.text("search")))](std::string_view text) {
-      return lower_case(text).find(words) != std::string::npos;
-    };
-    return call.scope().sees(app) && wanted(app) &&
-           (has_words(app.name) || has_words(app.known_as) || has_words(app.user) || has_words(app.queue_path));
+    return call.scope().sees(app) && wanted(app);
   };
   AppList apps = apps_in_namespace(state, is_shown, call.text("namespace"));
   const std::size_t total = apps.size();
@@ -60,6 +57,76 @@ std::string newest_first_json(const Call& call, const State& state) {
       writer.write_members(app, AppDetail::Row);
       json.end_object();
     });
+  });
+}
+
+AppBrief brief_of_expired(const FoundWork& work) {
+  return {.id = work.instance,
+          .name = work.id,
+          .queue_path = work.queue,
+          .user = work.user,
+          .state = AppState::Expired,
+          .outcome = work.outcome};
+}
+
+void write_expired(JsonWriter& json, const FoundWork& work) {
+  json.field("applicationID", work.id)
+      .field("instance", static_cast<Seq>(work.instance))
+      .field("partition", kPartitionName)
+      .field("queueName", work.queue)
+      .field("applicationState", name_of(AppState::Expired))
+      .field_if_set("knownAs", work.known_as)
+      .field_if_set("namespace", work.name_space)
+      .field_if_set("user", work.user)
+      .field("submissionTime", unix_nanoseconds(work.submitted));
+  if (work.finished) json.field("finishedTime", unix_nanoseconds(*work.finished));
+  json.key("outcome");
+  work.outcome ? json.value(name_of(*work.outcome)) : json.null();
+}
+
+// The log is searched between two looks at the state, so that nobody waits for it.
+WorkFound search_apps(const Call& call, LogService& log) {
+  const Page page(call);
+  const AppFilter wanted = list_filter(call);
+  const std::string_view name_space = call.text("namespace");
+  Seq until = 0;
+  std::vector<AppId> unwanted;  // Of those that have not expired.
+  log.look(call, [&](const Scene& scene) {
+    until = scene.state.seq;
+    for_each_brief(scene.state, [&](const AppBrief& app) {
+      if (!wanted(app)) unwanted.push_back(app.id);
+    });
+  });
+  std::ranges::sort(unwanted);
+  WorkQuery query{.words = call.text("search"), .until = until, .scope = call.scope()};
+  query.wanted = [&](const FoundWork& work) {
+    return (name_space.empty() || work.name_space == name_space) &&
+           (work.expired_at ? wanted(brief_of_expired(work)) : !std::ranges::binary_search(unwanted, work.instance));
+  };
+  query.offset = page.offset;
+  query.limit = page.limit;
+  query.with_users_and_queues = true;
+  const auto find = [&query](const LogReader& reader) { return find_work(reader, query); };
+  try {
+    return log.source().read(find);
+  } catch (const BucketError&) {
+    // What the directory has is better than nothing.
+    if (!log.source().own) throw;
+    return log.source().own->writer.read(find);
+  }
+}
+
+std::string found_json(const Call& call, const State& state, const WorkFound& found) {
+  return page_json(found.total, [&, viewer = viewer_of(call)](JsonWriter& json) {
+    AppWriter writer(json, state, viewer);
+    for (const FoundWork& work : found.page) {
+      const std::shared_ptr<const App> app = recall_app(state, work.instance);
+      if (app != nullptr && !viewer.scope.sees(*app)) continue;  // It has been moved since the search.
+      json.begin_object();
+      app != nullptr ? writer.write_members(*app, AppDetail::Row) : write_expired(json, work);
+      if (work.matched != work.id) json.field_if_set("match", work.matched);
+      json.end_object();
+    }
   });
 }
 
@@ -100,8 +167,12 @@ void look_at_instance(const Call& call, LogService& log, const std::function<voi
 }  // namespace
 
 HttpResponse app_list(const Call& call, LogService& log) {
+  const std::optional<WorkFound> found =
+      NamePattern(call.text("search")).empty() ? std::nullopt : std::optional(search_apps(call, log));
   std::string text;
-  log.look(call, [&](const Scene& scene) { text = newest_first_json(call, scene.state); });
+  log.look(call, [&](const Scene& scene) {
+    text = found ? found_json(call, scene.state, *found) : newest_first_json(call, scene.state);
+  });
   return json_response(std::move(text));
 }
 
