@@ -46,7 +46,10 @@ std::string in_words(const BlindSpan& span) {
 void Calm::note(const Frame& frame) {
   if (frame.first_seq != last + 1) after = frame.first_seq - 1;
   last = last_seq(frame);
-  if (chronicle::ends_an_outage(frame)) after = last;
+  const auto is_command = [](const Event& event) {
+    return std::holds_alternative<CommandGiven>(event) || std::holds_alternative<CommandLapsed>(event);
+  };
+  if (chronicle::ends_an_outage(frame) || std::ranges::any_of(frame.events, is_command)) after = last;
 }
 
 Coverage::Coverage(const LogInfo& log, Time from, Time to, Time known_until) : from_(from), to_(to) {

@@ -20,7 +20,7 @@ using chronicle::BlindSpan;
 // "from TIME to TIME the daemon was away".
 std::string in_words(const BlindSpan& span);
 
-// Consecutive frames that someone has read anyway, and of which none ends an outage.
+// Consecutive frames that someone has read anyway, and of which none ends an outage or has a command.
 struct Calm {
   Seq after = 0;
   Seq last = 0;
