@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "tools/cli/listen_flag.h"
 #include "tools/cli/log_place.h"
 #include "tools/daemon/stop_signals.h"
@@ -8,9 +10,10 @@ namespace {
 
 int view_log(const Arguments& arguments) {
   const StopSignals signals;
+  // There is nothing to finish, and a long replay must not hold up Ctrl-C.
+  const std::stop_callback end_at_once(signals.token(), [] { std::_Exit(0); });
   const std::string listen = listen_address(arguments);
-  run_viewer(reader_in(arguments, "data"), listen, signals.token());
-  return 0;
+  run_viewer(reader_in(arguments, "data"), listen);
 }
 
 Command describe_view() {

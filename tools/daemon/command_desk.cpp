@@ -8,7 +8,7 @@
 namespace rota {
 namespace {
 
-constexpr std::string_view kDeskIsClosed = "Rota is starting or stopping, and takes no commands now.";
+constexpr std::string_view kDeskIsClosed = "Rota is starting or stopping, and takes no commands now";
 
 bool is_confirmation(const CommandResult& result) {
   return result.verdict == CommandVerdict::Done || result.verdict == CommandVerdict::Unchanged;
@@ -54,7 +54,7 @@ void CommandDesk::take(CommandRequest request, Reply reply) {
   std::string why_not = why_not_leading_();
   const std::lock_guard lock(mutex_);
   if (why_not.empty() && !ring_) why_not = kDeskIsClosed;
-  if (why_not.empty() && waiting_.size() == kMostWaiting) why_not = "Too many commands are waiting for an answer.";
+  if (why_not.empty() && waiting_.size() == kMostWaiting) why_not = "Too many commands are waiting for an answer";
   const auto entry =
       waiting_.emplace(++last_number_, Waiting{std::move(request), std::move(reply), Monotonic::now() + patience_});
   if (!why_not.empty()) return answer(entry.first, {CommandVerdict::Unavailable, std::move(why_not)});
@@ -121,7 +121,7 @@ void CommandDesk::give_up_on_first(std::string_view cause) {
   if (number > last_collected_) fate = "The command was not carried out: the scheduler has not come to it";
   if (first.unshipped)
     fate = "The command is in force here, but a failover would lose it: it is not shipped to the replica";
-  const std::string message = fmt::format("{}, and {}. Repeating it does no harm.", fate, cause);
+  const std::string message = fmt::format("{}, and {}. Repeating it does no harm", fate, cause);
   answer(waiting_.begin(), {CommandVerdict::Unavailable, message});
 }
 

@@ -31,10 +31,10 @@ bool is_for_daemon(const Effect& effect) {
 }  // namespace
 
 std::string DaemonParts::why_not_leading() const {
-  if (may_schedule()) return reconciled ? "" : "Rota is not ready: it has not caught up with the cluster yet.";
+  if (may_schedule()) return reconciled ? "" : "Rota is not ready: it has not caught up with the cluster yet";
   const std::string leader = lease->other_holder();
   return "This is a standby, and only the leader takes commands" +
-         (leader.empty() ? "." : fmt::format(": {} holds the Lease.", leader));
+         (leader.empty() ? "" : fmt::format(": {} holds the Lease", leader));
 }
 
 Term::Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, const std::stop_token& stop)

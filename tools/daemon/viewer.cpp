@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <condition_variable>
+#include <thread>
 
 #include "storage/bucket.h"
 #include "storage/log_view.h"
@@ -15,16 +15,9 @@ namespace {
 
 constexpr Duration kViewerInterval = std::chrono::seconds(1);
 
-// False if a stop is requested.
-bool rest(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  return !std::condition_variable_any().wait_for(lock, stop, kViewerInterval, [&] { return stop.stop_requested(); });
-}
-
 }  // namespace
 
-void run_viewer(LogReader log, const std::string& listen, const std::stop_token& stop) {
+void run_viewer(LogReader log, const std::string& listen) {
   log.view().require_known_head();
   const std::filesystem::path directory = log.view().directory.root();
   log_line(Severity::Info,
@@ -38,7 +31,8 @@ void run_viewer(LogReader log, const std::string& listen, const std::stop_token&
                .now = [&viewed] { return viewed.end(); }},
               troubles);
   const std::array listeners{front.show(viewed)};
-  while (rest(stop)) {
+  while (true) {
+    std::this_thread::sleep_for(kViewerInterval);
     try {
       viewed.catch_up(listeners);
     } catch (const StorageError& error) {

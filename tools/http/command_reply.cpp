@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/commands/request_check.h"
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
 #include "engine/projector/all_apps.h"
@@ -32,15 +33,13 @@ int status_of(CommandVerdict verdict) {
 }
 
 CommandResult with_matches(CommandResult result, const audit::NearMatches& matches) {
-  const std::string clause = matches.clause();
-  if (!clause.empty() && result.message.ends_with('.')) result.message.pop_back();
-  result.message += clause;
+  result.message += matches.clause();
   return result;
 }
 
 CommandResult outside_scope(std::string_view name) {
   return {CommandVerdict::Forbidden,
-          fmt::format("{} is outside your scope: your own applications, and the queues whose adminacl names you.",
+          fmt::format("{} is outside your scope: your own applications, and the queues whose adminacl names you",
                       in_quotes(name))};
 }
 
@@ -61,7 +60,7 @@ CommandResult explain_unknown_app(CommandResult result, std::string_view name, c
   });
   if (lives_outside && reads_everything) return outside_scope(name);
   if (newest.first == AppId::None || !is_finished(newest.second)) return with_matches(std::move(result), matches);
-  return with_matches({CommandVerdict::Refused, fmt::format("The application {} has finished: it is {}.",
+  return with_matches({CommandVerdict::Refused, fmt::format("the application {} has finished: it is {}",
                                                             in_quotes(name), name_of(newest.second))},
                       matches);
 }
@@ -73,12 +72,12 @@ CommandResult explain_unknown_queue(CommandResult result, std::string_view name,
   const auto below_root = [&](std::string_view path) {
     return path.substr(path.starts_with(kRoot) ? kRoot.size() : 0);
   };
-  const std::string lowered = lower_case(name);
-  audit::NearMatches matches(below_root(lowered));
+  const std::string wanted = full_queue_path(name);
+  audit::NearMatches matches(below_root(wanted));
   for (const auto& [path, queue] : state.queues) {
     if (scope.covers(path)) {
       matches.offer(below_root(path), path);
-    } else if (reads_everything && below_root(path) == below_root(lowered)) {
+    } else if (reads_everything && path == wanted) {
       return outside_scope(path);
     }
   }
@@ -100,7 +99,7 @@ CommandResult explain_unknown_name(CommandResult result, const CommandRequest& r
                                    bool reads_everything) {
   const Scope scope(*state.config, request.caller);
   if (result.verdict == CommandVerdict::UnknownApp) {
-    return explain_unknown_app(std::move(result), request.subject, state, scope, reads_everything);
+    return explain_unknown_app(std::move(result), trimmed(request.subject), state, scope, reads_everything);
   }
   const std::string& name = is_about_queue(request.kind) ? request.subject : request.destination;
   return explain_unknown_queue(std::move(result), name, state, scope, reads_everything);

@@ -16,6 +16,8 @@ from .waiting import eventually
 
 ADMIN = "admin"
 SCHEDULER_USER = "scheduler"
+# The users who are no service accounts, with their groups.
+USERS = {ADMIN: "system:masters", SCHEDULER_USER: "", "rita": "", "ben": "blue-team"}
 CONTROLLERS = "garbage-collector-controller,job-controller,namespace-controller,persistentvolume-binder-controller"
 # Each of these waits for a controller or a kubelet that does not run here.
 DISABLED_ADMISSION = "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection"
@@ -33,7 +35,7 @@ class ControlPlane:
         self.directory = directory
         self.extras = extras
         self.pki = create_pki(directory / "pki")
-        self._tokens = {ADMIN: secrets.token_hex(16), SCHEDULER_USER: secrets.token_hex(16)}
+        self._tokens = {user: secrets.token_hex(16) for user in USERS}
         self.port = free_port()
         self.url = f"https://{LOOPBACK}:{self.port}"
         self.kube = Kube(self.url, self.pki.ca_certificate, self._tokens[ADMIN])
@@ -78,6 +80,9 @@ class ControlPlane:
         self._tokens[user] = self.kube.issue_token(namespace, account)
         return user
 
+    def token_of(self, user: str) -> str:
+        return self._tokens[user]
+
     def write_kubeconfig(self, path: Path, user: str, url: str) -> Path:
         authority = base64.b64encode(self.pki.ca_certificate.read_bytes()).decode()
         document = {
@@ -114,9 +119,8 @@ class ControlPlane:
 
     def _apiserver_command(self, etcd_url: str) -> list[str]:
         token_file = self.directory / "tokens.csv"
-        token_file.write_text(
-            f"{self._tokens[ADMIN]},{ADMIN},1,system:masters\n{self._tokens[SCHEDULER_USER]},{SCHEDULER_USER},2\n"
-        )
+        rows = ([self._tokens[user], user, f"id-{user}", *groups.split()] for user, groups in USERS.items())
+        token_file.write_text("".join(",".join(row) + "\n" for row in rows))
         return [
             kubernetes_binary("kube-apiserver"),
             f"--etcd-servers={etcd_url}",

@@ -13,6 +13,7 @@
 #include "tools/daemon/mailbox.h"
 #include "tools/files/scratch_directory.h"
 #include "tools/kubernetes/back_off.h"
+#include "tools/simulator/own_logs.h"
 
 namespace rota {
 namespace {
@@ -222,7 +223,10 @@ TEST_F(Daemon, ExitsIfItsFollowerDies) {
   write_queue("first");
   const DaemonOptions options = demo();
   {
-    LogWriter writer(options.data);
+    const DataDirectory directory(options.data);
+    File lock = directory.create_and_lock();
+    require_demo_log(directory, nullptr);
+    LogWriter writer(options.data, std::move(lock));
     writer.recover();
     writer.commit({.first_seq = 1, .events = {ConfigRefused{}}});
     ASSERT_EQ(Retention::enforce(writer, {.max_age = 1h, .archive = folder_ / "archive"}, wall_clock()), 1);
