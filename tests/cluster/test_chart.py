@@ -223,7 +223,10 @@ def test_the_charts_roles_read_and_command_as_their_names_say(world, rota, relea
         tokens = [bound_to(role) for role in ("rota-viewer", "rota-member", "rota-operator")]
         tunnel = world.kube.with_token(bound_to("rota-tunnel", "Role"))
         world.start()
-        assert list(map(statuses, tokens)) == [[200, 200, 200, 403], [200, 200, 403, 404], [200, 200, 200, 200]]
+        assert list(map(statuses, tokens)) == [[200, 200, 200, 403], [200, 200, 403, 403], [200, 200, 200, 200]]
+
+        member = rota.request("GET", "/rota/v1/whoami", headers={"Authorization": f"Bearer {tokens[1]}"}).json()
+        assert (member["reads"], member["commands"]) == ("scope", "scope")
 
         def reaches(path):
             return tunnel.request("GET", path, tolerate=[403, 404]).status_code != 403

@@ -42,7 +42,9 @@ void check_combinations(const Arguments& arguments) {
 bool allows_commands(const Arguments& arguments) {
   const bool is_local = is_loopback(listen_address(arguments));
   if (!arguments.has("allow-commands")) return arguments.has("require-tokens") || (arguments.has("demo") && is_local);
-  if (arguments.has("observe")) log_line(Severity::Warning, "--allow-commands is ignored with --observe");
+  for (const char* flag : {"observe", "require-tokens"}) {
+    if (arguments.has(flag)) log_line(Severity::Warning, fmt::format("--allow-commands is ignored with --{}", flag));
+  }
   if (is_local || arguments.has("require-tokens")) return true;
   throw UsageError(fmt::format(
       "--allow-commands needs --listen on a loopback address, not {}: beyond it, commands take --require-tokens",
