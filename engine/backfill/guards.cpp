@@ -81,7 +81,7 @@ bool Guards::comes_first(const Queue& leaf, const Guard& guard) const {
 // By age, but ahead of those of a lower priority.
 Guards::Place Guards::insert(const Pod& pod, Holder holder) {
   const auto outranked =
-      std::ranges::find_if(guards_, [&pod](const Guard& each) { return compare_precedence(pod, *each.pod) > 0; });
+      std::ranges::find_if(guards_, [&pod](const Guard& each) { return compare_priority(pod, *each.pod) > 0; });
   const Time since = holder.since;
   const auto place = guards_.insert(outranked, Guard{.leaf = pod.app->queue,
                                                      .pod = &pod,

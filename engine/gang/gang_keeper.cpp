@@ -92,8 +92,12 @@ void GangKeeper::advance(const App& app) {
 
 // The clock of a gang that is gathering starts again in its turn.
 void GangKeeper::follow_suspension(const App& app) {
-  if (is_suspended(app)) {
-    if (app.gang.deadline) stop_clock(app);
+  if (const std::optional<Suspension> suspension = suspension_of(app)) {
+    if (!app.gang.deadline) return;
+    // It stands from the command on, though a crash may have come between that and this.
+    const Time since = std::max(suspension->directive->time, app.move->time);
+    const Duration left = std::clamp(*app.gang.deadline - since, Duration(), app.spec->gang->timeout);
+    journal_.record(GangDeadlineSet{.app = app.id, .left = left});
   } else if (app.gang.time_left && app.gang.phase != GangPhase::Gathering) {
     set_deadline(app, journal_.now() + *app.gang.time_left);
   }
@@ -204,7 +208,8 @@ void GangKeeper::start_clock(const App& app) {
 }
 
 void GangKeeper::stop_clock(const App& app) {
-  ROTA_CHECK(app.gang.deadline, "the clock of " + app.spec->id + " cannot stop");
+  ROTA_CHECK(app.gang.phase == GangPhase::Gathering && app.gang.deadline,
+             "the clock of " + app.spec->id + " cannot stop");
   journal_.record(GangDeadlineSet{.app = app.id, .left = std::max(*app.gang.deadline - journal_.now(), Duration())});
 }
 

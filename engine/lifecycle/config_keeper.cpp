@@ -36,15 +36,17 @@ bool ConfigKeeper::reload(bool starting) {
       !std::ranges::equal(before, origin.maps, {}, &ConfigMapMark::digest, &ConfigMapMark::digest) &&
       (!starting || state.config->settings.hot_refresh);
   seen_ = origin.maps;
-  // Nobody knows who wrote the file.
-  if (file_ && file_->text != state.config->text) origin = {.maps = seen_};
   ConfigReading reading;
   try {
     reading = read_configuration(sources);
   } catch (const InputError& error) {
-    refuse(error.what(), std::move(origin), starting, was_edited);
+    refuse(error.what(), file_ && file_->text != accepted_file_ ? ConfigOrigin{.maps = seen_} : std::move(origin),
+           starting, was_edited);
     return false;
   }
+  // Nobody knows who wrote the file.
+  if (file_ && reading.config.text != state.config->text) origin = {.maps = seen_};
+  if (file_) accepted_file_ = file_->text;
 
   const bool differs = !state.config || *state.config != reading.config;
   const bool frozen = differs && !starting && state.config && !state.config->settings.hot_refresh;

@@ -31,7 +31,8 @@ class ConfigKeeper {
   const Catalog& catalog_;
   std::string home_namespace_;
   std::optional<QueuesFileRead> file_;
-  std::vector<ConfigMapMark> seen_;  // At the last reload, which may have logged nothing.
+  std::string accepted_file_ = journal_.state().config->text;  // Its text when it was last read without a fault.
+  std::vector<ConfigMapMark> seen_;                            // At the last reload, which may have logged nothing.
 };
 
 }  // namespace rota
