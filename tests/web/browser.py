@@ -4,13 +4,15 @@ import os
 import shutil
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 
-from harness.waiting import NotYet, eventually
+from harness.waiting import DEFAULT_TIMEOUT, NotYet, eventually
 
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 
@@ -74,14 +76,34 @@ class Browser:
         script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText)"
         return self.run(script, selector)
 
-    def await_text(self, selector: str, wanted: str) -> None:
+    def await_text(self, selector: str, wanted: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         def shown() -> bool:
             texts = self.texts(selector)
             if not any(wanted in text for text in texts):
                 raise NotYet(repr(texts))
             return True
 
-        eventually(shown, f"{wanted!r} in {selector}")
+        eventually(shown, f"{wanted!r} in {selector}", timeout)
+
+    def await_drawn(self) -> None:
+        self.element('main[aria-busy="false"]')
+
+    def press(self, *keys: str) -> None:
+        """Types wherever the focus is."""
+        ActionChains(self.driver).send_keys(*keys).perform()
+
+    def sign_in(self, pasted: str) -> None:
+        field = self.element("#token")
+        eventually(field.is_displayed, "the question for a token")
+        self.run("arguments[0].value = arguments[1]", field, pasted)
+        field.send_keys(Keys.ENTER)
+
+    def parameter(self, name: str) -> str | None:
+        """Of the page's address."""
+        return dict(parse_qsl(self.driver.current_url.partition("?")[2])).get(name)
+
+    def save_downloads(self, folder: Path) -> None:
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
 
     def take_errors(self) -> list[str]:
         return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]

@@ -1,23 +1,20 @@
 """`rota serve --demo` and `rota view` as child processes."""
 
-import subprocess
 from pathlib import Path
 from typing import Any, Self
 
 import requests
 
 from harness.process import LOOPBACK, Process, free_port
-from harness.scheduler import rota_binary
+from harness.scheduler import output_of, rota_binary, run_rota
 from harness.waiting import PATIENCE, NotYet, eventually
-
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
 def rota(*arguments: object) -> str:
     """Runs a command, and returns what it prints."""
-    command = [rota_binary(), *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return output_of(run_rota(*arguments))
 
 
 class Server:
@@ -31,9 +28,12 @@ class Server:
         self._http = requests.Session()
         self._http.trust_env = False
 
-    def __enter__(self) -> Self:
+    def start(self) -> None:
         self.process.start()
         eventually(self._is_ready, "Rota to be ready", timeout=60)
+
+    def __enter__(self) -> Self:
+        self.start()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -22,7 +22,9 @@ export function parameter(name) {
 /** The moment that the address names: a time, a sequence number or a duration ago. Empty for the present. */
 export function momentAsked() {
   // A query reads the + of a zone as a space.
-  return parameter("at").trim().replace(/(:\d\d(?:\.\d+)?) (\d\d(?::?\d\d)?)$/, "$1+$2");
+  return parameter("at")
+    .trim()
+    .replace(/(:\d\d(?:\.\d+)?) (\d\d(?::?\d\d)?)$/, "$1+$2");
 }
 
 /**
@@ -34,7 +36,8 @@ export function queryOf(values) {
   for (const [name, value] of Object.entries(values)) {
     if (value) query.set(name, String(value));
   }
-  const text = query.toString().replaceAll("%3A", ":");
+  // In a time, a bare + is the sign of its zone.
+  const text = query.toString().replaceAll("%3A", ":").replaceAll("+", "%20");
   return text && `?${text}`;
 }
 
@@ -79,4 +82,14 @@ export function linkAt(time, seq) {
  */
 export function change(changes) {
   location.replace(linkWith(changes));
+}
+
+/**
+ * @param {string} at Empty for the present.
+ * @param {boolean} isNewStep For Back, to which one gesture is one step, however many moments it passes.
+ */
+export function goToMoment(at, isNewStep = true) {
+  if (at === momentAsked()) return;
+  if (isNewStep) location.assign(linkWith({ at }));
+  else change({ at });
 }

@@ -20,8 +20,17 @@ export class ApiError extends Error {
   }
 }
 
-/** The address changed while a reply was on its way, so nobody wants that any more. */
+/** The address or the token changed while a reply was on its way, so nobody wants that any more. */
 export class Superseded extends Error {}
+
+/**
+ * Whether Rota is well, and has turned down what was asked.
+ * @param {unknown} error
+ * @returns {error is ApiError}
+ */
+export function isRefusal(error) {
+  return error instanceof ApiError && [400, 403, 404].includes(error.status);
+}
 
 let visit = new AbortController();
 addEventListener("hashchange", () => {
@@ -38,7 +47,8 @@ export function hasToken() {
 
 /** @param {string} token Empty to sign out. */
 export function keepToken(token) {
-  sessionStorage.setItem(TOKEN_KEY, token);
+  if (token) sessionStorage.setItem(TOKEN_KEY, token);
+  else sessionStorage.removeItem(TOKEN_KEY);
   rights = undefined;
   changes.dispatchEvent(new Event("change"));
 }
@@ -124,6 +134,7 @@ async function send(route, request, read) {
     throw new ApiError(0, "Rota did not answer");
   }
   const { message } = await response.json().catch(() => ({}));
+  if (token !== sessionStorage.getItem(TOKEN_KEY)) throw new Superseded();
   if (message) throw new ApiError(response.status, message);
   // A server's error that is not in Rota's shape comes from a proxy that cannot reach it.
   if (response.status >= 500) throw new ApiError(0, "Rota did not answer");

@@ -1,130 +1,94 @@
-import { linkTo, momentAsked, pageName } from "./address.js";
-import { ApiError, Superseded, changes, get, getLive, keepToken } from "./api.js";
-import { byId, h, show } from "./dom.js";
-import { moment } from "./format.js";
-import { empty, updateBoundControls } from "./parts.js";
-import { PAGES, TABS } from "./routes.js";
+import { ApiError, Superseded, changes, whoami } from "./api.js";
+import { listenForKeys } from "./keys.js";
+import { Pulse } from "./pulse.js";
+import { BadMoment, sceneAsked } from "./scene.js";
+import { askForToken, isAboutToken, isSigningIn, showViewer } from "./session.js";
+import { Stage } from "./stage.js";
+import { report } from "./status.js";
+import { followTheme } from "./theme.js";
 import { TimeBar } from "./time_bar.js";
 
 const REFRESH_MS = 2000;
-const THEME_KEY = "rota-theme";
 
-const root = document.documentElement;
-const main = byId("page", HTMLElement);
-const signIn = byId("sign-in", HTMLDialogElement);
+const stage = new Stage();
 const timeBar = new TimeBar();
-const absence = empty("");
+const pulse = new Pulse(hear, miss);
 
-/** @type {{name: string, page: Page} | undefined} */
-let opened;
-/** The past does not change, so it is fetched once. */
-let isSettled = false;
-let shownTime = 0;
-let wake = () => {};
+/** @type {Info | undefined} */
+let first;
+let isInTouch = true;
+/**
+ * What is drawn, while nothing has been asked for since.
+ * @type {Scene | undefined}
+ */
+let drawn;
 let isWanted = false;
+let wake = () => {};
 
 function refreshNow() {
-  isSettled = false;
   isWanted = true;
   wake();
 }
 
-function openPage() {
-  const name = Object.hasOwn(PAGES, pageName()) ? pageName() : "";
-  const { tab, open } = PAGES[name];
-  const links = Object.entries(TABS).map(([page, title]) => {
-    if (page === tab) document.title = `${title} · Rota`;
-    return h("a", { href: linkTo(page), "aria-current": page === tab && "page" }, title);
-  });
-  show(byId("tabs", HTMLElement), links);
-  if (opened?.name !== name) {
-    const hadFocus = main.contains(document.activeElement);
-    opened?.page.dispose?.();
-    opened = { name, page: open() };
-    absence.hidden = true;
-    main.replaceChildren(opened.page.element, absence);
-    if (hadFocus) main.focus();
-    scrollTo(0, 0);
-  }
-  updateBoundControls();
-  return opened.page;
+/** @param {Info} info */
+function hear(info) {
+  first ??= info;
+  // Sequence numbers mean something else in another log, and another release has another page.
+  if (info.logId !== first.logId || info.version !== first.version) return location.reload();
+  if (!isInTouch) refreshNow();
+  isInTouch = true;
+  timeBar.span(info);
+  report({ info, silence: undefined });
+}
+
+/** @param {ApiError} error */
+function miss(error) {
+  isInTouch = false;
+  // Everybody who may read anything may read the pulse.
+  if (error.status === 403 || isAboutToken(error)) askForToken(error);
+  report({ silence: error });
 }
 
 /**
- * @param {Page} page
- * @param {Scene} scene
+ * The past does not change, and nor does a log that has ended.
+ * @param {Info} info
  */
-async function refreshPage(page, scene) {
-  try {
-    await page.refresh(scene);
-    absence.hidden = true;
-  } catch (error) {
-    if (!(error instanceof ApiError && error.status === 404)) throw error;
-    absence.textContent = `${error.message} at this moment.`;
-    absence.hidden = false;
-  }
-  page.element.hidden = !absence.hidden;
-  updateBoundControls();
+function isSettled(info) {
+  return drawn?.isPast || (info.source === "view" && drawn?.seq === info.lastSeq);
 }
 
 async function refresh() {
-  const address = location.hash;
-  const at = momentAsked();
-  const page = openPage();
-  /** @type {Info} */
-  const info = await getLive("rota/v1/info");
-  /** @type {HistoryRow[]} */
-  const history = await getLive("ws/v1/history/containers");
-  if (!at) shownTime = Date.parse(info.now);
-  try {
-    if (!isSettled) {
-      // A sequence number or a duration ago has to be looked up.
-      if (at) shownTime = Date.parse(at.includes(":") ? at : (await get("rota/v1/overview")).time) || shownTime;
-      await refreshPage(page, { info, time: shownTime, isPast: Boolean(at) });
-      isSettled = Boolean(at) && !isWanted;
-    }
-  } finally {
-    if (address === location.hash) timeBar.show(info, shownTime || Date.parse(info.now), history);
-  }
-  root.toggleAttribute("data-past", Boolean(at));
-  report(at ? `As of ${moment(shownTime)}` : info.ready ? "Live" : "Catching up");
-}
-
-/**
- * @param {string} status
- * @param {string} trouble
- */
-function report(status, trouble = "") {
-  show(byId("status", HTMLElement), status);
-  const banner = byId("trouble", HTMLElement);
-  show(banner, trouble);
-  banner.hidden = !trouble;
-  root.toggleAttribute("data-stale", Boolean(trouble));
+  const info = await pulse.ask();
+  showViewer(await whoami());
+  if (isWanted || isSettled(info)) return;
+  const scene = await sceneAsked(info);
+  timeBar.point(scene);
+  await stage.draw(scene);
+  drawn = scene;
+  report({ scene, failure: undefined });
 }
 
 /** @param {unknown} error */
-function reportFailure(error) {
-  if (error instanceof Superseded) return;
-  if (!(error instanceof ApiError)) {
-    reportError(error);
-    report("Error", `The page has failed: ${error}`);
-  } else if (error.status === 401 || error.status === 403) {
-    report("Signed out");
-    byId("sign-in-reason", HTMLElement).textContent = `${error.message}.`;
-    if (!signIn.open) signIn.showModal();
-  } else if (error.status === 0) {
-    report("Unreachable", "Rota is unreachable, so this may be out of date. Trying again…");
-  } else {
-    report("Unavailable", error.message);
-  }
+function fail(error) {
+  // A daemon that is only busy gets to it in the next round.
+  if (error instanceof Superseded || (error instanceof ApiError && error.status === 429)) return;
+  if (isAboutToken(error)) return miss(error);
+  if (error instanceof BadMoment) stage.cover("There is nothing to show at that moment.");
+  else if (!(error instanceof ApiError)) reportError(error);
+  report({ failure: error });
+}
+
+function isWatched() {
+  return !isSigningIn() && (!document.hidden || !first);
 }
 
 /** One round at a time, so that a late reply never covers a newer one and a slow daemon is asked less often. */
 async function keepFresh() {
   for (;;) {
     const began = performance.now();
+    if (isWanted) drawn = undefined;
     isWanted = false;
-    if (!signIn.open && (!document.hidden || !opened)) await refresh().catch(reportFailure);
+    if (isWatched()) await refresh().catch(fail);
     if (isWanted) continue;
     await new Promise((resolve) => {
       wake = () => resolve(undefined);
@@ -133,34 +97,26 @@ async function keepFresh() {
   }
 }
 
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-
-function applyTheme() {
-  root.dataset.theme = localStorage.getItem(THEME_KEY) ?? (prefersDark.matches ? "dark" : "light");
+function followAddress() {
+  stage.follow();
+  timeBar.follow();
+  report({ failure: undefined });
   refreshNow();
 }
 
-prefersDark.addEventListener("change", applyTheme);
-byId("theme", HTMLElement).addEventListener("click", () => {
-  localStorage.setItem(THEME_KEY, root.dataset.theme === "dark" ? "light" : "dark");
-  applyTheme();
+listenForKeys({
+  "/": () => stage.focusSearch(),
+  "[": () => timeBar.step("previous"),
+  "]": () => timeBar.step("next"),
+  "+": () => timeBar.zoom("in"),
+  "-": () => timeBar.zoom("out"),
 });
-signIn.addEventListener("submit", () => {
-  const field = byId("token", HTMLInputElement);
-  keepToken(field.value.trim());
-  field.value = "";
-});
-signIn.addEventListener("close", refreshNow);
-addEventListener("keydown", (event) => {
-  const search = main.querySelector("input");
-  if (event.key !== "/" || !search || event.target instanceof HTMLInputElement) return;
-  event.preventDefault();
-  search.focus();
-});
-changes.addEventListener("change", refreshNow);
-addEventListener("hashchange", refreshNow);
+addEventListener("hashchange", followAddress);
 addEventListener("resize", refreshNow);
 document.addEventListener("visibilitychange", refreshNow);
+changes.addEventListener("change", refreshNow);
 
-applyTheme();
+followTheme(refreshNow);
+followAddress();
 keepFresh();
+pulse.keepBeating(isWatched);

@@ -1,3 +1,4 @@
+import { activityPage } from "./activity_page.js";
 import { appPage } from "./app_page.js";
 import { appsPage } from "./apps_page.js";
 import { nodePage } from "./node_page.js";
@@ -5,8 +6,16 @@ import { nodesPage } from "./nodes_page.js";
 import { overviewPage } from "./overview_page.js";
 import { queuePage } from "./queue_page.js";
 import { queuesPage } from "./queues_page.js";
+import { usagePage } from "./usage_page.js";
 
-export const TABS = { "": "Overview", queues: "Queues", apps: "Applications", nodes: "Nodes" };
+export const TABS = {
+  "": "Overview",
+  queues: "Queues",
+  apps: "Applications",
+  nodes: "Nodes",
+  activity: "Activity",
+  usage: "Usage",
+};
 
 /**
  * Each page by its name in the address, with the tab that it lies under.
@@ -20,4 +29,6 @@ export const PAGES = {
   app: { tab: "apps", open: appPage },
   nodes: { tab: "nodes", open: nodesPage },
   node: { tab: "nodes", open: nodePage },
+  activity: { tab: "activity", open: activityPage },
+  usage: { tab: "usage", open: usagePage },
 };

@@ -1,109 +1,123 @@
-import { change, linkWith, parameter } from "./address.js";
-import { byId, colour, freshContext } from "./dom.js";
-import { milliseconds, moment } from "./format.js";
+import { goToMoment, linkWith, momentAsked, momentOf } from "./address.js";
+import { Backdrop } from "./backdrop.js";
+import { byId, show } from "./dom.js";
+import { moment } from "./format.js";
+import { MomentField } from "./moment_field.js";
+import { Slider } from "./slider.js";
+import { Stepper } from "./stepper.js";
+import { TimeScale } from "./time_scale.js";
 
-/** Browsers refuse to change the address many times a second. */
-const DRAG_PAUSE_MS = 120;
-
-/** The slider along the foot of every page, drawn over the history of running containers. */
+/** The foot of every page: the slider, and the other ways to move in time. */
 export class TimeBar {
-  #slider = byId("slider", HTMLInputElement);
-  #exact = byId("moment", HTMLInputElement);
+  #scale = new TimeScale();
+  #backdrop = new Backdrop(this.#scale);
+  #slider = new Slider((slide) => this.#slide(slide));
+  #field = new MomentField((time, isFirst) => goToMoment(this.#momentNear(time), isFirst));
+  #stepper = new Stepper();
   #live = byId("live", HTMLButtonElement);
-  #first = 0;
-  #now = 0;
-  #shown = 0;
-  #isHeld = false;
-  #timer = 0;
+  /** Empty until the log's span is known. */
+  #endName = "";
+  /** Infinite at the present. */
+  #time = Infinity;
 
   constructor() {
-    this.#slider.addEventListener("pointerdown", () => (this.#isHeld = true));
-    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (this.#isHeld = false));
-    this.#slider.addEventListener("input", () => this.#slide());
-    this.#exact.addEventListener("change", () => {
-      const time = Date.parse(this.#exact.value);
-      if (!Number.isNaN(time)) this.#goTo(time);
-    });
-    this.#live.addEventListener("click", () => this.#goTo(parameter("at") ? Infinity : this.#now - 1));
-    const share = byId("share", HTMLButtonElement);
-    share.addEventListener("click", () => this.#share(share));
+    onClick("live", () => goToMoment(momentAsked() ? "" : this.#fixedMoment));
+    onClick("previous", () => this.step("previous"));
+    onClick("next", () => this.step("next"));
+    onClick("zoom-in", () => this.zoom("in"));
+    onClick("zoom-out", () => this.zoom("out"));
+    onClick("share", () => copyLink(linkWith({ at: this.#fixedMoment })));
   }
 
-  /**
-   * @param {Info} info
-   * @param {number} shown The moment that the page shows.
-   * @param {HistoryRow[]} history Up to the present.
-   */
-  show(info, shown, history) {
-    this.#shown = shown;
-    this.#live.ariaPressed = String(!parameter("at"));
-    this.#slider.ariaValueText = parameter("at") ? moment(shown) : "Live";
-    if (this.#exact !== document.activeElement) this.#exact.value = localText(shown);
+  /** @param {Info} info */
+  span({ now, firstTime = now, source }) {
     // The scale stands still under a hand that is moving along it.
-    if (this.#isHeld || this.#timer) return;
-    this.#now = Date.parse(info.now);
-    this.#first = Math.min(Date.parse(info.firstTime ?? info.now), this.#now - 1);
-    const last = Number(this.#slider.max);
-    this.#slider.valueAsNumber = parameter("at") ? Math.min(Math.round(last * this.#shareOf(shown)), last - 1) : last;
-    byId("first", HTMLElement).textContent = `Since ${moment(this.#first)}. Drag to see the past.`;
-    this.#draw(history);
+    if (this.#slider.isInUse) return;
+    this.#endName = source === "view" ? "End" : "Live";
+    this.#scale.last = Date.parse(now);
+    this.#scale.first = Math.min(Date.parse(firstTime), this.#scale.last - 1);
+    this.#show();
+  }
+
+  /** Shows the address's moment before the daemon has read it, if the page itself has written it. */
+  follow() {
+    if (!momentAsked()) this.#time = Infinity;
+    else if (momentAsked().endsWith("Z")) this.#time = Date.parse(momentAsked()) || this.#time;
+    this.#show();
+  }
+
+  /** @param {Scene} scene */
+  point({ asked, isPast, time }) {
+    if (asked === momentAsked()) this.#time = isPast ? time : Infinity;
+    this.#show();
+  }
+
+  /** @param {"in" | "out"} way */
+  zoom(way) {
+    this.#scale.zoom(way, this.#shown);
+    this.#show();
+  }
+
+  /** @param {"previous" | "next"} way */
+  step(way) {
+    this.#stepper.step(way, this.#fixedMoment);
+  }
+
+  get #shown() {
+    return Math.min(this.#time, this.#scale.last);
+  }
+
+  /** The moment shown, in a form that means the same tomorrow. */
+  get #fixedMoment() {
+    return momentAsked() || (this.#endName && momentOf(this.#shown));
+  }
+
+  #show() {
+    if (!this.#endName) return;
+    if (!this.#slider.isInUse) this.#scale.reveal(this.#shown);
+    if (momentAsked()) this.#slider.show(this.#scale.shareOf(this.#shown), moment(this.#shown));
+    else this.#slider.show(undefined, this.#endName);
+    show(this.#live, this.#endName);
+    this.#live.ariaPressed = String(!momentAsked());
+    byId("zoom-in", HTMLElement).ariaDisabled = String(!this.#scale.canZoom("in"));
+    byId("zoom-out", HTMLElement).ariaDisabled = String(!this.#scale.canZoom("out"));
+    this.#field.show(this.#shown);
+    this.#stepper.show();
+    this.#backdrop.update();
+  }
+
+  /** @param {import("./slider.js").Slide} slide */
+  #slide({ share, isFirst, isOnMarks }) {
+    if (!this.#endName) return;
+    const mark = isOnMarks && share < 1 && this.#backdrop.markAt(share);
+    goToMoment(mark ? momentOf(mark.time, mark.seq) : this.#momentNear(this.#scale.timeAt(share)), isFirst);
   }
 
   /** @param {number} time */
-  #shareOf(time) {
-    return (time - this.#first) / (this.#now - this.#first);
-  }
-
-  #slide() {
-    this.#timer ||= setTimeout(() => {
-      this.#timer = 0;
-      const share = this.#slider.valueAsNumber / Number(this.#slider.max);
-      this.#goTo(this.#first + share * (this.#now - this.#first));
-    }, DRAG_PAUSE_MS);
-  }
-
-  /** @param {number} time */
-  #goTo(time) {
-    change({ at: time >= this.#now ? "" : new Date(Math.max(time, this.#first)).toISOString() });
-  }
-
-  /**
-   * A link to the live page would show something else tomorrow, so it names the moment.
-   * @param {HTMLButtonElement} button
-   */
-  async #share(button) {
-    const link = new URL(linkWith({ at: new Date(this.#shown).toISOString() }), location.href).href;
-    try {
-      await navigator.clipboard.writeText(link);
-    } catch {
-      // Only pages from HTTPS or localhost have a clipboard.
-      prompt("A link to this moment", link);
-      return;
-    }
-    button.textContent = "Copied";
-    setTimeout(() => (button.textContent = "Copy link"), 1500);
-  }
-
-  /** @param {HistoryRow[]} history */
-  #draw(history) {
-    const canvas = byId("past", HTMLCanvasElement);
-    const context = freshContext(canvas);
-    const { clientWidth: width, clientHeight: height } = canvas;
-    const most = Math.max(1, ...history.map((row) => Number(row.totalContainers)));
-    const xOf = (/** @type {HistoryRow} */ row) => width * this.#shareOf(milliseconds(row.timestamp));
-    if (history.length === 0) return;
-    context.moveTo(xOf(history[0]), height);
-    for (const row of history) context.lineTo(xOf(row), height - (0.62 * height * Number(row.totalContainers)) / most);
-    context.lineTo(xOf(history[history.length - 1]), height);
-    context.fillStyle = `${colour("blue")}40`;
-    context.fill();
+  #momentNear(time) {
+    return time >= this.#scale.last ? "" : momentOf(Math.max(time, this.#scale.first));
   }
 }
 
 /**
- * As a datetime-local input wants it.
- * @param {number} time
+ * @param {string} id
+ * @param {() => void} act
  */
-function localText(time) {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+function onClick(id, act) {
+  byId(id, HTMLButtonElement).addEventListener("click", act);
+}
+
+/** @param {string} address */
+async function copyLink(address) {
+  const link = new URL(address, location.href).href;
+  try {
+    await navigator.clipboard.writeText(link);
+  } catch {
+    // Only pages from HTTPS or localhost have a clipboard.
+    prompt("A link to this moment", link);
+    return;
+  }
+  const button = byId("share", HTMLButtonElement);
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy link"), 1500);
 }

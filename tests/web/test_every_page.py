@@ -1,0 +1,84 @@
+"""What holds for each page: contrast, a phone's width, no tooltip as the only source, and the keyboard."""
+
+from pathlib import Path
+
+import pytest
+from selenium.webdriver import Keys
+
+from harness.waiting import eventually, eventually_equal
+
+CHECKS = Path(__file__).with_name("every_page.js").read_text()
+LONG_ID = "greedy0123456789012345678901234567890123456789012345678901234567"
+PLACES = {
+    "overview": "?",
+    "queues": "queues?",
+    "queue": "queue?path=root.etl&",
+    "applications": "apps?",
+    "victim": "app?id=training&",
+    "waiting": "app?id=sales&",
+    "pod": "app?pod=ml/training-1&",
+    "long-name": f"app?id={LONG_ID}&",
+    "nodes": "nodes?",
+    "node": "node?name=node-0&",
+    "activity": "activity?",
+    "usage": "usage?by=app&",
+}
+
+
+def visit(browser, view, name):
+    browser.open(f"{view.url}/#/{PLACES[name]}at=2026-01-01T05:10:00Z")
+    browser.await_text("#status", "As of")
+    browser.element("h1")
+    eventually_equal(lambda: browser.element("main").value_of_css_property("opacity"), "1", "the page's opacity")
+
+
+@pytest.mark.parametrize("name", PLACES)
+def test_it_can_be_read_in_light_and_dark_and_on_a_phone(browser, eventful, name):
+    for look, scheme, size in (("light", "light", 1360), ("dark", "dark", 1360), ("phone", "light", 375)):
+        browser.prefer(scheme)
+        browser.resize(size, 900)
+        visit(browser, eventful, name)
+        browser.screenshot(f"{name}-{look}")
+        faults = {check: browser.run(CHECKS, check) for check in ("faint", "onlyInTooltips", "tooWide", "unnamed")}
+        assert faults == dict.fromkeys(faults, []), look
+
+
+@pytest.mark.parametrize("name", PLACES)
+def test_tab_reaches_everything(browser, eventful, name):
+    visit(browser, eventful, name)
+    browser.run(CHECKS, "noteFocus")
+    parts_of_a_date = 10
+    browser.press(*[Keys.TAB] * (len(browser.run(CHECKS, "neverFocused")) + parts_of_a_date))
+    assert browser.run(CHECKS, "neverFocused") == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_badge_of_any_state_has_contrast_on_any_ground(browser, eventful, scheme):
+    browser.prefer(scheme)
+    visit(browser, eventful, "overview")
+    add_badges = """
+        const theme = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]).map((rule) => rule.cssText);
+        const states = ["Other", ...theme.join().matchAll(/(?<=data-state=")\\w+/g)].map(String);
+        import("./ui/parts.js").then(({badge}) => {
+            for (const ground of document.querySelectorAll("main, header")) {
+                ground.append(...states.map((state) => badge(state)));
+            }
+            arguments[0](states);
+        });
+    """
+    assert {"Failed", "Paused", "Succeeded"} < set(browser.driver.execute_async_script(add_badges))
+    assert browser.run(CHECKS, "faint") == []
+
+
+def test_the_theme_follows_the_system_until_it_is_chosen(browser, eventful):
+    def background():
+        return browser.element("body").value_of_css_property("background-color")
+
+    visit(browser, eventful, "overview")
+    light = background()
+    browser.prefer("dark")
+    eventually(lambda: background() != light, "the dark theme")
+    browser.element("#theme").click()
+    visit(browser, eventful, "overview")
+    assert background() == light
+    browser.run("localStorage.clear()")

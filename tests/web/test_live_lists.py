@@ -1,0 +1,58 @@
+"""The focus stays with its subject while a list changes around it."""
+
+import json
+
+import pytest
+from selenium.webdriver import Keys
+
+from demo import Demo
+from harness.waiting import eventually
+
+# Shows each list of keys in turn, with the focus on the link of `b`; returns the links, and the one that has the focus.
+RESHUFFLE = """
+    const [lists, done] = arguments;
+    import("./ui/dom.js").then(({h, show}) => {
+        const body = document.body.appendChild(h("table")).createTBody();
+        const row = (key) => h("tr", {"data-key": key}, h("td", {}, h("a", {href: "#"}, key)));
+        show(body, [..."abc"].map(row));
+        const link = body.querySelectorAll("a")[1];
+        link.focus();
+        done(lists.map((keys) => {
+            show(body, [...keys].map(row));
+            return document.activeElement === link && link.textContent === "b" && body.textContent;
+        }));
+    });
+"""
+
+
+def test_rows_may_come_go_and_change_places(browser, eventful):
+    lists = ["xabc", "cbax", "bcax", "caxb", "b", "zyb", "abcd"]
+    browser.open(eventful.url)
+    assert browser.driver.execute_async_script(RESHUFFLE, [*lists, "acd"]) == [*lists, "abcd"]
+
+
+@pytest.fixture(scope="module")
+def arrivals(tmp_path_factory):
+    """A new application every 300 ms, for minutes."""
+    def pod(number):
+        script = {"rota/submit-at": f"{300 * number}ms"}
+        metadata = {"name": f"job-{number}", "labels": {"applicationId": f"job-{number}"}, "annotations": script}
+        spec = {"schedulerName": "yunikorn", "containers": [{"name": "main", "image": "worker"}]}
+        return {"kind": "Pod", "metadata": metadata, "spec": spec}
+
+    folder = tmp_path_factory.mktemp("arrivals")
+    items = [{"kind": "Node", "metadata": {"name": "node"}}, *map(pod, range(1000))]
+    (folder / "jobs.json").write_text(json.dumps({"kind": "List", "items": items}))
+    with Demo(folder, folder / "jobs.json") as demo:
+        yield demo
+
+
+@pytest.mark.parametrize("place", ["", "apps"], ids=["a row that drops out", "a row that moves down"])
+def test_enter_opens_the_application_that_was_focused(browser, arrivals, place):
+    browser.open(f"{arrivals.url}/#/{place}")
+    browser.element("td a.name")
+    chosen = browser.run("const link = document.querySelector('td a.name'); link.focus(); return link.innerText")
+    newest = int(chosen.removeprefix("job-"))
+    eventually(lambda: f"job-{newest + 7}" in browser.texts("td a.name"), "seven more applications")
+    browser.press(Keys.ENTER)
+    eventually(lambda: browser.texts("h1") == [chosen], f"the page of {chosen}")

@@ -1,0 +1,130 @@
+"""The moment in the address: how it is read, shown, shared and returned to."""
+
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from selenium.webdriver import Keys
+
+from demo import View
+from harness.waiting import eventually, eventually_equal
+
+CATCH_COPIES = "navigator.clipboard.writeText = async (text) => { window.copied = text; }"
+
+
+@pytest.fixture(scope="module")
+def year(tmp_path_factory):
+    with View(tmp_path_factory.mktemp("year"), Path(__file__).with_name("autumn.yaml"), "--until", "8760h") as view:
+        yield view
+
+
+def copy_link(browser):
+    browser.run(f"window.copied = ''; {CATCH_COPIES}")
+    browser.element("#share").click()
+    return eventually(lambda: browser.run("return copied"), "a link to be copied")
+
+
+@pytest.mark.parametrize(
+    "at", ["2026-12-27T14:45:00+09:00", "2026-12-27T14:45:00%2B09:00", "2026-12-27 00:45:00.0-05:00"]
+)
+def test_a_moment_may_have_any_zone(browser, year, at):
+    seq = year.get("/rota/v1/counts", at="2026-12-27T05:45:00Z")["seq"]
+    browser.set_zone("Asia/Tokyo")
+    browser.open(f"{year.url}/#/?at={at}")
+    for tab in ("Queues", "Applications"):
+        eventually_equal(lambda: browser.texts("#status"), [f"As of Dec 27, 2026, 14:45:00 GMT+9 · event {seq}"], "it")
+        browser.link(tab).click()
+    assert browser.element("#moment").get_attribute("value") == "2026-12-27T14:45"
+
+
+@pytest.mark.parametrize("hour, zone", [("00", "GMT+2"), ("01", "GMT+1")])
+def test_the_hour_that_autumn_repeats_is_told_apart_and_kept(browser, year, hour, zone):
+    browser.set_zone("Europe/Berlin")
+    browser.open(f"{year.url}/#/?at=2026-10-25T{hour}:30:00Z")
+    browser.await_text("#status", f"Oct 25, 2026, 02:30:00 {zone}")
+    assert browser.texts("#zone") == [zone]
+    browser.element("#moment").send_keys(*[Keys.RIGHT] * 4, Keys.UP)
+    browser.await_text("#status", f"02:31:00 {zone}")
+    assert browser.parameter("at") == f"2026-10-25T{hour}:31:00.000Z"
+
+
+@pytest.mark.parametrize("at", ["x", "2026-13-45T00:00:00Z", "1970-01-01T00:00:00Z", "9999-01-01T00:00:00Z", "99999"])
+def test_a_moment_that_the_log_lacks_shows_no_figures_and_a_way_out(browser, eventful, at):
+    browser.open(eventful.url)
+    browser.await_drawn()
+    browser.run("location.hash = arguments[0]", f"#/?at={at}")
+    browser.await_text("#status", "No such moment")
+    browser.await_text("#trouble", eventful.request("/rota/v1/counts", at=at).json()["message"])
+    assert browser.texts("main") == ["There is nothing to show at that moment."]
+    browser.link("Show the latest").click()
+    browser.await_text("main", "Running applications")
+    browser.leave(expecting="status of 400")
+
+
+def test_a_sequence_number_is_shown_with_its_time(browser, eventful):
+    counts = eventful.get("/rota/v1/counts", at="2026-01-01T02:00:30Z")
+    browser.open(f"{eventful.url}/#/?at={counts['seq']}")
+    browser.await_text("#status", f"As of Jan 1, 2026, 02:00:30 UTC · event {counts['seq']}")
+
+
+def test_a_duration_ago_becomes_a_time_so_that_all_of_the_page_shows_one_moment(browser, still):
+    browser.open(f"{still.url}/#/?at=2s")
+    browser.await_text("#status", "As of")
+    assert datetime.fromisoformat(browser.parameter("at")) < datetime.fromisoformat(still.get("/rota/v1/info")["now"])
+
+
+def test_every_page_keeps_to_a_past_moment(browser, eventful):
+    browser.open(f"{eventful.url}/#/?at=2026-01-01T00:05:00Z")
+    browser.await_text("#running-containers", "4")
+    for link, shown in (("Queues", "8 of 8"), ("Applications", "2 applications")):
+        browser.link(link).click()
+        browser.await_text("main", shown)
+    browser.element("#live").click()
+    browser.await_text("h1", "7 applications")
+
+
+def test_a_moment_when_the_daemon_was_down_says_so(browser, interrupted):
+    (away,) = interrupted.get("/rota/v1/usage", output="json")["coverage"]["away"]
+    start, end = (datetime.fromisoformat(away[edge]) for edge in ("from", "to"))
+    browser.open(f"{interrupted.url}/#/?at={(start + (end - start) / 2).isoformat()}")
+    browser.await_text("#note", "Rota was down from")
+    assert all(away[edge][11:19] in browser.texts("#note")[0] for edge in ("from", "to"))
+    browser.screenshot("down")
+    browser.run("location.hash = arguments[0]", f"#/?at={away['to']}")
+    browser.await_text("#status", away["to"][11:19])
+    assert not browser.element("#note").is_displayed()
+
+
+def test_a_moment_after_a_viewed_log_says_so(browser, eventful):
+    browser.open(f"{eventful.url}/#/?at=2026-01-02T00:00:00Z")
+    browser.await_text("#note", "The log ends at Jan 1, 2026")
+
+
+def test_with_slow_replies_a_new_moment_shows_as_loading_and_is_the_one_copied(browser, relay):
+    browser.open(f"{relay.url}/")
+    browser.await_text("#status", "End of the log")
+    end = relay.server.get("/rota/v1/info")["lastTime"]
+    assert copy_link(browser) == f"{relay.url}/#/?at={end}"
+    with relay.holding("at="):
+        browser.element("#slider").click()
+        browser.await_text("#status", "Loading")
+        assert browser.element("main").get_attribute("aria-busy") == "true"
+        assert browser.element("#live").get_attribute("aria-pressed") == "false"
+        assert copy_link(browser) == browser.driver.current_url
+        assert browser.parameter("at").startswith("2026-01-01T03:1")
+        browser.screenshot("loading")
+    browser.await_text("#status", "As of Jan 1, 2026, 03:1")
+    browser.await_drawn()
+
+
+def test_back_returns_through_the_moments(browser, eventful):
+    browser.open(f"{eventful.url}/#/apps")
+    browser.await_text("#status", "End of the log")
+    slider, seen = browser.element("#slider"), []
+    for move in (slider.click, lambda: slider.send_keys(Keys.HOME), browser.element("#next").click):
+        seen += browser.texts("#status")
+        move()
+        eventually(lambda: browser.texts("#status")[0] not in (seen[-1], "Loading…"), "another moment")
+    for status in reversed(seen):
+        browser.driver.back()
+        eventually_equal(lambda: browser.texts("#status"), [status], "the moment")

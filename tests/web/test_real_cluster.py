@@ -1,0 +1,75 @@
+"""The page of a daemon on a real API server."""
+
+import json
+
+from access import account, expiring, require_tokens, user_of
+from harness.objects import node, pod, queues_config_map
+from harness.waiting import PATIENCE
+
+
+def test_a_pod_s_real_end_is_on_its_page_and_in_the_activity(browser, world):
+    world.start(node("a"))
+    greedy = world.run(pod("greedy"))
+    browser.open(f"{world.scheduler.url}/#/app?id=greedy")
+    browser.await_text("main .badge", "Running")
+    ended = {"state": {"running": None, "terminated": {"exitCode": 137, "reason": "OOMKilled"}}, "ready": False}
+    status = {"phase": "Failed", "containerStatuses": [greedy["status"]["containerStatuses"][0] | ended]}
+    world.kube.patch(greedy, {"status": status}, "status")
+    browser.await_text("main", "OOMKilled, exit code 137")
+    browser.link("Activity").click()
+    browser.await_text(".activity", "OOMKilled")
+
+
+def test_a_token_that_expires_is_asked_for_again_and_the_page_goes_on(browser, world):
+    require_tokens(world)
+    token = account(world, "reader", "get")
+    world.start(node("only-node"))
+    browser.open(f"{world.scheduler.url}/#/nodes")
+    browser.await_text("#status", "Signed out")
+    browser.sign_in(expiring(world, token, 3 * PATIENCE))
+    browser.await_text("#account", f"Signed in as {user_of('reader')}")
+    browser.await_text("#sign-in-reason", "may have expired")
+    assert browser.texts("#status") == ["Signed out"]
+    browser.sign_in(f"Bearer {token}")
+    browser.await_text("#status", "Live")
+    browser.await_text("main", "only-node")
+    browser.leave(expecting="status of 401")
+
+
+def test_an_api_server_that_is_frozen_or_killed_is_noticed_and_so_is_its_return(browser, world):
+    plane = world.cluster.control_plane
+    world.start(node("a"))
+    browser.open(world.scheduler.url)
+    browser.await_text("#status", "Live")
+    for stop, resume in ((plane.freeze_apiserver, plane.thaw_apiserver), (plane.kill_apiserver, plane.start_apiserver)):
+        stop()
+        try:
+            browser.await_text("#trouble", "cannot reach the API server", timeout=5)
+            assert browser.texts("#status") == ["API server fault"]
+            browser.screenshot("no-api-server")
+        finally:
+            resume()
+        browser.await_text("#status", "Live", timeout=5)
+
+
+def test_a_member_can_use_the_slider_the_activity_and_the_bill_and_sees_no_other_name(browser, world):
+    require_tokens(world)
+    token = account(world, "lead", "member")
+    leaves = [{"name": "ours", "adminacl": user_of("lead")}, {"name": "theirs"}]
+    queues = {"partitions": [{"name": "default", "queues": [{"name": "root", "submitacl": "*", "queues": leaves}]}]}
+    world.start(node("a"), queues_config_map(json.dumps(queues)))
+    for name, queue in (("known", "root.ours"), ("secret", "root.theirs")):
+        failing = world.run(pod(name, queue=queue))
+        world.kubelet.finish(failing, "Failed")
+    browser.open(f"{world.scheduler.url}/#/activity")
+    browser.sign_in(token)
+    browser.await_text("#account", "root.ours")
+    browser.await_text(".activity", "known")
+    assert "secret" not in browser.texts("body")[0]
+    browser.run("location.hash = '#/usage?by=app'")
+    browser.await_text(".bill", "(other teams)")
+    assert "known" in browser.texts("main")[0] and "secret" not in browser.texts("body")[0]
+    browser.element("#previous").click()
+    browser.await_text("#caption", "known")
+    browser.await_text("#status", "As of")
+    browser.leave(expecting="status of 401")
