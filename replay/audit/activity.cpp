@@ -101,8 +101,11 @@ chronicle::Passage Activity::read_outages(const LogReader& log, Seq last) {
       chronicle::read_passages(log, chronicle::kOutagesSection, 0, last),
       [&](const chronicle::Outage& outage, std::string_view /*bytes*/) {
         const chronicle::BlindSpan& span = outages_.emplace_back(outage.span);
-        chronicle::Packer(packed).put(Happening{
-            .seq = outage.seq, .time = span.to, .type = type_of_outage(span.cause), .length = span.to - span.from});
+        chronicle::Packer(packed).put(Happening{.seq = outage.seq,
+                                                .time = span.to,
+                                                .type = type_of_outage(span.cause),
+                                                .reason = outage.reason,
+                                                .length = span.to - span.from});
       });
   return {0, last, std::make_shared<const std::string>(std::move(packed))};
 }

@@ -11,12 +11,11 @@ void hide_who_and_why(const Scope& scope, Happening& happening) {
   if (happening.actor != scope.member()) happening.actor = happening.reason = {};
 }
 
-Happening config_as_seen(const Scope& scope, Happening change) {
-  hide_who_and_why(scope, change);
-  // A refusal quotes the configuration, and a field manager's name proves nothing.
-  change.reason = {};
-  std::erase_if(change.changes, [&scope](std::string_view each) { return !scope.covers(queue_of_change(each)); });
-  return change;
+Happening cluster_wide_as_seen(const Scope& scope, Happening happening) {
+  hide_who_and_why(scope, happening);
+  happening.reason = {};  // Even to who made it, since a refusal quotes the configuration.
+  std::erase_if(happening.changes, [&scope](std::string_view each) { return !scope.covers(queue_of_change(each)); });
+  return happening;
 }
 
 std::optional<Happening> queue_command_as_seen(const Scope& scope, Happening command) {
@@ -56,8 +55,9 @@ std::optional<Happening> work_as_seen(const Scope& scope, Happening happening) {
 
 std::optional<Happening> as_seen_by(const Scope& scope, Happening happening) {
   const ActivityKind kind = kind_of(happening.type);
-  if (scope.is_everything() || kind == ActivityKind::Outage) return happening;
-  if (kind == ActivityKind::Config) return config_as_seen(scope, std::move(happening));
+  if (scope.is_everything()) return happening;
+  if (kind == ActivityKind::Config || kind == ActivityKind::Outage)
+    return cluster_wide_as_seen(scope, std::move(happening));
   if (happening.subject.instance == AppId::None) return queue_command_as_seen(scope, std::move(happening));
   return work_as_seen(scope, std::move(happening));
 }

@@ -83,7 +83,7 @@ std::string ActivityItem::message() const {
     case HappeningType::Gap:
       break;
   }
-  return fmt::format("History is missing for {}", length);
+  return fmt::format("History is missing for {}{}", length, why);
 }
 
 std::string ActivityItem::pods_in_words() const {

@@ -75,8 +75,7 @@ std::vector<chronicle::Passage> read_queue(const LogReader& log, std::string_vie
     return chronicle::read_passages(log, chronicle::track_section(queue), first, last, progress_to(output, log, last));
   };
   if (queue == kRootQueue || may_see_queue(log, queue, window.last, output.scope())) {
-    auto passages =
-        read(log.last_seq_before(window.from), std::min(window.last, log.last_seq_before(window.to + Duration(1))));
+    auto passages = read(window.before, std::min(window.last, log.last_seq_before(window.to + Duration(1))));
     if (queue == kRootQueue || has_a_track(passages) || has_a_track(read(0, window.last))) return passages;
   }
   throw NotInLog(fmt::format("the log has no queue '{}'", printable(queue)));
@@ -91,7 +90,7 @@ void blank_out(Series& series, const Steps& steps, const BlindSpan& span) {
 
 void mark_blind_spans(Series& series, const LogReader& log, const Window& window, const Steps& steps) {
   Coverage coverage(log.info(), window.from, window.to, window.known_until);
-  coverage.look_up(log, log.last_seq_before(window.from) + 1);
+  coverage.look_up(log, window.before + 1);
   std::vector<BlindSpan> spans = coverage.uncovered();
   std::ranges::copy(coverage.away(), std::back_inserter(spans));
   std::ranges::stable_sort(spans, {}, &BlindSpan::from);

@@ -36,6 +36,8 @@ Window WindowRequest::in(const LogReader& log, const std::optional<Point>& at) c
   window.to = at ? *earliest(to_, window.known_until) : to_.value_or(window.known_until);
   window.from = from_.value_or(*earliest(info.first_time, window.to));
   window.to = std::max(window.from, window.to);
+  // Searching a bucket for its start would be slow.
+  window.before = window.from > info.first_time ? log.last_seq_before(window.from) : info.base_seq;
   return window;
 }
 

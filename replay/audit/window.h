@@ -17,6 +17,7 @@ struct Window {
   Time to;
   Seq last = 0;      // Nothing after this frame is shown.
   Time known_until;  // That frame's time, or a later one up to which nothing more has happened.
+  Seq before = 0;    // The last event before `from`, or the base.
 };
 
 class WindowRequest {

@@ -13,8 +13,8 @@ bool ends_an_outage(const Frame& frame) {
 
 void OutageWatch::before_event(const State& state, const Event& event) {
   using Why = BlindSpan::Cause;
-  if (std::holds_alternative<Gap>(event)) {
-    outage_ = {state.seq + 1, {Why::Gap, before_frame_.value_or(state.time), state.time}};
+  if (const Gap* gap = std::get_if<Gap>(&event)) {
+    outage_ = {state.seq + 1, {Why::Gap, before_frame_.value_or(state.time), state.time}, gap->cause};
   } else if (const Away* away = std::get_if<Away>(&event)) {
     // In the frame of a Gap, it only tells since when nothing is known.
     if (!outage_) outage_ = {state.seq + 1, {state.scheduler.observing ? Why::Unobserved : Why::Away, {}, state.time}};

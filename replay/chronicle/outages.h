@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <tuple>
 
 #include "engine/projector/state.h"
@@ -25,8 +26,9 @@ struct BlindSpan {
 struct Outage {
   Seq seq = 0;  // Of the event that tells of it, at its end.
   BlindSpan span;
+  std::string_view reason;  // For a Gap.
 
-  static auto fields(auto& self) { return std::tie(self.seq, self.span); }
+  static auto fields(auto& self) { return std::tie(self.seq, self.span, self.reason); }
 };
 
 // Whether it has a Gap or an Away.
@@ -40,7 +42,7 @@ class OutageWatch {
   explicit OutageWatch(const State& state) : before_frame_(state.seq > 0 ? std::optional(state.time) : std::nullopt) {}
 
   void before_event(const State& state, const Event& event);
-  // The one that this frame ends, if any.
+  // The one that this frame ends, if any. It is valid while the frame is.
   std::optional<Outage> after_frame(const State& state);
 
  private:

@@ -32,6 +32,7 @@ class Gathering {
     if (covered_ >= last_ && !passages_.empty()) return std::move(passages_);
     if (open && open->after <= last_) {
       add(*open);
+      drop_tail();
     } else {
       add(fold_tail());
     }
@@ -111,6 +112,11 @@ class Gathering {
     draft->fold(log_, last_, progress_);
     shelf_.tail = std::move(draft);
     return {covered_, last_, shared_copy(shelf_.tail->chapter.section(section_))};
+  }
+
+  // A follower that was held up has left one behind.
+  void drop_tail() {
+    if (const std::unique_lock lock(shelf_.folding, std::try_to_lock); lock) shelf_.tail.reset();
   }
 
   std::unique_ptr<Draft> next_draft() {

@@ -1,0 +1,1 @@
+rota_tests(chronicle_tests rota_replay rota_harness)
