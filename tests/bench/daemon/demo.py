@@ -59,24 +59,31 @@ def cpu_seconds(pid: int) -> float:
 
 
 @contextlib.contextmanager
-def daemon(rota: str, manifests: Iterable[Manifest], *flags: str) -> Iterator[tuple[int, int]]:
-    """Gives the port and the process id, once it is ready."""
+def serving(command: list[str]) -> Iterator[tuple[int, int]]:
+    """Runs a command that takes --listen. Gives the port and the process id, once it is ready."""
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
+    with (tempfile.NamedTemporaryFile("w") as log,
+          subprocess.Popen([*command, "--listen", f"{HOST}:{port}"], stderr=log, stdout=log) as process):
+        try:
+            while True:
+                if process.poll() is not None:
+                    raise SystemExit(Path(log.name).read_text())
+                with contextlib.suppress(ConnectionError):
+                    get(port, "/readyz")
+                    break
+                time.sleep(0.05)
+            yield port, process.pid
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def daemon(rota: str, manifests: Iterable[Manifest], *flags: str) -> Iterator[tuple[int, int]]:
+    """Likewise, the demo on these manifests."""
     with tempfile.TemporaryDirectory() as directory:
-        workload, output = Path(directory) / "workload.json", Path(directory) / "rota.log"
+        workload = Path(directory) / "workload.json"
         items = [{"apiVersion": "v1", **each} for each in manifests]
         workload.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
-        command = [rota, "serve", "--demo", str(workload), "--listen", f"{HOST}:{port}", *flags]
-        with output.open("w") as log, subprocess.Popen(command, stderr=log, stdout=log) as process:
-            try:
-                while True:
-                    if process.poll() is not None:
-                        raise SystemExit(output.read_text())
-                    with contextlib.suppress(ConnectionError):
-                        get(port, "/readyz")
-                        break
-                    time.sleep(0.05)
-                yield port, process.pid
-            finally:
-                process.terminate()
+        with serving([rota, "serve", "--demo", str(workload), *flags]) as running:
+            yield running

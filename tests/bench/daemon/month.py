@@ -1,7 +1,8 @@
 #!/usr/bin/python3 -B
-"""month.py DIR: simulates a month of 10,000 applications on 5,000 nodes into DIR, for timing the page and the reports.
+"""month.py [DIR]: simulates a month of 10,000 applications on 5,000 nodes, and times the routes that span all of it.
 
-It has gangs, preemption, failures, time limits, changes of the configuration and, at its end, a backlog.
+It has gangs, preemption, failures, time limits, changes of the configuration and, at its end, a backlog. The log is
+kept in DIR if that is given.
 """
 
 import json
@@ -10,10 +11,11 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from demo import Manifest, nodes
+from demo import Manifest, get, nodes, serving
 
 ROTA = os.environ.get("ROTA", "build/rota")
 APPLICATIONS, NODES, GPU_NODES, TEAMS = 10_000, 5_000, 8, 10
@@ -21,6 +23,8 @@ HOUR, DAY = 3600, 86_400
 MONTH = 30 * DAY
 GPU = "nvidia.com/gpu"
 PREFIX = "yunikorn.apache.org/"
+ROUTES = ["activity?output=json&steps=300", "series?output=json&steps=300",
+          "series?output=json&steps=300&queue=root.team3", "apps?search=nightly-report-7"]
 
 
 def configuration(at: int, most_vcore: int) -> Manifest:
@@ -84,5 +88,21 @@ def write_month(data: Path) -> None:
                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
+def milliseconds_to_get(port: int, route: str) -> float:
+    started = time.monotonic()
+    get(port, f"/rota/v1/{route}")
+    return (time.monotonic() - started) * 1000
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(sys.argv[1] if len(sys.argv) > 1 else f"{scratch}/data")
+        write_month(data)
+        with serving([ROTA, "view", "--data", str(data)]) as (port, _):
+            for route in ROUTES:
+                first, again = milliseconds_to_get(port, route), milliseconds_to_get(port, route)
+                print(f"{route} takes {first:.0f} ms, and {again:.0f} ms when it is asked again.")
+
+
 if __name__ == "__main__":
-    write_month(Path(sys.argv[1]))
+    main()
