@@ -1,10 +1,28 @@
-// What the page reads of the API's replies (docs/rest.md), and what its parts pass to each other.
+// What the pages read of the replies about the state (docs/rest.md).
 
 type Resources = Record<string, number>;
 
+/** A command that is in force. */
+interface Directive {
+  time: number;
+  user?: string;
+  reason?: string;
+  until?: number;
+  newOnly?: boolean;
+  /** The paused one, if that is not the queue in question. */
+  queue?: string;
+}
+
+interface CommandReply {
+  result: "Done" | "Unchanged";
+  message: string;
+  warnings?: string[];
+}
+
+/** Another team's has no application. */
 interface Holder {
-  application: string;
-  instance: number;
+  application?: string;
+  instance?: number;
   queue: string;
   since: number;
   promise: number;
@@ -12,62 +30,61 @@ interface Holder {
   guards: string;
 }
 
-interface RunTime {
-  limitSeconds?: number;
-  predictedSeconds?: number;
-}
-
 interface PodEnd {
-  endReason?: string;
-  exitCode?: number;
+  endReason?: string | null;
+  exitCode?: number | null;
 }
 
 interface Waiting {
   reason: string;
   message: string;
-  since: number;
+  pods: number;
+  waitingSince: number;
+  newestWaitingSince?: number;
   placeInLine?: number;
   lineLength?: number;
   holder?: Holder;
 }
 
 interface Allocation {
+  allocationKey: string;
   allocationTags: Record<string, string>;
+  allocationTime: number;
   resource?: Resources;
   applicationId?: string;
-  allocationTime?: number;
+  instance?: number;
   placeholder?: boolean;
-  overdue?: boolean;
-  waitingSince?: number;
-  waiting?: Waiting;
 }
 
 interface App {
   applicationID: string;
   instance: number;
+  knownAs?: string;
+  match?: string;
+  namespace?: string;
   queueName: string;
   applicationState: string;
   outcome: string | null;
-  originatorPod: string | null;
   user?: string;
   submissionTime: number;
-  startTime?: number;
   finishedTime?: number;
   usedResource?: Resources;
   maxUsedResource?: Resources;
   demand?: Resources;
-  rejectedMessage?: string;
-  failureMessage?: string;
   brokenGang?: string;
+  overduePods?: number;
   preemptedPods?: number;
-  preemptedBy?: { application?: string; pods: number }[];
+  preemptedBy?: { application?: string; hidden?: boolean; pods: number }[];
   podEnds?: (PodEnd & { pods: number })[];
   waiting?: Waiting;
+  waits?: Waiting[];
   holder?: Holder;
-  allocations?: Allocation[];
-  requests?: Allocation[];
-  stateLog?: { time: number; applicationState: string }[];
-  containers?: { running: number; pending: number; placeholders: number };
+  containers?: { running?: number; waiting?: number; placeholders?: number };
+  hold?: Directive;
+  pause?: Directive;
+  top?: Directive;
+  cancellation?: Directive;
+  commands?: string[];
 }
 
 interface AppPage {
@@ -75,21 +92,9 @@ interface AppPage {
   applications: App[];
 }
 
-interface Step {
-  time: string;
-  state: string;
-  reason?: string;
-}
-
-interface Timeline {
-  time: string;
-  startTime?: string;
-  total: number;
-  pods: ({ id: string; placeholder?: boolean; node?: string; states: Step[] } & RunTime & PodEnd)[];
-}
-
 interface Queue {
   queuename: string;
+  parent?: string;
   status: string;
   isLeaf: boolean;
   isManaged: boolean;
@@ -102,6 +107,34 @@ interface Queue {
   runningApps?: number;
   maxRunningApps?: number;
   holder?: Holder;
+  pause?: Directive;
+  commands?: string[];
+  binding?: { queue: string; resource: string; used?: number; limit?: number; share?: number; blocks?: boolean };
+  belowGuarantee?: string[];
+  hiddenChildren?: number;
+}
+
+interface AccountUsage {
+  queuePath: string;
+  resourceUsage?: Resources;
+  runningApplications?: string[];
+  maxResources?: Resources;
+  maxApplications?: number;
+  children?: AccountUsage[];
+}
+
+interface Account {
+  userName?: string;
+  groupName?: string;
+  queues: AccountUsage;
+}
+
+interface Series {
+  from: string;
+  to: string;
+  stepSeconds: number;
+  times: string[];
+  resources: Record<string, Record<"allocated" | "pending" | "guaranteed" | "max", (number | null)[]>>;
 }
 
 interface ClusterNode {
@@ -113,6 +146,7 @@ interface ClusterNode {
   occupied?: Resources;
   allocations?: Allocation[];
   foreignAllocations?: Allocation[];
+  hiddenPods?: number;
 }
 
 interface HistoryRow {
@@ -132,19 +166,11 @@ interface Overview {
   history: HistoryRow[];
   partitions: { totalNodes: number; capacity: { capacity?: Resources; usedCapacity?: Resources } }[];
   waiting: Record<string, number>;
-}
-
-interface Info {
-  ready: boolean;
-  now: string;
-  firstTime?: string;
-}
-
-interface Page {
-  element: HTMLElement;
-  /** Fetches and shows what the address asks for. */
-  refresh(): Promise<void>;
-  dispose?(): void;
+  waitingPods?: number;
+  waitingPlaceholders?: number;
+  failed?: number;
+  heldApplications?: number;
+  paused?: Directive[];
 }
 
 /** Chart.js, loaded as a plain script. */

@@ -1,62 +1,52 @@
-import { linkTo, linkWith, parameter } from "./address.js";
+import { linkWith, parameter } from "./address.js";
 import { get } from "./api.js";
+import { appTable } from "./app_table.js";
 import { h, show } from "./dom.js";
-import { count, milliseconds, moment, resources } from "./format.js";
-import { badge, bound, empty, option, searchBox } from "./parts.js";
-import { PAGE_LENGTH, offset, pager, table } from "./table.js";
+import { counted, words } from "./format.js";
+import { choice, searchBox } from "./parts.js";
+import { PAGE_LENGTH, offset, pager } from "./table.js";
 
-const STATES = "Waiting New Accepted Starting Running Completing Completed Resuming Failing Failed Rejected".split(" ");
+const STATES = [
+  ...["Unfinished", "Waiting", "Held", "New", "Accepted", "Starting", "Running", "Completing", "Completed", "Resuming"],
+  ...["Failing", "Failed", "Rejected", "Succeeded", "Cancelled", "NeverStarted"],
+];
+/** Filters that only links set, and how the heading words each. */
+const NARROWINGS = { queue: "in", namespace: "in the namespace", user: "of", reason: "waiting for the reason" };
+
+export function stateChoice() {
+  const texts = Object.fromEntries(STATES.map((state) => [state, state === "Held" ? "Held or paused" : words(state)]));
+  return choice("State", "state", { "": "Any state", ...texts });
+}
+
+/**
+ * The page of them that the address asks for.
+ * @param {import("./address.js").Parameters} filter
+ * @returns {Promise<AppPage>}
+ */
+export function findApps(filter) {
+  const wanted = { search: parameter("search").trim(), state: parameter("state"), ...filter };
+  return get("rota/v1/apps", { ...wanted, offset: offset(), limit: PAGE_LENGTH });
+}
 
 /** @returns {Page} */
 export function appsPage() {
   const heading = h("h1");
   const list = h("section", { class: "card" });
-  const choices = STATES.map((state) => option(state, state));
-  const states = bound(h("select", { "aria-label": "State" }, option("", "Any state"), choices), "state");
-  const controls = h("div", { class: "row" }, heading, searchBox("Search ids, users and queues"), states);
+  const controls = h("div", { class: "row" }, heading, searchBox("Search names, pods, users, queues"), stateChoice());
   return {
     element: h("div", { class: "stack" }, controls, list),
     async refresh() {
-      const filter = { search: parameter("search"), state: parameter("state"), queue: parameter("queue") };
-      /** @type {AppPage} */
-      const found = await get("rota/v1/apps", { ...filter, offset: offset(), limit: PAGE_LENGTH });
-      const everyQueue = h("a", { href: linkWith({ queue: "" }), class: "muted", "aria-label": "In any queue" }, " ×");
-      const title = `${count(found.total)} ${found.total === 1 ? "application" : "applications"}`;
-      show(heading, title, filter.queue && [` in ${filter.queue}`, everyQueue]);
+      const narrowings = Object.entries(NARROWINGS).filter(([name]) => parameter(name));
+      const found = await findApps(Object.fromEntries(narrowings.map(([name]) => [name, parameter(name)])));
+      show(heading, counted(found.total, "application"), narrowings.flatMap(narrowing));
       show(list, appTable(found.applications), pager(found.total));
     },
   };
 }
 
-/** @param {App[]} apps */
-export function appTable(apps) {
-  if (apps.length === 0) return empty("There is no application to show.");
-  return table(
-    ["Application", "State", "Queue", "User", "Pods", "Holds", "Submitted"],
-    apps.map((app) => [
-      [
-        h("a", { class: "name", href: linkTo("app", { instance: app.instance }) }, app.applicationID),
-        app.brokenGang && h("small", {}, `Its gang is broken: ${app.brokenGang}`),
-        app.waiting && h("small", {}, app.waiting.message),
-      ],
-      stateBadges(app),
-      app.queueName,
-      app.user,
-      h("span", { class: "tight" }, podCounts(app)),
-      resources(app.usedResource),
-      h("span", { class: "tight muted" }, moment(milliseconds(app.submissionTime))),
-    ]),
-  );
-}
-
-/** @param {App} app */
-export function stateBadges({ applicationState, outcome }) {
-  const addsNothing = !outcome || outcome === applicationState;
-  return h("span", { class: "tight" }, badge(applicationState), !addsNothing && [" ", badge(outcome)]);
-}
-
-/** @param {App} app */
-function podCounts({ containers }) {
-  const counts = Object.entries(containers ?? {}).filter(([, pods]) => pods > 0);
-  return counts.map(([kind, pods]) => `${count(pods)} ${kind}`).join(", ");
+/** @param {[string, string]} entry */
+function narrowing([name, wording]) {
+  const value = name === "reason" ? `“${words(parameter(name))}”` : parameter(name);
+  const removal = { href: linkWith({ [name]: "", offset: 0 }), class: "muted", "aria-label": `Any ${name}` };
+  return [` ${wording} ${value}`, h("a", removal, " ×")];
 }

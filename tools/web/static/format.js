@@ -103,12 +103,30 @@ export function moment(time) {
 
 /** @param {number} span */
 export function duration(span) {
-  if (span < 1000) return `${Math.max(Math.round(span), 0)}ms`;
+  if (span < 1000) return span < 1 ? "0s" : `${Math.round(span)}ms`;
   const seconds = Math.floor(span / 1000);
   if (seconds < 60) return `${seconds}s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
   if (seconds < 86400) return `${Math.floor(seconds / 3600)}h ${Math.floor(seconds / 60) % 60}m`;
   return `${Math.floor(seconds / 86400)}d ${Math.floor(seconds / 3600) % 24}h`;
+}
+
+/**
+ * Empty for none.
+ * @param {number | null | undefined} span In seconds.
+ */
+export function seconds(span) {
+  return typeof span === "number" ? duration(Math.round(span * 1000)) : "";
+}
+
+/**
+ * In hours of a core, of a GiB, or of one of anything else, as a bill has them.
+ * @param {string} resource
+ * @param {number} hours Of the API's units.
+ */
+export function resourceHours(resource, hours) {
+  if (isInBytes(resource)) return `${count(hours / 2 ** 30)} GiB-hours of ${resource}`;
+  return `${count(resource === "vcore" ? hours / 1000 : hours)} hours of ${resource}`;
 }
 
 /**

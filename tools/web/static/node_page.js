@@ -1,1 +1,55 @@
-export { nodePage } from "./nodes_page.js";
+import { parameter } from "./address.js";
+import { ApiError, PARTITION, get } from "./api.js";
+import { podLink } from "./app_story.js";
+import { h, show } from "./dom.js";
+import { counted, milliseconds, resourceNames, resources } from "./format.js";
+import { nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
+import { appLink, card, empty, legend, muted, timeLink } from "./parts.js";
+import { pageOf, pager, tableOf } from "./table.js";
+
+/** @returns {Page} */
+export function nodePage() {
+  const element = h("div", { class: "stack" });
+  return {
+    element,
+    async refresh() {
+      // A browser would take a name of dots for a step in the route's path.
+      if (/^\.{0,2}$/.test(parameter("name"))) throw new ApiError(400, "The address names no node");
+      /** @type {ClusterNode} */
+      const node = await get(`${PARTITION}/node/${encodeURIComponent(parameter("name"))}`);
+      const names = resourceNames(Object.fromEntries(presentResources(node)));
+      const key = legend([{ class: "used" }, "Rota's pods"], [{ class: "other" }, "Other schedulers' pods"]);
+      show(
+        element,
+        h("div", { class: "row" }, h("h1", {}, node.nodeID), nodeBadges(node), key),
+        h("div", { class: "columns" }, ...names.map((name) => card(name, nodeMeter(node, name)))),
+        podsCard(node),
+      );
+    },
+  };
+}
+
+/** @param {ClusterNode} node */
+function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 }) {
+  const pods = [...allocations, ...foreignAllocations];
+  if (pods.length + hiddenPods === 0) return card("Pods", empty("No pod is on this node."));
+  const list = tableOf(pageOf(pods), (pod) => pod.allocationKey, {
+    Pod: (pod) => [
+      foreignAllocations.includes(pod) ? nameOf(pod) : podLink(nameOf(pod)),
+      pod.placeholder && muted(" (placeholder)"),
+    ],
+    Application: (pod) =>
+      pod.applicationId
+        ? appLink({ application: pod.applicationId, instance: pod.instance })
+        : foreignAllocations.includes(pod) && muted("Another scheduler's"),
+    Holds: (pod) => resources(pod.resource),
+    Since: (pod) => muted(timeLink(milliseconds(pod.allocationTime))),
+  });
+  const others = hiddenPods > 0 && h("p", { class: "muted" }, `Other teams have ${counted(hiddenPods, "pod")} here.`);
+  return card("Pods", list, pager(pods.length), others);
+}
+
+/** @param {Allocation} pod */
+function nameOf({ allocationTags: tags }) {
+  return `${tags["kubernetes.io/meta/namespace"]}/${tags["kubernetes.io/meta/podName"]}`;
+}

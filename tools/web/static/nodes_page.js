@@ -1,93 +1,83 @@
-import { linkTo, parameter } from "./address.js";
-import { PARTITION, get } from "./api.js";
+import { parameter } from "./address.js";
+import { get } from "./api.js";
 import { h, show } from "./dom.js";
-import { count, milliseconds, moment, resourceNames, resources } from "./format.js";
-import { NodeMap, load } from "./node_map.js";
-import { badge, bound, card, empty, legend, meter, option, searchBox } from "./parts.js";
-import { pageOf, pager, table } from "./table.js";
+import { count, counted, resourceNames } from "./format.js";
+import { NodeMap } from "./node_map.js";
+import { held, load, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
+import { choice, empty, muted, nodeLink, option, searchBox, searchFilter } from "./parts.js";
+import { pageOf, pager, tableOf } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });
+const ORDERS = { "": "By name", load: "Busiest first", idle: "Idlest first" };
+const KINDS = { "": "All nodes", idle: "Idle", cordoned: "Cordoned" };
 
 /** @returns {Page} */
 export function nodesPage() {
   const heading = h("h1");
   const map = new NodeMap();
   const list = h("section", { class: "card" });
-  const resourceChoice = bound(h("select", { "aria-label": "Resource" }), "resource");
-  const orders = [option("", "By name"), option("load", "Busiest first")];
-  const orderChoice = bound(h("select", { "aria-label": "Order" }, orders), "order");
-  const controls = h("div", { class: "row" }, heading, searchBox("Search nodes"), resourceChoice, orderChoice);
+  const resourceChoice = choice("Resource", "resource");
+  const choices = [resourceChoice, choice("Order", "order", ORDERS), choice("Which", "only", KINDS)];
+  const controls = h("div", { class: "row" }, heading, searchBox("Search nodes"), choices);
   return {
     element: h("div", { class: "stack" }, controls, map.element, list),
     async refresh() {
       /** @type {ClusterNode[]} */
       const all = await get("rota/v1/nodes");
       const names = resourceNames(Object.fromEntries(all.flatMap(presentResources)));
-      const resource = parameter("resource") || names[0];
-      const nodes = all.filter((node) => node.nodeID.includes(parameter("search").toLowerCase()));
-      nodes.sort((a, b) => BY_NAME.compare(a.nodeID, b.nodeID));
-      if (parameter("order")) nodes.sort((a, b) => load(b, resource) - load(a, resource));
-      show(heading, `${count(nodes.length)} ${nodes.length === 1 ? "node" : "nodes"}`);
-      show(resourceChoice, ...names.map((name, index) => option(index === 0 ? "" : name, name)));
-      map.show(nodes, resource);
-      const rows = pageOf(nodes).map((node) => [
-        [h("a", { class: "name", href: linkTo("node", { name: node.nodeID }) }, node.nodeID), " ", ...nodeBadges(node)],
-        ...names.map((name) => (node.capacity?.[name] ? nodeMeter(node, name) : "")),
-        count((node.allocated?.pods ?? 0) + (node.occupied?.pods ?? 0)),
-      ]);
-      const content = nodes.length > 0 ? table(["Node", ...names, "Pods"], rows) : empty("There is no node to show.");
-      show(list, content, pager(nodes.length));
-    },
-  };
-}
-
-/** @returns {Page} */
-export function nodePage() {
-  const element = h("div", { class: "stack" });
-  return {
-    element,
-    async refresh() {
-      /** @type {ClusterNode} */
-      const node = await get(`${PARTITION}/node/${encodeURIComponent(parameter("name"))}`);
-      const pods = [...(node.allocations ?? []), ...(node.foreignAllocations ?? [])];
-      const names = resourceNames(Object.fromEntries(presentResources(node)));
-      const key = legend([{ class: "used" }, "Rota's pods"], [{ class: "other" }, "Other schedulers' pods"]);
-      const headings = ["Pod", "Application", "Holds", "Since"];
-      show(
-        element,
-        h("div", { class: "row" }, h("h1", {}, node.nodeID), nodeBadges(node), key),
-        h("div", { class: "columns" }, ...names.map((name) => card(name, nodeMeter(node, name)))),
-        card("Pods", pods.length > 0 ? table(headings, pods.map(podRow)) : empty("No pod is on this node.")),
+      const chosen = parameter("resource");
+      const resource = chosen || names[0];
+      const nodes = arrange(
+        all.filter((node) => !chosen || node.capacity?.[chosen]),
+        resource,
       );
+      const idle = nodes.filter((node) => isIdle(node, resource)).length;
+      show(heading, counted(nodes.length, "node"), chosen && ` with ${chosen}`, muted(`, ${count(idle)} idle`));
+      const options = [...new Set([...names, "pods", resource])].map((name) => option(name, `With ${name}`));
+      show(resourceChoice, option("", "Any resource"), options);
+      map.show(nodes, resource);
+      show(list, nodes.length > 0 ? nodeTable(nodes, names) : empty("There is no node to show."), pager(nodes.length));
     },
   };
-}
-
-/** @param {ClusterNode} node */
-function presentResources({ capacity = {} }) {
-  return Object.entries(capacity).filter(([, whole]) => whole > 0);
-}
-
-/** @param {ClusterNode} node */
-function nodeBadges(node) {
-  return [!node.schedulable && badge("Failed", "Cordoned"), node.isReserved && badge("Waiting", "Reserved")];
 }
 
 /**
+ * A cordoned node takes no work, so it does not count.
  * @param {ClusterNode} node
- * @param {string} name
+ * @param {string} resource
  */
-function nodeMeter({ allocated, occupied, capacity }, name) {
-  return meter(name, { used: allocated?.[name] ?? 0, other: occupied?.[name], whole: capacity?.[name] ?? 0 });
+function isIdle(node, resource) {
+  return node.schedulable && held(node, resource) === 0;
 }
 
-/** @param {Allocation} pod */
-function podRow({ allocationTags: tags, applicationId: id, placeholder, resource, allocationTime = 0 }) {
-  const name = `${tags["kubernetes.io/meta/namespace"]}/${tags["kubernetes.io/meta/podName"]}`;
-  return [
-    [h("span", { class: "name" }, name), placeholder && h("span", { class: "muted" }, " (placeholder)")],
-    id ? h("a", { href: linkTo("app", { id }) }, id) : h("span", { class: "muted" }, "Another scheduler's"),
-    resources(resource),
-    h("span", { class: "tight muted" }, moment(milliseconds(allocationTime))),
-  ];
+/**
+ * Filtered and ordered as the address asks.
+ * @param {ClusterNode[]} all
+ * @param {string} resource
+ */
+function arrange(all, resource) {
+  const [only, order] = [parameter("only"), parameter("order")];
+  const isWanted = (/** @type {ClusterNode} */ node) =>
+    (only !== "idle" || isIdle(node, resource)) && (only !== "cordoned" || !node.schedulable);
+  const nodes = all.filter(isWanted).filter(searchFilter((node) => node.nodeID));
+  nodes.sort((a, b) => BY_NAME.compare(a.nodeID, b.nodeID));
+  if (order === "load") nodes.sort((a, b) => load(b, resource) - load(a, resource));
+  if (order === "idle")
+    nodes.sort((a, b) => Number(b.schedulable) - Number(a.schedulable) || load(a, resource) - load(b, resource));
+  return nodes;
+}
+
+/**
+ * @param {ClusterNode[]} nodes
+ * @param {string[]} names
+ */
+function nodeTable(nodes, names) {
+  const meterOf = (/** @type {string} */ name) => (/** @type {ClusterNode} */ node) =>
+    node.capacity?.[name] ? nodeMeter(node, name) : "";
+  return tableOf(pageOf(nodes), (node) => node.nodeID, {
+    Node: (node) => [h("span", { class: "name" }, nodeLink(node.nodeID)), " ", ...nodeBadges(node)],
+    ...Object.fromEntries(names.map((name) => [name, meterOf(name)])),
+    Pods: (node) =>
+      h("span", { class: "tight" }, count(held(node, "pods")), muted(` of ${count(node.capacity?.pods ?? 0)}`)),
+  });
 }

@@ -1,10 +1,11 @@
 import { linkTo } from "./address.js";
 import { get } from "./api.js";
-import { appTable } from "./apps_page.js";
+import { appTable } from "./app_table.js";
+import { markNotice, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
-import { count, resourceNames, words } from "./format.js";
-import { HistoryChart } from "./history_chart.js";
+import { count, counted, milliseconds, resourceNames, words } from "./format.js";
 import { badge, card, empty, meter, notice } from "./parts.js";
+import { TimeChart } from "./time_chart.js";
 
 /** @returns {Page} */
 export function overviewPage() {
@@ -22,23 +23,24 @@ export function overviewPage() {
       show(
         containers.figures,
         figure("running-containers", pods.running),
-        h("p", {}, `${count(pods.pending)} pending`),
-        h("p", {}, `${count(pods.placeholders)} placeholders`),
+        h("p", {}, `${count(overview.waitingPods ?? 0)} waiting`),
+        h("p", {}, counted(pods.placeholders, "placeholder")),
         h("p", {}, `${count(pods.cumulative)} ever placed`),
       );
-      apps.history.show(overview.history, "totalApplications");
-      containers.history.show(overview.history, "totalContainers");
+      apps.history.show(samples(overview.history, "totalApplications"));
+      containers.history.show(samples(overview.history, "totalContainers"));
       show(
         summary,
         overview.configRefusal && notice("Failed", `The newest configuration is refused: ${overview.configRefusal}`),
         overview.observing && notice("Starting", "Rota only observes: another scheduler places these pods."),
+        overview.paused?.flatMap(marksOfPause).map(markNotice),
         h("div", { class: "columns" }, clusterCard(overview), statesCard(overview), waitingCard(overview)),
         card("Newest applications", appTable(newest.applications)),
       );
     },
     dispose() {
-      apps.history.chart.destroy();
-      containers.history.chart.destroy();
+      apps.history.dispose();
+      containers.history.dispose();
     },
   };
 }
@@ -48,10 +50,18 @@ export function overviewPage() {
  * @param {string} colourName
  */
 function gauge(title, colourName) {
-  const history = new HistoryChart(title, colourName);
+  const history = new TimeChart(title, [{ label: title, colour: colourName }]);
   const figures = h("div");
   const element = h("section", { class: "card gauge" }, h("h2", {}, title), figures, history.element);
   return { element, figures, history };
+}
+
+/**
+ * @param {HistoryRow[]} rows
+ * @param {"totalApplications" | "totalContainers"} field
+ */
+function samples(rows, field) {
+  return rows.map((row) => ({ time: milliseconds(row.timestamp), values: [Number(row[field])] }));
 }
 
 /**
@@ -63,12 +73,13 @@ function figure(id, value) {
 }
 
 /**
- * @param {string} state
- * @param {HTMLElement} label
+ * @param {import("./address.js").Parameters} filter That of the list behind the figure.
+ * @param {HTMLElement | string} label
  * @param {number} value
  */
-function tally(state, label, value) {
-  return h("a", { class: "tally", href: linkTo("apps", { state }) }, label, count(value));
+function tally(filter, label, value) {
+  const href = linkTo("apps", filter);
+  return h("a", { class: "tally", href, "data-key": href }, h("span", {}, label), count(value));
 }
 
 /** @param {Overview} overview */
@@ -77,17 +88,30 @@ function clusterCard({ partitions: [{ totalNodes, capacity }] }) {
   const meters = names.map((name) =>
     meter(name, { used: capacity.usedCapacity?.[name] ?? 0, whole: capacity.capacity?.[name] ?? 0 }, name),
   );
-  return card(`Allocated on ${count(totalNodes)} ${totalNodes === 1 ? "node" : "nodes"}`, meters);
+  return card(`Allocated on ${counted(totalNodes, "node")}`, meters);
 }
 
 /** @param {Overview} overview */
-function statesCard({ counts }) {
-  const rows = Object.entries(counts.applications.byState).map(([state, apps]) => tally(state, badge(state), apps));
-  return card("Applications by state", rows.length > 0 ? rows : empty("None has been submitted."));
+function statesCard({ counts, failed = 0, heldApplications = 0 }) {
+  const rows = Object.entries(counts.applications.byState).map(([state, apps]) => tally({ state }, badge(state), apps));
+  const notable = [
+    failed > 0 && tally({ state: "Failed" }, "Of all these, ended in failure", failed),
+    heldApplications > 0 && tally({ state: "Held" }, "Of all these, held or paused", heldApplications),
+  ];
+  return card(
+    "Applications by state",
+    rows.length > 0 ? rows : empty("None has been submitted."),
+    h("div", { class: "sum" }, notable),
+  );
 }
 
 /** @param {Overview} overview */
-function waitingCard({ waiting }) {
-  const rows = Object.entries(waiting).map(([reason, pods]) => tally("Waiting", badge("Waiting", words(reason)), pods));
-  return card("Why pods wait", rows.length > 0 ? rows : empty("No pod is held back."));
+function waitingCard({ waiting, waitingPods = 0, waitingPlaceholders: placeholders = 0 }) {
+  if (waitingPods === 0) return card("Why pods wait", empty("No pod is held back."));
+  const rows = Object.entries(waiting).map(([reason, pods]) =>
+    tally({ reason }, badge("Waiting", words(reason)), pods),
+  );
+  const parts = `${counted(waitingPods - placeholders, "pod")}, and ${counted(placeholders, "placeholder")} for pods yet to come`;
+  const sum = [tally({ state: "Waiting" }, "In all", waitingPods), placeholders > 0 && h("small", {}, parts)];
+  return card("Why pods wait", rows, h("div", { class: "sum" }, sum));
 }

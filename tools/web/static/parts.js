@@ -1,4 +1,4 @@
-import { change, linkTo, linkWith, parameter } from "./address.js";
+import { change, linkAt, linkTo, parameter } from "./address.js";
 import { h } from "./dom.js";
 import { amount, moment, words } from "./format.js";
 
@@ -57,14 +57,23 @@ export function muted(...content) {
 }
 
 /**
- * A link to this page at that moment.
+ * A link to this page at that moment. One that is yet to come is only text.
  * @param {number | string} time Milliseconds, or RFC 3339.
- * @param {string} [text] In place of the date and time.
+ * @param {number | null} [seq] The same moment, more exactly.
  */
-export function timeLink(time, text) {
+export function timeLink(time, seq) {
   const date = new Date(time);
-  const at = date.toISOString();
-  return h("a", { href: linkWith({ at }) }, h("time", { datetime: at }, text ?? moment(date.getTime())));
+  const text = h("time", { datetime: date.toISOString() }, moment(date.getTime()));
+  return date.getTime() > Date.now() && !seq ? text : h("a", { href: linkAt(time, seq ?? undefined) }, text);
+}
+
+/**
+ * One of Rota's sentences, with each time in it as a link in the reader's zone.
+ * @param {string | null | undefined} sentence
+ */
+export function withTimeLinks(sentence) {
+  const pieces = sentence?.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/) ?? [];
+  return pieces.map((piece, index) => (index % 2 === 1 && Date.parse(piece) ? timeLink(piece) : piece));
 }
 
 /**
@@ -166,4 +175,25 @@ export function option(value, text) {
 export function choice(label, name, texts = {}) {
   const options = Object.entries(texts).map(([value, text]) => option(value, text));
   return bound(h("select", { "aria-label": label }, options), name);
+}
+
+/**
+ * Whether an item's text holds what the search box has, in any case and without stray spaces.
+ * @template T
+ * @param {(item: T) => string} textOf
+ * @returns {(item: T) => boolean}
+ */
+export function searchFilter(textOf) {
+  const wanted = parameter("search").trim().toLowerCase();
+  return (item) => textOf(item).toLowerCase().includes(wanted);
+}
+
+/**
+ * For a page that links to others of its kind, which replace its content and so would keep its place.
+ * @param {HTMLElement} page
+ * @param {string} subject
+ */
+export function startAtTop(page, subject) {
+  if (page.dataset.subject !== subject) scrollTo(0, 0);
+  page.dataset.subject = subject;
 }

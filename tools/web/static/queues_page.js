@@ -1,103 +1,104 @@
-import { linkTo, parameter } from "./address.js";
+import { parameter } from "./address.js";
 import { PARTITION, get } from "./api.js";
+import { markLine, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
-import { amount, count, milliseconds, moment, resourceNames } from "./format.js";
-import { badge, empty, legend, meter, searchBox } from "./parts.js";
-import { pageOf, pager, table } from "./table.js";
+import { count, counted } from "./format.js";
+import { choice, empty, muted, queueLink, searchBox, searchFilter } from "./parts.js";
+import {
+  bindingLimit,
+  branchesOf,
+  holderOf,
+  queueBadges,
+  resourcesOfInterest,
+  runningApps,
+  usageLegend,
+  usageMeter,
+} from "./queue_parts.js";
+import { pageOf, pager, tableOf } from "./table.js";
 
-/** @typedef {{queue: Queue, depth: number, ceiling: Resources}} Branch */
+/** @typedef {import("./queue_parts.js").Branch} Branch */
+
+/** @type {Map<string, {title: string, weigh: (queue: Queue) => number}>} The heaviest comes first. */
+const ORDERS = new Map([
+  [
+    "limit",
+    { title: "Nearest to a limit first", weigh: ({ binding }) => (binding?.share ?? 0) + (binding?.blocks ? 1 : 0) },
+  ],
+  ["guarantee", { title: "Below guarantee first", weigh: shortfall }],
+  ["pending", { title: "Most pending first", weigh: ({ demand }) => demand?.pods ?? 0 }],
+]);
 
 /** @returns {Page} */
 export function queuesPage() {
   const tree = h("section", { class: "card" });
-  const key = legend(
-    [{ class: "used" }, "Used"],
-    [{ class: "asked" }, "Pending"],
-    [{ class: "promised" }, "Guaranteed"],
-    [{ class: "room" }, "Room up to the maximum"],
-  );
-  const controls = h("div", { class: "row" }, h("h1", {}, "Queues"), key, searchBox("Search queues"));
+  const titles = Object.fromEntries([...ORDERS].map(([name, { title }]) => [name, title]));
+  const order = choice("Order", "order", { "": "As a tree", ...titles });
+  const controls = h("div", { class: "row" }, h("h1", {}, "Queues"), usageLegend(), searchBox("Search queues"), order);
   return {
     element: h("div", { class: "stack" }, controls, tree),
     async refresh() {
       /** @type {Queue | null} */
       const root = await get(`${PARTITION}/queues`);
-      const branches = root ? flatten(root, 0, {}, parameter("search").toLowerCase()) : [];
+      const all = root ? branchesOf(root) : [];
+      const found = all.filter(searchFilter(({ queue }) => queue.queuename));
+      const weigh = ORDERS.get(parameter("order"))?.weigh;
+      const branches = weigh ? found.sort((a, b) => weigh(b.queue) - weigh(a.queue)) : withAncestors(found, all);
       if (branches.length === 0) return show(tree, empty("There is no queue to show."));
-      const limited = new Set(branches.flatMap(({ queue }) => resourcesOfInterest(queue)));
-      const names = resourceNames(Object.fromEntries([...limited].map((name) => [name, 0])));
-      const hasHolders = branches.some(({ queue }) => queue.holder);
-      const rows = pageOf(branches).map((branch) => [
-        label(branch),
-        ...names.map((name) => usage(branch, name)),
-        running(branch.queue),
-        count(branch.queue.demand?.pods ?? 0),
-        ...(hasHolders ? [holder(branch.queue)] : []),
-      ]);
-      const headings = ["Queue", ...names, "Running", "Pending pods", ...(hasHolders ? ["Holder"] : [])];
-      show(tree, table(headings, rows), pager(branches.length));
+      show(tree, queueTable(branches, !weigh), pager(branches.length));
     },
   };
 }
 
 /**
- * The queues that match, with their ancestors. Each one's ceiling is the lowest maximum from it up.
+ * The largest share of a guarantee that it wants and lacks.
  * @param {Queue} queue
- * @param {number} depth
- * @param {Resources} above
- * @param {string} search
- * @returns {Branch[]}
  */
-function flatten(queue, depth, above, search) {
-  const ceiling = { ...above };
-  for (const [name, most] of Object.entries(queue.maxResource ?? {})) ceiling[name] = Math.min(most, above[name] ?? most);
-  const below = (queue.children ?? []).flatMap((child) => flatten(child, depth + 1, ceiling, search));
-  return below.length > 0 || queue.queuename.includes(search) ? [{ queue, depth, ceiling }, ...below] : [];
+function shortfall({ belowGuarantee = [], allocatedResource = {}, guaranteedResource = {} }) {
+  return Math.max(0, ...belowGuarantee.map((name) => 1 - (allocatedResource[name] ?? 0) / guaranteedResource[name]));
 }
 
 /**
- * Root's maximum is left out, since it lists everything that any node has.
- * @param {Queue} queue
+ * @param {Branch[]} found
+ * @param {Branch[]} all
  */
-function resourcesOfInterest(queue) {
-  const limits = queue.queuename === "root" ? {} : queue.maxResource;
-  return Object.keys({ ...limits, ...queue.guaranteedResource, ...queue.allocatedResource, ...queue.demand });
+function withAncestors(found, all) {
+  const wanted = new Set(found.map(({ queue }) => queue.queuename));
+  for (const { queue } of [...all].reverse()) {
+    if (queue.parent && wanted.has(queue.queuename)) wanted.add(queue.parent);
+  }
+  return all.filter(({ queue }) => wanted.has(queue.queuename));
 }
 
-/** @param {Branch} branch */
-function label({ queue, depth }) {
-  const path = queue.queuename;
-  const traits = [queue.isLeaf && queue.sortingPolicy, !queue.isManaged && "dynamic"].filter(Boolean).join(", ");
-  return h(
-    "div",
-    { class: "branch tight", style: `--depth: ${depth};` },
-    h("a", { class: "name", href: linkTo("apps", { queue: path }), title: path }, path.slice(path.lastIndexOf(".") + 1)),
-    h("span", { class: "muted" }, ` ${traits} `),
-    queue.status !== "Active" && badge("Terminating", queue.status),
-  );
+/**
+ * @param {Branch[]} branches
+ * @param {boolean} isTree
+ */
+function queueTable(branches, isTree) {
+  const names = resourcesOfInterest(branches.map(({ queue }) => queue));
+  return tableOf(pageOf(branches), ({ queue }) => queue.queuename, {
+    Queue: (branch) => label(branch, isTree),
+    "Limit that binds": ({ queue }) => bindingLimit(queue),
+    ...Object.fromEntries(names.map((name) => [name, (/** @type {Branch} */ branch) => usageMeter(branch, name)])),
+    Running: ({ queue }) => h("span", { class: "tight" }, runningApps(queue)),
+    "Pending pods": ({ queue }) => count(queue.demand?.pods ?? 0),
+    Holder: ({ queue }) => holderOf(queue),
+  });
 }
 
 /**
  * @param {Branch} branch
- * @param {string} name
+ * @param {boolean} isTree
  */
-function usage({ queue, ceiling }, name) {
-  const promised = queue.guaranteedResource?.[name] ?? 0;
-  const used = queue.allocatedResource?.[name] ?? 0;
-  const amounts = { used, whole: ceiling[name] ?? 0, asked: queue.demand?.[name], promised };
-  return meter(name, amounts, promised > 0 ? `${amount(name, promised)} guaranteed` : "");
-}
-
-/** @param {Queue} queue */
-function running({ runningApps = 0, maxRunningApps }) {
-  return [count(runningApps), maxRunningApps ? h("span", { class: "muted" }, ` of ${count(maxRunningApps)}`) : null];
-}
-
-/** @param {Queue} queue */
-function holder({ holder: held }) {
-  if (!held) return "";
-  return [
-    h("a", { href: linkTo("app", { instance: held.instance }), title: `It guards ${held.guards}` }, held.application),
-    h("div", { class: "muted tight" }, `due ${moment(milliseconds(held.due))}`),
-  ];
+function label({ queue, depth, pause }, isTree) {
+  const path = queue.queuename;
+  const traits = [queue.isLeaf && queue.sortingPolicy, !queue.isManaged && "dynamic"].filter(Boolean).join(", ");
+  return h(
+    "div",
+    { class: "branch", style: `--depth: ${isTree ? depth : 0};` },
+    h("span", { class: "name" }, queueLink(path, isTree ? path.slice(path.lastIndexOf(".") + 1) : path)),
+    muted(` ${traits} `),
+    queueBadges(queue),
+    queue.hiddenChildren ? h("small", {}, `With ${counted(queue.hiddenChildren, "queue")} of other teams`) : null,
+    marksOfPause(pause).map(markLine),
+  );
 }

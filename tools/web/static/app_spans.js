@@ -1,0 +1,139 @@
+// An application's waits and pods, each in words and as a bar on one scale of time.
+
+import { endInWords } from "./app_notices.js";
+import { omissions, podLink, storyCard, storyLink } from "./app_story.js";
+import { h } from "./dom.js";
+import { counted, seconds, words } from "./format.js";
+import { appLink, badge, card, legend, muted, nodeLink, withTimeLinks } from "./parts.js";
+import { pageOf, pager, tableOf } from "./table.js";
+
+/** @typedef {{state: string, from?: string | null, to?: string | null}} Stretch It goes on if it has no `to`. */
+
+/** Causes that say more than the state Deleted does. */
+const TELLING_CAUSES = new Set(["Preempted", "Cancelled", "TimeLimit", "Replaced", "TimedOut"]);
+
+/** From an application's first wait until its last pod had gone, which leaves out the completing timeout. */
+class Scale {
+  /** @param {Story} story */
+  constructor(story) {
+    const beginnings = [story.submissionTime, story.waitSpans?.[0]?.from, story.timeline?.[0]?.time, story.time];
+    this.story = story;
+    this.from = beginnings.filter((time) => typeof time === "string").sort()[0];
+    this.to = story.endTime ?? story.finishTime ?? story.time;
+  }
+
+  /** @param {string} time */
+  #percent(time) {
+    const [from, to] = [Date.parse(this.from), Date.parse(this.to)];
+    return Math.min(Math.max((100 * (Date.parse(time) - from)) / (to - from || 1), 0), 100);
+  }
+
+  /**
+   * The cells beside it say the same in words.
+   * @param {Stretch[]} stretches
+   */
+  bar(stretches, isFaint = false) {
+    const parts = stretches.map(({ state, from, to }) => {
+      if (!from) return null;
+      const [left, right] = [from, to ?? this.to].map((time) => this.#percent(time));
+      return h("i", { "data-state": state, style: `left: ${left}%; width: ${right - left}%;` });
+    });
+    return h("div", { class: isFaint ? "span placeholder" : "span", "aria-hidden": "true" }, parts);
+  }
+
+  /** @param {[string, string][]} meanings A state's colour, and what it stands for. */
+  key(...meanings) {
+    const extent = muted("Bars run from ", storyLink(this.story, this.from), " to ", storyLink(this.story, this.to));
+    const swatches = meanings.map(
+      ([state, meaning]) => /** @type {[{}, string]} */ ([{ "data-state": state }, meaning]),
+    );
+    return h("div", { class: "axis" }, legend(...swatches), extent);
+  }
+}
+
+/** @param {Story} story */
+export function reasonsCard(story) {
+  const scale = new Scale(story);
+  const totals = storyCard(story, "waits", "Why it waited", {
+    Reason: (wait) => badge("Waiting", words(wait.reason)),
+    "In all": (wait) => seconds(wait.waitedSeconds),
+    "First at": (wait) => storyLink(story, wait.since),
+    Cause: (wait) => withTimeLinks(wait.message),
+  });
+  /** @type {Record<string, (span: StoryRows["waitSpans"]) => import("./dom.js").Child | import("./dom.js").Child[]>} */
+  const columns = {
+    Reason: (span) => [badge("Waiting", words(span.reason)), h("small", {}, withTimeLinks(span.message))],
+    From: (span) => storyLink(story, span.from, span.fromSeq),
+    To: (span) => storyLink(story, span.to, span.toSeq) || "It goes on",
+    Length: (span) => seconds(span.seconds),
+    When: (span) => scale.bar([{ state: "Pending", from: span.from, to: span.to }]),
+  };
+  return [
+    totals,
+    storyCard(story, "waitSpans", "Reasons over time", columns, Boolean(story.waitSpans?.length) && scale.key()),
+  ];
+}
+
+/** @param {Story} story */
+export function podsCard(story) {
+  const { pods = [], podsLeftOut = 0 } = story;
+  if (story.pod) return null;
+  const scale = new Scale(story);
+  const total = pods.length + podsLeftOut;
+  const placeholders = podsLeftOut > 0 ? 0 : pods.filter((pod) => pod.role === "placeholder").length;
+  const list = tableOf(
+    pageOf(pods),
+    (pod) => pod.podInstance,
+    {
+      Pod: (pod) => [
+        podLink(pod.pod, pod.podInstance),
+        pod.role !== "member" && muted(` (${pod.role})`),
+        pod.podUser && h("small", {}, `of ${pod.podUser}`),
+      ],
+      Node: (pod) => pod.node && nodeLink(pod.node),
+      State: stateAndEnding,
+      Waited: (pod) => lengthFrom(story, pod.waitedSeconds, pod.waitingSince),
+      Ran: (pod) => lengthFrom(story, pod.heldSeconds, pod.allocatedTime),
+      Ended: (pod) => storyLink(story, pod.endTime, pod.endSeq),
+      Limit: (pod) => seconds(pod.limitSeconds),
+      Predicted: (pod) => seconds(pod.predictedSeconds),
+      When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
+    },
+    "pods",
+  );
+  const tally = `${counted(total - placeholders, "pod")}${placeholders > 0 ? ` and ${counted(placeholders, "placeholder")}` : ""}`;
+  const key = scale.key(["Pending", "Waiting"], ["Running", "On a node"]);
+  return card("Pods", h("p", { class: "total" }, tally), key, list, pager(total), omissions(story, "pods"));
+}
+
+/**
+ * @param {Story} story
+ * @param {number | null | undefined} length In seconds.
+ * @param {string | null | undefined} time
+ */
+function lengthFrom(story, length, time) {
+  return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, "from ", storyLink(story, time))];
+}
+
+/** @param {StoryRows["pods"]} pod */
+function stateAndEnding(pod) {
+  const { state, cause, ending, preemptedByApplication: application, preemptedByInstance: instance } = pod;
+  const end = endInWords(pod);
+  return [
+    badge(state === "Deleted" && cause && TELLING_CAUSES.has(cause) ? cause : state),
+    ...(application ? [" for ", appLink({ application, instance })] : []),
+    ending && h("small", {}, ending),
+    end && !ending?.includes(end) && h("small", {}, end),
+  ];
+}
+
+/**
+ * @param {StoryRows["pods"]} pod
+ * @returns {Stretch[]}
+ */
+function stretchesOf({ waitingSince, allocatedTime, endTime }) {
+  return [
+    { state: "Pending", from: waitingSince, to: allocatedTime ?? endTime },
+    { state: "Running", from: allocatedTime, to: endTime },
+  ];
+}

@@ -1,0 +1,186 @@
+// The tables of `explain`, each as a card.
+
+import { linkTo, linkWith, parameter } from "./address.js";
+import { h } from "./dom.js";
+import { count, counted, resourceHours, resources, seconds, words } from "./format.js";
+import { appLink, badge, card, facts, muted, nodeLink, queueLink, timeLink, withTimeLinks } from "./parts.js";
+import { pageOf, pager, tableOf } from "./table.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * Work can be older than the log's first word of it, and a link to then would find nothing.
+ * @param {Story} story
+ * @param {string | null | undefined} time
+ * @param {number | null} [seq]
+ */
+export function storyLink({ timeline: [first] = [], timelineLeftOut }, time, seq) {
+  return time && timeLink(time, first && !timelineLeftOut && time < first.time ? first.seq : seq);
+}
+
+/**
+ * @param {string} pod NAMESPACE/NAME.
+ * @param {number} [instance]
+ */
+export function podLink(pod, instance) {
+  return h("a", { class: "path", href: linkTo("app", { pod, instance }) }, pod);
+}
+
+/**
+ * What the rows of one table leave unsaid.
+ * @param {Story} story
+ * @param {StoryTable} name
+ */
+export function omissions(story, name) {
+  const summaries = story.otherTeams?.filter(({ about }) => about === name) ?? [];
+  return summaries.map(({ summary }) => h("p", { class: "muted" }, `${summary}.`));
+}
+
+/**
+ * Nothing if the table is empty.
+ * @template {StoryTable} Name
+ * @param {Story} story
+ * @param {Name} name
+ * @param {string} title
+ * @param {Record<string, (row: StoryRows[Name]) => Child | Child[]>} columns
+ * @param {Child} [preface]
+ */
+export function storyCard(story, name, title, columns, preface) {
+  const rows = /** @type {StoryRows[Name][]} */ (story[name] ?? []);
+  const [leftOut, others] = [story[`${name}LeftOut`], omissions(story, name)];
+  if (rows.length + others.length === 0 && !preface) return null;
+  const showAll = !parameter("rows") && h("a", { href: linkWith({ rows: "all" }) }, "Show all");
+  return card(
+    title,
+    preface,
+    rows.length > 0 && tableOf(pageOf(rows, name), keyOf, columns, name),
+    pager(rows.length, name),
+    leftOut ? h("p", { class: "muted" }, `${counted(leftOut, "more row")} left out. `, showAll) : null,
+    others,
+  );
+}
+
+/** @param {object} row */
+function keyOf(row) {
+  const { seq, fromSeq, instance, application, resource, reason, id, event, from } =
+    /** @type {Record<string, unknown>} */ (row);
+  return [seq, fromSeq, instance, application, resource, reason, id, event, from].join();
+}
+
+/** @param {{application?: string | null, instance?: number | null}} row */
+function whose({ application, instance }) {
+  return application && (instance ? appLink({ application, instance }) : h("span", { class: "name" }, application));
+}
+
+/** @param {{queue?: string | null}} row */
+function where({ queue }) {
+  return queue && queueLink(queue);
+}
+
+/** @param {{node?: string | null}} row */
+function onNode({ node }) {
+  return node && nodeLink(node);
+}
+
+/** @param {Story} story */
+export function storyCards(story) {
+  const when = (/** @type {{time: string, seq?: number}} */ row) => storyLink(story, row.time, row.seq);
+  return [
+    storyCard(story, "commands", "Commands", {
+      Time: when,
+      Command: (row) => commandInWords(row),
+      By: (row) => row.by && [row.by, row.role && muted(` (${words(row.role).toLowerCase()})`)],
+      Why: (row) => row.reason,
+      Until: (row) => storyLink(story, row.until),
+    }),
+    storyCard(story, "preemptions", "Preempted", {
+      Time: when,
+      Pod: (row) => podLink(row.pod),
+      Node: onNode,
+      "For the application": (row) => whose({ application: row.byApplication, instance: row.byInstance }),
+      "For the pod": (row) => row.byPod,
+      Rule: (row) => words(row.rule),
+    }),
+    storyCard(story, "victims", "Preempted for it", {
+      Time: when,
+      Application: whose,
+      Pod: (row) => row.pod,
+      Node: onNode,
+      "For the pod": (row) => row.forPod && podLink(row.forPod),
+      Rule: (row) => words(row.rule),
+    }),
+    storyCard(story, "holders", "Who held what it lacked", {
+      Application: whose,
+      Queue: (row) => where(row) || muted("Another scheduler's"),
+      User: (row) => row.user,
+      "Held during the wait": (row) => resourceHours(row.resource, row.resourceHours),
+      "Held at most": (row) => resources(row.allocated),
+    }),
+    storyCard(story, "overtakers", "Overtaken by", {
+      Application: whose,
+      Queue: where,
+      User: (row) => row.user,
+      Time: when,
+      Pods: (row) => count(row.pods),
+      Why: (row) => withTimeLinks(row.reason),
+    }),
+    lineCard(story),
+    storyCard(story, "blindSpans", "What the log did not see", {
+      From: (row) => storyLink(story, row.from),
+      To: (row) => storyLink(story, row.to),
+      Length: (row) => seconds(row.lengthSeconds),
+      Cause: (row) => row.cause,
+    }),
+    storyCard(story, "timeline", "Events", {
+      Time: when,
+      Of: (row) => h("span", { class: "path" }, row.id),
+      Event: (row) => row.event.replace("->", "→"),
+      Node: onNode,
+      Why: (row) => withTimeLinks(row.reason),
+      Seq: (row) => muted(String(row.seq)),
+    }),
+  ];
+}
+
+/** @param {StoryRows["commands"]} row */
+function commandInWords({ command, queue, destination, newOnly, status }) {
+  return [
+    words(command),
+    ...(queue && /^(Pause|Resume)/.test(command) ? [" ", queueLink(queue)] : []),
+    ...(destination ? [" to ", queueLink(destination)] : []),
+    newOnly ? muted(" (new applications only)") : null,
+    ...(status ? [" ", badge("Held", words(status))] : []),
+  ];
+}
+
+/** @param {Story} story */
+function lineCard(story) {
+  const {
+    lineAtTime,
+    placeInLine,
+    lineLength = 0,
+    placeInApplication,
+    heldBy,
+    reservedFor,
+    reservedForInstance,
+  } = story;
+  const standing = facts({
+    At: storyLink(story, lineAtTime, story.lineAtSeq),
+    "Place in line": placeInLine ? `${count(placeInLine)} of ${count(lineLength)}` : "",
+    "Place in its application": placeInApplication ? count(placeInApplication) : "",
+    "Held by": heldBy && withTimeLinks(heldBy),
+    "Reserved for": reservedFor && [
+      whose({ application: reservedFor, instance: reservedForInstance }),
+      muted(` ${story.reservedForPod}`),
+    ],
+    "Reserved until": storyLink(story, story.reservedUntil),
+  });
+  /** @type {Record<string, (row: StoryRows["ahead"]) => Child>} */
+  const columns = {
+    "Ahead of it": whose,
+    User: (row) => row.user,
+    Priority: (row) => count(row.priority),
+    "Asks for": (row) => resources(row.pending),
+  };
+  return storyCard(story, "ahead", "Its queue's line", columns, lineAtTime && standing);
+}

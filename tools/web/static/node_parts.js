@@ -1,0 +1,39 @@
+// What the list of nodes, their map and a node's own page share.
+
+import { badge, meter } from "./parts.js";
+
+/**
+ * What any scheduler's pods hold of a resource.
+ * @param {ClusterNode} node
+ * @param {string} resource
+ */
+export function held({ allocated, occupied }, resource) {
+  return (allocated?.[resource] ?? 0) + (occupied?.[resource] ?? 0);
+}
+
+/**
+ * The same as a share of the node's capacity.
+ * @param {ClusterNode} node
+ * @param {string} resource
+ */
+export function load(node, resource) {
+  return held(node, resource) > 0 ? Math.min(held(node, resource) / (node.capacity?.[resource] ?? 0), 1) : 0;
+}
+
+/** @param {ClusterNode} node */
+export function presentResources({ capacity = {} }) {
+  return Object.entries(capacity).filter(([, whole]) => whole > 0);
+}
+
+/** @param {ClusterNode} node */
+export function nodeBadges(node) {
+  return [!node.schedulable && badge("Failed", "Cordoned"), node.isReserved && badge("Waiting", "Reserved")];
+}
+
+/**
+ * @param {ClusterNode} node
+ * @param {string} name
+ */
+export function nodeMeter({ allocated, occupied, capacity }, name) {
+  return meter(name, { used: allocated?.[name] ?? 0, other: occupied?.[name], whole: capacity?.[name] ?? 0 });
+}

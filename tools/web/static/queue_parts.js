@@ -1,0 +1,106 @@
+// What the queue tree and a queue's own page both show.
+
+import { holderTimes } from "./app_notices.js";
+import { h } from "./dom.js";
+import { amount, count } from "./format.js";
+import { appLink, badge, legend, meter, muted, queueLink } from "./parts.js";
+
+/** @typedef {{queue: Queue, depth: number, ceiling: Resources, pause?: Directive}} Branch */
+
+/**
+ * A queue and all below it, each with the lowest maximum and the nearest pause from it up.
+ * @param {Queue} queue
+ * @param {Branch} [above]
+ * @returns {Branch[]}
+ */
+export function branchesOf(queue, above) {
+  const ceiling = { ...above?.ceiling };
+  for (const [name, most] of Object.entries(queue.maxResource ?? {}))
+    ceiling[name] = Math.min(most, ceiling[name] ?? most);
+  const inherited = above?.pause && { queue: above.queue.queuename, ...above.pause };
+  const branch = { queue, depth: above ? above.depth + 1 : 0, ceiling, pause: queue.pause ?? inherited };
+  return [branch, ...(queue.children ?? []).flatMap((child) => branchesOf(child, branch))];
+}
+
+/**
+ * Cores and memory, and what else these queues limit or use. Root's maximum lists all that any node has, so it is left
+ * out, and `pods` counts only if it is limited.
+ * @param {Queue[]} queues
+ */
+export function resourcesOfInterest(queues) {
+  const limited = queues.flatMap((queue) => [
+    ...Object.keys({ ...(queue.parent ? queue.maxResource : {}), ...queue.guaranteedResource }),
+    ...(queue.binding?.blocks && queue.binding.resource !== "applications" ? [queue.binding.resource] : []),
+  ]);
+  const used = queues.flatMap((queue) => Object.keys({ ...queue.allocatedResource, ...queue.demand }));
+  return [...new Set(["vcore", "memory", ...[...limited, ...used.filter((name) => name !== "pods")].sort()])];
+}
+
+export function usageLegend() {
+  return legend(
+    [{ class: "used" }, "Used"],
+    [{ class: "asked" }, "Pending"],
+    [{ class: "promised" }, "Guaranteed"],
+    [{ class: "room" }, "Room up to the maximum"],
+  );
+}
+
+/**
+ * @param {Branch} branch
+ * @param {string} name
+ */
+export function usageMeter({ queue, ceiling }, name) {
+  const promised = queue.guaranteedResource?.[name] ?? 0;
+  const used = queue.allocatedResource?.[name] ?? 0;
+  const amounts = { used, whole: ceiling[name] ?? 0, asked: queue.demand?.[name], promised };
+  return meter(name, amounts, promised > 0 ? `${amount(name, promised)} guaranteed` : "");
+}
+
+/**
+ * The fullest limit from this queue up, in words.
+ * @param {Queue} queue
+ */
+export function bindingLimit({ binding, queuename }) {
+  if (!binding) return null;
+  const { queue, resource, used = 0, limit = 0, share = 0, blocks } = binding;
+  const text = blocks ? "Blocks work" : share >= 1 ? "Full" : "";
+  const isCapacity = queue === "root" && resource !== "applications";
+  const owner = isCapacity ? [" in the cluster"] : queue === queuename ? [] : [" in ", queueLink(queue)];
+  return h(
+    "div",
+    { class: "binding" },
+    h("span", { class: "tight" }, h("strong", {}, `${percent(used, limit)}% `), text && badge("Waiting", text)),
+    h("small", {}, `${amount(resource, used)} of ${amount(resource, limit)} ${resource}`, owner),
+  );
+}
+
+/**
+ * @param {number} used
+ * @param {number} limit
+ */
+function percent(used, limit) {
+  return limit > 0 ? Math.floor((100 * used) / limit) : 100;
+}
+
+/** @param {Queue} queue */
+export function queueBadges({ status, belowGuarantee }) {
+  return [
+    status !== "Active" && badge("Terminating", status),
+    belowGuarantee && badge("Starting", `Below guarantee: ${belowGuarantee.join(", ")}`),
+  ];
+}
+
+/** @param {Queue} queue */
+export function runningApps({ runningApps = 0, maxRunningApps }) {
+  return [count(runningApps), maxRunningApps ? muted(` of ${count(maxRunningApps)}`) : null];
+}
+
+/** @param {Queue} queue */
+export function holderOf({ holder }) {
+  if (!holder) return null;
+  const { application, instance, guards } = holder;
+  return [
+    application ? appLink({ application, instance }) : muted("Another team's"),
+    h("small", {}, holderTimes(holder), `. It guards ${guards}.`),
+  ];
+}
