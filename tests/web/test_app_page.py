@@ -1,0 +1,177 @@
+"""An application's page: all that `rota explain` has."""
+
+from pathlib import Path
+
+import pytest
+
+from demo import EXAMPLES, View
+from manifests import GPU, configuration, node, pod, queue, saved
+from reading import facts, first_words, follow, rows
+
+START = "2026-01-01T00:"
+MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
+CORE = {"cpu": 1}
+
+
+@pytest.fixture(scope="module")
+def troubles(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("troubles")
+    manifests = [
+        configuration(queue("free"), queue("one", most={"vcore": 1}), queue("narrow", most={"vcore": 8})),
+        node("big", {"cpu": 64, "pods": 500}),
+        node("gpu", {"cpu": 64, GPU: 8}, pool="gpu"),
+        node("tiny", {"cpu": 1}, pool="tiny"),
+        node("leaving", {"cpu": 1}, pool="spot", delete_at="30s"),
+        pod("brief", "root.free", CORE, gang=4, run_for="20s"),
+        pod("wide", "root.free", {"cpu": "100m"}, gang=120, run_for="1m"),
+        pod("hog", "root.free", {GPU: 1}, pool="gpu"),
+        pod("eight", "root.free", {GPU: 1}, pool="gpu", gang=8, submit_at="5s"),
+        pod("stranded", "root.free", CORE, pool="spot"),
+        pod("twin", "root.free", CORE, app="twins", namespace="east"),
+        pod("twin", "root.free", CORE, app="twins", namespace="west"),
+        # "patient" waits a minute for its queue, and then for a node.
+        pod("squatter", "root.free", CORE, pool="tiny"),
+        pod("ahead", "root.one", CORE, run_for="70s"),
+        pod("patient", "root.one", CORE, pool="tiny", submit_at="10s"),
+        pod("filler", "root.narrow", {"cpu": 8}),
+        *(pod(f"shape-{n}", "root.narrow", {"cpu": n}, app="shapes", submit_at=f"{n * 10}s") for n in range(1, 8)),
+        pod("early", "root.narrow", CORE, app="trickle", submit_at="1m"),
+        pod("late", "root.narrow", CORE, app="trickle", submit_at="4m"),
+        pod("markup", "root.free", CORE, app=MARKUP, user=MARKUP),
+        pod("dots", "root.free", CORE, app=".."),
+        pod("again", "root.free", CORE, run_for="10s", delete_at="1m"),
+        pod("again", "root.free", CORE, run_for="40s", submit_at="2m"),
+        pod("last", "root.free", CORE, submit_at="6m"),
+    ]
+    with View(directory, saved(directory, manifests), "--until", "7m") as view:
+        yield view
+
+
+def open_app(browser, view, app, at=f"{START}05:00Z"):
+    browser.open(f"{view.url}/#/app?id={app}&at={at}")
+    return facts(browser)
+
+
+def test_a_victim_says_who_took_its_room_and_when(browser, night):
+    open_app(browser, night, "training", at="")
+    browser.await_text(".notice", "It lost 1 pod to preemption\n1 for search, at Jan 1, 2026, 02:00:30 UTC")
+    victim = rows(browser, "Pods")[1]
+    assert (victim["Pod"], victim["Node"]) == ("ml/training-1", "node-0")
+    assert victim["State"].startswith("Preempted for search")
+    assert victim["Ran"].startswith("2h 0m")
+    browser.screenshot("victim")
+    browser.link("search").click()
+    browser.await_text("h1", "search")
+    [taken] = rows(browser, "Preempted for it")
+    assert (taken["Application"], taken["Pod"], taken["Rule"]) == ("training", "ml/training-1", "Guarantee")
+
+
+def test_a_wait_names_who_held_the_room_and_who_was_ahead(browser, night):
+    assert open_app(browser, night, "stock", at="")["Waited"] == "5h 0m"
+    [holder] = rows(browser, "Who held what it lacked")
+    assert (holder["Application"], holder["Held during the wait"]) == ("backfill", "40 hours of vcore")
+    assert first_words(rows(browser, "Its queue's line"), "Ahead of it") == ["sales"]
+    assert facts(browser, "Its queue's line")["Place in line"] == "2 of 2"
+
+
+def test_every_time_leads_to_that_moment(browser, night):
+    open_app(browser, night, "training", at="")
+    script = "return [...document.querySelectorAll('main time')].map((time) => [time.parentNode.href, time.innerText])"
+    links = dict(browser.run(script))
+    assert len(links) > 5 and None not in links
+    for address, time in links.items():
+        browser.open(address)
+        browser.await_text("#status", time)
+        browser.await_text("h1", "training")
+
+
+def test_a_gang_ran_for_as_long_as_its_pods_did(browser, troubles):
+    assert open_app(browser, troubles, "brief")["Ran"] == "20s"
+    assert first_words(rows(browser, "Pods")[:4], "Ran") == ["20s"] * 4
+    browser.await_text(".axis", "to Jan 1, 2026, 00:00:20 UTC")
+    assert open_app(browser, troubles, "brief", at=f"{START}00:40Z")["Ran"] == "20s"
+
+
+def test_a_waiting_gang_counts_each_member_once(browser, troubles):
+    shown = open_app(browser, troubles, "eight")
+    assert (shown["Pods"], shown["Asks for"]) == ("8 waiting", f"8 {GPU}")
+    browser.await_text(".total", "8 pods and 8 placeholders")
+    assert [text.splitlines()[-1].split(";")[0] for text in browser.texts(".notice")] == ["8 pods have waited 4m 55s"]
+    browser.screenshot("waiting-gang")
+
+
+def test_a_wait_goes_on_when_its_cause_changes(browser, troubles):
+    assert open_app(browser, troubles, "patient")["Waited"] == "4m 50s"
+    browser.await_text(".notice", "1 pod has waited 4m 50s")
+    first, second = rows(browser, "Reasons over time")
+    assert first["Reason"].startswith("Queue limit") and first["Length"] == "1m 0s"
+    assert second["To"] == "It goes on" and not second["Reason"].startswith("Queue limit")
+
+
+def test_each_pod_has_its_own_wait(browser, troubles):
+    open_app(browser, troubles, "trickle")
+    assert [row["Waited"].split(" from ")[0] for row in rows(browser, "Pods")] == ["4m 0s", "1m 0s"]
+    browser.await_text(".notice", "2 pods have waited between 1m 0s and 4m 0s")
+
+
+def test_every_shape_that_waits_is_shown(browser, troubles):
+    open_app(browser, troubles, "shapes")
+    notices = browser.texts(".notice")
+    for cores in range(1, 8):
+        minutes, seconds = divmod(300 - cores * 10, 60)
+        assert sum(f"needs {cores}" in text and f"waited {minutes}m {seconds}s" in text for text in notices) == 1
+
+
+def test_real_pods_come_before_placeholders(browser, troubles):
+    open_app(browser, troubles, "wide")
+    assert first_words(rows(browser, "Pods"), "Pod") == [f"default/wide-{index}" for index in range(50)]
+    follow(browser, "[data-key=Pods] .pager a:last-child")
+    browser.await_text("[data-key=Pods] .pager", "201 to 240 of 240")
+    assert all(row["Pod"].endswith("(placeholder)") for row in rows(browser, "Pods"))
+
+
+def test_a_pod_keeps_its_namespace_and_a_node_that_has_gone(browser, troubles):
+    open_app(browser, troubles, "stranded")
+    assert rows(browser, "Pods")[0]["Node"] == "leaving"
+    open_app(browser, troubles, "twins")
+    assert first_words(rows(browser, "Pods"), "Pod") == ["east/twin", "west/twin"]
+    browser.link("west/twin").click()
+    browser.await_text("h1", "west/twin")
+    assert facts(browser)["Application"] == "twins"
+
+
+def test_an_id_that_was_used_again_leads_to_the_earlier_one(browser, troubles):
+    shown = open_app(browser, troubles, "again")
+    assert shown["Ran"] == "40s"
+    browser.link(shown["Earlier with this id"]).click()
+    browser.await_text("dd", "10s")
+
+
+@pytest.mark.parametrize("name", [MARKUP, ".."])
+def test_an_odd_name_stays_text(browser, troubles, name):
+    browser.open(f"{troubles.url}/#/node?name=big&at={START}05:00Z")
+    browser.link(name).click()
+    assert facts(browser)["Queue"] == "root.free"
+    assert browser.texts("h1") == [name]
+    assert browser.texts("main img") == []
+    assert browser.driver.title == "Applications · Rota"
+
+
+@pytest.mark.parametrize("place", ["app", "app?instance=x", "node", "node?name=..", "queue"])
+def test_an_address_that_names_nothing_is_no_alarm(browser, troubles, place):
+    browser.open(f"{troubles.url}/#/{place}")
+    browser.await_text("main", "The address names no")
+    assert not browser.element("#trouble").is_displayed()
+
+
+@pytest.mark.parametrize("manifests, place, told", [
+    (Path(__file__).with_name("overdue.yaml"), "slow&at=2026-01-01T01:00:00Z", "Overdue: 1 pod is still terminating"),
+    (Path(__file__).with_name("broken_gang.yaml"), f"train&at={START}00:04Z", "was lost with its node leaving"),
+    (EXAMPLES / "why-pods-end.yaml", "greedy", "2 pods: OOMKilled, exit code 137"),
+    (EXAMPLES / "why-pods-end.yaml", "notebook", "how its driver ended is not known"),
+])
+def test_what_went_wrong_is_at_the_top(browser, tmp_path, manifests, place, told):
+    with View(tmp_path, manifests) as view:
+        browser.open(f"{view.url}/#/app?id={place}")
+        browser.await_text(".notice", told)
+        browser.leave()

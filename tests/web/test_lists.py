@@ -1,0 +1,173 @@
+"""The overview, the list of applications and the nodes."""
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
+
+from demo import View
+from harness.waiting import eventually, eventually_equal, stays_equal
+from manifests import GPU, configuration, node, pod, queue, saved
+from reading import facts, first_words, follow, rows, rows_now
+
+LATER = "100h"  # What finished in the first hours has expired by then.
+LONG = "l" * 63
+CORE = {"cpu": 1}
+FIGURES_AND_CHARTS = """
+    return [...document.querySelectorAll(".gauge")].map((gauge) => [
+        Number(gauge.querySelector(".figure")?.innerText),
+        Chart.getChart(gauge.querySelector("canvas")).data.datasets[0].data.at(-1)?.y,
+    ])
+"""
+
+
+@pytest.fixture(scope="module")
+def crowd(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("crowd")
+    late = {"submit_at": LATER}
+    manifests = [
+        configuration(queue("free"), queue("none", most={"vcore": 1}), queue(LONG + "q")),
+        node("cpu", {"cpu": 8}, count=60),
+        node("gpu", {"cpu": 8, GPU: 4}, pool="gpu", count=3),
+        node(LONG, {"cpu": 8}, pool="long"),
+        pod("ancient-worker", "root.free", CORE, app="ancient", run_for="90s"),
+        pod("etl", "root.free", CORE, submit_at="99h"),
+        *(pod(f"etl-{n}", "root.free", CORE, **late) for n in range(120)),
+        pod("cyrillic", "root.free", CORE, app="Отчёт-Ночной", **late),
+        pod("needle", "root.free", CORE, app="spark-d5f6", labels={"spark-app-name": "nightly-orders"}, **late),
+        pod("crashed", "root.free", CORE, run_for="1s", result="Failed", **late),
+        pod("gpus", "root.free", {GPU: 4}, pool="gpu", **late),
+        pod("gang", "root.free", {GPU: 2}, pool="gpu", gang=6, count=2, submit_at="100h1s"),
+        pod("limited", "root.none", CORE, count=4, **late),
+        pod(LONG, f"root.{LONG}q", CORE, app=LONG + "a", user=LONG + "u", namespace=LONG, pool="long", **late),
+        pod("last", "root.free", CORE, submit_at="100h2m"),
+    ]
+    with View(directory, saved(directory, manifests), "--until", "100h3m") as view:
+        yield view
+
+
+def listed(browser, heading="Application"):
+    return first_words(rows_now(browser), heading)
+
+
+def choose(browser, label, text):
+    Select(browser.element(f"select[aria-label={label}]")).select_by_visible_text(text)
+
+
+def test_the_overview_updates_and_its_figures_agree_with_its_charts(browser, demo):
+    browser.open(demo.url)
+    browser.element(".figure")
+    seen = set()
+
+    def has_changed():
+        for figure, charted in browser.run(FIGURES_AND_CHARTS):
+            assert figure == charted > 0
+        seen.add(tuple(browser.texts(".gauge")))
+        return len(seen) > 1
+
+    eventually(has_changed, "the page to change by itself")
+    browser.screenshot("overview")
+
+
+def test_the_overview_adds_up_and_each_reason_has_its_own_list(browser, crowd):
+    browser.open(crowd.url)
+    browser.await_text(".gauge", "9 waiting")
+    *reasons, total = (text.split("\n") for text in browser.texts("[data-key='Why pods wait'] .tally"))
+    assert dict(reasons) == {"Queue limit": "3", "No node fits": "6"} and total == ["In all", "9"]
+    browser.await_text(".sum", "5 pods, and 4 placeholders for pods yet to come")
+    for reason, apps in (("QueueLimit", ["limited"]), ("NoNodeFits", ["gang"])):
+        browser.open(crowd.url)
+        follow(browser, f".tally[href$={reason}]")
+        assert first_words(rows(browser), "Application") == apps
+
+
+def test_the_filter_failed_has_all_with_that_badge(browser, crowd):
+    browser.open(f"{crowd.url}/#/apps")
+    choose(browser, "State", "Failed")
+    eventually_equal(lambda: listed(browser), ["crashed"], "the list")
+    assert rows(browser)[0]["State"] == "Completed Failed"
+
+
+@pytest.mark.parametrize("typed, first", [
+    (" spark-d5 ", "spark-d5f6"),
+    ("отчёт", "Отчёт-Ночной"),
+    ("etl", "etl"),
+    ("needle", "spark-d5f6"),
+    ("Nightly-Orders", "spark-d5f6"),
+    ("ancient", "ancient"),
+    ("ancient-worker", "ancient"),
+])
+def test_search_puts_it_first(browser, crowd, typed, first):
+    browser.open(f"{crowd.url}/#/apps")
+    browser.element("input[type=search]").send_keys(typed)
+    eventually_equal(lambda: listed(browser)[:1], [first], "the first row")
+
+
+def test_an_expired_application_has_its_page(browser, crowd):
+    browser.open(f"{crowd.url}/#/apps?search=ancient")
+    browser.link("ancient").click()
+    assert facts(browser)["Ran"] == "1m 30s"
+    assert browser.texts(".row .badge") == ["Expired", "Succeeded"]
+    assert first_words(rows(browser, "Pods"), "Pod") == ["default/ancient-worker"]
+
+
+def test_the_keyboard_finds_an_application_and_why_it_waits(browser, still):
+    browser.open(f"{still.url}/#/apps")
+    browser.await_text("h1", "3 applications")
+    ActionChains(browser.driver).send_keys("/", "HEL").perform()
+    browser.await_text("h1", "1 application")
+    ActionChains(browser.driver).send_keys(Keys.TAB, Keys.TAB).perform()
+    stays_equal(lambda: browser.run("return document.activeElement.innerText"), "held", "the focus", duration=2.5)
+    ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
+    browser.await_text(".notice", "root.etl has 7 of its 8 vcore in use; the pod needs 2")
+
+
+def test_the_pager_has_first_and_last_and_returns_to_the_top(browser, crowd):
+    browser.open(f"{crowd.url}/#/apps?search=etl-")
+    for step, shown in (("Last", "101 to 120"), ("Previous", "51 to 100"), ("First", "1 to 50"), ("Next", "51 to 100")):
+        link = browser.link(step)
+        browser.run("scrollTo(0, document.body.scrollHeight)")
+        link.click()
+        eventually_equal(lambda: browser.texts(".pager span"), [f"{shown} of 120"], "the pager")
+        assert browser.run("return scrollY") == 0
+
+
+def test_nodes_by_gpu_are_only_those_that_have_any(browser, crowd):
+    browser.open(f"{crowd.url}/#/nodes")
+    browser.await_text("h1", "64 nodes")
+    choose(browser, "Resource", f"With {GPU}")
+    browser.await_text("h1", f"3 nodes with {GPU}, 2 idle")
+    choose(browser, "Order", "Idlest first")
+    eventually_equal(lambda: listed(browser, GPU), ["0", "0", "4"], "the GPUs in use")
+    browser.screenshot("gpu-nodes")
+    choose(browser, "Which", "Idle")
+    eventually_equal(lambda: listed(browser, GPU), ["0", "0"], "the GPUs in use")
+
+
+def test_the_map_serves_the_keyboard_and_the_pointer(browser, still):
+    browser.open(f"{still.url}/#/nodes?search=+NODE-")
+    browser.await_text(".pager", "1 to 50 of 5,000")
+    browser.screenshot("many-nodes")
+    browser.element(".map").send_keys(Keys.END, Keys.ARROW_LEFT)
+    browser.await_text(".pointed", "node-4998: 0 of 4 vcore")
+    browser.element(".map").send_keys(Keys.ENTER)
+    browser.await_text("h1", "node-4998")
+    browser.open(f"{still.url}/#/nodes?order=load")
+    browser.await_text("tbody tr:first-child", "4 of 4")
+    busiest, canvas = listed(browser, "Node")[0], browser.element(".map")
+    corner = (4 - canvas.size["width"] // 2, 4 - canvas.size["height"] // 2)
+    ActionChains(browser.driver).move_to_element_with_offset(canvas, *corner).click().perform()
+    browser.await_text("h1", busiest)
+
+
+@pytest.mark.parametrize("width", [375, 1360])
+def test_long_names_fit(browser, crowd, width):
+    overflowing = """
+        return [document.documentElement, ...document.querySelectorAll(".card")]
+            .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText.slice(0, 40))
+    """
+    browser.resize(width, 800)
+    for place in ("", "apps?search=lll", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q", "nodes?search=lll",
+                  f"node?name={LONG}"):
+        browser.open(f"{crowd.url}/#/{place}")
+        browser.await_text("main", LONG)
+        assert browser.run(overflowing) == [], place
