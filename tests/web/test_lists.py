@@ -72,9 +72,9 @@ def test_the_overview_adds_up_and_each_reason_has_its_own_list(browser, crowd):
     browser.open(crowd.url)
     browser.await_text(".gauge", "9 waiting")
     *reasons, total = (text.split("\n") for text in browser.texts("[data-key='Why pods wait'] .tally"))
-    assert dict(reasons) == {"Queue limit": "3", "No node fits": "6"} and total == ["In all", "9"]
+    assert dict(reasons) == {"Queue limit": "3", "Gang": "6"} and total == ["In all", "9"]
     browser.await_text(".sum", "5 pods, and 4 placeholders for pods yet to come")
-    for reason, apps in (("QueueLimit", ["limited"]), ("NoNodeFits", ["gang"])):
+    for reason, apps in (("QueueLimit", ["limited"]), ("Gang", ["gang"])):
         browser.open(crowd.url)
         follow(browser, f".tally[href$={reason}]")
         assert first_words(rows(browser), "Application") == apps

@@ -12,7 +12,7 @@ LINES = """
     const steps = (points) => points.map((point) => point.y).filter((y, index, all) => y !== all[index - 1]);
     return {
         lines: Object.fromEntries(chart.data.datasets.map((line) => [line.label, steps(line.data)])),
-        ticks: chart.scales.x.ticks.map((tick) => tick.label.join(" ")),
+        ticks: chart.scales.x.ticks.map((tick) => tick.label),
     };
 """
 
@@ -62,6 +62,7 @@ def test_a_queue_has_used_guaranteed_and_maximum_bars(browser, limits):
     cores = "tbody tr:last-child [data-label=vcore]"
     assert browser.element(f"{cores} .used").get_attribute("style") == "width: 30%;"
     assert browser.element(f"{cores} .promised").get_attribute("style") == "left: 50%;"
+    assert browser.element(f"{cores} .taken").get_attribute("style") == "width: 70%;"
 
 
 def test_the_limit_that_binds_is_marked(browser, limits):
@@ -103,7 +104,7 @@ def test_a_queue_charts_usage_against_its_limits_with_dates(browser, limits):
         "Guaranteed": [2000],
         "Maximum": [4000, 8000],
     }
-    assert {"00:00:00 Jan 2", "00:00:00 Jan 3"} <= set(chart["ticks"])
+    assert {"Jan 2 00:00", "Jan 3 00:00"} <= set(chart["ticks"])
     browser.screenshot("queue")
 
 

@@ -156,6 +156,7 @@ interface HistoryRow {
 }
 
 interface Overview {
+  time: string;
   observing: boolean;
   configRefusal?: string;
   counts: {

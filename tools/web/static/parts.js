@@ -100,10 +100,10 @@ export function nodeLink(name) {
 /**
  * A bar of how much of `whole` is in use.
  * @param {string} resource
- * @param {{used: number, whole: number, other?: number, asked?: number, promised?: number}} amounts
+ * @param {{used: number, whole: number, other?: number, asked?: number, promised?: number, taken?: number}} amounts
  * @param {string} [remark] In place of the percentage.
  */
-export function meter(resource, { used, whole, other = 0, asked = 0, promised = 0 }, remark) {
+export function meter(resource, { used, whole, other = 0, asked = 0, promised = 0, taken = 0 }, remark) {
   const share = (/** @type {number} */ part) => (part > 0 ? Math.min((100 * part) / whole, 100) : 0);
   const free = 100 - share(used + other);
   return h(
@@ -118,6 +118,7 @@ export function meter(resource, { used, whole, other = 0, asked = 0, promised = 
     h(
       "div",
       { class: "bar" },
+      taken > 0 && h("i", { class: "taken", style: `width: ${share(taken)}%;` }),
       h("i", { class: "used", style: `width: ${share(used)}%;` }),
       h("i", { class: "other", style: `width: ${share(used + other) - share(used)}%;` }),
       h("i", { class: "asked", style: `width: ${Math.min(share(asked), free)}%;` }),

@@ -103,8 +103,7 @@ function standing(branch) {
   );
   return [
     ...marksOfPause(branch.pause).map(markNotice),
-    card("Limits", figures),
-    card("Usage", h("div", { class: "facts" }, meters), usageLegend()),
+    card("Limits", figures, h("div", { class: "facts" }, meters), usageLegend()),
   ];
 }
 

@@ -41,7 +41,8 @@ export function usageLegend() {
     [{ class: "used" }, "Used"],
     [{ class: "asked" }, "Pending"],
     [{ class: "promised" }, "Guaranteed"],
-    [{ class: "room" }, "Room up to the maximum"],
+    [{ class: "taken" }, "Taken by other queues"],
+    [{ class: "room" }, "Room"],
   );
 }
 
@@ -52,7 +53,10 @@ export function usageLegend() {
 export function usageMeter({ queue, ceiling }, name) {
   const promised = queue.guaranteedResource?.[name] ?? 0;
   const used = queue.allocatedResource?.[name] ?? 0;
-  const amounts = { used, whole: ceiling[name] ?? 0, asked: queue.demand?.[name], promised };
+  const { binding } = queue;
+  const whole = ceiling[name] ?? 0;
+  const room = binding?.resource === name ? Math.max((binding.limit ?? 0) - (binding.used ?? 0), 0) : whole;
+  const amounts = { used, whole, asked: queue.demand?.[name], promised, taken: whole - used - room };
   return meter(name, amounts, promised > 0 ? `${amount(name, promised)} guaranteed` : "");
 }
 

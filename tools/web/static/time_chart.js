@@ -1,5 +1,6 @@
+import { timeTicks } from "./calendar.js";
 import { colour, h, show } from "./dom.js";
-import { amount, clock, day, isInBytes, moment } from "./format.js";
+import { amount, isInBytes, moment } from "./format.js";
 import { legend, timeLink } from "./parts.js";
 import { table } from "./table.js";
 
@@ -7,13 +8,7 @@ import { table } from "./table.js";
 /** @typedef {{time: number, values: (number | undefined)[]}} Sample A value for each line, which holds until the next. */
 /** @typedef {{min: number, max: number, ticks: {value: number}[], chart: {width: number}}} Axis */
 
-const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
-const TIME_STEPS = [
-  ...[1, 2, 5, 15, 30].flatMap((each) => [each * SECOND, each * MINUTE]),
-  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
-  ...[1, 2, 7, 14, 28, 91, 364].map((days) => days * DAY),
-].sort((a, b) => a - b);
-const TICK_PITCH = 90;
+const TICK_PITCH = 120;
 
 /** Amounts of one resource over time, drawn and also as a table. */
 export class TimeChart {
@@ -119,12 +114,7 @@ function options(resource) {
         bounds: "data",
         grid: { display: false, drawBorder: false },
         afterBuildTicks: placeTimeTicks,
-        ticks: {
-          ...text,
-          maxRotation: 0,
-          autoSkip: false,
-          callback: (/** @type {number} */ time) => [clock(time), day(time)],
-        },
+        ticks: { ...text, maxRotation: 0, autoSkip: false, callback: labelTimeTick },
       },
       y: {
         beginAtZero: true,
@@ -137,30 +127,28 @@ function options(resource) {
   };
 }
 
-/**
- * At round times of the reader's zone.
- * @param {Axis} axis
- */
+/** @param {Axis} axis */
+function ticksOfTime({ min, max, chart }) {
+  if (!(min < max)) return [];
+  const ticks = timeTicks(min, max, Math.max(chart.width / TICK_PITCH, 2));
+  return ticks.length > 0 ? ticks : [{ time: min, label: moment(min) }];
+}
+
+/** @param {Axis} axis */
 function placeTimeTicks(axis) {
-  const least = (axis.max - axis.min) / Math.max(axis.chart.width / TICK_PITCH - 1, 2);
-  const step = TIME_STEPS.find((each) => each >= least) ?? least;
-  const zone = new Date(axis.max).getTimezoneOffset() * MINUTE;
-  const round = multiples(step, axis.min - zone, axis.max - zone).map((time) => time + zone);
-  axis.ticks = (round.length > 0 ? round : [axis.min]).map((value) => ({ value }));
+  axis.ticks = ticksOfTime(axis).map(({ time }) => ({ value: time }));
+}
+
+/**
+ * @this {Axis}
+ * @param {number} value
+ */
+function labelTimeTick(value) {
+  return ticksOfTime(this).find(({ time }) => time === value)?.label;
 }
 
 /** @param {Axis} axis */
 function placeByteTicks(axis) {
   const step = 2 ** Math.max(Math.ceil(Math.log2(axis.max / 4)), 0);
-  axis.ticks = multiples(step, 0, axis.max).map((value) => ({ value }));
-}
-
-/**
- * @param {number} step
- * @param {number} from
- * @param {number} to
- */
-function multiples(step, from, to) {
-  const first = Math.ceil(from / step);
-  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, index) => (first + index) * step);
+  axis.ticks = Array.from({ length: Math.floor(axis.max / step) + 1 }, (_, index) => ({ value: index * step }));
 }
