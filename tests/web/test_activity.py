@@ -18,7 +18,7 @@ def test_it_lists_every_kind_newest_first(browser, eventful):
         "command", "timeout", "preemption", "config"
     ]
     assert [text.splitlines()[0] for text in browser.texts(WHAT)] == [entry["message"] for entry in entries]
-    assert browser.texts(".kinds a")[:2] == [f"All {len(entries)}", "Preemptions 1"]
+    assert browser.texts(".chips a")[:2] == [f"All {len(entries)}", "Preemptions 1"]
     shown = browser.texts("main")[0]
     assert all(text in shown for text in ("olga", "a runaway", "root.etl: added", "<b>eve</b>"))
 

@@ -28,7 +28,7 @@ PLACES = {
 def visit(browser, view, name):
     browser.open(f"{view.url}/#/{PLACES[name]}at=2026-01-01T05:10:00Z")
     browser.await_text("#status", "As of")
-    browser.element("h1")
+    assert browser.element("main > :first-child").is_displayed(), browser.texts("main")
     eventually_equal(lambda: browser.element("main").value_of_css_property("opacity"), "1", "the page's opacity")
 
 

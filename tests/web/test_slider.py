@@ -52,7 +52,7 @@ def test_each_kind_of_activity_is_a_mark_that_a_click_goes_to(browser, eventful)
         places = eventually(lambda: browser.run(PLACES_OF_COLOUR, colour), f"a mark in {colour}")
         assert min(abs(place - timedelta(minutes=minute) / length) for place in places) < 0.003
     slider = browser.element("#slider")
-    beside_it = (int((places[0] - 0.5) * (slider.size["width"] - 8)) + 4, -18)
+    beside_it = (int((places[0] - 0.5) * (slider.size["width"] - 8)) + 6, -18)
     ActionChains(browser.driver).move_to_element_with_offset(slider, *beside_it).click().perform()
     browser.await_text("#status", "02:00:30")
 

@@ -6,9 +6,9 @@ import pytest
 from selenium.webdriver.support.select import Select
 
 from demo import rota
-from harness.waiting import eventually_equal
+from harness.waiting import eventually, eventually_equal
 
-WORK = """
+TABLE = """
     const rows = document.querySelector("table")?.tBodies[0].rows ?? [];
     return [...rows].map((row) => [...row.cells].map((cell) => cell.innerText));
 """
@@ -33,7 +33,7 @@ def test_its_figures_are_those_of_the_command(browser, night, query, flags):
         for row in (*bill["rows"], bill["total"])
     ]
     browser.open(f"{night.url}/#/usage?{query}")
-    eventually_equal(lambda: browser.run(WORK), expected, "the table of work")
+    eventually_equal(lambda: browser.run(TABLE), expected, "the table of work")
 
 
 def test_a_choice_goes_into_the_address_and_a_wrong_one_can_be_mended(browser, night):
@@ -43,8 +43,15 @@ def test_a_choice_goes_into_the_address_and_a_wrong_one_can_be_mended(browser, n
     Select(browser.element('[aria-label="Grouping"]')).select_by_visible_text("By user")
     browser.await_text("table", "ana")
     assert browser.parameter("by") == "user"
-    assert "Preempted work" in browser.texts("h2")
     browser.leave(expecting="status of 400")
+
+
+def test_it_has_the_preempted_work_and_the_waits(browser, night):
+    browser.open(f"{night.url}/#/usage?by=user")
+    browser.link("Preempted work").click()
+    eventually_equal(lambda: browser.run(TABLE), [["cy", "8.033", "16.067"], ["Total", "8.033", "16.067"]], "the table")
+    browser.link("Pods and their waits").click()
+    eventually(lambda: ["di", "1", "0", "0", "30s", "30s", "30s"] in browser.run(TABLE), "Di's wait")
 
 
 def test_it_says_what_the_log_does_not_cover(browser, night, interrupted):

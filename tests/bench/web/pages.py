@@ -57,7 +57,7 @@ def seconds_to_draw(browser: Browser, view: Server, url: str) -> float:
     view.get("/rota/v1/counts", at=1)
     browser.open(url)
     seconds: float = browser.driver.execute_async_script("drawn.then(arguments[0])")
-    if not browser.element("h1").is_displayed():
+    if not browser.element("main > :first-child").is_displayed():
         raise SystemExit(f"{url} shows no page: {browser.texts('main')}")
     browser.driver.get("about:blank")
     return seconds

@@ -19,7 +19,7 @@ export function activityPage() {
     textBox("User", "user"),
     textBox("Application", "app"),
   ];
-  const kinds = h("nav", { class: "kinds", "aria-label": "Kinds of activity" });
+  const kinds = h("nav", { class: "chips", "aria-label": "Kinds of activity" });
   const list = h("section", { class: "card" });
   return {
     element: h("div", { class: "stack" }, h("div", { class: "row filters" }, heading, boxes), kinds, list),

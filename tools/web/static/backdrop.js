@@ -8,7 +8,8 @@ const STEPS = 240;
 const KEPT_MS = 4000;
 const LABEL_WIDTH = 130;
 /** Each kind has a lane of its own along the top, so that none hides another and colour is not the only sign. */
-const LANE_HEIGHT = 4;
+const LANE_HEIGHT = 5;
+const MARK_WIDTH = 6;
 export const MARKS_HEIGHT = LANE_HEIGHT * KIND_NAMES.length;
 
 /** What lies behind the slider: running pods, marks for activity, and the dates below. */
@@ -41,7 +42,7 @@ export class Backdrop {
   markAt(share) {
     const distance = (/** @type {ActivityMark} */ mark) =>
       Math.abs(this.#xOf(mark.time) - share * this.#canvas.clientWidth);
-    const near = this.#activity?.marks?.filter((mark) => distance(mark) < 6) ?? [];
+    const near = this.#activity?.marks?.filter((mark) => distance(mark) < MARK_WIDTH) ?? [];
     return near.sort((a, b) => distance(a) - distance(b)).at(0);
   }
 
@@ -93,9 +94,9 @@ export class Backdrop {
     KIND_NAMES.forEach((kind, lane) => {
       context.fillStyle = colour(KINDS[kind].colour);
       for (const { time, counts } of this.#activity?.marks ?? []) {
-        const x = Math.min(Math.max(this.#xOf(time) - 2, 0), width - 4);
-        const isInSpan = Math.abs(x - this.#xOf(time)) <= 4;
-        if (counts[kind] && isInSpan) context.fillRect(x, 1 + lane * LANE_HEIGHT, 4, LANE_HEIGHT);
+        const x = Math.min(Math.max(this.#xOf(time) - MARK_WIDTH / 2, 0), width - MARK_WIDTH);
+        const isInSpan = Math.abs(x - this.#xOf(time)) <= MARK_WIDTH;
+        if (counts[kind] && isInSpan) context.fillRect(x, lane * LANE_HEIGHT, MARK_WIDTH, LANE_HEIGHT);
       }
     });
     const ticks = timeTicks(this.#scale.from, this.#scale.to, Math.max(width / LABEL_WIDTH, 3));
@@ -114,7 +115,7 @@ export class Backdrop {
     const most = Math.max(1, ...runningPods.map(Number));
     times.forEach((time, step) => {
       const [left, right] = [this.#xOf(time), this.#xOf(times[step + 1] ?? Date.parse(time) + 1000 * stepSeconds)];
-      context.rect(left, height, right - left, (-0.7 * height * Number(runningPods[step])) / most);
+      context.rect(left, height, right - left, (-0.6 * height * Number(runningPods[step])) / most);
     });
     context.fillStyle = `${colour("blue")}38`;
     context.fill();

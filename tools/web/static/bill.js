@@ -1,6 +1,7 @@
-// A bill as notices and tables.
+// A bill as notices and a table.
 
 import { outageInWords } from "./activity.js";
+import { linkWith, parameter } from "./address.js";
 import { h } from "./dom.js";
 import { count, counted, duration, isInBytes, resourceNames } from "./format.js";
 import { appLink, card, empty, muted, notice, queueLink, timeLink } from "./parts.js";
@@ -9,20 +10,30 @@ import { pageOf, pager, table } from "./table.js";
 const MOST_SPANS = 5;
 const HOURS = new Intl.NumberFormat("en", { minimumFractionDigits: 3 });
 
-/** @type {Record<string, "resourceHours" | "preemptedHours" | "placeholderHours">} */
-const SHARES = { Work: "resourceHours", "Preempted work": "preemptedHours", Placeholders: "placeholderHours" };
+/** @typedef {{rows: BillRow[], headings: string[], cellsOf: (figures: BillFigures) => string[]}} Sheet */
+
+/**
+ * The tables of `rota usage`, by the parameter `sheet`.
+ * @type {Record<string, {title: string, of: (bill: Bill) => Sheet}>}
+ */
+const SHEETS = {
+  "": { title: "Work", of: (bill) => hoursSheet(bill, "resourceHours") },
+  preempted: { title: "Preempted work", of: (bill) => hoursSheet(bill, "preemptedHours") },
+  placeholders: { title: "Placeholders", of: (bill) => hoursSheet(bill, "placeholderHours") },
+  pods: { title: "Pods and their waits", of: podsSheet },
+};
 
 /** @param {Bill} bill */
 export function billParts(bill) {
-  const shares = Object.entries(SHARES).filter(
-    ([, field]) => field === "resourceHours" || Object.keys(bill.total[field]).length > 0,
+  const chosen = Object.hasOwn(SHEETS, parameter("sheet")) ? parameter("sheet") : "";
+  const links = Object.entries(SHEETS).map(([sheet, { title }]) =>
+    h("a", { href: linkWith({ sheet, offset: 0 }), "aria-current": sheet === chosen && "true" }, title),
   );
   return [
     h("p", { class: "span-of-bill" }, muted("From "), timeLink(bill.from), muted(" to "), timeLink(bill.to)),
     ...coverageNotices(bill.coverage),
-    ...(bill.rows.length === 0
-      ? [card("", empty("Nothing ran or waited in this window."))]
-      : [...shares.map(([title, field]) => hoursCard(bill, title, field)), podsCard(bill)]),
+    h("nav", { class: "chips", "aria-label": "Parts of the bill" }, links),
+    sheetCard(bill, SHEETS[chosen].of(bill)),
   ];
 }
 
@@ -42,41 +53,42 @@ function coverageNotices({ fraction, uncovered, away }) {
 
 /**
  * @param {Bill} bill
- * @param {string} title
- * @param {(typeof SHARES)[string]} field
+ * @param {"resourceHours" | "preemptedHours" | "placeholderHours"} field
+ * @returns {Sheet}
  */
-function hoursCard(bill, title, field) {
-  const names = resourceNames(bill.total[field]);
-  const headings = names.map((name) => `${name} ${isInBytes(name) ? "GiB-hours" : "hours"}`);
-  return billCard(bill, title, headings, (figures) => names.map((name) => HOURS.format(figures[field][name] ?? 0)));
-}
-
-/** @param {Bill} bill */
-function podsCard(bill) {
-  const headings = ["Pods", "Preempted", "Still waiting", "Median wait", "95th percentile", "Longest wait"];
-  return billCard(
-    bill,
-    "Pods, and their waits for a node",
-    headings,
-    ({ pods, preemptedPods, stillWaiting, waitSeconds }) => [
-      ...[pods, preemptedPods, stillWaiting].map(count),
-      ...[waitSeconds.p50, waitSeconds.p95, waitSeconds.max].map((wait) =>
-        wait === null ? "–" : duration(1000 * wait),
-      ),
-    ],
-  );
+function hoursSheet({ rows, total }, field) {
+  const names = resourceNames(total[field]);
+  return {
+    rows: rows.filter((row) => field === "resourceHours" || Object.keys(row[field]).length > 0),
+    headings: names.map((name) => `${name} ${isInBytes(name) ? "GiB-hours" : "hours"}`),
+    cellsOf: (figures) => names.map((name) => HOURS.format(figures[field][name] ?? 0)),
+  };
 }
 
 /**
  * @param {Bill} bill
- * @param {string} title
- * @param {string[]} headings
- * @param {(figures: BillFigures) => string[]} cellsOf
+ * @returns {Sheet}
  */
-function billCard({ by, rows, total }, title, headings, cellsOf) {
+function podsSheet({ rows }) {
+  return {
+    rows,
+    headings: ["Pods", "Preempted", "Still waiting", "Median wait", "95th percentile", "Longest wait"],
+    cellsOf: ({ pods, preemptedPods, stillWaiting, waitSeconds: { p50, p95, max } }) => [
+      ...[pods, preemptedPods, stillWaiting].map(count),
+      ...[p50, p95, max].map((wait) => (wait === null ? "–" : duration(1000 * wait))),
+    ],
+  };
+}
+
+/**
+ * @param {Bill} bill
+ * @param {Sheet} sheet
+ */
+function sheetCard({ by, total }, { rows, headings, cellsOf }) {
+  if (rows.length === 0) return card("", empty("There is none in this window."));
   const body = pageOf(rows).map((row) => ({ key: `row ${row.name}`, cells: [subject(row), ...cellsOf(row)] }));
   const sum = { key: "total", cells: ["Total", ...cellsOf(total)] };
-  return card(title, table([by.replaceAll(",", ", "), ...headings], [...body, sum], "bill"), pager(rows.length));
+  return card("", table([by.replaceAll(",", ", "), ...headings], [...body, sum], "bill"), pager(rows.length));
 }
 
 /** @param {BillRow} row */

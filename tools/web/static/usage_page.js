@@ -46,7 +46,7 @@ export function usagePage() {
 
   /** @param {Scene} scene */
   async function fetchBill(scene) {
-    const question = `${(await whoami()).user} ${linkWith({ offset: 0 })}`;
+    const question = `${(await whoami()).user} ${linkWith({ sheet: "", offset: 0 })}`;
     if (kept?.question === question && performance.now() < kept.until) return kept.bill;
     save.disabled = kept?.question !== question;
     const [queue, user] = ["queue", "user"].map((name) => parameter(name).trim());
