@@ -22,7 +22,7 @@ void Blame::pause(Time time) {
 
 void Blame::before_event(const State& state, Seq seq, const Event& event) {
   if (const auto* move = std::get_if<PodMoved>(&event)) {
-    if (const Pod* pod = state.find_pod(move->pod)) note_move(*pod, *move, state.time);
+    if (const Pod* pod = state.find_pod(move->pod)) note_move(*pod, *move, seq, state.time);
   } else if (const auto* update = std::get_if<PodUpdated>(&event)) {
     if (const Pod* pod = state.find_pod(update->pod)) note_pod(*pod);
   } else if (const auto* added = std::get_if<PodAdded>(&event)) {
@@ -37,6 +37,8 @@ void Blame::before_event(const State& state, Seq seq, const Event& event) {
   } else if (const auto* moved = std::get_if<AppMoved>(&event)) {
     note_app(moved->app);
     if (is_finished(moved->to)) changes_.ended.push_back(static_cast<Seq>(moved->app));
+  } else if (const auto* command = std::get_if<CommandGiven>(&event)) {
+    if (command->kind == CommandKind::Move) note_app(command->app);
   } else if (const auto* updated = std::get_if<NodeUpdated>(&event)) {
     changes_.nodes.push_back(updated->node);
   } else if (const auto* removed = std::get_if<NodeRemoved>(&event)) {
@@ -59,7 +61,7 @@ void Blame::note_pod(const Pod& pod) {
   changes_.nodes.push_back(pod.node_id);
 }
 
-void Blame::note_move(const Pod& pod, const PodMoved& move, Time now) {
+void Blame::note_move(const Pod& pod, const PodMoved& move, Seq seq, Time now) {
   if (is_holding(pod.state) && is_holding(move.to) && move.node == NodeId::None) return;
   note_pod(pod);
   changes_.nodes.push_back(move.node);
@@ -68,8 +70,8 @@ void Blame::note_move(const Pod& pod, const PodMoved& move, Time now) {
     if (pod.is_foreign()) changes_.ended.push_back(static_cast<Seq>(pod.id));
   }
   const bool is_chosen = move.to == PodState::Allocated && move.cause == Cause::Scheduled;
-  if (is_chosen && !lacks_.shortage().empty() && pod.app_id != app_ && pod.id > first_waiter_) {
-    changes_.starts.push_back({pod.id, pod.reservation == ReservationKind::Preemption, move.detail});
+  if (is_chosen && !lacks_.shortage().empty() && pod.app_id != app_ && (pod.id > first_waiter_ || pod.app->top)) {
+    changes_.starts.push_back({pod.id, seq, pod.reservation == ReservationKind::Preemption, move.detail});
   }
 }
 
@@ -127,9 +129,11 @@ void Blame::review_changes(const State& state) {
   if (!changes_.starts.empty()) find_first_waiter(state, first_waiter_);
   for (const ChosenPod& start : changes_.starts) {
     const Pod* const pod = state.find_pod(start.pod);
-    if (pod == nullptr || !is_holding(pod->state) || start.pod < first_waiter_) continue;
+    if (pod == nullptr || !is_holding(pod->state)) continue;
+    const App& waiter = *state.find_app(app_);
+    if (start.pod < first_waiter_ && !was_put_before(*pod->app, waiter)) continue;
     const bool took_slot = pod->app->started == state.time && lacks_.is_slot_held_by(*pod->app);
-    if (took_slot || !held_by(*pod).empty()) overtakers_.add(state, start, *state.find_app(app_), focus_);
+    if (took_slot || !held_by(*pod).empty()) overtakers_.add(state, start, waiter, focus_);
   }
 }
 
@@ -153,9 +157,11 @@ void Blame::weigh(Time now) {
   weighed_ = now;
 }
 
-void Blame::add_to(Document& document) {
+void Blame::add_to(Document& document, OtherTeams& others) {
   document.add(holdings_.table(weights_));
   document.add(overtakers_.table());
+  holdings_.tell_of(others);
+  overtakers_.tell_of(others);
 }
 
 }  // namespace rota::audit

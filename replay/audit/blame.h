@@ -14,16 +14,20 @@ namespace rota::audit {
 // overtook it. A frame costs only the nodes and pods that it changes, unless it changes what is lacking.
 class Blame : public EventListener {
  public:
-  Blame(AppId app, PodId focus, std::size_t limit) : app_(app), focus_(focus), overtakers_(limit) {}
+  // `scope` must outlive it.
+  Blame(AppId app, PodId focus, std::size_t limit, const Scope& scope)
+      : app_(app), focus_(focus), holdings_(scope), overtakers_(limit, scope) {}
 
   // These two enclose each stretch of the log that it hears.
   void resume(const State& state);
   void pause(Time time);
+  // Before the last pause(), if the wait goes on.
+  void note_present() { holdings_.note_present(); }
 
   void before_event(const State& state, Seq seq, const Event& event) override;
   void after_frame(const State& state) override;
 
-  void add_to(Document& document);
+  void add_to(Document& document, OtherTeams& others);
 
  private:
   // What the present frame has changed.
@@ -39,7 +43,7 @@ class Blame : public EventListener {
 
   void note_app(AppId app);
   void note_pod(const Pod& pod);
-  void note_move(const Pod& pod, const PodMoved& move, Time now);
+  void note_move(const Pod& pod, const PodMoved& move, Seq seq, Time now);
   void follow_shortage(const State& state);
   void find_first_waiter(const State& state, PodId from);
   void review_changes(const State& state);

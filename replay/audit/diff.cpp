@@ -2,14 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "engine/model/overloaded.h"
+#include "replay/audit/commands.h"
 #include "replay/audit/counts.h"
 #include "replay/audit/errors.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/holder_change.h"
+#include "replay/audit/other_teams.h"
 #include "replay/audit/transition.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/views/demand.h"
@@ -20,7 +24,7 @@ namespace {
 // The sum of one application's or pod's transitions.
 struct Journey {
   std::string name;
-  std::string owner;  // An application's queue, or a pod's application.
+  std::string owner;  // An application's last queue, or a pod's application.
   std::string_view from;
   std::string_view to;
   std::string node;
@@ -38,7 +42,8 @@ class Journeys {
       return;
     }
     Journey& journey = kept_[id];
-    if (journey.transitions++ == 0) journey = {transition.id(), std::string(owner), transition.from, {}, {}, 1};
+    if (journey.transitions++ == 0) journey = {transition.id(), {}, transition.from, {}, {}, 1};
+    journey.owner = owner;
     journey.to = transition.to;
     journey.node = transition.node;
   }
@@ -51,6 +56,8 @@ class Journeys {
     table.left_out = left_out_count_;
     return table;
   }
+
+  std::int64_t left_out() const { return left_out_count_; }
 
  private:
   std::size_t limit_;
@@ -71,39 +78,60 @@ std::string node_change(const NodeSpec& before, const NodeSpec& after) {
 
 class Recorder : public EventListener {
  public:
-  explicit Recorder(std::size_t limit) : limit_(limit), apps_(limit), pods_(limit) {}
+  Recorder(std::size_t limit, const Scope& scope) : limit_(limit), scope_(scope), apps_(limit), pods_(limit) {}
 
   void before_event(const State& state, Seq seq, const Event& event) override {
     note_holder(state, seq, event);
-    if (const std::optional<Transition> transition = transition_of(state, seq, event)) {
-      const Subject& subject = transition->subject;
-      if (subject.pod == nullptr) {
-        apps_.add(static_cast<Seq>(subject.instance), subject.queue, *transition,
-                  transition->to == name_of(AppState::Expired));
-      } else if (const PodMoved* move = transition->move) {
-        pods_.add(static_cast<Seq>(move->pod), subject.application, *transition, !is_live(move->to));
-      } else {
-        pods_.add(seq, subject.application, *transition, false);
-      }
+    if (std::optional<Transition> transition = transition_of(state, seq, event)) {
+      const bool is_seen = fit_to_scope(*transition, state, event, scope_);
+      note_transition(seq, *transition, is_seen ? apps_ : hidden_apps_, is_seen ? pods_ : hidden_pods_);
+    } else if (const std::optional<CommandRecord> command = command_of(state, seq, event, scope_)) {
+      note(commands_, cells_of(*command));
     } else {
       note_surroundings(state, seq, event);
     }
   }
 
   void add_to(Document& document) const {
+    document.add(commands_);
     document.add(configuration_);
     document.add(nodes_);
     document.add(holders_);
     document.add(
         apps_.fill({"applications", "Applications", {"application", "queue", "from", "to", "transitions"}}, false));
     document.add(pods_.fill({"pods", "Pods", {"pod", "application", "from", "to", "transitions", "node"}}, true));
+    OtherTeams others;
+    others.tell("applications", {.applications = hidden_apps_.left_out()}, "changed its state", "changed their state");
+    others.tell("pods", {.pods = hidden_pods_.left_out()}, "changed its state", "changed their state");
+    others.add_to(document);
   }
 
  private:
   void note(Table& table, std::vector<Cell> row) const { table.add(std::move(row), limit_); }
 
+  static void note_transition(Seq seq, const Transition& transition, Journeys& apps, Journeys& pods) {
+    const Subject& subject = transition.subject;
+    if (subject.pod == nullptr) {
+      apps.add(static_cast<Seq>(subject.instance), subject.queue, transition,
+               transition.to == name_of(AppState::Expired));
+    } else if (const PodMoved* move = transition.move) {
+      pods.add(static_cast<Seq>(move->pod), subject.application, transition, !is_live(move->to));
+    } else {
+      pods.add(seq, subject.application, transition, false);
+    }
+  }
+
+  // Settings and properties are free text, so a member reads only what concerns their subtrees.
+  std::vector<std::string> changes_to_tell(const Configuration& before, const Configuration& after) const {
+    if (scope_.is_everything()) return config_changes(before, after);
+    std::vector<std::string> changes{"a new configuration is in force"};
+    for (const std::string& top : scope_.subtrees())
+      std::ranges::move(changes_under(top, before, after), std::back_inserter(changes));
+    return changes;
+  }
+
   void note_holder(const State& state, Seq seq, const Event& event) {
-    const std::optional<HolderChange> change = holder_change_of(state, event);
+    const std::optional<HolderChange> change = holder_change_of(state, event, scope_);
     if (!change || change->type == HolderChange::Type::Changed) return;
     const auto note_one = [&](const Shared<Holder>& holder, HolderChange::Type type) {
       const App* const app = state.find_app(holder->app);
@@ -130,14 +158,17 @@ class Recorder : public EventListener {
           if (const Node* node = state.find_node(removed.node)) note_node(node->name(), "removed");
         },
         [&](const ConfigAccepted& accepted) {
-          for (const std::string& change : config_changes(*state.config, *accepted.config)) note_change(change);
+          for (const std::string& change : changes_to_tell(*state.config, *accepted.config)) note_change(change);
         },
         [&](const ConfigRefused& refused) {
-          if (!refused.cause.empty()) note_change("refused: " + refused.cause);
+          if (!refused.cause.empty()) note_change(scope_.is_everything() ? "refused: " + refused.cause : "refused");
         },
-        [&](const QueueRemoved& removed) { note_change(removed.path + ": gone"); },
+        [&](const QueueRemoved& removed) {
+          if (scope_.sees_queue(removed.path)) note_change(removed.path + ": gone");
+        },
         [&](const QueueDefined& defined) {
           const std::string& path = defined.config->path;
+          if (!scope_.covers(path)) return;
           const Queue* const queue = state.find_queue(path);
           if (queue == nullptr) return note_change(path + ": created by a placement rule");
           for (const std::string& change : queue_changes(*queue->config, *defined.config)) {
@@ -154,8 +185,12 @@ class Recorder : public EventListener {
   }
 
   std::size_t limit_;
+  const Scope& scope_;
   Journeys apps_;
   Journeys pods_;
+  Journeys hidden_apps_{0};  // These two only count.
+  Journeys hidden_pods_{0};
+  Table commands_ = command_table();
   Table nodes_{"nodes", "Nodes", {"seq", "time", "node", "change"}};
   Table holders_{"holders", "Holders", {"seq", "time", "queue", "application", "change", "promise"}};
   Table configuration_{"configuration", "Configuration", {"seq", "time", "change"}};
@@ -163,10 +198,11 @@ class Recorder : public EventListener {
 
 // What is compared of the earlier state, which the fold goes on to change.
 struct Tally {
-  explicit Tally(const State& state) : seq(state.seq), time(state.seq == 0 ? Cell() : Cell(state.time)) {
+  Tally(const State& state, const Scope& scope) : seq(state.seq), time(state.seq == 0 ? Cell() : Cell(state.time)) {
     for (const Count& count : all_counts()) counts.push_back(count.value(state));
     for (const auto& [path, queue] : state.queues) {
       queues[path] = {.allocated = queue.usage.allocated, .pending = demand_of(state, queue)};
+      if (scope.sees(queue)) seen.insert(path);
     }
   }
 
@@ -174,6 +210,7 @@ struct Tally {
   Cell time;
   std::vector<std::int64_t> counts;
   ByName<Usage> queues;
+  std::set<std::string> seen;  // Those of them that the reader may see.
 };
 
 Table count_changes(const Tally& before, const Tally& after) {
@@ -193,6 +230,7 @@ Table usage_changes(const Tally& before, const Tally& after) {
   for (const auto& [path, usages] : queues) {
     const auto& [was, is] = usages;
     if (was.allocated == is.allocated && was.pending == is.pending) continue;
+    if (!before.seen.contains(path) && !after.seen.contains(path)) continue;
     table.rows.push_back({path, was.allocated, is.allocated, was.pending, is.pending});
   }
   return table;
@@ -206,11 +244,11 @@ Document compare_points(const LogReader& log, const Point& from, const std::opti
   const Seq last = to ? log.resolve(*to) : log.info().last_seq;
   if (first > last) throw BadParameter("--from is later than --to");
   Fold fold(log, first + 1, last, output);
-  const Tally before(fold.state());
-  Recorder recorder(limit);
+  const Tally before(fold.state(), output.scope());
+  Recorder recorder(limit, output.scope());
   while (fold.state().seq < last && fold.step(recorder)) {
   }
-  const Tally after(fold.state());
+  const Tally after(fold.state(), output.scope());
 
   Document document;
   document.add("logId", log.info().id);

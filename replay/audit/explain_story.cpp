@@ -2,24 +2,19 @@
 
 #include <algorithm>
 
-#include "replay/audit/blame.h"
 #include "replay/audit/coverage.h"
+#include "replay/audit/errors.h"
 #include "replay/audit/explain.h"
-#include "replay/audit/fold.h"
-#include "replay/audit/line.h"
 #include "replay/audit/lookup.h"
+#include "replay/audit/story_tables.h"
+#include "replay/audit/text.h"
+#include "replay/audit/wait_tables.h"
 #include "replay/views/holders.h"
 
 namespace rota::audit {
 namespace {
 
 constexpr std::size_t kEarlierShown = 10;
-
-// Where a story stops.
-struct Horizon {
-  Seq seq = 0;
-  Time time;
-};
 
 Horizon horizon_of(const LogReader& log, const std::optional<Point>& at) {
   const LogInfo& info = log.info();
@@ -29,9 +24,32 @@ Horizon horizon_of(const LogReader& log, const std::optional<Point>& at) {
   return {seq, seq == info.base_seq ? info.first_time.value_or(Time()) : log.frames_from(seq).next().value().time};
 }
 
+// An instance says which one is meant. A name that comes with it must be that one's.
+void require_name(const Question& question, std::string_view kind, std::initializer_list<std::string_view> names) {
+  if (question.name.empty() || std::ranges::count(names, question.name) > 0) return;
+  throw NotInLog(fmt::format("{} {} is '{}', not '{}'", kind, *question.instance, printable(*names.begin()),
+                             printable(question.name)));
+}
+
+Finding app_asked_about(const Search& search, const Question& question) {
+  if (!question.instance) return find_app(search, question.name);
+  Finding found = find_instance(search, AppId{*question.instance});
+  const AppSpec& spec = *found.story.app().spec;
+  require_name(question, "application", {spec.id, spec.known_as});
+  return found;
+}
+
+Finding pod_asked_about(const Search& search, const Question& question) {
+  if (!question.instance) return find_pod(search, question.name);
+  Finding found = find_pod_instance(search, PodId{*question.instance});
+  const std::string_view name = found.story.pods().at(found.story.focus()).name;
+  require_name(question, "pod", {name, name.substr(name.find('/') + 1)});
+  return found;
+}
+
 class Explanation {
  public:
-  using Find = Finding (*)(const Search&, std::string_view);
+  using Find = Finding (*)(const Search&, const Question&);
 
   Explanation(const LogReader& log, Find find, const Question& question, Output& output)
       : log_(log),
@@ -39,167 +57,127 @@ class Explanation {
         limit_(question.limit),
         definitions_(log),
         horizon_(horizon_of(log, question.at)),
-        found_(find({log, definitions_, horizon_.seq, limit_, output}, question.name)) {
-    // A daemon logs nothing while nothing changes, but pods go on waiting and running.
-    const auto goes_on = [](const auto& entry) { return is_live(entry.second.state); };
-    if (!question.at && log.has_writer() && std::ranges::any_of(story_.pods(), goes_on)) {
-      horizon_.time = std::max(horizon_.time, question.now);
-    }
-    story_.end(horizon_.time, horizon_.seq);
-  }
+        found_(find({log, definitions_, horizon_.seq, limit_, output}, question)),
+        tables_(end_story(question)) {}
 
   Document of_app() {
     const AppRecord& app = story_.app();
     const AppSpec& spec = *app.spec;
-    Document document;
-    document.add("application", spec.id);
-    document.add("instance", static_cast<Seq>(app.id));
-    document.add("state", app.state);
-    document.add("outcome", app.outcome);
-    document.add("failure", app.failure);
-    document.add("queue", app.queue_path);
-    document.add("user", spec.user);
-    document.add("originatorPod", spec.originator_name.empty() ? "" : spec.name_space + '/' + spec.originator_name);
-    document.add("submissionTime", spec.submitted);
-    document.add("startTime", app.started);
-    document.add("finishTime", app.finished);
-    add_holder(document);
-    add_waits(document);
-    document.add(preemptions());
-    document.add(pods());
-    return conclude(std::move(document));
+    const std::string originator = spec.originator_name.empty() ? "" : spec.name_space + '/' + spec.originator_name;
+    document_.add("application", spec.id);
+    document_.add("knownAs", spec.known_as);
+    document_.add("instance", static_cast<Seq>(app.id));
+    document_.add("state", app.state);
+    document_.add("outcome", app.outcome);
+    document_.add("failure", app.failure);
+    add_cancellation(app.cancellation);
+    document_.add("queue", app.queue_path);
+    document_.add("user", spec.user);
+    document_.add_for_scripts("namespace", spec.name_space);
+    document_.add("originatorPod", story_.discretion().about_own_pods(originator));
+    add_life();
+    add_holder();
+    add_commands_and_waits();
+    document_.add(tables_.preemptions());
+    document_.add(tables_.victims(others_));
+    document_.add(tables_.pods(others_));
+    return conclude();
   }
 
   Document of_pod() {
+    const AppRecord& app = story_.app();
     const PodStory& pod = story_.pods().at(story_.focus());
-    Document document;
-    document.add("pod", pod.name);
-    document.add("uid", pod.uid);
-    document.add("state", pod.state);
-    document.add("endReason", pod.end->reason);
-    document.add("exitCode", pod.end->exit_code);
-    document.add("application", story_.app().spec->id);
-    document.add("instance", static_cast<Seq>(story_.app().id));
-    document.add("queue", story_.app().queue_path);
-    document.add("user", story_.app().spec->user);
-    document.add("podUser", pod.user);
-    document.add("request", definitions_.shape(pod.shape)->request);
-    document.add("node", definitions_.node_name(pod.node));
-    document.add("heldSeconds", time_on_node(pod));
-    add_run_time(document, pod);
-    const Doom preemption = pod.doom->cause == Cause::Preempted ? *pod.doom : Doom();
-    document.add("preemptionRule", preemption.rule == PreemptionRule::None ? Cell() : Cell(preemption.rule));
-    document.add("preemptedBy", preemption.beneficiary_name);
-    document.add("preemptedByApplication", preemption.beneficiary_app);
-    add_holder(document);
-    add_waits(document);
-    return conclude(std::move(document));
+    const StoryTables::Ending ending = tables_.ending_of(pod);
+    document_.add("pod", pod.name);
+    document_.add_for_scripts("podInstance", static_cast<Seq>(story_.focus()));
+    document_.add("uid", pod.uid);
+    document_.add("state", pod.state);
+    document_.add("endReason", pod.end->reason);
+    document_.add("exitCode", pod.end->exit_code);
+    document_.add_for_scripts("cause", ending.cause);
+    document_.add_for_scripts("ending", ending.words);
+    add_cancellation(pod.cancellation);
+    document_.add("application", app.spec->id);
+    document_.add("instance", static_cast<Seq>(app.id));
+    document_.add("queue", story_.discretion().queue(app.queue_path));
+    document_.add("user", output_.scope().sees(app) ? app.spec->user : "");
+    document_.add("podUser", pod.user);
+    document_.add("request", definitions_.shape(pod.shape)->request);
+    document_.add("node", definitions_.node_name(pod.node));
+    document_.add("heldSeconds", tables_.time_on_node(pod));
+    add_run_time(pod);
+    const Doom& preemption = ending.preemption;
+    document_.add("preemptionRule", preemption.rule == PreemptionRule::None ? Cell() : Cell(preemption.rule));
+    document_.add("preemptedBy", preemption.beneficiary_name);
+    document_.add("preemptedByApplication", preemption.beneficiary_app);
+    document_.add_for_scripts("preemptedByInstance", ending.preemptor_instance);
+    add_holder();
+    add_commands_and_waits();
+    document_.add(tables_.victims(others_));
+    return conclude();
   }
 
  private:
-  Cell time_on_node(const PodStory& pod) const {
-    return pod.allocated ? Cell(pod.ended.value_or(horizon_.time) - *pod.allocated) : Cell();
-  }
-
-  static void add_run_time(Document& document, const PodStory& pod) {
-    const RunTime& time = pod.run_time;
-    document.add("limitSeconds", if_any(time.limit));
-    const char* const own = time.enforced ? "its annotation" : "its activeDeadlineSeconds";
-    document.add("limitFrom", time.has_limit() ? Cell(time.stated ? own : "its queue") : Cell());
-    document.add("limitTime", time.has_limit() && pod.bound ? Cell(*pod.bound + time.limit) : Cell());
-    document.add("predictedSeconds", if_any(time.prediction));
-  }
-
-  void add_holder(Document& document) const {
-    const Shared<Holder>& holder = story_.last_holder();
-    document.add("holderSince", holder ? Cell(holder->since) : Cell());
-    document.add("promise", holder ? Cell(holder->promise) : Cell());
-    document.add("due", story_.is_holder() ? Cell(holder->due) : Cell());
-    document.add("guards", story_.is_holder() ? describe_guard(story_.app().queue_path, *holder) : "");
-  }
-
-  void add_waits(Document& document) const {
-    const WaitClock& clock = story_.clock();
-    Table table{"waits", "Waited on", {"reason", "since", "waitedSeconds", "message"}};
-    const Wait* longest = nullptr;
-    for (const Wait& wait : clock.waits()) {
-      if (!wait.is_logged) {
-        table.rows.push_back({"NotLogged", wait.began, wait.length, "the log has no reason for this time"});
-        continue;
-      }
-      table.rows.push_back({wait.obstacle ? name_of(wait.obstacle->reason) : "InLine", wait.began, wait.length,
-                            describe_obstacle(wait.obstacle)});
-      if (longest == nullptr || wait.length > longest->length) longest = &wait;
+  StoryTables end_story(const Question& question) {
+    // A daemon logs nothing while nothing changes, but pods go on waiting and running.
+    const auto goes_on = [](const auto& entry) { return is_live(entry.second.state); };
+    if (!question.at && log_.has_writer() && std::ranges::any_of(story_.pods(), goes_on)) {
+      horizon_.time = std::max(horizon_.time, question.now);
     }
-    document.add("waitedSeconds", clock.total());
-    document.add(std::move(table));
-    if (longest != nullptr) add_line_and_blame(document, clock.is_waiting() ? horizon_.seq : longest->began_at);
+    story_.end(horizon_.time, horizon_.seq);
+    const Seq last_command = found_.calm.last >= horizon_.seq ? found_.calm.after : horizon_.seq;
+    return {story_,       CommandHistory(log_, definitions_, story_, output_.scope(), last_command),
+            definitions_, horizon_,
+            limit_,       output_.scope()};
   }
 
-  // One fold serves both, since loading a state is most of the cost of an ordinary wait.
-  void add_line_and_blame(Document& document, Seq line_at) const {
-    bool has_line = false;
-    const auto add_line = [&](const State& state) {
-      describe_line(document, state, story_.app().id, story_.focus(), limit_);
-      has_line = true;
+  void add_cancellation(const Shared<Directive>& cancellation) {
+    document_.add("cancelledBy", cancellation->user);
+    document_.add("cancelReason", cancellation->reason);
+  }
+
+  // It runs from its start until its last real pod leaves. The completing timeout comes after that.
+  void add_life() {
+    const AppRecord& app = story_.app();
+    const auto has_pod = [this](bool (*is)(PodState)) {
+      return std::ranges::any_of(story_.pods(),
+                                 [is](const auto& each) { return !each.second.placeholder && is(each.second.state); });
     };
-    Blame blame(story_.app().id, story_.focus(), limit_);
-    for (const HeldStretch& stretch : story_.clock().stretches()) {
-      Fold fold(log_, std::max(stretch.first, log_.info().base_seq + 1), stretch.last, output_);
-      const State& state = fold.state();
-      if (EventListener nobody; state.seq < stretch.first) fold.step(nobody);
-      blame.resume(state);
-      do {
-        if (!has_line && stretch.first <= line_at && line_at <= state.seq) add_line(state);
-      } while (state.seq < stretch.last && fold.step(blame));
-      blame.pause(stretch.last == horizon_.seq ? horizon_.time : state.time);
-    }
-    if (!has_line) add_line(log_.state_at(line_at));
-    blame.add_to(document);
+    const Story::Departure& end = story_.last_departure();
+    const bool has_ended = !has_pod(is_live);
+    document_.add("submissionTime", app.spec->submitted);
+    document_.add("startTime", app.started);
+    document_.add_for_scripts("startSeq", if_logged(story_.start_seq()));
+    document_.add_for_scripts("endTime", has_ended ? Cell(end.time) : Cell());
+    document_.add_for_scripts("endSeq", has_ended ? if_logged(end.seq) : Cell());
+    document_.add("finishTime", app.finished);
+    document_.add_for_scripts("finishSeq", if_logged(story_.finish_seq()));
+    const Time ran_until = has_pod(is_holding) ? horizon_.time : end.time.value_or(Time::min());
+    document_.add("ranSeconds", app.started && ran_until >= *app.started ? Cell(ran_until - *app.started) : Cell());
   }
 
-  Table preemptions() {
-    Table table{"preemptions", "Preempted", {"seq", "time", "pod", "node", "rule", "byPod", "byApplication"}};
-    for (const Moment& each : story_.preemptions().kept) {
-      const Doom& doom = *each.preemption;
-      table.rows.push_back({each.seq, each.time, each.id, definitions_.node_name(each.node), doom.rule,
-                            doom.beneficiary_name, doom.beneficiary_app});
-    }
-    table.left_out = story_.preemptions().left_out;
-    return table;
+  void add_run_time(const PodStory& pod) {
+    const RunTime& time = pod.run_time;
+    document_.add("limitSeconds", if_any(time.limit));
+    const char* const own = time.enforced ? "its annotation" : "its activeDeadlineSeconds";
+    document_.add("limitFrom", time.has_limit() ? Cell(time.stated ? own : "its queue") : Cell());
+    document_.add("limitTime", time.has_limit() && pod.bound ? Cell(*pod.bound + time.limit) : Cell());
+    document_.add("predictedSeconds", if_any(time.prediction));
   }
 
-  Table pods() {
-    Table table{"pods",
-                "Pods",
-                {"pod", "role", "state", "node", "waitedSeconds", "heldSeconds", "limitSeconds", "predictedSeconds",
-                 "endReason", "exitCode"}};
-    table.left_out = story_.pods_left_out();
-    for (const auto& [id, pod] : story_.pods()) {
-      const std::string_view role = pod.uid == story_.app().spec->originator_uid ? "originator" : "member";
-      table.add({pod.name, pod.placeholder ? "placeholder" : role, pod.state, definitions_.node_name(pod.node),
-                 pod.waited_until(horizon_.time) - pod.waiting_since, time_on_node(pod), if_any(pod.run_time.limit),
-                 if_any(pod.run_time.prediction), pod.end->reason, pod.end->exit_code},
-                limit_);
-    }
-    return table;
+  void add_holder() {
+    const Shared<Holder>& holder = story_.last_holder();
+    const bool shows_guard = story_.is_holder() && output_.scope().sees(story_.app());
+    document_.add("holderSince", holder ? Cell(holder->since) : Cell());
+    document_.add_for_scripts("holderSinceSeq", if_logged(story_.holder_seq()));
+    document_.add("promise", holder ? Cell(holder->promise) : Cell());
+    document_.add("due", story_.is_holder() ? Cell(holder->due) : Cell());
+    document_.add("guards", shows_guard ? describe_guard(story_.app().queue_path, *holder) : "");
   }
 
-  // Past the limit, the oldest moments of pods go before any of the application's own.
-  Table timeline() {
-    const Moments& own = story_.app_moments();
-    const Moments& of_pods = story_.pod_moments();
-    const std::size_t room = std::min(of_pods.kept.size(), limit_ - own.kept.size());
-    std::vector<Moment> moments;
-    std::merge(own.kept.begin(), own.kept.end(), of_pods.kept.end() - static_cast<std::ptrdiff_t>(room),
-               of_pods.kept.end(), std::back_inserter(moments),
-               [](const Moment& first, const Moment& second) { return first.seq < second.seq; });
-    Table table{"timeline", "Timeline", {"seq", "time", "id", "event", "node", "reason"}};
-    for (const Moment& each : moments) {
-      table.rows.push_back({each.seq, each.time, each.id, each.what, definitions_.node_name(each.node), each.reason});
-    }
-    table.left_out = own.left_out + of_pods.left_out + static_cast<std::int64_t>(of_pods.kept.size() - room);
-    return table;
+  void add_commands_and_waits() {
+    document_.add(tables_.commands());
+    describe_waits(document_, others_, log_, story_, horizon_, limit_, output_);
   }
 
   std::string earlier_ones() const {
@@ -209,7 +187,17 @@ class Explanation {
     for (std::size_t index = first; index < earlier.size(); ++index) {
       list += fmt::format("{}{}", list.empty() ? "" : ", ", earlier[index]);
     }
-    return earlier.empty() ? "" : fmt::format("{} had this name, from seq {}; see --at", earlier.size(), list);
+    return earlier.empty() ? "" : fmt::format("{} had this name, from seq {}; see --instance", earlier.size(), list);
+  }
+
+  Table namesakes() const {
+    Table table{.key = "namesakes",
+                .title = "Others of this name",
+                .columns = {"application", "instance", "submissionTime", "matched"},
+                .left_out = static_cast<std::int64_t>(found_.others_left_out)};
+    for (const FoundWork& each : found_.others)
+      table.rows.push_back({each.id, static_cast<Seq>(each.instance), each.submitted, each.matched});
+    return table;
   }
 
   // Of the application's life, as far as the log has it. What came before shows as NotLogged.
@@ -219,21 +207,24 @@ class Explanation {
     const Time from = std::clamp(app.spec->submitted, std::min(log_.info().first_time.value_or(to), to), to);
     Coverage life(log_.info(), from, to, to);
     try {
-      life.look_up(log_, log_.last_seq_before(from) + 1);
+      life.look_up(log_, log_.last_seq_before(from) + 1, found_.calm);
     } catch (const DamagedLog& damage) {
       if (damage.first_bad_seq() <= horizon_.seq) throw;
     }
     return life;
   }
 
-  Document conclude(Document document) {
-    document.add("earlier", earlier_ones());
-    document.add("seq", horizon_.seq);
-    document.add("time", horizon_.time);
-    document.add("logId", log_.info().id);
-    coverage().add_to(document);
-    document.add(timeline());
-    return document;
+  Document conclude() {
+    document_.add("earlier", earlier_ones());
+    document_.add_json("earlierInstances", [earlier = found_.earlier](JsonWriter& json) { json.array(earlier); });
+    document_.add("seq", horizon_.seq);
+    document_.add("time", horizon_.time);
+    document_.add("logId", log_.info().id);
+    document_.add(namesakes());
+    others_.add_to(document_);
+    coverage().add_to(document_);
+    document_.add(tables_.timeline());
+    return std::move(document_);
   }
 
   const LogReader& log_;
@@ -243,16 +234,19 @@ class Explanation {
   Horizon horizon_;
   Finding found_;
   Story& story_ = found_.story;
+  StoryTables tables_;
+  OtherTeams others_;
+  Document document_;
 };
 
 }  // namespace
 
 Document explain_app(const LogReader& log, const Question& question, Output& output) {
-  return Explanation(log, find_app, question, output).of_app();
+  return Explanation(log, app_asked_about, question, output).of_app();
 }
 
 Document explain_pod(const LogReader& log, const Question& question, Output& output) {
-  return Explanation(log, find_pod, question, output).of_pod();
+  return Explanation(log, pod_asked_about, question, output).of_pod();
 }
 
 }  // namespace rota::audit

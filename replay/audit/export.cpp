@@ -1,13 +1,13 @@
 #include "replay/audit/export.h"
 
+#include <fmt/core.h>
+
+#include <functional>
+
 #include "replay/audit/coverage.h"
-#include "replay/audit/export_rows.h"
-#include "replay/audit/fold.h"
+#include "replay/audit/errors.h"
+#include "replay/audit/exporter.h"
 #include "replay/audit/resumable_export.h"
-#include "replay/audit/text.h"
-#include "replay/chronicle/config_changes.h"
-#include "replay/verify/noted_head.h"
-#include "replay/views/queues.h"
 #include "storage/bucket.h"
 #include "storage/frame_cursor.h"
 
@@ -16,102 +16,21 @@ namespace {
 
 constexpr Duration kBucketPause = std::chrono::milliseconds(500);
 
-bool is_before(Seq seq, Time time, const Point& point) {
-  const Time* const edge = std::get_if<Time>(&point);
-  return edge != nullptr ? time < *edge : seq < std::get<Seq>(point);
+// Each of these would show other teams' names, or let a guess at them be checked.
+void require_filterable(const ExportOptions& options) {
+  const auto refuse = [](std::string_view flag) {
+    throw Forbidden(fmt::format("{} cannot be kept to a member's scope, and needs the right to read everything", flag));
+  };
+  if (options.what == ExportSubject::Events) refuse("--what events");
+  if (options.what == ExportSubject::Config) refuse("--what config");
+  if (options.hashes) refuse("--hashes");
 }
 
-class Exporter : public EventListener {
- public:
-  Exporter(const ExportOptions& options, std::string log_id, Output& output)
-      : options_(options),
-        log_id_(std::move(log_id)),
-        rows_(options.format, columns_of(options.what), output, options.hashes ? "head" : "") {}
-
-  // Before the frames from `first` on are folded.
-  void read_hashes(const LogReader& log, Seq first) {
-    if (options_.hashes) links_ = log.frames_from(first);
-  }
-
-  void before_event(const State& state, Seq seq, const Event& event) override {
-    if (!is_in_window(seq, state.time)) return;
-    if (options_.what == ExportSubject::Transitions) {
-      const std::optional<Transition> transition = transition_of(state, seq, event);
-      if (transition && matches(transition->subject)) write_transition(rows_, stamp(state, seq), state, *transition);
-    } else if (options_.what == ExportSubject::Events) {
-      const Subject subject = subject_of(state, seq, event);
-      if (matches(subject)) write_event(rows_, stamp(state, seq), subject, event);
-    } else if (options_.what == ExportSubject::Config) {
-      if (!options_.queue || changes_queues_under(*options_.queue, state, event)) {
-        write_config_change(rows_, stamp(state, seq), state, event);
-      }
-    } else if (options_.what == ExportSubject::Holders) {
-      const std::optional<HolderChange> change = holder_change_of(state, event);
-      if (change && (matches(state, change->before) || matches(state, change->after))) {
-        write_holder_change(rows_, stamp(state, seq), state, *change);
-      }
-    }
-  }
-
-  void after_event(const State& state, Seq seq, const Event& event) override {
-    if (options_.what != ExportSubject::Summaries || !is_in_window(seq, state.time)) return;
-    const auto* move = std::get_if<AppMoved>(&event);
-    if (move == nullptr || !is_finished(move->to) || move->to == AppState::Expired) return;
-    if (matches(subject_of(state, seq, event))) {
-      write_summary(rows_, stamp(state, seq), *state.find_app(move->app), move->reason);
-    }
-  }
-
-  // Whether no later event can be in the window.
-  bool is_done(const State& state) const { return options_.to && !is_before(state.seq + 1, state.time, *options_.to); }
-  // Whether the next row, if there is one, can be found by its sequence number alone.
-  bool is_resumable(const State& state) const {
-    return !options_.to && has_begun(options_.from.value_or(Point()), state.time);
-  }
-  bool has_filter() const { return options_.app || options_.queue || options_.user; }
-  RowWriter& rows() { return rows_; }
-
- private:
-  bool is_in_window(Seq seq, Time time) const {
-    return (!options_.from || !is_before(seq, time, *options_.from)) &&
-           (!options_.to || is_before(seq, time, *options_.to));
-  }
-
-  bool is_own_pod(const Subject& subject) const {
-    return subject.pod != nullptr && !subject.pod->user.empty() && subject.pod->user == options_.user;
-  }
-
-  bool matches(const Subject& subject) const {
-    if (subject.instance == AppId::None) return !has_filter();
-    return (!options_.app || subject.application == *options_.app) &&
-           (!options_.queue || is_in_subtree(subject.queue, *options_.queue)) &&
-           (!options_.user || subject.user == *options_.user || is_own_pod(subject));
-  }
-
-  bool matches(const State& state, const Shared<Holder>& holder) const {
-    return holder && matches(subject_in(state, holder->app, nullptr));
-  }
-
-  RowStamp stamp(const State& state, Seq seq) {
-    if (links_ && link_.seq < seq) {
-      while (link_.seq < seq) link_ = links_->skip().value();
-      rows_.set_last_cell(format_head(link_));
-    }
-    if (time_ != state.time) {
-      time_ = state.time;
-      time_text_ = format_time(state.time);
-    }
-    return {seq, time_text_, log_id_};
-  }
-
-  const ExportOptions& options_;
-  std::string log_id_;
-  RowWriter rows_;
-  std::optional<Time> time_;  // Of `time_text_`, which a whole frame shares.
-  std::string time_text_;
-  std::optional<FrameStream> links_;
-  Link link_;
-};
+// A reader that takes the log piece by piece counts in sequence numbers, and most of its pieces are empty.
+bool is_a_piece(const ExportOptions& options) {
+  const auto is_number = [](const std::optional<Point>& edge) { return edge && std::holds_alternative<Seq>(*edge); };
+  return is_number(options.from) || is_number(options.to);
+}
 
 void export_to_head(Fold& fold, Exporter& exporter, Output& output) {
   try {
@@ -171,7 +90,6 @@ void follow(LogReader log, const std::optional<Point>& to, Fold& fold, Exporter&
       require_sequel(before.view(), log.view());
       if (log.info().last_seq != fold.state().seq) {
         fold.continue_in(log);
-        exporter.read_hashes(log, fold.state().seq + 1);
         export_to_head(fold, exporter, output);
       }
       if (log.view().bucket) log.view().require_known_head();
@@ -195,15 +113,15 @@ bool await_seq(LogReader& log, Seq seq, Output& output) {
 }
 
 void write_export(const LogReader& log, const ExportOptions& options, Output& output) {
+  if (!output.scope().is_everything()) require_filterable(options);
   Fold fold(log, first_seq_from(log, options.from), log.info().last_seq, output);
   warn_if_before_log(log.info(), options.from, output);
-  Exporter exporter(options, log.info().id, output);
-  exporter.read_hashes(log, fold.state().seq + 1);
+  Exporter exporter(options, log.info().id, fold, output);
   export_to_head(fold, exporter, output);
   if (options.follow) {
     follow(log, options.to, fold, exporter, output);
-  } else if (exporter.has_filter() && exporter.rows().rows() == 0) {
-    output.remark(kNoRowMatches);
+  } else if (exporter.has_filter() && exporter.rows().rows() == 0 && !is_a_piece(options)) {
+    output.remark("no row matches the filters");
   }
 }
 

@@ -9,14 +9,14 @@
 
 namespace rota::audit {
 
-enum class ExportSubject : std::uint8_t { Transitions, Events, Summaries, Config, Holders };
+enum class ExportSubject : std::uint8_t { Transitions, Events, Summaries, Config, Holders, Commands };
 
 struct ExportOptions {
   ExportSubject what = ExportSubject::Transitions;
   RowFormat format = RowFormat::JsonLines;
   std::optional<Point> from;  // Inclusive.
   std::optional<Point> to;    // Exclusive.
-  // With any of these, only rows about a matching application are written.
+  // With any of these, only rows about a matching application, or a matching command, are written.
   std::optional<std::string> app;
   std::optional<std::string> queue;  // A whole path, with all below it.
   std::optional<std::string> user;
@@ -32,7 +32,8 @@ bool has_begun(const Point& from, const std::optional<Time>& head_time);
 bool await_seq(LogReader& log, Seq seq, Output& output);
 
 // Writes rows in log order, at most one for each event, so a reader resumes from its last sequence number plus 1.
-// It holds nothing but the state and one frame. docs/audit.md lists the fields.
+// It holds nothing but the state and one frame. docs/audit.md lists the fields. Throws Forbidden if a member asks for
+// what cannot be kept to their scope.
 void write_export(const LogReader& log, const ExportOptions& options, Output& output);
 
 }  // namespace rota::audit

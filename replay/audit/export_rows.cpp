@@ -6,6 +6,7 @@
 #include "engine/projector/codec.h"
 #include "engine/projector/summary.h"
 #include "replay/chronicle/config_changes.h"
+#include "replay/views/discretion.h"
 #include "replay/views/holders.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
@@ -14,16 +15,21 @@ namespace rota::audit {
 namespace {
 
 // Scripts may read CSV by position, so a new column goes at the end.
-constexpr auto kTransitionColumns = names(
-    "seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance", "uid",
-    "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy", "preemptedByApplication",
-    "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode", "podUser");
+constexpr auto kTransitionColumns =
+    names("seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance",
+          "uid", "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy",
+          "preemptedByApplication", "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode",
+          "podUser", "command", "actor", "actorRole", "commandReason", "forSeconds", "newOnly", "destination");
+constexpr std::size_t kCommandCells = 7;  // The last of a transition's.
+constexpr std::size_t kPodCells = 15;     // Those before them.
+constexpr auto kCommandColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user",
+                                       "actor", "actorRole", "reason", "forSeconds", "newOnly", "destination");
 constexpr auto kEventColumns =
     names("seq", "time", "logId", "type", "application", "instance", "queue", "user", "pod", "event");
 constexpr auto kSummaryColumns =
     names("seq", "time", "logId", "instance", "appId", "namespace", "queue", "user", "state", "outcome", "reason",
           "submissionTime", "startTime", "finishTime", "originatorPod", "resourceUsage", "preemptedResource",
-          "placeholderResource", "preemptedPods", "byInstanceType", "preemptedBy", "podEnds");
+          "placeholderResource", "preemptedPods", "byInstanceType", "preemptedBy", "podEnds", "cancelledBy");
 constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "changes", "text", "settings", "actor",
                                       "actorSource", "changeCause");
 constexpr auto kHolderColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user", "pod",
@@ -49,7 +55,9 @@ std::string usage_by_instance_type(const App& app) {
   });
 }
 
-void write_move(RowWriter& rows, const State& state, const Pod& pod, const PodMoved& move) {
+void write_move(RowWriter& rows, const State& state, const Transition& transition) {
+  const Pod& pod = *transition.pod;
+  const PodMoved& move = *transition.move;
   rows.text(name_of(move.cause));
   if (move.to == PodState::Allocated) {
     rows.resources(pod.request());
@@ -58,8 +66,8 @@ void write_move(RowWriter& rows, const State& state, const Pod& pod, const PodMo
   }
   const Time end = is_holding(pod.state) && !is_holding(move.to) ? billed_until(pod, move, state.time) : state.time;
   rows.text_if_any(end == state.time ? "" : format_time(end));
-  if (pod.is_victim()) {
-    rows.text(name_of(pod.doom->rule)).text_if_any(pod.doom->beneficiary_name).text_if_any(pod.doom->beneficiary_app);
+  if (const Shared<Doom>& doom = transition.preemption) {
+    rows.text(name_of(doom->rule)).text_if_any(doom->beneficiary_name).text_if_any(doom->beneficiary_app);
   } else {
     rows.absent(3);
   }
@@ -83,11 +91,17 @@ void write_end_cells(RowWriter& rows, const Shared<PodEnd>& end) {
   code ? rows.json(std::to_string(*code)) : rows.absent();
 }
 
-void write_tallies(RowWriter& rows, const App& app, void (*write)(JsonWriter&, const AppRecord&)) {
-  std::string text;
-  JsonWriter json(text);
-  write(json, app);
-  rows.json(text);
+void write_instance(RowWriter& rows, AppId app) {
+  app == AppId::None ? rows.absent() : rows.number(static_cast<Seq>(app));
+}
+
+// From `actor` to `destination`.
+void write_directive(RowWriter& rows, const CommandRecord& command) {
+  const Directive& directive = *command.directive;
+  rows.text(directive.user).text(name_of(directive.role)).text_if_any(directive.reason);
+  write_length(rows, directive.length.value_or(Duration::zero()));
+  directive.new_only ? rows.json("true") : rows.absent();
+  rows.text_if_any(command.destination);
 }
 
 RowWriter& write_origin(RowWriter& rows, const ConfigOrigin& origin) {
@@ -109,6 +123,8 @@ std::span<const std::string_view> columns_of(ExportSubject what) {
       return kConfigColumns;
     case ExportSubject::Holders:
       return kHolderColumns;
+    case ExportSubject::Commands:
+      return kCommandColumns;
   }
   return {};
 }
@@ -127,14 +143,31 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   if (transition.move == nullptr) {
     rows.absent(6);
   } else {
-    write_move(rows, state, *transition.pod, *transition.move);
+    write_move(rows, state, transition);
   }
   const RunTime time = run_time_shown(transition);
   write_length(rows, time.limit);
   write_length(rows, time.prediction);
   rows.text_if_any(transition.waiting_since ? format_time(*transition.waiting_since) : "");
   write_end_cells(rows, transition.move != nullptr ? transition.move->end : Shared<PodEnd>());
-  rows.text_if_any(subject.pod != nullptr ? std::string_view(subject.pod->user) : std::string_view()).end_row();
+  rows.text_if_any(subject.pod != nullptr ? std::string_view(subject.pod->user) : std::string_view());
+  rows.absent(kCommandCells).end_row();
+}
+
+void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {
+  rows.number(stamp.seq).text(stamp.time).text("command").text(command.target());
+  rows.text(command.application).text(command.queue).text(command.user);
+  rows.null().null().text(command.in_words()).text(stamp.log_id);
+  write_instance(rows, command.instance);
+  write_directive(rows.absent(kPodCells).text(command.name()), command);
+  rows.end_row();
+}
+
+void write_command(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {
+  begin_row(rows, stamp).text(command.name()).text(command.queue).text_if_any(command.application);
+  write_instance(rows, command.instance);
+  write_directive(rows.text_if_any(command.user), command);
+  rows.end_row();
 }
 
 void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& state, const HolderChange& change) {
@@ -153,7 +186,7 @@ void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& st
 void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event) {
   begin_row(rows, stamp).text(event_name(event));
   if (subject.instance == AppId::None) {
-    rows.absent(4);
+    rows.absent(2).text_if_any(subject.queue).absent();
   } else {
     rows.text(subject.application).number(static_cast<Seq>(subject.instance)).text(subject.queue).text(subject.user);
   }
@@ -162,11 +195,10 @@ void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject,
 
 void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& state, const Event& event) {
   if (const auto* accepted = std::get_if<ConfigAccepted>(&event)) {
-    std::string changes;
-    JsonWriter(changes).array(config_changes(*state.config, *accepted->config));
-    std::string settings;
-    JsonWriter(settings).value(accepted->config->extra);
-    begin_row(rows, stamp).text("Accepted").absent().json(changes).text(accepted->config->text).json(settings);
+    const Configuration& config = *accepted->config;
+    begin_row(rows, stamp).text("Accepted").absent();
+    rows.json_by([&](JsonWriter& json) { json.array(config_changes(*state.config, config)); });
+    rows.text(config.text).json_by([&](JsonWriter& json) { json.value(config.extra); });
     write_origin(rows, *accepted->origin).end_row();
   } else if (const auto* refused = std::get_if<ConfigRefused>(&event)) {
     begin_row(rows, stamp).text(refused->cause.empty() ? "RefusalWithdrawn" : "Refused");
@@ -175,21 +207,25 @@ void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& st
   }
 }
 
-void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::string_view reason) {
+void write_summary(RowWriter& rows, const RowStamp& stamp, const State& state, const AppMoved& move,
+                   const Scope& scope) {
+  const App& app = *state.find_app(move.app);
+  const Discretion discretion(scope, app);
   const AppSpec& spec = *app.spec;
   begin_row(rows, stamp).number(static_cast<Seq>(app.id));
   rows.text(spec.id).text(spec.name_space).text(app.queue_path).text(spec.user);
   rows.text(name_of(app.state)).text_or_null(app.outcome ? name_of(*app.outcome) : "");
-  rows.text(app.failure.empty() ? reason : app.failure);
+  rows.text(app.failure.empty() ? discretion.cleaned(move).reason : app.failure);
   rows.text(format_time(spec.submitted)).text_or_null(time_text(app.started)).text_or_null(time_text(app.finished));
-  rows.text_or_null(spec.originator_name.empty() ? "" : spec.name_space + '/' + spec.originator_name);
+  rows.text_or_null(
+      spec.originator_name.empty() ? "" : discretion.about_own_pods(spec.name_space + '/' + spec.originator_name));
   for (const UsageKind kind : {UsageKind::Work, UsageKind::Preempted, UsageKind::Placeholder}) {
     rows.resources(resource_seconds(app, kind));
   }
   rows.number(app.pods_preempted).json(usage_by_instance_type(app));
-  write_tallies(rows, app, write_preemptors);
-  write_tallies(rows, app, write_ends);
-  rows.end_row();
+  rows.json_by([&](JsonWriter& json) { write_preemptors(json, app, scope, &state); });
+  rows.json_by([&](JsonWriter& json) { write_ends(json, app, scope); });
+  rows.text_if_any(app.cancellation->user).end_row();
 }
 
 }  // namespace rota::audit

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "replay/audit/commands.h"
 #include "replay/audit/export.h"
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
@@ -28,7 +29,12 @@ void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& st
 // Writes nothing for an event that leaves the configuration alone.
 void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& state, const Event& event);
 
-// The application has just finished.
-void write_summary(RowWriter& rows, const RowStamp& stamp, const App& app, std::string_view reason);
+// In the columns of the transitions, and in those of its own kind.
+void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command);
+void write_command(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command);
+
+// The application has just finished by that move.
+void write_summary(RowWriter& rows, const RowStamp& stamp, const State& state, const AppMoved& move,
+                   const Scope& scope);
 
 }  // namespace rota::audit

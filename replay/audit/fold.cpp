@@ -5,6 +5,7 @@
 #include <array>
 
 #include "engine/model/check.h"
+#include "engine/queues/scope.h"
 #include "replay/audit/text.h"
 
 namespace rota::audit {
@@ -24,8 +25,8 @@ Fold::Fold(const LogReader& log, Seq first, Seq last, Output& output)
 }
 
 void Fold::read(FrameStream frames) {
-  frames_ = std::make_unique<ReadAhead>(
-      [stream = std::make_shared<FrameStream>(std::move(frames))] { return stream->next(); });
+  const auto stream = std::make_shared<FrameStream>(std::move(frames));
+  frames_ = std::make_unique<ReadAhead>([stream] { return stream->next(); }, [stream] { return stream->link(); });
 }
 
 bool Fold::step(EventListener& listener) {
@@ -37,7 +38,10 @@ bool Fold::step(EventListener& listener) {
   try {
     replay_frame(state_, *frame, std::array{&listener});
   } catch (const InvariantViolation& error) {
-    throw StorageError(printable(error.what()));
+    // The rule names what broke it.
+    throw StorageError(output_.scope().is_everything()
+                           ? printable(error.what())
+                           : fmt::format("the frame at sequence number {} breaks a rule", frame->first_seq));
   }
   if (state_.seq - reported_ >= kEventsBetweenReports) {
     reported_ = state_.seq;

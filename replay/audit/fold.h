@@ -16,6 +16,9 @@ class Fold {
 
   const State& state() const { return state_; }
 
+  // The end of the frame that is being applied, or else of the last that was.
+  const Link& link() const { return frames_->link(); }
+
   // Applies the next frame. Returns false at the head. After a DamagedLog, the state is that of the last intact frame.
   // Any other StorageError leaves it unusable.
   bool step(EventListener& listener);

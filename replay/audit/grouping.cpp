@@ -47,7 +47,7 @@ std::string_view value_of(const GroupKey& key, const Circumstances& at) {
   if (at.pod == nullptr) return "";
   switch (key.kind) {
     case Queue:
-      return at.pod->app->queue_path;
+      return at.queue;
     case User:
       return user_of(*at.pod);
     case App:

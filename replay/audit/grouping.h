@@ -35,6 +35,7 @@ struct Circumstances {
   const Labels* labels = nullptr;   // The pod's, at that time.
   const Labels* node = nullptr;     // The node's. Null for a pod that waits.
   std::string_view instance_label;  // The key of the node's label that names its type.
+  std::string_view queue;           // The pod's, or the nearest above it that the reader may see.
 };
 
 // Its own, which may not be its application's.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 
 namespace rota::audit {
 
@@ -25,8 +25,8 @@ struct HolderChange {
 // Whether they are one holder, at two times. A gang's first waiting placeholder may change meanwhile.
 bool is_same_holder(const Holder& one, const Holder& other);
 
-// Unset for any other event. `state` is the one just before the event.
-std::optional<HolderChange> holder_change_of(const State& state, const Event& event);
+// Unset for any other event. `state` is the one just before the event. A holder outside the scope is as none.
+std::optional<HolderChange> holder_change_of(const State& state, const Event& event, const Scope& scope);
 
 }  // namespace rota::audit
 

@@ -25,6 +25,7 @@ Report prepare_diff(Parameters& given) {
 
 ReportType diff_report() {
   return {.name = "diff",
+          .is_open_to_members = true,
           .summary = "Show what changed between two points of the log",
           .usage = "--from POINT [--to POINT]",
           .details =

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "engine/objects/text.h"
 #include "replay/audit/explain.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/report_types.h"
@@ -18,26 +19,38 @@ std::vector<std::string> explained_subjects() {
   return subjects;
 }
 
+std::optional<Seq> instance_in(Parameters& given) {
+  const std::optional<std::string> text = given.text("instance");
+  if (!text) return std::nullopt;
+  const std::optional<Seq> instance = parse_integer<Seq>(*text);
+  if (!instance || *instance == 0) Parameters::refuse("instance", "a sequence number", *text);
+  return instance;
+}
+
 Report prepare_explain(Parameters& given) {
+  const std::optional<Seq> instance = instance_in(given);
   std::vector<std::pair<decltype(&explain_app), std::string>> subjects;
   for (const auto& [subject, explain] : kExplainers) {
     if (const std::optional<std::string> name = given.operand(subject)) subjects.emplace_back(explain, *name);
   }
-  if (subjects.size() != 1 || subjects.front().second.empty()) throw BadParameter(kExplainWhat);
+  if (subjects.empty() && instance) subjects.emplace_back(explain_app, "");
+  if (subjects.size() != 1 || (subjects.front().second.empty() && !instance)) throw BadParameter(kExplainWhat);
+  if (instance && subjects.front().first == explain_count) throw BadParameter("--instance does not apply to a count");
   const Rendering rendering = rendering_in(given);
   const std::size_t limit = given.row_limit("limit");
-  return report_at(
-      rendering, given.point("at"),
-      [subject = subjects.front(), rendering, limit, now = given.now()](
-          const LogReader& log, const std::optional<Point>& at, Output& output) {
-        output.write(subject.first(log, {subject.second, at, now, limit}, output).render(rendering, output.display()));
-      });
+  return report_at(rendering, given.point("at"),
+                   [subject = subjects.front(), instance, rendering, limit, now = given.now()](
+                       const LogReader& log, const std::optional<Point>& at, Output& output) {
+                     const Document document = subject.first(log, {subject.second, at, now, limit, instance}, output);
+                     output.write(document.render(rendering, output.display()));
+                   });
 }
 
 }  // namespace
 
 ReportType explain_report() {
   return {.name = "explain",
+          .is_open_to_members = true,
           .may_lack_history = true,  // It says where its history starts.
           .summary = "Show the events behind a number, an application or a pod",
           .usage = "[--at POINT] (count NAME | app ID | pod NAMESPACE/NAME)",
@@ -48,7 +61,10 @@ ReportType explain_report() {
               "  rota explain --data DIR count applications.running\n"
               "  rota explain --data DIR app spark-1\n"
               "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
-          .parameters = {at_parameter(), rendering_parameter(), limit_parameter()},
+          .parameters = {at_parameter(),
+                         {"instance", "SEQ", "That very application or pod, of several that had the name"},
+                         rendering_parameter(),
+                         limit_parameter()},
           .subjects = explained_subjects(),
           .subject_wanted = kExplainWhat,
           .prepare = prepare_explain};

@@ -29,6 +29,7 @@ ReportType export_report() {
   return {
       .name = "export",
       .kind = ReportKind::Rows,
+      .is_open_to_members = true,
       .summary = "Write the audit trail as JSON Lines or CSV",
       .usage = "[--what ROWS] [--format jsonl|csv] [FILTERS]",
       .details =
@@ -36,14 +37,16 @@ ReportType export_report() {
           "or give --from the last seq that you have, plus 1. --follow waits for a daemon that is away.\n\n"
           "  rota export --data DIR --app spark-1\n"
           "  rota export --data DIR --what summaries --format csv --queue root.etl --from 30d\n"
+          "  rota export --data DIR --what commands --from 7d\n"
           "  rota export --server URL --follow --cursor trail.cursor >> trail.jsonl",
-      .parameters = {choice_parameter("what", "ROWS", {"transitions", "events", "summaries", "config", "holders"}),
+      .parameters = {choice_parameter("what", "ROWS",
+                                      {"transitions", "events", "summaries", "config", "holders", "commands"}),
                      choice_parameter("format", "FORM", {"jsonl", "csv"}),
                      {"from", "POINT", "Inclusive: a sequence number, an RFC 3339 time, or a duration ago"},
                      {"to", "POINT", "Exclusive"},
                      {"app", "ID", "Only this application and its pods"},
                      {"queue", "PATH", "Only this queue and those below it"},
-                     {"user", "NAME", "Only this user's applications"},
+                     {"user", "NAME", "Only this user's applications, and the commands that they gave"},
                      {"hashes", "", "End each row with a head that 'rota verify --head' accepts, and that covers it"},
                      {"follow", "", "Keep writing rows as the daemon logs them"}},
       .prepare = prepare_export};

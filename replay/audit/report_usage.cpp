@@ -50,6 +50,7 @@ Report prepare_usage(Parameters& given) {
 ReportType usage_report() {
   return {
       .name = "usage",
+      .is_open_to_members = true,
       .summary = "Show resource-hours, costs and waits in a window, for chargeback",
       .usage = "[--month MONTH | [--from TIME] [--to TIME]] [--by KEYS] [--prices FILE]",
       .details =

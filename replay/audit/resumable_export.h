@@ -10,8 +10,6 @@
 
 namespace rota {
 
-inline constexpr std::string_view kNoRowMatches = "no row matches the filters";
-
 // Every row of this log up to `seq` has been written.
 struct ExportCursor {
   std::string log_id;
@@ -51,10 +49,7 @@ class ResumableExport : public Output {
   void write(std::string_view text) override;
   void reached(Seq seq) override;
   bool await_more() override;
-  // Most of the exports that it joins are empty.
-  void remark(std::string_view sentence) override {
-    if (sentence != kNoRowMatches) output_.remark(sentence);
-  }
+  void remark(std::string_view sentence) override { output_.remark(sentence); }
   void gap(Seq seq, std::string_view cause) override;
   void progress(Seq done, Seq total) override { output_.progress(done, total); }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "engine/model/check.h"
-#include "engine/objects/json_writer.h"
 
 namespace rota::audit {
 namespace {
@@ -104,9 +103,7 @@ RowWriter& RowWriter::number(std::uint64_t value) {
 RowWriter& RowWriter::json(std::string_view value) { return format_ == RowFormat::Csv ? text(value) : verbatim(value); }
 
 RowWriter& RowWriter::resources(const Resources& value) {
-  std::string object;
-  JsonWriter(object).value(value);
-  return json(object);
+  return json_by([&value](JsonWriter& writer) { writer.value(value); });
 }
 
 RowWriter& RowWriter::null() { return verbatim(format_ == RowFormat::Csv ? "" : "null"); }

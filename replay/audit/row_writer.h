@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/model/resources.h"
+#include "engine/objects/json_writer.h"
 #include "replay/audit/output.h"
 
 namespace rota::audit {
@@ -29,6 +30,14 @@ class RowWriter {
   RowWriter& figure(std::string_view digits) { return verbatim(digits); }
   // One whole JSON value: CSV shows its text.
   RowWriter& json(std::string_view value);
+  // The one that `write(JsonWriter&)` writes.
+  template <typename Write>
+  RowWriter& json_by(const Write& write) {
+    std::string value;
+    JsonWriter writer(value);
+    write(writer);
+    return json(value);
+  }
   RowWriter& resources(const Resources& value);
   // In CSV, each of these is an empty cell. JSON leaves an absent field out, which the first column must never be.
   RowWriter& null();

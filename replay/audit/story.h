@@ -10,6 +10,8 @@
 #include "engine/projector/state.h"
 #include "engine/queues/scope.h"
 #include "replay/audit/wait_clock.h"
+#include "replay/views/discretion.h"
+#include "replay/views/first_wait.h"
 
 namespace rota::audit {
 
@@ -24,19 +26,27 @@ struct PodStory {
   Time waiting_since;
   std::optional<Time> allocated;
   std::optional<Time> ended;
-  Shared<Doom> doom;
+  Seq allocated_seq = 0;  // Each of these three is 0 if the log does not have the event.
+  Seq end_seq = 0;
+  Seq doom_seq = 0;
+  Shared<Doom> doom;  // As logged, whoever reads the story.
+  Shared<Directive> cancellation;
   RunTime run_time;
   std::optional<Time> bound;
   Shared<PodEnd> end;
+  Cause cause{};  // These two are those of its last move.
+  std::string reason;
   std::string user;     // If that is not its application's.
   bool is_own = false;  // To the member who reads the story.
   bool is_on_clock = false;
 
-  // Another scheduler may have bound it long before the log gave it its node.
   Time waited_until(Time now) const {
-    return std::max(waiting_since, allocated ? std::min(*allocated, bound.value_or(now)) : ended.value_or(now));
+    return allocated ? end_of_wait(waiting_since, *allocated, bound) : std::max(waiting_since, ended.value_or(now));
   }
 };
+
+// "preempted, for web/search of application search (rule: Guarantee)".
+std::string describe_doom(const Doom& doom, const Shared<Directive>& cancellation);
 
 // One line of a timeline.
 struct Moment {
@@ -46,7 +56,9 @@ struct Moment {
   std::string what;
   std::string reason;
   NodeId node{};
-  Shared<Doom> preemption;
+  bool is_own = false;      // As for its pod.
+  Shared<Doom> preemption;  // As logged.
+  PodId victim{};
 };
 
 // The newest moments, up to a limit.
@@ -56,11 +68,17 @@ struct Moments {
 };
 
 // What happened to one application, or to one of its pods, read from the application's own events with no state.
+// Its sentences name nothing outside the scope, but it has every pod: see shows().
 class Story {
  public:
+  struct Departure {
+    std::optional<Time> time;
+    Seq seq = 0;
+  };
+
   // With a `focus`, the moments and the waits are that pod's alone. `limit` bounds each list. `scope` must outlive it.
   Story(AppId app, PodId focus, std::size_t limit, const Scope& scope = Scope::everything())
-      : focus_(focus), limit_(limit), scope_(&scope) {
+      : focus_(focus), limit_(limit), scope_(&scope), clock_(limit) {
     app_.id = app;
   }
 
@@ -72,15 +90,29 @@ class Story {
 
   // Whether the application, or else the focus, is in the scope where it is now.
   bool is_seen() const;
+  // Whether the scope sees a pod or a pod's moment.
+  template <typename Part>
+  bool shows(const Part& part) const {
+    return part.is_own || scope_->covers(app_.queue_path);
+  }
+  Discretion discretion() const { return {*scope_, app_}; }
 
-  // Of its record, only the id, spec, queue, state, times, outcome and failure are kept.
+  // Of its record, only the id, spec, queue, state, times, outcome, failure and cancellation are kept.
   const AppRecord& app() const { return app_; }
+  // These three are 0 if the log does not have the event.
+  Seq start_seq() const { return start_seq_; }
+  Seq finish_seq() const { return finish_seq_; }
+  Seq holder_seq() const { return holder_seq_; }
+  // When a real pod last left its node. Its time is unset if none has.
+  const Departure& last_departure() const { return last_departure_; }
   PodId focus() const { return focus_; }
   const std::map<PodId, PodStory>& pods() const { return pods_; }
   std::int64_t pods_left_out() const { return pods_left_out_; }
   const Moments& app_moments() const { return app_moments_; }
   const Moments& pod_moments() const { return pod_moments_; }
   const Moments& preemptions() const { return preemptions_; }
+  // Preemptions for its sake. Their `id` is the pod that got the room.
+  const Moments& victims() const { return victims_; }
   // The last time that it was its leaf's holder, if ever, and whether it still is.
   const Shared<Holder>& last_holder() const { return last_holder_; }
   bool is_holder() const { return holder_ && concerns_focus(*holder_); }
@@ -95,15 +127,20 @@ class Story {
   void read(const GangDeadlineSet& event);
   void read(const WaitingSet& event);
   void read(const HolderSet& event);
+  void read(const CommandGiven& event);
   void read(const PodAdded& event);
   void read(const PodUpdated& event, PodStory& pod);
   void read(const LimitLowered& event, PodStory& pod);
+  void read(const RunTimeReset& event, PodStory& pod);
   void read(const PodOverdue& event, PodStory& pod);
   void read(const PodMoved& event, PodStory& pod);
   void read(const PodDoomed& event, PodStory& pod);
   void read(const ReservationSet& event, PodStory& pod);
   void read(const VolumePlanSet& event, PodStory& pod);
 
+  void recall_pod(const Pod& pod);
+  void note_end(const PodMoved& event, PodStory& pod, bool was_holding);
+  void note_victim(const PodDoomed& event, Seq seq, Time time);
   void recall_waits(const App& app, Time until);
   void end_waits_of_late_binds(const Frame& frame);
   void set_on_clock(PodId id, PodStory& pod, bool is_pending);
@@ -111,6 +148,10 @@ class Story {
   bool concerns_focus(const Holder& holder) const;
   void follow_holder(const Shared<Holder>& holder);
   void keep(Moments& moments, Moment moment) const;
+  template <typename Enum>
+  static std::string arrow(Enum from, Enum to) {
+    return std::string(name_of(from)).append(" -> ").append(name_of(to));
+  }
   void tell(std::string what, std::string reason);
   void tell(PodId id, std::string what, std::string reason, NodeId node = NodeId::None);
 
@@ -121,10 +162,16 @@ class Story {
   Time time_;
   AppRecord app_;
   std::map<PodId, PodStory> pods_;
+  std::size_t placeholders_ = 0;  // Among those.
   std::int64_t pods_left_out_ = 0;
+  Seq start_seq_ = 0;
+  Seq finish_seq_ = 0;
+  Seq holder_seq_ = 0;
+  Departure last_departure_;
   Moments app_moments_;
   Moments pod_moments_;
   Moments preemptions_;
+  Moments victims_;
   WaitClock clock_;
   Shared<Holder> holder_;  // Set while its leaf's holder is one of the application's pods.
   Shared<Holder> last_holder_;

@@ -3,6 +3,7 @@
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
+#include "replay/views/discretion.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/waiting_since.h"
 
@@ -20,7 +21,22 @@ std::optional<Transition> pod_transition(const State& state, const PodMoved& mov
                     .reason = describe_move(move),
                     .node = node != nullptr ? std::string_view(node->name()) : std::string_view(),
                     .pod = pod,
-                    .move = &move};
+                    .move = &move,
+                    .preemption = pod->is_victim() ? pod->doom : Shared<Doom>()};
+}
+
+bool fit_pod_to_scope(Transition& transition, const State& state, const App& app, const Scope& scope) {
+  Subject& subject = transition.subject;
+  if (!scope.sees(app, *subject.pod)) return false;
+  const Discretion discretion(scope, app);
+  // A pod's own label has the id of its application, whoever owns that.
+  if (!scope.sees(app)) subject.user = {};
+  subject.queue = discretion.queue(subject.queue);
+  if (transition.move != nullptr) transition.reason = describe_move(discretion.cleaned(*transition.move));
+  const Pod* const preemptor = state.find_pod(transition.preemption->beneficiary);
+  if (preemptor == nullptr || !scope.sees(*preemptor))
+    transition.preemption = discretion.cleaned(transition.preemption);
+  return true;
 }
 
 }  // namespace
@@ -38,8 +54,9 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
           [&](const PodAdded& each) { return subject_in(state, each.app, &each.spec); },
           [](const ForeignPodAdded& each) { return Subject{.pod = &each.spec}; },
           [&](const OneOf<AppMoved, AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
-                          PlaceholderOrdered, CommandGiven, CommandLapsed> auto& each) {
-            return subject_in(state, each.app, nullptr);
+                          PlaceholderOrdered> auto& each) { return subject_in(state, each.app, nullptr); },
+          [&](const OneOf<CommandGiven, CommandLapsed> auto& each) {
+            return each.app == AppId::None ? Subject{.queue = each.queue} : subject_in(state, each.app, nullptr);
           },
           [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
                           VolumePlanSet, PodForgotten> auto& each) {
@@ -89,6 +106,20 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
           },
       },
       event);
+}
+
+bool fit_to_scope(Transition& transition, const State& state, const Event& event, const Scope& scope) {
+  if (scope.is_everything()) return true;
+  if (const auto* submitted = std::get_if<AppSubmitted>(&event)) {
+    return scope.owns(*submitted->spec) || scope.covers(submitted->queue);
+  }
+  const std::optional<AppBrief> app = find_brief(state, transition.subject.instance);
+  if (!app) return false;
+  if (transition.subject.pod != nullptr)
+    return app->whole != nullptr && fit_pod_to_scope(transition, state, *app->whole, scope);
+  if (app->whole != nullptr)
+    transition.reason = Discretion(scope, *app->whole).cleaned(std::get<AppMoved>(event)).reason;
+  return scope.sees(*app);
 }
 
 std::string_view reason_for(const AppSubmitted& submitted) {

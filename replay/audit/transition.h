@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/projector/state.h"
+#include "engine/queues/scope.h"
 
 namespace rota::audit {
 
@@ -33,6 +33,7 @@ struct Transition {
   const Pod* pod = nullptr;  // Null for a pod's first, as is `move`.
   const PodMoved* move = nullptr;
   std::optional<Time> waiting_since;  // On a pod's first, if the log met it late.
+  Shared<Doom> preemption;
 
   std::string_view kind() const { return subject.pod ? "pod" : "application"; }
   std::string id() const { return subject.pod ? qualified_name(*subject.pod) : std::string(subject.application); }
@@ -40,6 +41,9 @@ struct Transition {
 
 // Unset for any other event. `state` is the one just before the event.
 std::optional<Transition> transition_of(const State& state, Seq seq, const Event& event);
+
+// Returns whether the scope sees the transition of that event, and if so takes out the names that it does not see.
+bool fit_to_scope(Transition& transition, const State& state, const Event& event, const Scope& scope);
 
 // The reasons for the two first transitions, which log none.
 std::string_view reason_for(const AppSubmitted& submitted);

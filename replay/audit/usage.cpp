@@ -8,8 +8,8 @@
 #include "engine/projector/apply.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/usage_accounts.h"
-#include "replay/views/queues.h"
-#include "replay/views/waiting_since.h"
+#include "replay/views/discretion.h"
+#include "replay/views/first_wait.h"
 
 namespace rota::audit {
 namespace {
@@ -26,11 +26,12 @@ struct Stint {
 
 class Ledger : public EventListener {
  public:
-  Ledger(const UsageOptions& options, UsageSheet& sheet, const State& state)
+  Ledger(const UsageOptions& options, const Scope& scope, UsageSheet& sheet, const State& state)
       : options_(options),
+        scope_(scope),
         sheet_(sheet),
         state_(state),
-        accounts_(options, sheet),
+        accounts_(options, scope, sheet),
         reads_nodes_(options.prices || std::ranges::any_of(options.by, &GroupKey::is_of_node)) {}
 
   void before_event(const State& state, Seq seq, const Event& event) override {
@@ -38,7 +39,7 @@ class Ledger : public EventListener {
     const Overloaded bill{
         [&](const PodMoved& move) {
           // Most moves neither start nor end a pod's time on a node.
-          if (is_holding(move.to) && move.node == NodeId::None) return;
+          if (is_holding(move.to) && move.node == NodeId::None && !first_waits_.awaits_bind()) return;
           if (const Pod* pod = billed_pod(move.pod)) note_move(*pod, move);
         },
         [&](const PodUpdated& update) {
@@ -95,8 +96,15 @@ class Ledger : public EventListener {
 
   bool is_billed(const Pod& pod) const {
     if (pod.is_foreign()) return options_.counts_capacity();
-    return pod.app != nullptr && (!options_.queue || is_in_subtree(pod.app->queue_path, *options_.queue)) &&
-           (!options_.user || user_of(pod) == *options_.user);
+    // A filter must not pick out what the scope hides.
+    return pod.app != nullptr && (!options_.queue || is_in_subtree(queue_of(pod), *options_.queue)) &&
+           (!options_.user || (user_of(pod) == *options_.user && scope_.sees(pod)));
+  }
+
+  std::string_view queue_of(const Pod& pod) const {
+    if (pod.is_foreign()) return {};
+    const std::string& path = pod.app->queue_path;
+    return scope_.is_everything() ? path : Discretion(scope_, *pod.app).queue(path);
   }
 
   const Pod* billed_pod(PodId id) const {
@@ -118,7 +126,7 @@ class Ledger : public EventListener {
 
   Circumstances circumstances_of(const Pod& pod, const Node* node) const {
     return {pod.is_foreign() ? nullptr : &pod, &pod.spec.labels, node != nullptr ? &node->spec.labels : nullptr,
-            instance_label()};
+            instance_label(), queue_of(pod)};
   }
 
   // What has no time of its own goes to the window's last moment up to `end`.
@@ -137,14 +145,14 @@ class Ledger : public EventListener {
   }
 
   void note_move(const Pod& pod, const PodMoved& move) {
-    const bool gets_first_node = move.to == PodState::Allocated && !pod.ever_allocated && move.cause != Cause::Adopted;
-    if (gets_first_node && !closed_ && is_real(pod)) {
-      const Node* const node = reads_nodes_ ? state_.find_node(move.node) : nullptr;
-      accounts_.row_at(circumstances_of(pod, node), state_.time).waits.push_back(state_.time - waiting_since(pod));
+    if (const std::optional<Duration> wait = first_waits_.ended_by(move, pod, state_.time); wait && !closed_) {
+      const Node* const node =
+          reads_nodes_ ? state_.find_node(move.node != NodeId::None ? move.node : pod.node_id) : nullptr;
+      accounts_.row_at(circumstances_of(pod, node), state_.time).waits.push_back(*wait);
     }
     if (!is_to_bill(pod)) return;
     if (is_holding(move.to)) {
-      if (reads_nodes_ && move.node != pod.node_id) end_stint(pod);
+      if (reads_nodes_ && move.node != NodeId::None && move.node != pod.node_id) end_stint(pod);
       return;
     }
     bill(pod, billed_until(pod, move, state_.time), move.to);
@@ -186,8 +194,8 @@ class Ledger : public EventListener {
     Time since = pod.allocated;
     if (const auto earlier = stints_.empty() ? decltype(stints_)::node_type() : stints_.extract(pod.id)) {
       for (const Stint& stint : earlier.mapped()) {
-        accounts_.charge({last.pod, &stint.labels, &stint.node, stint.instance_label}, share, stint.request, stint.from,
-                         std::min(stint.to, end));
+        accounts_.charge({last.pod, &stint.labels, &stint.node, stint.instance_label, last.queue}, share, stint.request,
+                         stint.from, std::min(stint.to, end));
       }
       since = earlier.mapped().back().to;
     }
@@ -201,10 +209,12 @@ class Ledger : public EventListener {
   }
 
   const UsageOptions& options_;
+  const Scope& scope_;
   UsageSheet& sheet_;
   const State& state_;  // The fold's.
   UsageAccounts accounts_;
   bool reads_nodes_;
+  FirstWaits first_waits_;
   std::unordered_map<PodId, std::vector<Stint>> stints_;
   std::unordered_map<NodeId, Time> capacity_counted_;  // Until when.
   std::unordered_set<std::string> counted_as_lost_;    // By UID.
@@ -234,7 +244,7 @@ std::optional<Duration> GroupUsage::wait_percentile(std::size_t percent) const {
 
 GroupUsage UsageSheet::total() const {
   GroupUsage sum;
-  for (const ByName<GroupUsage>* rows : {&groups, &foreign, &idle}) {
+  for (const ByName<GroupUsage>* rows : {&groups, &others, &foreign, &idle}) {
     for (const auto& [name, group] : *rows) sum.add(group);
   }
   std::ranges::sort(sum.waits);
@@ -254,7 +264,7 @@ UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Outp
   Fold fold(log, first_seq_from(log, options.from), info.last_seq, output);
   sheet.coverage = Coverage(info, sheet.from, sheet.to, known_until);
   sheet.coverage.start_at(fold.state());
-  Ledger ledger(options, sheet, fold.state());
+  Ledger ledger(options, output.scope(), sheet, fold.state());
   try {
     while (!ledger.is_settled() && fold.step(ledger)) {
       if (ledger.is_closed()) fold.pass_gaps_in_silence();

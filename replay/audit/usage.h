@@ -53,6 +53,7 @@ struct UsageSheet {
   Time busy_until;             // When the window's last pod left its node, or `to` if one has not.
   ByName<GroupUsage> groups;   // Pods without the label are under the empty name.
   ByName<GroupUsage> parents;  // The sums of the groups at or below each parent queue.
+  ByName<GroupUsage> others;  // For a member: one row for all pods outside their scope, with empty values for the keys.
   // Where the options count capacity: what other schedulers' pods held, and what nobody did. Only of resources that
   // have a price, and with empty values for the keys that are a pod's.
   ByName<GroupUsage> foreign;
@@ -66,7 +67,8 @@ struct UsageSheet {
 };
 
 // A pod is billed for its request from its allocation until it leaves its node. Whether that was preempted work, and
-// when it ended, may be logged after the window, so the log is read until every pod of the window has left.
+// when it ended, may be logged after the window, so the log is read until every pod of the window has left. It obeys
+// the output's scope.
 UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Output& output);
 
 }  // namespace rota::audit

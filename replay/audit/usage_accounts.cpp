@@ -10,13 +10,20 @@ void UsageAccounts::charge(const Circumstances& at, Share share, const Resources
     end = std::min(to, next_period(options_.by, start));
     const Amount held = (end - start).count();
     if (share != Share::Idle) {
-      enter(row_in(share == Share::Foreign ? sheet_.foreign : sheet_.groups, at, start), share, amounts, held,
+      enter(share == Share::Foreign ? row_in(sheet_.foreign, at, start) : row_at(at, start), share, amounts, held,
             *at.node);
     }
     if (!options_.counts_capacity()) continue;
     GroupUsage& idle = row_in(sheet_.idle, {.node = at.node, .instance_label = at.instance_label}, start);
     enter(idle, Share::Idle, amounts, share == Share::Idle ? held : -held, *at.node);
   }
+}
+
+GroupUsage& UsageAccounts::row_at(const Circumstances& at, Time time) {
+  if (scope_.sees(*at.pod)) return row_in(sheet_.groups, at, time);
+  GroupUsage& others = sheet_.others[""];
+  others.keys.resize(options_.by.size());
+  return others;
 }
 
 GroupUsage& UsageAccounts::row_in(ByName<GroupUsage>& rows, const Circumstances& at, Time time) {
@@ -50,7 +57,7 @@ void UsageAccounts::enter(GroupUsage& row, Share share, const Resources& amounts
 
 void UsageAccounts::close() {
   if (options_.rolls_up) roll_up();
-  for (ByName<GroupUsage>* rows : {&sheet_.groups, &sheet_.parents}) {
+  for (ByName<GroupUsage>* rows : {&sheet_.groups, &sheet_.parents, &sheet_.others}) {
     for (auto& [name, row] : *rows) std::ranges::sort(row.waits);
   }
   std::erase_if(sheet_.foreign,
@@ -63,6 +70,8 @@ void UsageAccounts::roll_up() {
   for (const auto& [name, group] : sheet_.groups) {
     values_ = group.keys;
     for (std::string& path = values_[queue]; (path = std::string(parent_path(path))).size() >= top;) {
+      // Further up, the sum would lack what other teams used.
+      if (!scope_.covers(path)) break;
       join_values(values_, name_);
       GroupUsage& parent = sheet_.parents[name_];
       parent.keys = values_;

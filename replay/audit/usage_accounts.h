@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/queues/scope.h"
 #include "replay/audit/usage.h"
 
 namespace rota::audit {
@@ -10,11 +11,12 @@ namespace rota::audit {
 // Finds the row of a sheet that something belongs to, and adds time to it.
 class UsageAccounts {
  public:
-  // Both must outlive it.
-  UsageAccounts(const UsageOptions& options, UsageSheet& sheet) : options_(options), sheet_(sheet) {}
+  // All three must outlive it.
+  UsageAccounts(const UsageOptions& options, const Scope& scope, UsageSheet& sheet)
+      : options_(options), scope_(scope), sheet_(sheet) {}
 
   // For a pod of ours.
-  GroupUsage& row_at(const Circumstances& at, Time time) { return row_in(sheet_.groups, at, time); }
+  GroupUsage& row_at(const Circumstances& at, Time time);
   // The part of that time which lies in the window. Idle stands for a node's capacity, from which the rest is taken.
   void charge(const Circumstances& at, Share share, const Resources& amounts, Time from, Time to);
   // Sorts the waits, and makes the parents' rows.
@@ -26,6 +28,7 @@ class UsageAccounts {
   void roll_up();
 
   const UsageOptions& options_;
+  const Scope& scope_;
   UsageSheet& sheet_;
   std::vector<std::string> values_;  // These two are kept for their memory.
   std::string name_;

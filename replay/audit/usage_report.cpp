@@ -93,20 +93,11 @@ std::vector<std::string> csv_columns(const Bill& bill) {
   return columns;
 }
 
-template <typename Value>
-std::string as_json_text(void (*write)(JsonWriter&, const Value&), const Value& value) {
-  std::string text;
-  JsonWriter json(text);
-  write(json, value);
-  return text;
-}
-
 void write_csv(const Bill& bill, std::string_view log_id, Output& output) {
   const UsageSheet& sheet = bill.sheet;
   const std::string coverage = fmt::to_string(sheet.coverage.fraction());
-  const std::string uncovered = as_json_text(write_spans, sheet.coverage.uncovered());
-  const std::string away = as_json_text(write_spans, sheet.coverage.away());
-  const std::string unpriced = as_json_text(write_hours, sheet.unpriced);
+  const std::vector<BlindSpan> uncovered = sheet.coverage.uncovered();
+  const std::vector<BlindSpan> away = sheet.coverage.away();
 
   const std::vector<std::string> columns = csv_columns(bill);
   RowWriter rows(RowFormat::Csv, std::vector<std::string_view>(columns.begin(), columns.end()), output);
@@ -120,11 +111,13 @@ void write_csv(const Bill& bill, std::string_view log_id, Output& output) {
         rows.figure(fmt::to_string(resource_hours(resource, group.milliseconds[share].get(resource)).value));
       }
     }
-    rows.figure(coverage).json(uncovered).json(away).text(row.kind_name());
+    rows.figure(coverage).json_by([&](JsonWriter& json) { write_spans(json, uncovered); });
+    rows.json_by([&](JsonWriter& json) { write_spans(json, away); }).text(row.kind_name());
     for (const std::string& value : group.keys) rows.text(value);
     if (bill.options.prices) {
       rows.figure(bill.cost_of(group)).figure(bill.cost_of(group, Share::Preempted));
-      rows.figure(bill.cost_of(group, Share::Placeholder)).text(bill.options.prices->currency()).json(unpriced);
+      rows.figure(bill.cost_of(group, Share::Placeholder)).text(bill.options.prices->currency());
+      rows.json_by([&](JsonWriter& json) { write_hours(json, sheet.unpriced); });
     }
     rows.end_row();
   }

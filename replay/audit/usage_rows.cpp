@@ -22,10 +22,12 @@ std::string name_of_capacity(const UsageRow& row, const std::vector<GroupKey>& b
 
 }  // namespace
 
-std::string_view UsageRow::kind_name() const { return names("Group", "Parent", "Foreign", "Idle").at(index_of(kind)); }
+std::string_view UsageRow::kind_name() const {
+  return names("Group", "Parent", "Others", "Foreign", "Idle").at(index_of(kind));
+}
 
 std::string_view UsageRow::mark() const {
-  return names("", "(and below)", "(other schedulers)", "(idle)").at(index_of(kind));
+  return names("", "(and below)", "(other teams)", "(other schedulers)", "(idle)").at(index_of(kind));
 }
 
 Bill::Bill(const UsageSheet& measured, const UsageOptions& asked)
@@ -35,11 +37,13 @@ Bill::Bill(const UsageSheet& measured, const UsageOptions& asked)
       total(measured.total()),
       resources{std::string(kVcore), std::string(kMemory)} {
   using enum UsageRow::Kind;
-  for (const auto& [kind, groups] : {std::pair(Group, &sheet.groups), std::pair(Parent, &sheet.parents),
-                                     std::pair(Foreign, &sheet.foreign), std::pair(Idle, &sheet.idle)}) {
+  for (const auto& [kind, groups] :
+       {std::pair(Group, &sheet.groups), std::pair(Parent, &sheet.parents), std::pair(Others, &sheet.others),
+        std::pair(Foreign, &sheet.foreign), std::pair(Idle, &sheet.idle)}) {
     for (const auto& [name, usage] : *groups) {
       UsageRow& row = rows.emplace_back(UsageRow{kind, name, &usage});
-      if (kind > Parent) row.name = name_of_capacity(row, options.by);
+      if (kind == Others) row.name = row.mark();
+      if (kind > Others) row.name = name_of_capacity(row, options.by);
     }
   }
   Resources used;

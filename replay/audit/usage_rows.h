@@ -30,7 +30,7 @@ inline constexpr std::array<Percentile, 5> kPercentiles{
     {{"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"max", 100}}};
 
 struct UsageRow {
-  enum class Kind : std::uint8_t { Group, Parent, Foreign, Idle };
+  enum class Kind : std::uint8_t { Group, Parent, Others, Foreign, Idle };
 
   Kind kind{};
   std::string name;

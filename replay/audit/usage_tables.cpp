@@ -35,7 +35,7 @@ Table table_of(const Bill& bill, std::string title, const std::vector<std::strin
 }
 
 std::string hours_heading(const std::string& resource) {
-  return resource + (resource != kVcore && billed_unit(resource) > 1 ? " GiB-hours" : " hours");
+  return resource + (is_billed_in_gibibytes(resource) ? " GiB-hours" : " hours");
 }
 
 Table hours_table(const Bill& bill, std::size_t share) {
@@ -53,7 +53,7 @@ Table hours_table(const Bill& bill, std::size_t share) {
 Table waits_table(const Bill& bill) {
   std::vector<std::string> columns{"pods", "preempted", "still waiting"};
   for (const Percentile& percentile : kPercentiles) columns.emplace_back(percentile.name);
-  return table_of(bill, "Pods, and their waits for a node", columns, UsageRow::Kind::Parent,
+  return table_of(bill, "Pods, and their waits for a node", columns, UsageRow::Kind::Others,
                   [&](const GroupUsage& usage, auto& cells) {
                     cells.insert(cells.end(), {usage.pods, usage.preempted_pods, usage.still_waiting});
                     for (const Percentile& percentile : kPercentiles)
@@ -94,7 +94,7 @@ std::string bill_as_tables(const Bill& bill, const Display& display) {
   for (std::size_t share = 0; share < bill.shares; ++share) document.add(hours_table(bill, share));
   document.add(waits_table(bill));
   return document.render(Rendering::Table, display) +
-         (bill.sheet.groups.empty() ? "\nNo pod ran or waited in this window.\n" : "");
+         (bill.sheet.groups.empty() && bill.sheet.others.empty() ? "\nNo pod ran or waited in this window.\n" : "");
 }
 
 }  // namespace rota::audit

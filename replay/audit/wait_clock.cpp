@@ -10,18 +10,19 @@ namespace {
 
 constexpr Seq kEventsWorthSkipping = 1'000'000;
 
-// A sentence may change, as when a node joins, while the wait stays the same one.
+// A sentence may change, as when a node joins, while the wait stays the same one. But each command is a wait of its
+// own.
 bool is_same_wait(const Shared<Obstacle>& first, const Shared<Obstacle>& second) {
   if (!first || !second) return !first && !second;
   return first->reason == second->reason && first->queue == second->queue && first->scope == second->scope &&
-         first->resource == second->resource;
+         first->resource == second->resource && (!is_by_command(*first) || first->detail == second->detail);
 }
 
 }  // namespace
 
 std::string describe_obstacle(const Shared<Obstacle>& obstacle) {
   if (!obstacle) return "its turn had not come";
-  if (obstacle->queue.empty()) return obstacle->detail;
+  if (obstacle->queue.empty() || is_by_command(*obstacle)) return obstacle->detail;
   if (obstacle->reason == WaitReason::Reserved) return "the room is kept for the holder of " + obstacle->queue;
   constexpr auto kOwners = names("", "its user in ", "its group in ");
   return fmt::format("{}{} has no room under its limit of {}", kOwners.at(index_of(obstacle->scope)), obstacle->queue,
@@ -47,6 +48,10 @@ void WaitClock::leave(ShapeId shape, bool timed) {
 
 void WaitClock::set_obstacle(ShapeId shape, const Shared<Obstacle>& obstacle) { pending_[shape].obstacle = obstacle; }
 
+void WaitClock::clear_obstacles() {
+  for (auto& [shape, group] : pending_) group.obstacle = {};
+}
+
 bool WaitClock::is_timed(ShapeId shape) const {
   const auto group = pending_.find(shape);
   return group != pending_.end() && group->second.timed > 0;
@@ -66,7 +71,10 @@ void WaitClock::stop(Time now, Seq seq) {
 
 void WaitClock::recall(Time from, Time to, const Shared<Obstacle>& obstacle) {
   const Duration length = count(from, to);
-  if (length > Duration::zero()) wait_behind(obstacle, static_cast<bool>(obstacle), from).length += length;
+  if (length == Duration::zero()) return;
+  Wait& wait = wait_behind(obstacle, static_cast<bool>(obstacle), from);
+  wait.length += length;
+  add_span(wait, {from, from + length, seq_, seq_, obstacle});
 }
 
 void WaitClock::accrue(Duration length, Seq until) {
@@ -77,8 +85,12 @@ void WaitClock::accrue(Duration length, Seq until) {
   for (const auto& [shape, group] : pending_) {
     if (group.timed == 0) continue;
     Wait& wait = wait_behind(group.obstacle, true, *now_);
-    if (charged.insert(&wait - waits_.data()).second) wait.length += length;
-    is_held = is_held || group.obstacle;
+    if (charged.insert(&wait - waits_.data()).second) {
+      wait.length += length;
+      // Only stop() accrues no time.
+      add_span(wait, {*now_, *now_ + length, seq_, until, group.obstacle, length == Duration::zero()});
+    }
+    is_held = is_held || (group.obstacle && !is_by_command(*group.obstacle));
   }
   if (!is_held) return;
   if (stretches_.empty() || seq_ > stretches_.back().last + kEventsWorthSkipping) stretches_.push_back({seq_});
@@ -92,6 +104,21 @@ Wait& WaitClock::wait_behind(const Shared<Obstacle>& obstacle, bool is_logged, T
   wait->obstacle = obstacle;
   wait->began = std::min(wait->began, from);
   return *wait;
+}
+
+void WaitClock::add_span(Wait& wait, WaitSpan span) const {
+  if (!wait.spans.empty() && span.from <= wait.spans.back().to && wait.spans.back().from <= span.to) {
+    WaitSpan& last = wait.spans.back();
+    span.from = std::min(span.from, last.from);
+    span.to = std::max(span.to, last.to);
+    span.from_seq = last.from_seq;
+    last = std::move(span);
+    return;
+  }
+  wait.spans.push_back(std::move(span));
+  if (wait.spans.size() <= most_spans_) return;
+  wait.spans.pop_front();
+  ++wait.spans_left_out;
 }
 
 Duration WaitClock::count(Time from, Time to) {

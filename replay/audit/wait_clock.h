@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,20 +11,37 @@
 
 namespace rota::audit {
 
+// An unbroken time behind one obstacle. Its numbers are those of the application's events that began and ended it.
+struct WaitSpan {
+  Time from;
+  Time to;
+  Seq from_seq = 0;
+  Seq to_seq = 0;
+  Shared<Obstacle> obstacle;  // As last logged in it.
+  bool goes_on = false;
+};
+
 // All the time spent behind one obstacle.
 struct Wait {
   Shared<Obstacle> obstacle;  // As last logged. Unset for time in which nothing was logged as in the way.
   Duration length{};
   Time began;
-  Seq began_at = 0;       // The last event about the application by then.
-  bool is_logged = true;  // Otherwise the log only tells that it waited.
+  Seq began_at = 0;            // The last event about the application by then.
+  bool is_logged = true;       // Otherwise the log only tells that it waited.
+  std::deque<WaitSpan> spans;  // The newest.
+  std::int64_t spans_left_out = 0;
 };
 
-// Part of the log in which something held the pods, from the end of the frame of `first` to that of `last`.
+// Part of the log in which the pods lacked something, from the end of the frame of `first` to that of `last`.
 struct HeldStretch {
   Seq first = 0;
   Seq last = 0;
 };
+
+// Nothing is lacking then, and nobody else is to blame.
+inline bool is_by_command(const Obstacle& obstacle) {
+  return obstacle.reason == WaitReason::Paused || obstacle.reason == WaitReason::Held;
+}
 
 // "root.etl is at its limit of vcore", or the obstacle's own sentence. Unlike explain_obstacle(), it needs no state.
 std::string describe_obstacle(const Shared<Obstacle>& obstacle);
@@ -32,10 +50,14 @@ std::string describe_obstacle(const Shared<Obstacle>& obstacle);
 // once, the time counts for each, and once in the total.
 class WaitClock {
  public:
+  // Each wait keeps so many of its spans.
+  explicit WaitClock(std::size_t most_spans) : most_spans_(most_spans) {}
+
   // A pod of the application becomes Pending or stops being so. Only `timed` pods count towards the waits.
   void enter(ShapeId shape, bool timed);
   void leave(ShapeId shape, bool timed);
   void set_obstacle(ShapeId shape, const Shared<Obstacle>& obstacle);
+  void clear_obstacles();
 
   // Call it before each event about the application.
   void advance(Time now, Seq seq);
@@ -62,9 +84,11 @@ class WaitClock {
 
   void accrue(Duration length, Seq until);
   Wait& wait_behind(const Shared<Obstacle>& obstacle, bool is_logged, Time from);
+  void add_span(Wait& wait, WaitSpan span) const;
   // Adds to the total what is not in it yet, and returns that.
   Duration count(Time from, Time to);
 
+  std::size_t most_spans_;
   std::map<ShapeId, Group> pending_;
   std::int64_t timed_ = 0;
   std::optional<Time> now_;

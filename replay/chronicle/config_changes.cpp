@@ -36,7 +36,9 @@ void note_if(Sentences& changes, bool differs, std::string_view what) {
   if (differs) changes.push_back(fmt::format("{} changed", what));
 }
 
-Sentences changes_under(std::string_view top, const Configuration& before, const Configuration& after) {
+}  // namespace
+
+std::vector<std::string> changes_under(std::string_view top, const Configuration& before, const Configuration& after) {
   std::map<std::string_view, std::pair<const QueueConfig*, const QueueConfig*>> queues;
   for (const QueueConfig& queue : before.partition.queues) queues[queue.path].first = &queue;
   for (const QueueConfig& queue : after.partition.queues) queues[queue.path].second = &queue;
@@ -54,8 +56,6 @@ Sentences changes_under(std::string_view top, const Configuration& before, const
   }
   return changes;
 }
-
-}  // namespace
 
 std::vector<std::string> queue_changes(const QueueConfig& before, const QueueConfig& after) {
   Sentences changes;

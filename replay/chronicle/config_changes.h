@@ -11,6 +11,9 @@ namespace rota {
 // What differs, a short sentence each: "root.etl: max 4 vcore -> 8 vcore".
 std::vector<std::string> config_changes(const Configuration& before, const Configuration& after);
 
+// The same for the queues of one subtree.
+std::vector<std::string> changes_under(std::string_view top, const Configuration& before, const Configuration& after);
+
 // The same for one queue, without its path.
 std::vector<std::string> queue_changes(const QueueConfig& before, const QueueConfig& after);
 

@@ -128,11 +128,6 @@ std::optional<Frame> FrameStream::next() {
   return stored != nullptr ? std::optional(decode_stored(source_->view(), *stored)) : std::nullopt;
 }
 
-std::optional<Link> FrameStream::skip() {
-  const StoredFrame* const stored = source_->next();
-  return stored != nullptr ? std::optional(stored->end) : std::nullopt;
-}
-
 const Link& FrameStream::link() const { return source_->link(); }
 
 LogReader::LogReader(const std::filesystem::path& directory)

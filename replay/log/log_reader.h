@@ -46,8 +46,6 @@ class FrameStream {
 
   // Unset at the end. Throws DamagedLog in place of the first frame that is not intact.
   std::optional<Frame> next();
-  // Likewise, but gives only the frame's end, and does not decode it.
-  std::optional<Link> skip();
   // The end of the last frame that it gave.
   const Link& link() const;
 

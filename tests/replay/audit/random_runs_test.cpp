@@ -4,16 +4,15 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <regex>
+#include <set>
 
 #include "engine/projector/apply.h"
 #include "replay/audit/lacks.h"
 #include "replay/audit/reports.h"
 #include "replay/audit/usage.h"
 #include "replay/views/views.h"
-#include "tests/harness/shorthand.h"
-#include "tests/harness/world.h"
-#include "tests/replay/audit/json_text.h"
-#include "tests/storage/scratch.h"
+#include "tests/replay/audit/played.h"
 #include "tools/simulator/what_if/comparison.h"
 #include "tools/simulator/what_if/play.h"
 
@@ -29,7 +28,7 @@ partitions:
     submitacl: '*'
     queues:
     - {name: q0, resources: {guaranteed: {vcore: 6}}, properties: {preemption.delay: 5s}}
-    - {name: q1, resources: {max: {vcore: 7}}, maxapplications: 3}
+    - {name: q1, adminacl: u1, resources: {max: {vcore: 7}}, maxapplications: 3}
     - {name: q2, properties: {application.sort.policy: fair}}
 )";
 
@@ -70,6 +69,26 @@ std::string random_workload(Dice& dice) {
   return from_shorthand(text);
 }
 
+// Many come too early or too late, and change nothing.
+std::string random_commands(Dice& dice) {
+  std::string text;
+  for (int index = 0; index < 16; ++index) {
+    const std::string app = fmt::format("application: a{}", dice.below(14));
+    const std::string queue = fmt::format("root.q{}", dice.below(3));
+    const std::string length = fmt::format("for: {}s", 1 + dice.below(20));
+    const std::string move = fmt::format("move, {}, to: {}", app, queue);
+    const std::array specs{move,
+                           move,
+                           move,
+                           "top, " + app,
+                           "cancel, " + app,
+                           fmt::format("hold, {}, {}", app, length),
+                           fmt::format("pause, queue: {}, {}", queue, length)};
+    text += command_at(fmt::format("{}500ms", 10 + dice.below(100)), specs.at(dice.below(specs.size())));
+  }
+  return text;
+}
+
 std::map<std::string, std::string> views_of(const State& state, std::string_view log_id) {
   return {{"counts", counts_json(state, log_id)},
           {"queues", queues_json(state)},
@@ -82,7 +101,9 @@ std::map<std::string, std::string> views_of(const State& state, std::string_view
 struct RandomRun : testing::TestWithParam<std::uint64_t> {
   // With `downtime`, the scheduler is away for a while, and learns late of what ended meanwhile.
   void run(bool downtime) {
-    World world(random_workload(dice), {.queues = std::string(kQueues), .seed = GetParam()});
+    std::string manifests = random_workload(dice);
+    if (has_commands()) manifests += random_commands(dice);
+    World world(manifests, {.queues = std::string(kQueues), .seed = GetParam()});
     world.set_clock_offset(shift);
     world.after_commit = [&](const Frame& frame) {
       writer.commit(frame);
@@ -98,8 +119,10 @@ struct RandomRun : testing::TestWithParam<std::uint64_t> {
     world.run();
   }
 
-  std::string report(std::string_view name, const ReportParameters& parameters) const {
-    StringOutput output;
+  static bool has_commands() { return GetParam() % 2 == 0; }
+
+  std::string report(std::string_view name, const ReportParameters& parameters, const Scope& scope = {}) const {
+    ReaderOutput output(scope);
     prepare_report(name, parameters, kVirtualStart).write(writer.reader(), output);
     return output.text();
   }
@@ -285,6 +308,70 @@ TEST_P(RandomRun, AnyGroupingOfAnyWindowAddsUpToTheSameTotal) {
   }
 }
 
+TEST_P(RandomRun, ExplainAndDiffHaveTheCommandsAndTheQueuesOfTheExport) {
+  run(true);
+  const boost::json::array commands = parse_lines(report("export", {{"what", "commands"}}));
+  ASSERT_EQ(commands.empty(), !has_commands());
+  const boost::json::value diff = boost::json::parse(report("diff", {{"from", "0"}, {"output", "json"}}));
+  EXPECT_EQ(pick_each(diff.at("commands"), {"seq", "command", "queue", "by"}),
+            pick_each(commands, {"seq", "type", "queue", "actor"}));
+  for (const boost::json::value& summary : parse_lines(report("export", {{"what", "summaries"}}))) {
+    const boost::json::value story =
+        boost::json::parse(report("explain", {{"instance", pick(summary, {"instance"})}, {"output", "json"}}));
+    EXPECT_EQ(pick(story, {"queue", "outcome", "finishSeq"}), pick(summary, {"queue", "outcome", "seq"}));
+    std::vector<std::string> told;
+    for (const boost::json::value& row : story.at("commands").as_array()) {
+      if (!row.at("application").is_null()) told.push_back(pick(row, {"seq", "command", "queue", "by"}));
+    }
+    std::vector<std::string> given;
+    for (const boost::json::value& row : commands) {
+      if (pick(row, {"instance"}) == pick(summary, {"instance"}))
+        given.push_back(pick(row, {"seq", "type", "queue", "actor"}));
+    }
+    EXPECT_EQ(told, given);
+    std::map<std::string, double> unexplained;
+    for (const auto& wait : story.at("waits").as_array())
+      unexplained[pick(wait, {"reason"})] += wait.at("waitedSeconds").to_number<double>();
+    for (const auto& span : story.at("waitSpans").as_array())
+      unexplained[pick(span, {"reason"})] -= span.at("seconds").to_number<double>();
+    for (const auto& [reason, seconds] : unexplained)
+      EXPECT_NEAR(seconds, 0, 1e-6) << pick(story, {"application"}) << ' ' << reason;
+  }
+}
+
+TEST_P(RandomRun, AMemberGetsTheirOwnRowsAndTheSameTotals) {
+  run(true);
+  const Scope scope(*writer.reader().state_at(std::nullopt).config, {.user = "u1"});
+  boost::json::array own;
+  std::set<std::string> known;
+  for (const boost::json::value& row : parse_lines(report("export", {}))) {
+    if (row.at("queue") != "root.q1" && row.at("user") != "u1" && pick(row, {"destination"}) != "root.q1") continue;
+    own.push_back(row);
+    known.insert(pick(row, {"application"}));
+  }
+  // Whether the pause of another queue concerns them depends on what they had there.
+  const auto without_pauses = [](const boost::json::array& rows) {
+    std::vector<std::string> kept = pick_each(rows, {"instance", "seq", "id", "to"});
+    std::erase_if(kept, [](const std::string& row) { return row.starts_with('?'); });
+    return kept;
+  };
+  std::string read = report("export", {}, scope);
+  EXPECT_EQ(without_pauses(parse_lines(read)), without_pauses(own));
+  EXPECT_EQ(boost::json::parse(report("usage", {{"output", "json"}}, scope)).at("total"),
+            boost::json::parse(report("usage", {{"output", "json"}})).at("total"));
+
+  const std::string summaries = report("export", {{"what", "summaries"}}, scope);
+  read += summaries + report("export", {{"what", "holders"}}, scope) + report("diff", {{"from", "0"}}, scope) +
+          report("usage", {{"by", "app"}}, scope);
+  for (const boost::json::value& row : parse_lines(summaries))
+    read += report("explain", {{"instance", pick(row, {"instance"})}, {"output", "json"}}, scope);
+  // Each name of an application or its pods has the application's number after one letter.
+  const std::regex name(R"(\b[adegjp](1?\d)\b)");
+  for (std::sregex_iterator each(read.begin(), read.end(), name), end; each != end; ++each) {
+    EXPECT_TRUE(known.contains('a' + each->str(1))) << each->str();
+  }
+}
+
 // When and where each real pod was allocated, and when it was preempted.
 std::vector<std::string> decisions_in(const LogReader& log) {
   StringOutput output;
@@ -312,9 +399,9 @@ TEST_P(RandomRun, WhatIfWithTheSameQueuesRepeatsEveryDecision) {
   ASSERT_GT(decisions_in(writer.reader()).size(), 10U);
   EXPECT_EQ(decisions_in(again.reader()), decisions_in(writer.reader()));
 
-  const std::vector<std::string> rows =
-      pick_each(boost::json::parse(what_if::render_comparison(recording, runs, audit::Rendering::Json)).at("queues"),
-                {"queue", "pods", "stillWaiting", "waitP50Seconds", "waitMaxSeconds", "preempted"});
+  const std::vector<std::string> rows = pick_each(
+      boost::json::parse(what_if::render_comparison(recording, runs, audit::Rendering::Json, {})).at("queues"),
+      {"queue", "pods", "stillWaiting", "waitP50Seconds", "waitMaxSeconds", "preempted"});
   for (std::size_t index = 0; index < rows.size(); index += 2) EXPECT_EQ(rows.at(index + 1), rows[index]);
 }
 

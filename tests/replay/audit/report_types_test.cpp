@@ -12,12 +12,13 @@ TEST(ReportTypes, EachTakesWhatItsHelpOffers) {
   const Time now(std::chrono::days(20'000));
   for (const ReportType& type : report_types()) {
     ReportParameters parameters;
-    if (!type.subjects.empty()) parameters[type.subjects.front()] = "name";
+    if (!type.subjects.empty()) parameters[type.subjects.back()] = "name";
     for (const ReportParameter& each : type.parameters) {
       const std::string some_value = each.value_name.empty() ? "true" : "1h";
       parameters[each.name] = each.default_value.empty() ? some_value : each.default_value;
     }
     if (parameters.contains("steps")) parameters["steps"] = "10";
+    if (parameters.contains("instance")) parameters["instance"] = "5";
     if (parameters.contains("head")) parameters["head"] = "1:" + std::string(64, 'a');
     if (parameters.erase("prices") > 0) parameters["prices-text"] = "prices: []";
     if (parameters.contains("month")) {

@@ -140,7 +140,7 @@ TEST_F(Reports, ACountListsItsMembersAndMoves) {
 
 TEST_F(Reports, UnknownNamesGetNearMatches) {
   EXPECT_EQ(error<NotInLog>("explain", {{"app", "secnd"}}), "the log has no application 'secnd'; near matches: second");
-  EXPECT_THAT(error<NotInLog>("explain", {{"pod", "long-0"}}), HasSubstr("near matches: team/long-0"));
+  EXPECT_THAT(error<NotInLog>("explain", {{"pod", "team/lng-0"}}), HasSubstr("near matches: team/long-0"));
   EXPECT_THAT(error<NotInLog>("explain", {{"count", "containers.pendng"}}),
               HasSubstr("near matches: containers.pending"));
   EXPECT_THAT(error<NotInLog>("explain", {{"app", "first"}, {"at", Night::text_at(99)}}),

@@ -4,10 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "replay/views/timeline.h"
-#include "tests/harness/shorthand.h"
-#include "tests/harness/world.h"
-#include "tests/replay/audit/json_text.h"
 #include "tests/replay/audit/night.h"
+#include "tests/replay/audit/played.h"
 
 namespace rota {
 namespace {
@@ -41,41 +39,8 @@ std::vector<std::string> blamed_in(const boost::json::value& story) {
   return rows;
 }
 
-struct Waits : testing::Test {
-  void begin(std::string_view lines) {
-    world.emplace(from_shorthand(lines), WorldOptions{.queues = std::string(kWaitingQueues)});
-  }
-
-  void play(std::string_view lines, Duration length) {
-    begin(lines);
-    world->run_until(length);
-  }
-
-  // As a daemon that still runs has it.
-  LogReader log() {
-    if (!writer) {
-      writer.emplace(scratch / "data", LogWriterOptions{.sync = false});
-      for (const Frame& frame : world->frames()) writer->commit(frame);
-    }
-    return writer->reader();
-  }
-
-  std::string text(std::string_view name, const ReportParameters& parameters) {
-    StringOutput output;
-    prepare_report(name, parameters, kVirtualStart + world->elapsed()).write(log(), output);
-    return output.text();
-  }
-
-  boost::json::value json(std::string_view name, ReportParameters parameters) {
-    parameters["output"] = "json";
-    return boost::json::parse(text(name, parameters));
-  }
-
-  boost::json::value explain(const std::string& app) { return json("explain", {{"app", app}}); }
-
-  Scratch scratch;
-  std::optional<World> world;
-  std::optional<LogWriter> writer;
+struct Waits : Played {
+  Waits() : Played(kWaitingQueues) {}
 };
 
 TEST_F(Waits, SurviveAnAdoptionAndGoOnWhileNothingIsLogged) {
@@ -153,6 +118,9 @@ TEST(Wait, EndsWhenTheClusterSaysThatThePodWasBound) {
   night.turn_to(4601);
   const auto story = boost::json::parse(night.report("explain", {{"app", "lost-bind"}, {"output", "json"}}));
   EXPECT_EQ(pick(story, {"waitedSeconds", "pods/0/waitedSeconds"}), "100 100");
+  const auto bill = boost::json::parse(
+      night.report("usage", {{"from", Night::text_at(4001)}, {"by", "instance-type"}, {"output", "json"}}));
+  EXPECT_EQ(pick(bill, {"rows/0/name", "total/waitSeconds/count", "total/waitSeconds/max"}), "UNKNOWN 1 100");
 }
 
 TEST_F(Waits, BlameThoseThatHeldTheLackingResourceOnNodesThatItCouldUse) {
@@ -269,6 +237,21 @@ pod behind cpu=4 at=3s
   EXPECT_EQ(pick(json("diff", {{"from", "0"}}), {"queues/0/pendingTo/vcore"}), "9000");
   EXPECT_EQ(pick(explain("behind"), {"ahead/0/pending/vcore"}), "5000");
   EXPECT_THAT(blamed_in(explain("g")), ElementsAre("busy vcore 2.00"));
+}
+
+TEST_F(Waits, AreListedInTheirOrderWithEachChangeOfCause) {
+  play("node n cpu=1\npod busy\npod waiter at=1m", 10min, command_at("3m", "hold, application: waiter, for: 2m"));
+  const boost::json::value story = explain("waiter");
+  EXPECT_THAT(pick_each(story.at("waitSpans"), {"reason", "seconds", "to"}),
+              ElementsAre("NoNodeFits 120 2026-01-01T00:03:00.000Z", "Held 120 2026-01-01T00:05:00.000Z",
+                          "NoNodeFits 300 null"));
+  EXPECT_THAT(pick_each(story.at("waits"), {"reason", "waitedSeconds"}), ElementsAre("NoNodeFits 420", "Held 120"));
+  // Nobody is to blame for the time of the hold.
+  EXPECT_THAT(blamed_in(story), ElementsAre("busy vcore 0.12"));
+  const boost::json::value then = json("explain", {{"app", "waiter"}, {"at", pick(story, {"waitSpans/1/fromSeq"})}});
+  EXPECT_EQ(pick(then, {"time", "waitSpans/1/reason"}), "2026-01-01T00:03:00.000Z Held");
+  EXPECT_EQ(pick(json("explain", {{"app", "waiter"}, {"limit", "2"}}), {"waitSpans/0/reason", "waitSpansLeftOut"}),
+            "Held 1");
 }
 
 }  // namespace

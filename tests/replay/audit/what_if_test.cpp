@@ -27,7 +27,7 @@ partitions:
   const Time end = what_if::play(recording, {.queues = queues}, again, output).end;
   const std::array runs{what_if::summarise_run("recorded", log, recording, recording.end, output),
                         what_if::summarise_run("what-if", again.reader(), recording, end, output)};
-  return boost::json::parse(what_if::render_comparison(recording, runs, audit::Rendering::Json));
+  return boost::json::parse(what_if::render_comparison(recording, runs, audit::Rendering::Json, {}));
 }
 
 TEST(WhatIf, SaysThatTheLogHasAGap) {
