@@ -1,6 +1,7 @@
 #include "replay/audit/activity.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 
@@ -47,9 +48,10 @@ bool passes_filter(const Happening& each, const ActivityFilter& filter) {
   const auto is_the_app = [&filter](const chronicle::Party& party) {
     return filter.app.equals(party.id) || filter.app.equals(party.known_as);
   };
+  const std::array users{each.subject.user, each.other.user, each.pod_owner, each.actor};
   const auto is_the_user = [&filter](std::string_view user) { return !user.empty() && user == filter.user; };
   return (!filter.queue || touches_queue(each, *filter.queue)) &&
-         (!filter.user || is_the_user(each.subject.user) || is_the_user(each.other.user) || is_the_user(each.actor)) &&
+         (!filter.user || std::ranges::any_of(users, is_the_user)) &&
          (filter.app.empty() || is_the_app(each.subject) || is_the_app(each.other)) &&
          (filter.words.empty() || has_words(each, filter.words));
 }

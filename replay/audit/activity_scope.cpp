@@ -46,6 +46,8 @@ std::optional<Happening> work_as_seen(const Scope& scope, Happening happening) {
                                        : !may_name_others || scope.covers(subject.queue);
   if (!sees_reason) happening.reason = {};
   if (!sees_pod) happening.pod = happening.pod_owner = {};
+  // The queue from which it came may be another's.
+  if (!subject.is_seen_by(scope) && !scope.sees_queue(subject.queue)) happening.subject.queue = {};
   if (!sees_app) happening.subject = hidden_party(scope, subject);
   if (!sees_other) happening.other = hidden_party(scope, happening.other);
   return happening;

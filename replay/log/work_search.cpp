@@ -37,7 +37,7 @@ struct NameMatch {
   }
 };
 
-// Whether the scope has the application's queue is known only at the end, since it can move.
+// An application can move, so whether its queue matches, or is in the scope, is known only at the end.
 struct Candidate {
   std::string_view work;  // Its latest WorkRecord.
   Seq expired_at = 0;
@@ -64,6 +64,7 @@ class WorkSearch {
                              if (!may_match) return;
                              if (const std::optional<NameMatch> match = match_of(work.app))
                                note(app, bytes, *match, true);
+                             if (match_of_user_or_queue(work.app)) candidates_[app].work = bytes;
                            },
                            [&](const NameRecord& name) {
                              if (!may_match || name.seq <= passage.after) return;
@@ -105,9 +106,13 @@ class WorkSearch {
     if (query_.only_pods) return std::nullopt;
     std::optional<NameMatch> best = compare(app.id, app.id == pattern_.words() ? Likeness::Id : Likeness::IdInAnyCase);
     if (const auto match = compare(app.known_as, Likeness::Name)) match->improve(best);
-    if (best || !query_.with_users_and_queues) return best;
-    best = compare(app.user, Likeness::Part);
-    return best ? best : compare(app.queue, Likeness::Part);
+    return best;
+  }
+
+  std::optional<NameMatch> match_of_user_or_queue(const chronicle::Party& app) const {
+    if (!query_.with_users_and_queues || query_.least < Likeness::Part) return std::nullopt;
+    const std::optional<NameMatch> user = compare(app.user, Likeness::Part);
+    return user ? user : compare(app.queue, Likeness::Part);
   }
 
   std::optional<NameMatch> match_of(const NameRecord& record) const {
@@ -128,7 +133,8 @@ class WorkSearch {
   std::optional<FoundWork> as_seen(const Candidate& candidate) const {
     const WorkRecord work = unpack_work(candidate.work);
     const chronicle::Party& app = work.app;
-    const std::optional<NameMatch>& match = query_.scope.covers(app.queue) ? candidate.best : candidate.best_of_own;
+    std::optional<NameMatch> match = query_.scope.covers(app.queue) ? candidate.best : candidate.best_of_own;
+    if (!match) match = match_of_user_or_queue(app);
     if (!match || !app.is_seen_by(query_.scope)) return std::nullopt;
     return FoundWork{.instance = app.instance,
                      .id = std::string(app.id),

@@ -123,6 +123,19 @@ TEST_F(EventfulRun, ADynamicQueueHasASeriesOnlyForThoseWhoMayKnowIt) {
   EXPECT_EQ(failure("root.own.bea", "rosa"), "the log has no queue 'root.own.bea'");
 }
 
+TEST(Moves, TheQueueThatWasLeftStaysHidden) {
+  LoggedRun run(from_shorthand("node n\npod a queue=root.own.ben user=ben cpu=99 delete-at=9s") +
+                command_at(5, "command: move, application: a, to: root.red"));
+  run.world.run();
+  const auto move = [&](const char* user) {
+    const boost::json::value found = ask(run.log(), "activity", {{"kind", "command"}}, run.member(user));
+    return pick(found, {"activity/0/application", "activity/0/queue", "activity/0/toQueue"});
+  };
+  EXPECT_EQ(move("ben"), "a root.own.ben root.red");
+  EXPECT_EQ(move("rita"), "a ? root.red");
+  EXPECT_EQ(move("bob"), "? ? ?");
+}
+
 TEST(Outages, AnObserversIsCalledSoEverywhere) {
   LoggedRun run(from_shorthand("node n\npod a queue=root.red delete-at=200s"), {.observe = true});
   run.stay_away(50, 110);

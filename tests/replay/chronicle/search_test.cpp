@@ -76,6 +76,9 @@ TEST_F(FindingWork, AMoveTakesItFromOneScopeToAnother) {
   EXPECT_THAT(ids("huge", run.member("bob"), 20), IsEmpty());
   EXPECT_THAT(ids("huge", run.member("rita")), IsEmpty());
   EXPECT_THAT(ids("huge", run.member("bob")), ElementsAre("wanderer"));
+
+  const WorkQuery by_queue{.words = "root.red", .until = run.writer.last_seq(), .with_users_and_queues = true};
+  EXPECT_EQ(find_work(run.log(), by_queue).total, 2U);
 }
 
 TEST_F(FindingWork, ExplainTakesAnyWholeName) {
