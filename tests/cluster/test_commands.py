@@ -11,8 +11,9 @@ from harness.batch import config, queue
 from harness.control_plane import USERS
 from harness.objects import HOME_NAMESPACE, node, pod
 from harness.pods import is_terminating, scheduled_condition
+from harness.process import LOOPBACK
 from harness.rbac import REVIEWS, account
-from harness.scheduler import run_rota
+from harness.scheduler import rota_binary, run_rota
 from harness.waiting import eventually, eventually_equal, stays_equal
 
 pytestmark = [pytest.mark.commands, pytest.mark.rota_only]
@@ -174,6 +175,15 @@ def test_they_are_off_without_tokens_unless_allowed_on_loopback(world, rota):
     # The missing file would stop it before it listens.
     everywhere = run_rota("serve", "--demo", "--allow-commands", "--listen", ":0", "--queues", rota.data / "missing")
     assert everywhere.returncode == 2 and "loopback" in everywhere.stderr
+
+
+def test_the_demo_takes_them(new_scheduler):
+    demo = new_scheduler()
+    demo.command = lambda: [str(rota_binary()), "serve", "--demo", "--listen", f"{LOOPBACK}:{demo.port}"]
+    demo.start()
+    with ThreadPoolExecutor(16) as pool:
+        results = list(pool.map(lambda _: Person(demo).gives("pause", queue="root")["result"], range(48)))
+    assert sorted(results) == ["Done"] + ["Unchanged"] * 47
 
 
 def test_an_observer_and_a_standby_refuse_and_say_why(world, rota, new_scheduler):

@@ -53,6 +53,16 @@ TEST(Mailbox, HoldsRoutineItemsBackOnlyJustAfterABatch) {
   EXPECT_EQ(rested.take(1h, {}).items, std::vector{6});
 }
 
+TEST(Mailbox, ARingEndsOneWait) {
+  Mailbox<int> mailbox;
+  mailbox.ring();
+  EXPECT_TRUE(mailbox.take(1h, {}).items.empty());
+  std::future<std::vector<int>> taken = std::async(std::launch::async, [&] { return mailbox.take(1h, {}).items; });
+  EXPECT_EQ(taken.wait_for(20ms), std::future_status::timeout);
+  mailbox.ring();
+  EXPECT_TRUE(taken.get().empty());
+}
+
 TEST(Mailbox, BlocksWhileFullAndLosesNothing) {
   Mailbox<int> mailbox(2, 1h);
   mailbox.put({1, 2, 3});

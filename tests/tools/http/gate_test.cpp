@@ -195,6 +195,24 @@ TEST_F(Gate, OffersNearMatchesOnlyFromTheScope) {
   EXPECT_EQ(refusal_of("move", R"({"application": "report-red", "to": "blu"})"), "404 No such");
 }
 
+TEST_F(Gate, LetsNoOtherSiteFrameAPageThatNeedsNoToken) {
+  const auto may_be_framed = [&] {
+    return std::ranges::none_of(served_.get("/").headers,
+                                [](const auto& header) { return header.second.ends_with("frame-ancestors 'self'"); });
+  };
+  EXPECT_FALSE(may_be_framed());
+  served_.act_as(std::nullopt);
+  EXPECT_TRUE(may_be_framed());
+}
+
+TEST(Members, AreNotServedByAConfigurationThatMayBeOld) {
+  Served served(team_queues("ana"), {}, {.is_ready = [] { return false; }});
+  served.act_as(Caller{"ana"});
+  EXPECT_EQ(served.get("/rota/v1/apps").status, 503);
+  served.act_as({"ana"}, "get,member");
+  EXPECT_EQ(served.get("/rota/v1/apps").status, 200);
+}
+
 TEST(CommandRoutes, AreOffUnlessSomethingTakesThem) {
   Served served(node_manifest("a", "1"), {}, {.why_commands_are_off = "Only looking"});
   const HttpResponse response = served.ask({"POST", "/rota/v1/commands/top"})->await();

@@ -39,7 +39,7 @@ HttpResponse Answer::await(std::string_view text) {
 Served::Served(std::string_view manifests, const WorldOptions& world_options, ApiOptions options)
     : world(manifests, world_options), options_(std::move(options)) {
   options_.data = scratch / "data";
-  options_.is_ready = [] { return true; };
+  if (!options_.is_ready) options_.is_ready = [] { return true; };
   options_.now = [this] { return now_.load(); };
   restart();
   for (const Frame& frame : world.frames()) writer->commit(frame);
