@@ -1,11 +1,10 @@
 """The activity page."""
 
-import json
-
 import pytest
 
 from demo import View
 from harness.waiting import eventually_equal
+from manifests import node, pod, saved
 
 WHAT = 'td[data-label="What happened"]'
 
@@ -55,15 +54,9 @@ def test_an_outage_is_listed_and_leads_into_it(browser, interrupted):
 
 
 def test_it_is_paged(browser, tmp_path):
-    def failing(number):
-        script = {"rota/submit-at": f"{number}h", "rota/run-for": "1s", "rota/result": "Failed"}
-        metadata = {"name": f"job-{number}", "labels": {"applicationId": f"job-{number}"}, "annotations": script}
-        spec = {"schedulerName": "yunikorn", "restartPolicy": "Never", "containers": [{"name": "main", "image": "a"}]}
-        return {"kind": "Pod", "metadata": metadata, "spec": spec}
-
-    items = [{"kind": "Node", "metadata": {"name": "node"}}, *map(failing, range(60))]
-    (tmp_path / "jobs.json").write_text(json.dumps({"kind": "List", "items": items}))
-    with View(tmp_path, tmp_path / "jobs.json") as view:
+    failing = {"run_for": "1s", "result": "Failed"}
+    jobs = [pod(f"job-{number}", "root.default", {}, submit_at=f"{number}h", **failing) for number in range(60)]
+    with View(tmp_path, saved(tmp_path, [node("node", {}), *jobs])) as view:
         total = view.get("/rota/v1/activity", output="json", kind="failure")["total"]
         browser.open(f"{view.url}/#/activity?kind=failure")
         browser.await_text(".pager", f"1 to 50 of {total}")

@@ -1,12 +1,11 @@
 """The focus stays with its subject while a list changes around it."""
 
-import json
-
 import pytest
 from selenium.webdriver import Keys
 
 from demo import Demo
 from harness.waiting import eventually
+from manifests import node, pod, saved
 
 # Shows each list of keys in turn, with the focus on the link of `b`; returns the links, and the one that has the focus.
 RESHUFFLE = """
@@ -34,16 +33,9 @@ def test_rows_may_come_go_and_change_places(browser, eventful):
 @pytest.fixture(scope="module")
 def arrivals(tmp_path_factory):
     """A new application every 300 ms, for minutes."""
-    def pod(number):
-        script = {"rota/submit-at": f"{300 * number}ms"}
-        metadata = {"name": f"job-{number}", "labels": {"applicationId": f"job-{number}"}, "annotations": script}
-        spec = {"schedulerName": "yunikorn", "containers": [{"name": "main", "image": "worker"}]}
-        return {"kind": "Pod", "metadata": metadata, "spec": spec}
-
     folder = tmp_path_factory.mktemp("arrivals")
-    items = [{"kind": "Node", "metadata": {"name": "node"}}, *map(pod, range(1000))]
-    (folder / "jobs.json").write_text(json.dumps({"kind": "List", "items": items}))
-    with Demo(folder, folder / "jobs.json") as demo:
+    jobs = [pod(f"job-{number}", "root.default", {}, submit_at=f"{300 * number}ms") for number in range(1000)]
+    with Demo(folder, saved(folder, [node("node", {}), *jobs])) as demo:
         yield demo
 
 

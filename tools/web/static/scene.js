@@ -17,7 +17,7 @@ export class BadMoment extends Error {}
 export async function sceneAsked(info) {
   const asked = momentAsked();
   if (!asked) return { info, asked, time: Date.parse(info.now), seq: info.lastSeq, isPast: false };
-  /** @type {Overview & {time: string}} */
+  /** @type {Overview} */
   const overview = await get("rota/v1/overview").catch((error) => {
     throw error instanceof ApiError && error.status === 400 ? new BadMoment(error.message) : error;
   });
