@@ -4,9 +4,9 @@ import { clock, day } from "./format.js";
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const TICK_STEPS = [
-  ...[1, 2, 5, 15, 30].map((seconds) => seconds * SECOND),
-  ...[1, 2, 5, 15, 30].map((minutes) => minutes * MINUTE),
-  ...[1, 3, 6, 12].map((hours) => hours * HOUR),
+  ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * SECOND),
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
   ...[1, 2, 4, 7, 14, 30, 90, 365].map((days) => days * DAY),
 ];
 
