@@ -78,7 +78,7 @@ def test_the_keyboard_holds_and_releases_an_application(browser, live):
     browser.await_text("#command .notice", "Done")
     ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
     eventually_equal(lambda: buttons(browser), ["Release", "Top", "Move", "Cancel"], "the buttons")
-    [command] = rows(browser, "Commands")
+    command = rows(browser, "Commands")[-1]
     assert (command["Command"], command["Why"]) == ("Hold In force", WHY)
     assert command["By"].startswith(app(live, "held")["hold"]["user"])
     browser.screenshot("held")

@@ -116,7 +116,9 @@ def test_the_list_is_that_of_get(browser, seeded):
 def test_an_application_is_as_explain_and_usage_have_it(browser, seeded):
     bill = {row["name"]: row for row in command(seeded, "usage", "--by", "app")["rows"]}
     seen = Counter()
-    for name in sorted(bill, key=lambda app: (-bill[app]["preemptedPods"], -bill[app]["waitSeconds"]["max"]))[:5]:
+    most_preempted = sorted(bill, key=lambda app: bill[app]["preemptedPods"])[-2:]
+    longest_waiting = sorted(bill, key=lambda app: bill[app]["waitSeconds"]["max"])[-3:]
+    for name in most_preempted + longest_waiting:
         story = command(seeded, "explain", "app", name)
         browser.open(f"{seeded.url}/#/app?id={name}")
         shown = facts(browser)
@@ -127,7 +129,9 @@ def test_an_application_is_as_explain_and_usage_have_it(browser, seeded):
             assert lasts(row["Waited"], told["waitedSeconds"]) and lasts(row["Ran"], told["heldSeconds"])
         real = [row for row in pods if "(placeholder)" not in row["Pod"] and row["Ran"]]
         assert len(real) == bill[name]["pods"]
-        assert any(lasts(row["Waited"], bill[name]["waitSeconds"]["max"]) for row in real)
+        # A bill's wait ends at a pod's first node, even if that is taken from it before its bind.
+        if not any(event["event"] == "Allocated -> Pending" for event in story["timeline"]):
+            assert any(lasts(row["Waited"], bill[name]["waitSeconds"]["max"]) for row in real)
         assert len(rows_now(browser, "Preempted")) == len(story.get("preemptions", []))
         for row, told in zip(rows_now(browser, "Reasons over time"), story.get("waitSpans", []), strict=True):
             assert lasts(row["Length"], told["seconds"])

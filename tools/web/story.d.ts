@@ -69,11 +69,11 @@ interface StoryRows {
     toSeq: Maybe<number>;
     seconds: number;
   };
-  ahead: OtherApp & { priority: number; pending: Resources };
+  ahead: OtherApp & { priority: number; pending: Resources; command: Maybe<string> };
   holders: OtherApp & { resource: string; resourceHours: number; allocated: Resources };
   overtakers: OtherApp & { seq: number; time: string; pods: number; reason: string };
   preemptions: Preemption;
-  victims: OtherApp & Pick<Preemption, "seq" | "time" | "pod" | "node" | "rule"> & { forPod: Maybe<string> };
+  victims: OtherApp & Pick<Preemption, "seq" | "time" | "pod" | "rule"> & { forPod: Maybe<string> };
   pods: PodStory;
   blindSpans: { from: string; to: string; lengthSeconds: number; cause: string };
   timeline: { seq: number; time: string; id: string; event: string; node: Maybe<string>; reason: Maybe<string> };
@@ -88,6 +88,7 @@ interface Story extends StoryTables, PodEnding {
   application: string;
   instance: number;
   earlierInstances?: number[];
+  namesakes?: { application: string; instance: number }[];
   knownAs: Maybe<string>;
   namespace: Maybe<string>;
   state: string;
@@ -110,6 +111,7 @@ interface Story extends StoryTables, PodEnding {
   holderSince: Maybe<string>;
   promise: Maybe<string>;
   due: Maybe<string>;
+  guards: Maybe<string>;
   lineAtSeq?: number;
   lineAtTime?: string;
   heldBy: Maybe<string>;

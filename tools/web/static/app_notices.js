@@ -15,6 +15,7 @@ const UNKNOWN_OUTCOME = "It had only Spark executors, so how its driver ended is
  */
 export function appNotices(app, story) {
   return [
+    preemptionNotice(story),
     story.failure && notice("Failed", story.failure),
     ...marksOfApp(app).map(markNotice),
     app.holder && holderNotice(app.holder),
@@ -55,8 +56,10 @@ export function endInWords({ endReason, exitCode }) {
 
 /** @param {App} app */
 function endsNotice({ podEnds = [], outcome }) {
-  if (podEnds.length === 0) return null;
-  const lines = podEnds.map((end) => h("div", {}, `${counted(end.pods, "pod")}: ${endInWords(end)}`));
+  // Victims have a notice of their own.
+  const ends = podEnds.filter(({ endReason }) => endReason !== "Preempted");
+  if (ends.length === 0) return null;
+  const lines = ends.map((end) => h("div", {}, `${counted(end.pods, "pod")}: ${endInWords(end)}`));
   return notice(outcome === "Failed" ? "Failed" : "Completed", h("strong", {}, "How pods ended"), ...lines);
 }
 
@@ -90,7 +93,7 @@ function waitNotice(
  * Who took its room, and when. The table of preemptions has each pod.
  * @param {Story} story
  */
-export function preemptionNotices(story) {
+function preemptionNotice(story) {
   const { preemptions = [], preemptionsLeftOut = 0 } = story;
   if (preemptions.length === 0) return null;
   /** @type {Map<string, {last: Preemption, pods: number}>} */

@@ -1,13 +1,13 @@
 import { linkTo, parameter } from "./address.js";
 import { ApiError, get } from "./api.js";
-import { appNotices, preemptionNotices } from "./app_notices.js";
+import { appNotices, endInWords } from "./app_notices.js";
 import { podsCard, reasonsCard } from "./app_spans.js";
-import { podLink, storyCards, storyLink } from "./app_story.js";
+import { ownPodLink, storyCards, storyLink } from "./app_story.js";
 import { podCounts, stateBadges } from "./app_table.js";
 import { appButtons, mayCommand } from "./commands.js";
 import { h, show } from "./dom.js";
 import { resources, seconds } from "./format.js";
-import { appLink, badge, card, facts, muted, nodeLink, queueLink, startAtTop } from "./parts.js";
+import { appLink, badge, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
 import { PAGE_LENGTH, offset } from "./table.js";
 
 const USUAL_ROWS = 1000;
@@ -50,11 +50,12 @@ function summaryOfApp(app, story, hasButtons) {
   const earlier = story.earlierInstances?.map((instance) =>
     h("a", { href: linkTo("app", { instance }) }, `#${instance} `),
   );
+  const namesakes = story.namesakes?.flatMap((other) => [appLink(other), " "]);
   const activity = h("a", { class: "aside", href: linkTo("activity", { app: story.application }) }, "Its activity");
   const figures = facts({
     ...ownership(story),
     Namespace: story.namespace && h("a", { href: linkTo("apps", { namespace: story.namespace }) }, story.namespace),
-    Originator: story.originatorPod && podLink(story.originatorPod),
+    Originator: story.originatorPod && ownPodLink(story, story.originatorPod),
     Submitted: storyLink(story, story.submissionTime),
     Started: storyLink(story, story.startTime, story.startSeq),
     Ended: storyLink(story, story.endTime, story.endSeq),
@@ -62,11 +63,12 @@ function summaryOfApp(app, story, hasButtons) {
     Waited: seconds(story.waitedSeconds),
     Ran: story.startTime && seconds(story.ranSeconds),
     Pods: podCounts(app),
-    Holds: resources(app.usedResource),
-    "Asks for": resources(app.demand),
-    Peak: resources(app.maxUsedResource),
+    Holds: phrases(resources(app.usedResource)),
+    "Asks for": phrases(resources(app.demand)),
+    Peak: phrases(resources(app.maxUsedResource)),
     ...holding(story),
     "Earlier with this id": earlier?.length ? earlier : null,
+    "Others of this name": namesakes?.length ? namesakes : null,
   });
   return [
     h(
@@ -77,7 +79,7 @@ function summaryOfApp(app, story, hasButtons) {
       activity,
       hasButtons && appButtons(app),
     ),
-    h("div", { class: "stack", "data-key": "notices" }, appNotices(app, story), preemptionNotices(story)),
+    h("div", { class: "stack", "data-key": "notices" }, appNotices(app, story)),
     card("Summary", figures),
   ];
 }
@@ -98,6 +100,7 @@ function summaryOfPod(story) {
     "Reaches its limit": storyLink(story, story.limitTime),
     Predicted: seconds(story.predictedSeconds),
     Ending: story.ending,
+    "End reason": endInWords(story),
     "Preempted for": taker && appLink({ application: taker, instance }),
     ...holding(story),
   });
@@ -118,5 +121,6 @@ function holding(story) {
     "Holder since": storyLink(story, story.holderSince),
     Promised: storyLink(story, story.promise),
     Due: storyLink(story, story.due),
+    Guards: story.guards,
   };
 }

@@ -91,10 +91,10 @@ export function podsCard(story) {
         pod.podUser && h("small", {}, `of ${pod.podUser}`),
       ],
       Node: (pod) => pod.node && nodeLink(pod.node),
-      State: stateAndEnding,
+      State: podState,
       Waited: (pod) => lengthFrom(story, pod.waitedSeconds, pod.waitingSince),
       Ran: (pod) => lengthFrom(story, pod.heldSeconds, pod.allocatedTime),
-      Ended: (pod) => storyLink(story, pod.endTime, pod.endSeq),
+      Ended: (pod) => [storyLink(story, pod.endTime, pod.endSeq), ending(pod)],
       Limit: (pod) => seconds(pod.limitSeconds),
       Predicted: (pod) => seconds(pod.predictedSeconds),
       When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
@@ -107,24 +107,31 @@ export function podsCard(story) {
 }
 
 /**
+ * How long it took, and below that when it began.
  * @param {Story} story
  * @param {number | null | undefined} length In seconds.
  * @param {string | null | undefined} time
  */
 function lengthFrom(story, length, time) {
-  return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, "from ", storyLink(story, time))];
+  return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, storyLink(story, time))];
 }
 
 /** @param {StoryRows["pods"]} pod */
-function stateAndEnding(pod) {
-  const { state, cause, ending, preemptedByApplication: application, preemptedByInstance: instance } = pod;
-  const end = endInWords(pod);
+function podState({ state, cause, preemptedByApplication: application, preemptedByInstance: instance }) {
   return [
     badge(state === "Deleted" && cause && TELLING_CAUSES.has(cause) ? cause : state),
-    ...(application ? [" for ", appLink({ application, instance })] : []),
-    ending && h("small", {}, ending),
-    end && !ending?.includes(end) && h("small", {}, end),
+    application && h("small", {}, "for ", appLink({ application, instance })),
   ];
+}
+
+/** @param {StoryRows["pods"]} pod */
+function ending(pod) {
+  const [sentence, code] = [
+    pod.ending ?? "",
+    endInWords(pod.endReason === pod.cause ? { exitCode: pod.exitCode } : pod),
+  ];
+  const text = [sentence, !sentence.includes(code) && code].filter(Boolean).join("; ");
+  return text && h("small", {}, text);
 }
 
 /**

@@ -27,6 +27,15 @@ export function podLink(pod, instance) {
 }
 
 /**
+ * A later application may have a pod of the same name.
+ * @param {Story} story
+ * @param {string} name
+ */
+export function ownPodLink({ pods }, name) {
+  return podLink(name, pods?.find(({ pod }) => pod === name)?.podInstance);
+}
+
+/**
  * What the rows of one table leave unsaid.
  * @param {Story} story
  * @param {StoryTable} name
@@ -95,7 +104,7 @@ export function storyCards(story) {
     }),
     storyCard(story, "preemptions", "Preempted", {
       Time: when,
-      Pod: (row) => podLink(row.pod),
+      Pod: (row) => ownPodLink(story, row.pod),
       Node: onNode,
       "For the application": (row) => whose({ application: row.byApplication, instance: row.byInstance }),
       "For the pod": (row) => row.byPod,
@@ -105,8 +114,7 @@ export function storyCards(story) {
       Time: when,
       Application: whose,
       Pod: (row) => row.pod,
-      Node: onNode,
-      "For the pod": (row) => row.forPod && podLink(row.forPod),
+      "For the pod": (row) => row.forPod && ownPodLink(story, row.forPod),
       Rule: (row) => words(row.rule),
     }),
     storyCard(story, "holders", "Who held what it lacked", {
@@ -181,6 +189,7 @@ function lineCard(story) {
     User: (row) => row.user,
     Priority: (row) => count(row.priority),
     "Asks for": (row) => resources(row.pending),
+    Command: (row) => row.command,
   };
   return storyCard(story, "ahead", "Its queue's line", columns, lineAtTime && standing);
 }

@@ -1,7 +1,7 @@
 import { marksOfApp, markLine } from "./directives.js";
 import { h } from "./dom.js";
 import { count, counted, milliseconds, moment, resources } from "./format.js";
-import { appLink, badge, empty, muted, queueLink } from "./parts.js";
+import { appLink, badge, empty, muted, phrases, queueLink } from "./parts.js";
 import { tableOf } from "./table.js";
 
 /** @param {App[]} apps */
@@ -13,9 +13,9 @@ export function appTable(apps) {
     Queue: (app) => app.queueName && queueLink(app.queueName),
     Namespace: (app) => app.namespace && h("span", { class: "path" }, app.namespace),
     User: (app) => app.user && h("span", { class: "path" }, app.user),
-    Pods: podCounts,
-    Holds: (app) => resources(app.usedResource),
-    Submitted: (app) => muted(h("time", {}, moment(milliseconds(app.submissionTime)))),
+    Pods: (app) => phrases(podCounts(app)),
+    Holds: (app) => phrases(resources(app.usedResource)),
+    Submitted: (app) => muted(phrases(moment(milliseconds(app.submissionTime)))),
   });
 }
 
@@ -24,7 +24,7 @@ export function appTable(apps) {
  * @param {string | null | undefined} outcome
  */
 export function stateBadges(state, outcome) {
-  return h("span", { class: "tight" }, badge(state), outcome && outcome !== state && [" ", badge(outcome)]);
+  return h("span", {}, badge(state), outcome && outcome !== state && [" ", badge(outcome)]);
 }
 
 /** @param {App} app */

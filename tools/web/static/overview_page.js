@@ -93,10 +93,16 @@ function clusterCard({ partitions: [{ totalNodes, capacity }] }) {
 
 /** @param {Overview} overview */
 function statesCard({ counts, failed = 0, heldApplications = 0 }) {
-  const rows = Object.entries(counts.applications.byState).map(([state, apps]) => tally({ state }, badge(state), apps));
+  // The filter Failed takes in the outcome too, so it is the list of the second figure, and not of that state's.
+  const rows = Object.entries(counts.applications.byState).map(([state, apps]) =>
+    state === "Failed" && apps !== failed
+      ? h("div", { class: "tally" }, badge(state), count(apps))
+      : tally({ state }, badge(state), apps),
+  );
   const notable = [
-    failed > 0 && tally({ state: "Failed" }, "Of all these, ended in failure", failed),
-    heldApplications > 0 && tally({ state: "Held" }, "Of all these, held or paused", heldApplications),
+    failed > (counts.applications.byState.Failed ?? 0) &&
+      tally({ state: "Failed" }, "Failed, by state or outcome", failed),
+    heldApplications > 0 && tally({ state: "Held" }, "Held or paused", heldApplications),
   ];
   return card(
     "Applications by state",

@@ -57,6 +57,15 @@ export function muted(...content) {
 }
 
 /**
+ * A list that wraps only after its commas.
+ * @param {string} list
+ */
+export function phrases(list) {
+  const parts = list.split(/(?<=,) /).flatMap((part) => [h("span", { class: "tight" }, part), " "]);
+  return list && h("span", {}, parts.slice(0, -1));
+}
+
+/**
  * A link to this page at that moment. One that is yet to come is only text.
  * @param {number | string} time Milliseconds, or RFC 3339.
  * @param {number | null} [seq] The same moment, more exactly.
