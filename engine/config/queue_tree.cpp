@@ -7,14 +7,16 @@
 namespace rota {
 namespace {
 
-Acl read_acl(const Section& section) {
+using NameRule = bool (*)(std::string_view);
+
+Acl read_acl(const Section& section, NameRule is_user, NameRule is_group) {
   const std::string& text = section.text();
   if (std::ranges::count(text, ' ') > 1) {
     section.fail(fmt::format("{} has more than one space; write it as 'user,user group,group'", section.key()));
   }
   const std::vector<std::string_view> lists = split(text, ' ');
   if (trimmed(text) == kWildcard || lists.front() == kWildcard || lists.back() == kWildcard) return {.everyone = true};
-  const auto read_names = [&](std::string_view list, bool (*is_legal)(std::string_view)) {
+  const auto read_names = [&](std::string_view list, NameRule is_legal) {
     std::vector<std::string> names;
     for (const std::string_view name : split(list, ',')) {
       if (is_legal(name)) {
@@ -26,8 +28,8 @@ Acl read_acl(const Section& section) {
     }
     return names;
   };
-  return {.users = read_names(lists.front(), is_acl_user_name),
-          .groups = read_names(lists.size() > 1 ? lists.back() : "", is_acl_group_name)};
+  return {.users = read_names(lists.front(), is_user),
+          .groups = read_names(lists.size() > 1 ? lists.back() : "", is_group)};
 }
 
 // Of a queue or a template.
@@ -94,8 +96,9 @@ class TreeReader {
                        .parent = flagged || must_be_parent,
                        .quota = read_quota(queue),
                        .properties = above.properties.merged_with(read_properties(queue["properties"])),
-                       .submit_acl = read_acl(queue["submitacl"]),
-                       .admin_acl = read_acl(queue["adminacl"])};
+                       .submit_acl = read_acl(queue["submitacl"], is_acl_user_name, is_acl_group_name),
+                       // It names members, and the names behind tokens mostly have colons.
+                       .admin_acl = read_acl(queue["adminacl"], is_user_name, is_group_name)};
     config.policy = policy_from(config.properties, !config.parent);
     config.child_template = read_template(queue["childtemplate"], config.parent);
     check_quota(queue, config.quota, above);

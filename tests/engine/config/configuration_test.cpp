@@ -113,6 +113,14 @@ TEST(Configuration, ResolvesTheTreeAndInheritsProperties) {
   EXPECT_TRUE(partition.rules == std::vector<PlacementRule>{{{RuleStep{}}}});
 }
 
+TEST(Configuration, TakesTheNamesBehindTokensAsAdmins) {
+  const ConfigReading reading = read_partition(
+      "queues: [{name: a, adminacl: 'system:serviceaccount:a:b,oidc:ana@x.org system:serviceaccounts:a'}]");
+  EXPECT_TRUE(reading.warnings.empty());
+  EXPECT_TRUE(reading.config.partition.queues.at(1).admin_acl ==
+              (Acl{false, {"system:serviceaccount:a:b", "oidc:ana@x.org"}, {"system:serviceaccounts:a"}}));
+}
+
 TEST(Configuration, WarnsByNameOfWhatItDoesNotObey) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"queues: [{name: a, resources: {max: {cpu: 1}}}]", "cpu"},
