@@ -36,6 +36,12 @@ TEST(RandomWorkloads, ObeyCommands) {
   }
 }
 
+// In each, the scheduler crashes between a command and the frame that stops a gang's clock.
+TEST(RandomWorkloads, StopAClockFromItsCommandOn) {
+  for (const std::uint64_t seed : {589, 2799})
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+}
+
 TEST(RandomWorkloads, GiveEveryCommandAndGetEveryRefusal) {
   Transcript transcript;
   for (std::uint64_t seed = kFirstWithCommands; seed < kFirstWithCommands + 10; ++seed) {

@@ -118,6 +118,9 @@ void measure_all(const std::filesystem::path& data, Seq events, std::size_t apps
   for (const Seq point : kPerMille) measure(data, {"replay", "--at", std::to_string(events * point / 1000)});
   for (const std::size_t point : kPerMille)
     measure(data, {"explain", "app", BusyCluster::app_name(apps * point / 1000)});
+  measure(data, {"explain", "app", BusyCluster::app_name(apps / 2) + "-EXEC-1"});
+  measure(data, {"activity", "--steps", "300"});
+  measure(data, {"series", "--steps", "300"});
   measure(data, {"replay", "--from-start"});
   measure(data, {"export"});
   measure(data, {"export", "--format", "csv"});
