@@ -31,8 +31,8 @@ std::optional<std::string> queue_in(Parameters& given) {
   return is_in_subtree(path, kRootQueue) ? path : std::string(kRootQueue) + '.' + path;
 }
 
-Report report_at(Rendering rendering, const std::optional<Point>& at, WriteAt write) {
-  return {content_type_of(rendering), [at, write = std::move(write)](const LogReader& log, Output& output) {
+Report report_at(std::string content_type, const std::optional<Point>& at, WriteAt write) {
+  return {std::move(content_type), [at, write = std::move(write)](const LogReader& log, Output& output) {
             try {
               write(log, at, output);
             } catch (const DamagedLog& damage) {

@@ -32,6 +32,9 @@ std::string content_type_of(Rendering rendering);
 using WriteAt = std::function<void(const LogReader&, const std::optional<Point>&, Output&)>;
 
 // If damage keeps it from the point, the report is of the last intact one.
-Report report_at(Rendering rendering, const std::optional<Point>& at, WriteAt write);
+Report report_at(std::string content_type, const std::optional<Point>& at, WriteAt write);
+inline Report report_at(Rendering rendering, const std::optional<Point>& at, WriteAt write) {
+  return report_at(content_type_of(rendering), at, std::move(write));
+}
 
 }  // namespace rota::audit

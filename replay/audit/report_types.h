@@ -6,6 +6,7 @@
 
 namespace rota::audit {
 
+ReportType get_report();
 ReportType replay_report();
 ReportType explain_report();
 ReportType diff_report();

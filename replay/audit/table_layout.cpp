@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kColumnGap = "  ";
 constexpr std::string_view kNoteIndent = "    ";
 
-enum class Place : std::uint8_t { InLine, Beneath, Nowhere };
+enum class Place : std::uint8_t { InLine, InLineIfShort, Beneath, Nowhere };
 
 struct LaidColumn {
   std::string heading;
@@ -23,6 +23,11 @@ struct LaidColumn {
   bool is_on_the_right = false;
   bool is_empty = true;
   Place place = Place::InLine;
+
+  Place place_of(std::string_view text) const {
+    if (place != Place::InLineIfShort) return place;
+    return width_of(text) <= width ? Place::InLine : Place::Beneath;
+  }
 };
 
 class TableLayout {
@@ -73,12 +78,15 @@ class TableLayout {
     return column;
   }
 
-  bool fits() const {
+  // With a gap after the last column.
+  std::size_t width_in_line() const {
     std::size_t width = 0;
     for (const LaidColumn& column : columns_)
       width += column.place == Place::InLine ? column.width + kColumnGap.size() : 0;
-    return display_.width == 0 || width <= display_.width + kColumnGap.size();
+    return width;
   }
+
+  bool fits() const { return display_.width == 0 || width_in_line() <= display_.width + kColumnGap.size(); }
 
   void make_fit() {
     for (std::size_t index = 1; index < columns_.size() && !table_.rows.empty(); ++index) {
@@ -88,6 +96,19 @@ class TableLayout {
     if (!fits()) narrow_first_column();
     for (const std::string& key : table_.spare) give_way(table_.index_of(key), Place::Nowhere);
     for (std::size_t index = columns_.size() - 1; index > 0; --index) give_way(index, Place::Beneath);
+    use_rest_of_line();
+  }
+
+  // A last column of text is often short in most rows.
+  void use_rest_of_line() {
+    const auto last = std::find_if(columns_.rbegin(), columns_.rend(),
+                                   [](const LaidColumn& column) { return column.place != Place::Nowhere; });
+    if (last->place != Place::Beneath || last->is_on_the_right ||
+        width_in_line() + width_of(last->heading) > display_.width)
+      return;
+    last->width = display_.width - width_in_line();
+    const auto is_short = [&](const std::string& text) { return text != kNoValue && width_of(text) <= last->width; };
+    if (std::ranges::any_of(last->texts, is_short)) last->place = Place::InLineIfShort;
   }
 
   void give_way(std::size_t index, Place place) {
@@ -119,8 +140,9 @@ class TableLayout {
     std::string gap;  // Owed to the next piece, so that no line ends in spaces.
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       const LaidColumn& column = columns_[index];
-      if (column.place != Place::InLine) continue;
+      if (column.place == Place::Nowhere) continue;
       const Piece piece = piece_of(index, column);
+      if (column.place_of(piece.text) != Place::InLine) continue;
       const std::size_t width = width_of(piece.text);
       const std::string padding =
           width > column.width ? '\n' + std::string(column.width, ' ') : std::string(column.width - width, ' ');
@@ -135,7 +157,8 @@ class TableLayout {
   std::string beneath(std::size_t row) const {
     std::vector<std::string> lines;
     for (const LaidColumn& column : columns_) {
-      if (column.place != Place::Beneath || column.texts[row] == kNoValue) continue;
+      if (column.place == Place::Nowhere || column.place_of(column.texts[row]) == Place::InLine) continue;
+      if (column.texts[row] == kNoValue) continue;
       const std::string note = column.heading + ": " + column.texts[row];
       if (!lines.empty() && width_of(lines.back()) + kColumnGap.size() + width_of(note) <= display_.width) {
         lines.back().append(kColumnGap).append(note);

@@ -5,109 +5,53 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/projector/all_apps.h"
 #include "replay/audit/counts.h"
-#include "replay/views/demand.h"
+#include "replay/audit/report_parts.h"
+#include "replay/audit/row_writer.h"
 #include "replay/views/holders.h"
 #include "replay/views/views.h"
-#include "replay/views/waiting_since.h"
 
 namespace rota::audit {
 namespace {
 
-Table counts_table(const State& state) {
+Table counts_table(const Viewpoint& at) {
   Table table{.columns = {"count", "value"}};
   for (const Count& count : all_counts()) {
-    const std::int64_t value = count.value(state);
+    const std::int64_t value = count.value(at.state);
     if (value != 0 || !count.is_by_state) table.rows.push_back({count.name, value});
   }
   return table;
 }
 
-// Depth first. The order of paths would put "root.a-b" between "root.a" and its children.
-void add_subtree(Table& table, const State& state, const Queue& queue) {
-  const Usage& usage = queue.usage;
-  const std::string_view origin = queue.managed ? "configured" : "dynamic";
-  table.rows.push_back({queue.path(), queue.draining ? "draining" : origin, usage.apps, usage.running_apps,
-                        usage.allocated, demand_of(state, queue), queue.quota().guaranteed, queue.quota().max});
-  for (const auto& [path, child] : queue.children) add_subtree(table, state, *child);
-}
-
-Table queues_table(const State& state) {
-  Table table{.columns = {"queue", "status", "apps", "running", "allocated", "pending", "guaranteed", "max"}};
-  if (const Queue* root = state.find_queue(kRootQueue)) add_subtree(table, state, *root);
-  return table;
-}
-
-// Of all its waiting pods, or of those of one shape.
-std::string waits_on(const App& app, std::optional<ShapeId> shape) {
-  std::string reasons;
-  for (const Waiting& waiting : app.waiting) {
-    const std::string_view reason = name_of(waiting.obstacle->reason);
-    if ((shape && waiting.shape != *shape) || reasons.find(reason) != std::string::npos) continue;
-    reasons += fmt::format("{}{}", reasons.empty() ? "" : ", ", reason);
-  }
-  return reasons;
-}
-
-Table apps_table(const State& state) {
-  Table table{.columns = {"application", "queue", "user", "state", "outcome", "submitted", "pods", "pending",
-                          "allocated", "waitsOn"}};
-  AppList(state).for_each([&table](const App& app) {
-    table.rows.push_back({app.spec->id, app.queue_path, app.spec->user, app.state, app.outcome, app.spec->submitted,
-                          app.real.holding(), app.real.pending(), app.allocated, waits_on(app, std::nullopt)});
-  });
-  return table;
-}
-
-Table pods_table(const State& state, Time now) {
-  Table table{.columns = {"pod", "application", "state", "node", "request", "age", "limitSeconds", "predictedSeconds",
-                          "waitsOn"}};
-  for (const Pod* pod : state.pods_in_log_order()) {
-    if (pod->is_foreign() || !is_live(pod->state)) continue;
-    table.rows.push_back({qualified_name(pod->spec), pod->app->spec->id, pod->state,
-                          pod->node != nullptr ? Cell(pod->node->name()) : Cell(), pod->request(),
-                          now - waiting_since(pod->spec, pod->taken_in, /*returned=*/false),
-                          if_any(pod->run_time().limit), if_any(pod->run_time().prediction),
-                          pod->state == PodState::Pending ? waits_on(*pod->app, pod->shape_id) : ""});
-  }
-  return table;
-}
-
-Table nodes_table(const State& state) {
-  Table table{.columns = {"node", "status", "pods", "allocatable", "allocated", "foreign"}};
-  for (const auto& [name, node] : state.nodes_by_name) {
-    table.rows.push_back({name, node->spec.cordoned ? "cordoned" : "schedulable", node->pods.size(),
-                          node->spec.allocatable, node->allocated, node->occupied});
-  }
-  return table;
-}
-
-Table holders_table(const State& state) {
-  Table table{.columns = {"queue", "application", "pod", "since", "promise", "due", "guards"}};
-  for (const Queue* leaf : leaves_with_holders(state)) {
+Table holders_table(const Viewpoint& at) {
+  Table table{.columns = {"queue", "application", "pod", "since", "promise", "due", "guards"}, .sentences = {"guards"}};
+  for (const Queue* leaf : leaves_with_holders(at.state)) {
+    if (!at.scope().sees(*leaf)) continue;
     const Holder& holder = *leaf->holder;
-    table.rows.push_back({leaf->path(), state.apps.at(holder.app).spec->id,
-                          qualified_name(state.pods.at(holder.pod).spec), holder.since, holder.promise, holder.due,
-                          describe_guard(leaf->path(), holder)});
+    const bool is_seen = sees_holder(at.state, at.scope(), *leaf);
+    table.rows.push_back({leaf->path(), is_seen ? at.state.apps.at(holder.app).spec->id : "",
+                          is_seen ? qualified_name(at.state.pods.at(holder.pod).spec) : "", holder.since,
+                          holder.promise, holder.due, describe_guard(leaf->path(), holder)});
   }
   return table;
 }
 
-Table history_table(const State& state, Time until) {
+Table history_table(const Viewpoint& at) {
   Table table{.columns = {"time", "runningApplications", "runningContainers", "cumulativeContainers"}};
-  for (const HistoryPoint& point : history_rows(state, until)) {
+  for (const HistoryPoint& point : history_rows(at.state, at.until)) {
     table.rows.push_back({point.time, point.running_apps, point.running_pods, point.cumulative_pods});
   }
   return table;
 }
 
-// What a view may depend on.
-struct Viewpoint {
-  const State& state;
-  std::string_view log_id;
-  Time until;
-};
+template <Listing (*Describe)()>
+Table listed(const Viewpoint& at) {
+  const Listing listing = Describe();
+  Table table = listing.columns;
+  table.only_in_json = listing.wide_in_replay;
+  listing.add_rows(table, at);
+  return table;
+}
 
 struct View {
   std::string_view name;
@@ -115,25 +59,32 @@ struct View {
   Table (*table)(const Viewpoint&);
 };
 
-template <auto Show>
-auto of_state(const Viewpoint& at) {
-  return Show(at.state);
-}
-
-template <auto Show>
-auto of_state_until(const Viewpoint& at) {
-  return Show(at.state, at.until);
-}
-
 constexpr std::array kViews{
-    View{"counts", [](const Viewpoint& at) { return counts_json(at.state, at.log_id); }, of_state<counts_table>},
-    View{"queues", [](const Viewpoint& at) { return queues_json(at.state); }, of_state<queues_table>},
-    View{"apps", [](const Viewpoint& at) { return apps_json(at.state); }, of_state<apps_table>},
-    View{"pods", [](const Viewpoint& at) { return pods_json(at.state); }, of_state_until<pods_table>},
-    View{"nodes", [](const Viewpoint& at) { return nodes_json(at.state); }, of_state<nodes_table>},
-    View{"history", of_state_until<history_json>, of_state_until<history_table>},
-    View{"holders", [](const Viewpoint& at) { return holders_json(at.state); }, of_state<holders_table>},
+    View{"counts", [](const Viewpoint& at) { return counts_json(at.state, at.log.info().id); }, counts_table},
+    View{"queues", [](const Viewpoint& at) { return queues_json(at.state, {at.scope()}); }, listed<queue_listing>},
+    View{"apps", [](const Viewpoint& at) { return apps_json(at.state, Viewer{at.scope()}); }, listed<app_listing>},
+    View{"pods", [](const Viewpoint& at) { return pods_json(at.state, {at.scope()}); }, listed<pod_listing>},
+    View{"nodes", [](const Viewpoint& at) { return nodes_json(at.state, {at.scope()}); }, listed<node_listing>},
+    View{"history", [](const Viewpoint& at) { return history_json(at.state, at.until); }, history_table},
+    View{"holders", [](const Viewpoint& at) { return holders_json(at.state, {at.scope()}); }, holders_table},
 };
+
+void drop_column(Table& table, std::string_view key) {
+  const auto index = static_cast<std::ptrdiff_t>(table.index_of(key));
+  if (index == std::ssize(table.columns)) return;
+  table.columns.erase(table.columns.begin() + index);
+  for (std::vector<Cell>& row : table.rows) row.erase(row.begin() + index);
+}
+
+void write_csv(const Table& table, Output& output) {
+  const std::vector<std::string_view> columns(table.columns.begin(), table.columns.end());
+  RowWriter writer(RowFormat::Csv, columns, output);
+  for (const std::vector<Cell>& row : table.rows) {
+    for (const Cell& cell : row) cell.write(writer);
+    writer.end_row();
+  }
+  writer.flush();
+}
 
 }  // namespace
 
@@ -144,20 +95,46 @@ std::vector<std::string> view_names() {
   return all;
 }
 
+ReportParameter view_form_parameter() { return choice_parameter("output", "FORM", {"table", "wide", "json", "csv"}); }
+
+std::string content_type_of(ViewForm form) {
+  return std::string(names(kPlainText, kPlainText, kJson, kCsv).at(index_of(form)));
+}
+
 void write_view(const LogReader& log, const std::optional<Point>& at, const ViewOptions& options, Output& output) {
   const State state = log.state_at(at, options.from_start);
-  const Time* const asked = at ? std::get_if<Time>(&*at) : nullptr;
-  const std::string log_id = log.info().id;
-  const Time reached = !at && log.has_writer() ? std::max(state.time, options.now) : state.time;
-  const Viewpoint viewpoint{state, log_id, asked != nullptr ? *asked : reached};
   const View& view = kViews.at(options.view);
-  if (options.rendering == Rendering::Json) return output.write(view.json(viewpoint) + '\n');
-  const std::string table = render_table(view.table(viewpoint));
-  if (state.seq == 0) {
-    output.write("Before the first event\n\n" + table);
-  } else {
-    output.write(fmt::format("At sequence number {}, {}\n\n{}", state.seq, format_time(state.time), table));
+  // Unlike applications, pods that have ended are in no view.
+  const Selection all{.has_finished = view.name == "apps", .has_stand_ins = true};
+  const Viewpoint viewpoint{log, state, output, end_of_view(log, at, state, options.now), all};
+  if (options.form == ViewForm::Json) return output.write(view.json(viewpoint) + '\n');
+  if (options.form != ViewForm::Csv) {
+    const std::string moment =
+        fmt::format("At sequence number {}, {}", state.seq, output.display().zone.format(state.time));
+    output.write(wrap_words(state.seq == 0 ? "Before the first event" : moment, output.display().width, "") + "\n\n");
   }
+  write_table(view.table(viewpoint), options.form, output);
+}
+
+Time end_of_view(const LogReader& log, const std::optional<Point>& at, const State& state, Time now) {
+  if (const Time* asked = at ? std::get_if<Time>(&*at) : nullptr) return *asked;
+  return !at && log.has_writer() ? std::max(state.time, now) : state.time;
+}
+
+void write_table(Table table, ViewForm form, Output& output) {
+  if (form == ViewForm::Table) return output.write(render_table(table, output.display()));
+  if (form == ViewForm::Wide) {
+    Display endless = output.display();
+    endless.width = 0;
+    table.only_in_json.clear();
+    return output.write(render_table(table, endless));
+  }
+  drop_column(table, kAgeColumn);
+  if (form == ViewForm::Csv) return write_csv(table, output);
+  std::string text;
+  JsonWriter json(text);
+  table.write(json);
+  output.write(text + '\n');
 }
 
 }  // namespace rota::audit

@@ -41,6 +41,14 @@ def test_the_package_runs_the_demo_from_anywhere(tmp_path):
     assert re.search(r"libcurl.*librocksdb", output_of("dpkg-deb", "--field", package, "Depends"))
     output_of("dpkg-deb", "--extract", package, tmp_path / "root")
     assert (tmp_path / "root/usr/share/rota/chart/Chart.yaml").exists()
+    assert (tmp_path / "root/usr/bin/kubectl-rota").readlink().name == "rota"
+    printed = {
+        "bash-completion/completions/rota": ["completion", "bash"],
+        "zsh/vendor-completions/_rota": ["completion", "zsh"],
+        "man/man1/rota.1": ["manual"],
+    }
+    for path, arguments in printed.items():
+        assert (tmp_path / "root/usr/share" / path).read_text() == output_of(rota_binary(), *arguments)
 
     port = free_port()
     (tmp_path / "flags.yaml").write_text(f"demo: true\nlisten: {LOOPBACK}:{port}\n")

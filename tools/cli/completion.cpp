@@ -109,7 +109,7 @@ std::string zsh_case_for(const Command& command) {
     }
   }
   if (!command.subjects.empty()) specs.push_back(fmt::format("1:what:({})", fmt::join(command.subjects, " ")));
-  if (command.takes_operands) specs.emplace_back(takes_files(command) ? "*:file:_files" : "*:name: ");
+  if (command.takes_operands) specs.emplace_back(takes_files(command) ? "*:file:_files" : "*:name:()");
   return fmt::format("    {})\n      _arguments \\\n        '{}' ;;\n", command.name,
                      fmt::join(specs, "' \\\n        '"));
 }

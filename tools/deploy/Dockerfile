@@ -6,7 +6,8 @@ RUN /src/tools/package
 FROM debian:13-slim
 RUN --mount=from=build,source=/src/build,target=/build \
     apt-get update \
-    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates /build/rota_*.deb \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates tzdata \
+       /build/rota_*.deb \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -o 65532 -g 65532 -m 700 /var/lib/rota
 USER 65532:65532
