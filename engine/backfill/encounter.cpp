@@ -91,9 +91,8 @@ Lengths Encounter::allowance() const {
 }
 
 bool Encounter::ends_in_time() const {
-  const RunTime& run_time = group_.first().run_time();
-  if (!run_time.has_limit() && decisions_.journal.now() >= guard_.holder.promise + kTrustInPredictions) return false;
-  return lengths_of(run_time).is_within(allowance());
+  if (!run_time_.has_limit() && decisions_.journal.now() >= guard_.holder.promise + kTrustInPredictions) return false;
+  return lengths_of(run_time_).is_within(allowance());
 }
 
 bool Encounter::is_counted_on(const Pod& driver) const {

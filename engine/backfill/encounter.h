@@ -48,6 +48,7 @@ class Encounter {
   Guard& guard_;
   const Decisions& decisions_;
   const Group& group_;
+  RunTime run_time_ = group_.run_time();
   Clash clash_;
 };
 

@@ -43,6 +43,7 @@ bool Guard::replan(Prospect::Footprints booked, std::size_t& effort) {
 void Guard::read_members(const Group& group) {
   Placer& placer = prospect.decisions().placer;
   request = group.request();
+  run_time = group.run_time();
   members.clear();
   for (const Pod* member : group.members()) members.push_back(member->id);
   examples = one_of_each_kind(group);
@@ -89,7 +90,7 @@ std::optional<DuePlan> Guard::find_nodes(const Group& group, Time not_before, st
 
 void Guard::leave_footprint() {
   const Decisions& decisions = prospect.decisions();
-  Footprint next{.from = plan.due, .until = expected_end(pod->run_time(), plan.due), .charge = request};
+  Footprint next{.from = plan.due, .until = expected_end(run_time, plan.due), .charge = request};
   for (const auto& [member, node] : plan.nodes) next.nodes[node] += member->request();
   next.queues = capped_queues(*leaf);
   std::erase_if(next.queues, [this](const Queue* queue) { return queue->path().size() < holder.top_queue.size(); });

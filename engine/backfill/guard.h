@@ -23,6 +23,7 @@ struct Guard {
   std::vector<PodId> members;
   std::vector<const Pod*> examples;  // One member of each shape and task group.
   Resources request;
+  RunTime run_time;
   bool heeds_other_pods = false;
 
   Prospect prospect;

@@ -4,6 +4,7 @@
 
 #include "engine/model/check.h"
 #include "engine/queues/directives.h"
+#include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -62,6 +63,7 @@ const Guard* Guards::of(const Queue& leaf) const {
 std::string_view Guards::why_exempt(const Guard& guard, const Pod& pod, const Resources& request) const {
   if (!pod.spec.required_node.empty()) return "it belongs to a DaemonSet";
   if (compare_precedence(pod, *guard.pod) > 0) {
+    if (pod.pick == Pick::ToMend && guard.pod->pick != Pick::ToMend) return "its group is broken";
     return pod.app->queue == guard.leaf && pod.app->top && pod.app != guard.pod->app ? "it was put first"
                                                                                      : "it has a higher priority";
   }
@@ -221,6 +223,18 @@ void Guards::dismiss_the_commanded() {
   }
 }
 
+void Guards::group_changed(const PodGroup& group) {
+  const App* app = guards_.empty() ? nullptr : decisions_.state.find_app(group.app);
+  const auto found = app == nullptr ? by_leaf_.end() : by_leaf_.find(app->queue);
+  if (found == by_leaf_.end() || found->second->pod->group != &group) return;
+  if (is_free_to_go(*found->second->pod)) {
+    outlook_.note({Shift::Kind::Upset, NodeId::None, app->queue});
+    found->second->standing = Guard::Standing::Broken;
+  } else {
+    erase(found->second);
+  }
+}
+
 void Guards::app_commanded(const App& app, const Queue& leaf_before) {
   dismiss_the_commanded();
   // One that is released has kept its place, so a holder that came from behind it meanwhile steps down.
@@ -241,12 +255,19 @@ std::optional<Time> Guards::next_check() const {
 
 void Guards::pod_changed(const Pod& pod, const PodBefore& before) {
   const App* app = before.app != nullptr ? before.app : pod.app;
-  if (guards_.empty() || app == nullptr || before.state.value_or(PodState::Pending) != PodState::Pending) return;
-  const auto found = by_leaf_.find(app->queue);
+  if (guards_.empty() || app == nullptr) return;
+  const bool was_pending = before.state.value_or(PodState::Pending) == PodState::Pending;
+  const auto found = was_pending || pod.group != nullptr ? by_leaf_.find(app->queue) : by_leaf_.end();
   if (found == by_leaf_.end()) return;
   const Place guard = found->second;
-  if (guard->pod != &pod && !(guard->holder.app == app->id && is_gang_member(pod) && is_gang_member(*guard->pod)))
+  const bool is_regrouped = before.state && (before.group != pod.group_id || before.pick != pod.pick);
+  if (guard->pod->state == PodState::Pending &&
+      (guard->pod == &pod || (guard->pod->group != nullptr && guard->pod->group == pod.group)) &&
+      (is_regrouped || !is_free_to_go(*guard->pod))) {
+    erase(guard);
     return;
+  }
+  if (!was_pending || (guard->pod != &pod && !are_of_one_gang(pod, *guard->pod))) return;
   if (pod.state != PodState::Pending || pod.doom || pod.sets_room_aside()) {
     erase(guard);
   } else if (before.shape_id != pod.shape_id || before.labels != pod.spec.labels) {

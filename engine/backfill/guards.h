@@ -55,6 +55,7 @@ class Guards : public Observer {
   std::size_t effort() const { return effort_; }
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void group_changed(const PodGroup& group) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
   void pause_changed(const Queue& /*queue*/) override { dismiss_the_commanded(); }
   void catalog_changed(Kind kind, std::string_view key) override;

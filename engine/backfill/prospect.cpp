@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -27,6 +28,9 @@ Site Prospect::on(const Node& node) const {
   }
   for (const Shared<PodShape>& nominee : decisions_->catalog.nominees().on(node.name())) {
     bookings.push_back({Time(), kNever, nominee->request});
+  }
+  for (const auto& [group, held] : node.held) {
+    if (!hold_yields_to(group, *pod_)) bookings.push_back({Time(), kNever, held});
   }
   for (const auto& footprint : booked_) {
     const auto there = footprint->nodes.find(node.id);

@@ -46,18 +46,6 @@ std::string why_there_is_no_slot(const App& app, const Queue& leaf) {
   return "";
 }
 
-void reset_run_times(Journal& journal, const App& app) {
-  std::vector<RunTimeReset> resets;
-  bool differs = false;
-  for (const auto& [id, pod] : app.pods) {
-    if (pod->spec.placeholder) continue;
-    resets.push_back({id, grant_anew(journal.state(), *pod, *app.queue).run_time});
-    differs = differs || resets.back().run_time.limit != pod->spec.run_time.limit;
-  }
-  if (!differs) return;
-  for (RunTimeReset& reset : resets) journal.record(reset);
-}
-
 }  // namespace
 
 std::string why_it_cannot_move(const State& state, const App& app, const Queue& leaf) {

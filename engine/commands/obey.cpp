@@ -46,6 +46,9 @@ class Hearing {
 
   CommandResult about_app() {
     const App* app = state_.find_app(trimmed(request_.subject));
+    if (app != nullptr && app->state == AppState::New && scope_.sees(*app)) {
+      return {Refused, app->spec->id + " has no queue yet, since the object of its pod group is missing"};
+    }
     if (app == nullptr || app->queue == nullptr || !(scope_.sees(*app) || role_over(scope_, *app))) {
       return {UnknownApp, fmt::format("there is no unfinished application {}{}", in_quotes(request_.subject),
                                       scope_.is_everything() ? "" : " that you may see")};

@@ -37,7 +37,7 @@ struct Property {
   bool (*set)(QueuePolicy& policy, std::string_view value);
 };
 
-constexpr std::array<Property, 14> kProperties{{
+constexpr std::array<Property, 15> kProperties{{
     {"application.sort.policy", "fifo or fair",
      [](QueuePolicy& policy, std::string_view value) {
        policy.app_order = value == "fair" ? AppOrder::Fair : AppOrder::Fifo;
@@ -75,7 +75,12 @@ constexpr std::array<Property, 14> kProperties{{
      [](QueuePolicy& policy, std::string_view value) { return set_duration(policy.min_runtime, value, Duration(0)); }},
     {"rota.preemption.whole-gang", "true or false",
      [](QueuePolicy& policy, std::string_view value) {
+       set_switch(policy.preempts_groups_singly, value, "false", "true");
        return set_switch(policy.preempted_as_whole_gangs, value, "true", "false");
+     }},
+    {"rota.gang.give-up-after", "a duration",
+     [](QueuePolicy& policy, std::string_view value) {
+       return set_duration(policy.give_up_after, value, Duration(0));
      }},
     {"rota.time.default", "a duration",
      [](QueuePolicy& policy, std::string_view value) { return set_duration(policy.time_default, value, Duration(0)); }},

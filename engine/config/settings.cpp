@@ -27,6 +27,25 @@ std::optional<Duration> as_timeout(std::string_view text) {
   return duration > Duration::zero() ? duration : std::nullopt;
 }
 
+std::optional<Duration> as_length(std::string_view text) {
+  const std::optional<Duration> duration = parse_duration(text);
+  return duration >= Duration::zero() && duration <= std::chrono::days(365) ? duration : std::nullopt;
+}
+
+// The node is always the narrowest level, so it may be listed last.
+std::optional<std::vector<std::string>> as_levels(std::string_view text) {
+  constexpr std::size_t kMostLevels = 8;
+  std::vector<std::string> levels;
+  for (const std::string_view piece : split(text, ',')) {
+    const std::string_view label = trimmed(piece);
+    const bool is_misplaced = !levels.empty() && levels.back() == "kubernetes.io/hostname";
+    if (label.empty() || !is_made_of(label, "-_./") || is_misplaced || std::ranges::count(levels, label) > 0)
+      return std::nullopt;
+    levels.emplace_back(label);
+  }
+  return levels.size() <= kMostLevels ? std::optional(std::move(levels)) : std::nullopt;
+}
+
 std::optional<std::string> as_log_level(std::string_view text) {
   return is_one_of(lower_case(text), {"debug", "info", "warn", "error", "-1", "0", "1", "2"}) ? as_text(text)
                                                                                               : std::nullopt;
@@ -96,6 +115,8 @@ Settings read_settings(const Labels& keys, std::vector<std::string>& warnings) {
   reader.read("service.clusterId", as_text, settings.cluster_id);
   reader.read("service.enableConfigHotRefresh", parse_boolean, settings.hot_refresh);
   reader.read("service.disableGangScheduling", parse_boolean, settings.gangs_disabled);
+  settings.stated_hold_time = reader.read("service.gangHoldTime", as_length);
+  reader.read("service.topologyLevels", as_levels, settings.topology_levels);
   reader.read("service.placeholderImage", as_text, settings.placeholder_image);
   reader.read("service.placeholderRunAsUser", as_count, settings.placeholder_user);
   reader.read("service.placeholderRunAsGroup", as_count, settings.placeholder_group);

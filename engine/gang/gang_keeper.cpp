@@ -94,9 +94,7 @@ void GangKeeper::advance(const App& app) {
 void GangKeeper::follow_suspension(const App& app) {
   if (const std::optional<Suspension> suspension = suspension_of(app)) {
     if (!app.gang.deadline) return;
-    // It stands from the command on, though a crash may have come between that and this.
-    const Time since = std::max(suspension->directive->time, app.move->time);
-    const Duration left = std::clamp(*app.gang.deadline - since, Duration(), app.spec->gang->timeout);
+    const Duration left = time_left_at(*suspension, app, *app.gang.deadline, app.spec->gang->timeout);
     journal_.record(GangDeadlineSet{.app = app.id, .left = left});
   } else if (app.gang.time_left && app.gang.phase != GangPhase::Gathering) {
     set_deadline(app, journal_.now() + *app.gang.time_left);

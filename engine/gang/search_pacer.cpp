@@ -15,7 +15,7 @@ constexpr Duration kMostRestOwed = std::chrono::seconds(2);
 
 class SearchPacer::PacedRoom : public FreeRoom {
  public:
-  PacedRoom(SearchPacer& pacer, AppId gang) : FreeRoom(pacer.decisions_), pacer_(pacer), gang_(gang) {}
+  PacedRoom(SearchPacer& pacer, GangId gang) : FreeRoom(pacer.decisions_), pacer_(pacer), gang_(gang) {}
 
   bool admits_search() override { return pacer_.admit(gang_); }
 
@@ -28,29 +28,29 @@ class SearchPacer::PacedRoom : public FreeRoom {
 
  private:
   SearchPacer& pacer_;
-  AppId gang_;
+  GangId gang_;
 };
 
 Planned SearchPacer::plan(const Group& gang) {
-  PacedRoom room(*this, gang.app().id);
+  PacedRoom room(*this, gang.gang_id());
   return plan_group(decisions_, gang, room);
 }
 
 // One that was called may search until the next is, since a plan that is found may have to be made again.
-bool SearchPacer::admit(AppId gang) {
+bool SearchPacer::admit(GangId gang) {
   if (rested_at_ <= decisions_.journal.now() + kMostRestOwed && (queue_.empty() || gang == called_)) return true;
   if (queued_.insert(gang).second) queue_.push_back(gang);
   return false;
 }
 
 void SearchPacer::call_next() {
-  called_ = AppId::None;
+  called_ = GangId::None;
   while (!queue_.empty() && rested_at_ <= decisions_.journal.now() + kMostRestOwed) {
-    const App* app = decisions_.state.find_app(queue_.front());
-    queued_.erase(queue_.front());
+    const GangId id = queue_.front();
+    queued_.erase(id);
     queue_.pop_front();
-    if (const std::optional<Group> gang = app != nullptr ? Group::gang_of(*app) : std::nullopt) {
-      called_ = app->id;
+    if (const std::optional<Group> gang = Group::of(decisions_.state, id)) {
+      called_ = id;
       line_.reconsider(gang->first().id);
       return;
     }

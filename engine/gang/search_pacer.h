@@ -24,15 +24,15 @@ class SearchPacer {
  private:
   class PacedRoom;
 
-  bool admit(AppId gang);
+  bool admit(GangId gang);
 
   const Decisions& decisions_;
   Line& line_;
   Time rested_at_;  // When the failed searches so far will have been made up for.
   std::int64_t odd_steps_ = 0;
-  std::deque<AppId> queue_;
-  std::set<AppId> queued_;
-  AppId called_{};
+  std::deque<GangId> queue_;
+  std::set<GangId> queued_;
+  GangId called_{};
 };
 
 }  // namespace rota

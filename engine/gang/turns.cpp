@@ -86,8 +86,13 @@ class GangTurns::Front {
   std::vector<Waiter*> for_nodes_;
 };
 
-GangTurns::GangTurns(const Decisions& decisions, GangKeeper& keeper, Line& line, const Wakeups& wakeups)
-    : decisions_(decisions), keeper_(keeper), line_(line), holder_news_(wakeups, {Change::HolderChanged}) {
+GangTurns::GangTurns(const Decisions& decisions, GangKeeper& keeper, GroupClocks& group_clocks, Line& line,
+                     const Wakeups& wakeups)
+    : decisions_(decisions),
+      keeper_(keeper),
+      group_clocks_(group_clocks),
+      line_(line),
+      holder_news_(wakeups, {Change::HolderChanged}) {
   for (const auto& [id, pod] : decisions.state.pods) track_victim(pod);
 }
 
@@ -102,21 +107,21 @@ void GangTurns::track_victim(const Pod& pod) {
   const bool is_within_grace =
       decisions_.journal.now() < pod.terminating_since + pod.spec.grace.value_or(kDefaultGrace);
   const Pod* asker = is_within_grace && pod.doom ? decisions_.state.find_pod(pod.doom->beneficiary) : nullptr;
-  if (asker != nullptr && is_gang_member(*asker) && slow_victims_.emplace(pod.id, asker->app_id).second) {
-    with_slow_victims_.insert(asker->app_id);
+  if (asker != nullptr && is_gang_member(*asker) && slow_victims_.emplace(pod.id, gang_id_of(*asker)).second) {
+    with_slow_victims_.insert(gang_id_of(*asker));
   }
 }
 
 bool GangTurns::awaits_victims(const Pod& member) const {
-  return has_won_room(member) || with_slow_victims_.contains(member.app_id);
+  return has_won_room(member) || with_slow_victims_.contains(gang_id_of(member));
 }
 
 void GangTurns::note_setback(const Lane& lane, const Group& gang, Setback& setback) {
   Waiter& waiter = enter(lane, gang, setback.limit);
   update(waiter, waiter.is_reserved, false);
-  if (gang.app().gang.deadline || !waiter.is_first() || waiter.is_behind || waiter.is_excused()) return;
+  if (waiter.is_running() || !waiter.is_first() || waiter.is_behind || waiter.is_excused()) return;
   if (has_room_for_a_member(decisions_, gang)) {
-    saw_room_.insert(gang.app().id);
+    saw_room_.insert(waiter.id);
     is_stale_ = true;
   } else {
     waiter.lacks_room = setback.lacks_nodes = setback.needs_only_one = true;
@@ -130,10 +135,12 @@ void GangTurns::note_reserved(const Lane& lane, const Group& gang) {
 
 GangTurns::Waiter& GangTurns::enter(const Lane& lane, const Group& gang, const std::optional<Shortfall>& limit) {
   const App& app = gang.app();
-  Waiter& waiter = waiters_[app.id];
+  Waiter& waiter = waiters_[gang.gang_id()];
+  waiter.id = gang.gang_id();
+  waiter.group = gang.first().group;
   waiter.app = &app;
   waiter.lacks_room = false;
-  Need need{.leaf = app.queue, .holds_nodes = app.placeholders.staying() > 0};
+  Need need{.leaf = app.queue, .holds_nodes = waiter.group == nullptr && app.placeholders.staying() > 0};
   if (limit) {
     need.account = limit->ceiling.usage;
     need.resource = limit->resource;
@@ -156,7 +163,7 @@ GangTurns::Waiter& GangTurns::enter(const Lane& lane, const Group& gang, const s
     (*waiter.file)->second.emplace(waiter.rank, &waiter);
     is_stale_ = is_stale_ || waiter.is_first();
   }
-  if (app.gang.deadline && running_.insert(app.id).second) is_stale_ = true;
+  if (waiter.is_running() && running_.insert(waiter.id).second) is_stale_ = true;
   update(waiter, waiter.awaits_victims, awaits_victims(gang.first()));
   update(waiter, waiter.awaits_own_pods, has_leaving_pods(app));
   follow_holder(waiter);
@@ -171,13 +178,13 @@ void GangTurns::leave_file(Waiter& waiter) {
   if (file->second.empty()) files_.erase(file);
 }
 
-void GangTurns::forget(AppId app) {
-  const auto found = waiters_.find(app);
+void GangTurns::forget(GangId gang) {
+  const auto found = waiters_.find(gang);
   if (found == waiters_.end()) return;
   leave_file(found->second);
   waiters_.erase(found);
-  running_.erase(app);
-  holders_.erase(app);
+  running_.erase(gang);
+  holders_.erase(gang);
 }
 
 void GangTurns::update(const Waiter& waiter, bool& flag, bool value) {
@@ -186,11 +193,11 @@ void GangTurns::update(const Waiter& waiter, bool& flag, bool value) {
 
 void GangTurns::follow_holder(Waiter& waiter) {
   const Shared<Holder>& holder = waiter.app->queue->holder;
-  const bool holds = holder && holder->app == waiter.app->id;
+  const bool holds = holder && gang_id_of(decisions_.state.pods.at(holder->pod)) == waiter.id;
   if (holds) {
-    holders_.insert(waiter.app->id);
+    holders_.insert(waiter.id);
   } else {
-    holders_.erase(waiter.app->id);
+    holders_.erase(waiter.id);
   }
   update(waiter, waiter.is_holder, holds && !holder->out_of_patience);
 }
@@ -198,43 +205,49 @@ void GangTurns::follow_holder(Waiter& waiter) {
 void GangTurns::settle() {
   if (holder_news_.is_awake()) {
     holder_news_.sleep();
-    for (const AppId id : std::set(holders_)) follow_holder(waiters_.at(id));
+    for (const GangId id : std::set(holders_)) follow_holder(waiters_.at(id));
   }
   if (!std::exchange(is_stale_, false)) return;
   Front front(decisions_);
-  std::set<AppId> to_run;
+  std::set<GangId> to_run;
   for (Waiter* waiter : firsts_in_order()) {
-    const App& app = *waiter->app;
     waiter->is_behind = front.is_ahead_of(*waiter);
     if (waiter->is_behind) continue;
-    const bool runs = !waiter->is_excused() && (app.gang.deadline || can_begin(*waiter));
-    if (runs) to_run.insert(app.id);
+    const bool runs = !waiter->is_excused() && (waiter->is_running() || can_begin(*waiter));
+    if (runs) to_run.insert(waiter->id);
     // One that may never fit, and never times out, must not keep the turn from the others.
     if (runs || waiter->is_excused() || waiter->is_holder) front.add(*waiter);
   }
   saw_room_.clear();
-  for (const AppId id : std::set(running_)) {
-    if (!to_run.contains(id)) keeper_.stop_clock(*waiters_.at(id).app);
+  for (const GangId id : std::set(running_)) {
+    if (!to_run.contains(id)) set_clock(waiters_.at(id), /*runs=*/false);
   }
-  for (const AppId id : to_run) {
-    const App& app = *waiters_.at(id).app;
-    if (!app.gang.deadline) keeper_.start_clock(app);
+  for (const GangId id : to_run) {
+    if (!waiters_.at(id).is_running()) set_clock(waiters_.at(id), /*runs=*/true);
+  }
+}
+
+void GangTurns::set_clock(const Waiter& waiter, bool runs) {
+  if (waiter.group != nullptr) {
+    runs ? group_clocks_.start(*waiter.group) : group_clocks_.stop(*waiter.group);
+  } else {
+    runs ? keeper_.start_clock(*waiter.app) : keeper_.stop_clock(*waiter.app);
   }
 }
 
 // One that holds some nodes comes first, since it keeps them until it times out. Shares between queues do not count:
 // they move with every pod, and would pass the turn to and fro.
 std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
-  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, std::int64_t, AppId>, Waiter*> ordered;
+  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, std::int64_t, AppId, GangId>, Waiter*> ordered;
   for (const auto& [need, file] : files_) {
     const AppRank& rank = file.begin()->first.app;
     auto priority = static_cast<std::int32_t>(-rank.leading_priority);
     for (const Queue* queue = need.leaf; queue->parent != nullptr; queue = queue->parent) {
       priority = priority_outside(*queue, priority);
     }
-    ordered.try_emplace(
-        {!need.holds_nodes, rank.top, -std::int64_t{priority}, rank.leading_priority, rank.trailing_priority, rank.app},
-        file.begin()->second);
+    ordered.try_emplace({!need.holds_nodes, rank.top, -std::int64_t{priority}, rank.leading_priority,
+                         rank.trailing_priority, rank.app, file.begin()->second->id},
+                        file.begin()->second);
   }
   std::vector<Waiter*> firsts;
   firsts.reserve(ordered.size());
@@ -243,9 +256,9 @@ std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
 }
 
 bool GangTurns::can_begin(const Waiter& waiter) {
-  if (waiter.need().holds_nodes || saw_room_.contains(waiter.app->id)) return true;
+  if (waiter.need().holds_nodes || saw_room_.contains(waiter.id)) return true;
   if (waiter.lacks_room) return false;
-  const std::optional<Group> gang = Group::gang_of(*waiter.app);
+  const std::optional<Group> gang = Group::of(decisions_.state, waiter.id);
   if (!gang) return false;
   if (has_room_for_a_member(decisions_, *gang)) return true;
   // It is tried again, and then parked so that room for one member wakes it.
@@ -253,39 +266,58 @@ bool GangTurns::can_begin(const Waiter& waiter) {
   return false;
 }
 
+bool GangTurns::has_clock(const Group& gang) {
+  const Pod& first = gang.first();
+  return first.spec.placeholder || (first.pick != Pick::None && takes_turns(*first.group));
+}
+
 void GangTurns::pod_changed(const Pod& pod, const PodBefore& before) {
   if (before.state == PodState::Terminating) track_victim(pod);
-  const auto found = before.app == nullptr ? waiters_.end() : waiters_.find(before.app->id);
+  if (before.app == nullptr || waiters_.empty()) return;
+  const Seq id = before.group != GroupId::None ? static_cast<Seq>(before.group) : static_cast<Seq>(before.app->id);
+  const auto found = waiters_.find(GangId{id});
   if (found == waiters_.end()) return;
   Waiter& waiter = found->second;
-  if (!is_gang_member(pod)) {
-    if (before.state == PodState::Terminating) update(waiter, waiter.awaits_own_pods, has_leaving_pods(*before.app));
-  } else if (before.app->placeholders.pending() == 0) {
-    forget(before.app->id);
-  } else if (pod.state == PodState::Pending && !pod.doom) {
+  if (waiter.group != nullptr ? !takes_turns(*waiter.group)
+                              : pod.spec.placeholder && before.app->placeholders.pending() == 0) {
+    forget(waiter.id);
+  } else if (gang_id_of(pod) == waiter.id && pod.state == PodState::Pending && !pod.doom) {
     update(waiter, waiter.awaits_victims, awaits_victims(pod));
+  } else if (!pod.spec.placeholder && before.state == PodState::Terminating) {
+    update(waiter, waiter.awaits_own_pods, has_leaving_pods(*before.app));
   }
 }
 
 void GangTurns::app_commanded(const App& app, const Queue& leaf_before) {
-  if (app.queue != &leaf_before) forget(app.id);
+  for (auto next = waiters_.begin(); next != waiters_.end();) {
+    const Waiter& waiter = (next++)->second;
+    if (waiter.app == &app && (app.queue != &leaf_before || is_suspended(app))) forget(waiter.id);
+  }
 }
 
 void GangTurns::pause_changed(const Queue& /*queue*/) {
   for (auto next = waiters_.begin(); next != waiters_.end();) {
-    const App& app = *(next++)->second.app;
-    if (is_suspended(app)) forget(app.id);
+    const Waiter& waiter = (next++)->second;
+    if (is_suspended(*waiter.app)) forget(waiter.id);
   }
 }
 
 void GangTurns::app_changed(const App& app) {
-  if (!waiters_.contains(app.id)) return;
-  if (app.gang.phase != GangPhase::Gathering || !is_wanted(app) || is_suspended(app)) {
-    forget(app.id);
-  } else if (app.gang.deadline) {
-    running_.insert(app.id);
+  const auto found = waiters_.find(GangId{static_cast<Seq>(app.id)});
+  if (found == waiters_.end()) return;
+  if (app.gang.phase != GangPhase::Gathering || !is_wanted(app) || is_suspended(app)) return forget(found->first);
+  follow_clock(found->second);
+}
+
+void GangTurns::group_changed(const PodGroup& group) {
+  if (const auto found = waiters_.find(gang_id_of(group)); found != waiters_.end()) follow_clock(found->second);
+}
+
+void GangTurns::follow_clock(const Waiter& waiter) {
+  if (waiter.is_running()) {
+    running_.insert(waiter.id);
   } else {
-    running_.erase(app.id);
+    running_.erase(waiter.id);
   }
 }
 

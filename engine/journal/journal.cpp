@@ -21,21 +21,23 @@ PodBefore remember(const Pod* pod) {
           .shape = pod->shape->spec,
           .labels = pod->spec.labels,
           .claims = pod->spec.claims,
-          .volume_plan = pod->volume_plan};
+          .volume_plan = pod->volume_plan,
+          .group = pod->group_id,
+          .pick = pod->pick};
 }
 
 template <typename T>
-constexpr bool kChangesPod =
-    OneOf<T, PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet, VolumePlanSet>;
+constexpr bool kChangesPod = OneOf<T, PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed,
+                                   ReservationSet, VolumePlanSet, PodJoined, PodPicked>;
 template <typename T>
 constexpr bool kIsCommand = OneOf<T, CommandGiven, CommandLapsed>;
 // The observers need something from before it.
 template <typename T>
-constexpr bool kIsToldAround = kChangesPod<T> || kIsCommand<T> || OneOf<T, NodeRemoved, QueueRemoved>;
+constexpr bool kIsToldAround = kChangesPod<T> || kIsCommand<T> || OneOf<T, NodeRemoved, QueueRemoved, RoomHoldSet>;
 // No index depends on it.
 template <typename T>
 constexpr bool kIsOfNoConcern = OneOf<T, SchedulerAttached, Gap, Away, ConfigRefused, QuotaDeadlineSet, ShapeDefined,
-                                      WaitingSet, HolderSet, GangBroken>;
+                                      WaitingSet, HolderSet, GangBroken, GroupDefined, GroupRemoved>;
 
 }  // namespace
 
@@ -65,6 +67,15 @@ void Journal::apply_and_announce(const Event& event) {
       tell(&Observer::app_commanded, *app, *leaf_before);
       return tell(&Observer::app_changed, *app);
     }
+    if constexpr (std::is_same_v<T, RoomHoldSet>) {
+      const PodGroup& group = state_.groups.at(typed.group);
+      const auto ending = std::ranges::find(group.holds, typed.lost, &RoomHold::lost);
+      const Node* node = state_.find_node(ending != group.holds.end() ? ending->node : typed.hold->node);
+      apply(state_, event);
+      if (node != nullptr) tell(&Observer::node_changed, *node);
+      return tell(&Observer::group_changed, group);
+    }
+    if constexpr (std::is_same_v<T, PodForgotten>) tell(&Observer::pod_forgetting, state_.pods.at(typed.pod));
     if constexpr (std::is_same_v<T, NodeRemoved>) tell(&Observer::node_removing, state_.nodes.at(typed.node));
     if constexpr (std::is_same_v<T, QueueRemoved>) tell(&Observer::queue_removing, state_.queues.at(typed.path));
 
@@ -78,6 +89,10 @@ void Journal::apply_and_announce(const Event& event) {
       tell(&Observer::app_changed, state_.apps.rbegin()->second);
     } else if constexpr (OneOf<T, AppMoved, AppRegrouped, GangMoved, GangDeadlineSet, PlaceholderOrdered>) {
       if (const App* app = state_.find_app(typed.app)) tell(&Observer::app_changed, *app);
+    } else if constexpr (std::is_same_v<T, AppPlaced>) {
+      tell(&Observer::app_placed, state_.apps.at(typed.app));
+    } else if constexpr (OneOf<T, GroupTermsSet, BindsWithheld, GroupClockSet>) {
+      tell(&Observer::group_changed, state_.groups.at(typed.group));
     } else if constexpr (std::is_same_v<T, NodeAdded>) {
       tell(&Observer::node_changed, state_.nodes.at(NodeId{state_.seq}));
     } else if constexpr (std::is_same_v<T, NodeUpdated>) {

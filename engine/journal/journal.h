@@ -22,6 +22,8 @@ struct PodBefore {
   Labels labels;
   Shared<std::vector<ClaimUse>> claims;
   Shared<VolumePlan> volume_plan;
+  GroupId group{};
+  Pick pick = Pick::None;
 };
 
 // Keeps a scheduling index in step with the state. It must not record events from these calls.
@@ -30,14 +32,19 @@ class Observer {
   virtual ~Observer() = default;
   // After any event about the pod, except PodForgotten.
   virtual void pod_changed(const Pod& /*pod*/, const PodBefore& /*before*/) {}
+  virtual void pod_forgetting(const Pod& /*pod*/) {}
   virtual void pod_forgotten(PodId /*pod*/) {}
   // After any event about the application itself, except WaitingSet and its expiry.
   virtual void app_changed(const App& /*app*/) {}
+  // After one that stayed New has got its queue.
+  virtual void app_placed(const App& /*app*/) {}
+  // After any event about the group itself, except its definition and its removal.
+  virtual void group_changed(const PodGroup& /*group*/) {}
   // After a command about it, or the end of its hold, and before app_changed().
   virtual void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) {}
   // After it is paused or resumed.
   virtual void pause_changed(const Queue& /*queue*/) {}
-  // After it is added or updated.
+  // After it is added or updated, and when what is held on it for a group changes.
   virtual void node_changed(const Node& /*node*/) {}
   virtual void node_removing(const Node& /*node*/) {}
   // After a dynamic queue is created or changed.

@@ -29,6 +29,7 @@ struct Listed {
   std::vector<Object> objects;
   std::string version;
   bool rewound = false;  // The server's version went back, so the cluster was restored from a backup.
+  Absence absence = Absence::None;
 };
 
 // The text of the --queues file, at the start and whenever it changes.
@@ -131,6 +132,14 @@ struct SelectNode {
   std::string node;
 };
 
+// Sets the phase of one of Volcano's PodGroups, unless it has changed since `version`.
+struct SetGroupPhase {
+  std::string name_space;
+  std::string name;
+  std::string version;
+  std::string phase;
+};
+
 // A Kubernetes Event. It has no ticket, waits for every other write, and may be dropped.
 struct PostEvent {
   PodReference pod;
@@ -155,7 +164,7 @@ struct CommandAnswered {
 };
 
 using Action = std::variant<BindPod, DeletePod, CreatePod, MarkUnscheduled, MarkVictim, FailPod, BindVolume, SelectNode,
-                            NominateNode, PostEvent, Notice, CommandAnswered>;
+                            NominateNode, PostEvent, Notice, CommandAnswered, SetGroupPhase>;
 
 struct Effect {
   Ticket ticket = 0;  // 0 if no answer is wanted.

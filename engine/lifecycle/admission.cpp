@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/lifecycle/time_limits.h"
 #include "engine/objects/pod_metadata.h"
 #include "engine/objects/task_groups.h"
 #include "engine/objects/work_names.h"
@@ -11,16 +12,13 @@
 #include "engine/queues/limits.h"
 
 namespace rota {
-namespace {
 
 // The unlabelled pods of a namespace have nothing to do with each other, so the first does not name them all.
-std::string name_for_people(const AppSpec& app, const Metadata& first) {
-  const std::vector<std::string_view> known = work_names(first.labels, *first.owners);
-  if (known.empty() || known.front() == app.id || app.id == generated_app_id(app.name_space, false)) return "";
+std::string name_for_people(std::string_view id, const Metadata& first_pod) {
+  const std::vector<std::string_view> known = work_names(first_pod.labels, *first_pod.owners);
+  if (known.empty() || known.front() == id || id == generated_app_id(first_pod.name_space, false)) return "";
   return std::string(known.front());
 }
-
-}  // namespace
 
 std::string why_gang_never_fits(const State& state, const GangSpec& gang, const Placement& placement) {
   Resources total;
@@ -56,7 +54,7 @@ AppDraft draft_app(const PodObject& first, const PodObject* placeholder, const S
     draft.spec.originator_name = placeholder->meta.owners->front().name;
     draft.spec.name_space = placeholder->meta.name_space;
   }
-  draft.spec.known_as = name_for_people(draft.spec, first.meta);
+  draft.spec.known_as = name_for_people(draft.spec.id, first.meta);
   if (settings.gangs_disabled) return draft;
   GangDeclaration declared = gang_of(first);
   if (!declared.gang && placeholder != nullptr) declared = gang_of(*placeholder);
@@ -79,6 +77,9 @@ Admission::Result Admission::admit(AppDraft draft, bool already_running, const P
     journal_.perform(PostEvent{first_pod, true, "GangScheduling", "TaskGroupsError", std::move(warning)});
   }
 
+  if (draft.awaits_group && draft.problem.empty()) {
+    return {state.find_app(AppId{journal_.record(AppSubmitted{.spec = Shared(std::move(spec))})})};
+  }
   Placement placement = place(draft, already_running);
   if (placement.queue.empty()) {
     const std::shared_ptr<const App> earlier = recall_app(state, spec.id);
@@ -94,6 +95,27 @@ Admission::Result Admission::admit(AppDraft draft, bool already_running, const P
   const App* app = state.find_app(id);
   transitions_.move(*app, AppState::Accepted, std::move(placement.reason));
   return {app};
+}
+
+void Admission::place_late(const App& app, const std::string& queue, bool already_running) {
+  const State& state = journal_.state();
+  AppDraft draft{*app.spec};
+  if (draft.spec.requested_queue.empty()) draft.spec.requested_queue = queue;
+  Placement placement = place(draft, already_running);
+  if (placement.queue.empty()) {
+    while (!app.pods.empty()) transitions_.reject(*app.pods.begin()->second, Cause::AppRejected, placement.reason);
+    return transitions_.move(app, AppState::Rejected, std::move(placement.reason));
+  }
+  for (QueueConfig& config : placement.to_define) journal_.record(QueueDefined{Shared(std::move(config))});
+  const Queue& leaf = *state.find_queue(placement.queue);
+  journal_.record(AppPlaced{app.id, leaf.path(), choose_group(leaf, app.spec->groups)});
+  transitions_.move(app, AppState::Accepted, std::move(placement.reason));
+  reset_run_times(journal_, app);
+  for (const auto& [id, pod] : std::map(app.pods)) {
+    const std::string refusal = already_running ? "" : grant_anew(state, *pod, leaf).refusal;
+    if (!refusal.empty()) transitions_.reject(*pod, Cause::TimeLimit, refusal);
+  }
+  transitions_.follow_pods(app);
 }
 
 Placement Admission::place(const AppDraft& draft, bool already_running) {

@@ -19,11 +19,15 @@ struct AppDraft {
   AppSpec spec;
   std::string problem;                     // Why it must be rejected, if it must.
   std::vector<std::string> gang_warnings;  // What is wrong with its gang annotations.
+  bool awaits_group = false;               // Its group's object is missing, and may name its queue. So it stays New.
   bool operator==(const AppDraft&) const = default;
 };
 
 // `first` gives the user and the queue. If a placeholder of the application is known, its owner is the originator.
 AppDraft draft_app(const PodObject& first, const PodObject* placeholder, const Settings& settings);
+
+// For AppSpec::known_as.
+std::string name_for_people(std::string_view id, const Metadata& first_pod);
 
 // Makes applications, and places them in queues or rejects them.
 class Admission : public Observer {
@@ -38,6 +42,9 @@ class Admission : public Observer {
   };
   // One that is `already_running` is never rejected. Warnings go to `first_pod`.
   Result admit(AppDraft draft, bool already_running, const PodReference& first_pod);
+
+  // Places or rejects one that stayed New. `queue` counts if its first pod asked for none.
+  void place_late(const App& app, const std::string& queue, bool already_running);
 
   void config_changed() override { rules_.reset(); }
 

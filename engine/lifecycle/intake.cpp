@@ -71,6 +71,7 @@ void Intake::take_in(Listed listed) {
     }
   } else if (listed.kind != Kind::Node) {
     catalog_.clear(listed.kind);
+    catalog_.set_absence(listed.kind, listed.absence);
     for (Object& object : listed.objects) catalog_.put(std::move(object));
     catalog_changed(listed.kind, "");
   } else if (caught_up_) {
@@ -177,7 +178,7 @@ void Intake::remove_nodes_but(const ByName<NodeObject>& listed) {
 void Intake::follow_nomination(const PodObject& object, bool gone) {
   if (object.nominated_node.empty() && catalog_.nominees().empty()) return;
   const bool waits = !gone && object.node_name.empty() && object.phase == PodPhase::Pending && !object.meta.deleting;
-  const bool counts = waits && object.scheduler_name != options_.scheduler_name;
+  const bool counts = waits && !options_.serves(object.scheduler_name);
   for (const std::string& node :
        catalog_.nominees().set(object.meta.uid, counts ? object.nominated_node : "", object.shape)) {
     journal_.announce_catalog_change(Kind::Pod, node);
@@ -215,7 +216,7 @@ void Intake::take_in_pods(Listed listed) {
   }
 
   const Sighting sighting{.late = true, .authoritative = listed.rewound || !caught_up_};
-  for (ListedPod& pod : order_pod_list(listed.objects, state, options_.scheduler_name)) {
+  for (ListedPod& pod : order_pod_list(listed.objects, state, options_)) {
     follow_nomination(*pod.object, /*gone=*/false);
     pods_.take_in({*pod.object, std::move(pod.draft)}, sighting);
     host_.pause();

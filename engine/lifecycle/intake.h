@@ -20,6 +20,8 @@ class Intake {
   void take_in(Listed listed);
   void take_in(QueuesFileRead file);
 
+  GroupIntake& groups() { return pods_.groups(); }
+  const GroupIntake& groups() const { return pods_.groups(); }
   bool is_caught_up() const { return caught_up_; }
   const HeldPods& held_pods() const { return pods_.held(); }
 

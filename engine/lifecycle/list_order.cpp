@@ -67,7 +67,7 @@ std::unordered_map<std::string_view, Shared<AppDraft>> draft_gangs(const std::ve
 
 }  // namespace
 
-std::vector<ListedPod> order_pod_list(std::vector<Object>& pods, const State& state, std::string_view scheduler_name) {
+std::vector<ListedPod> order_pod_list(std::vector<Object>& pods, const State& state, const LoopOptions& options) {
   const Settings& settings = state.config->settings;
   PodsByUid by_uid(pods.size());
   for (const Object& object : pods) by_uid.emplace(metadata_of(object).uid, &std::get<PodObject>(object));
@@ -78,7 +78,7 @@ std::vector<ListedPod> order_pod_list(std::vector<Object>& pods, const State& st
     auto& pod = std::get<PodObject>(object);
     Entry& entry = entries.emplace_back(
         Entry{.pod = &pod, .owners_above = count_owners_above(pod, by_uid), .version = first_version(pod)});
-    if (pod.scheduler_name != scheduler_name || state.find_pod(pod.meta.uid) != nullptr) continue;
+    if (!options.serves(pod.scheduler_name) || state.find_pod(pod.meta.uid) != nullptr) continue;
     PodIdentity identity = identify(pod, settings.unique_app_ids);
     entry.app_id = std::move(identity.app_id);
     entry.placeholder = identity.placeholder;

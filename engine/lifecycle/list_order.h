@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/lifecycle/admission.h"
+#include "engine/lifecycle/loop_options.h"
 
 namespace rota {
 
@@ -15,6 +16,6 @@ struct ListedPod {
 
 // Orders a list in a way that owes nothing to the order it came in: by creation time, real pods before placeholders,
 // owners before what they own, first_version(), and name. A gang's originator is the pod that owns its placeholders.
-std::vector<ListedPod> order_pod_list(std::vector<Object>& pods, const State& state, std::string_view scheduler_name);
+std::vector<ListedPod> order_pod_list(std::vector<Object>& pods, const State& state, const LoopOptions& options);
 
 }  // namespace rota

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "engine/model/time.h"
 
@@ -13,6 +16,7 @@ inline constexpr Duration kShortestAbsence = std::chrono::seconds(1);
 
 struct LoopOptions {
   std::string scheduler_name = "yunikorn";
+  std::vector<std::string> also_served;     // Further scheduler names whose pods are ours.
   std::string home_namespace = "yunikorn";  // Where the two ConfigMaps are.
   Duration completing_timeout = std::chrono::seconds(30);
   Duration history_interval = std::chrono::minutes(1);
@@ -21,6 +25,10 @@ struct LoopOptions {
   std::size_t max_unanswered_binds = 4096;
   // When a scheduler last had this log, if one has. The loop logs an absence of kShortestAbsence or more.
   std::optional<Time> last_present;
+
+  bool serves(std::string_view name) const {
+    return name == scheduler_name || std::ranges::count(also_served, name) > 0;
+  }
 };
 
 // Thrown, before anything is committed, if the lists come from another cluster than the log's.

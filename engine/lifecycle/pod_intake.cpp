@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/prefetch.h"
+#include "engine/objects/membership.h"
 #include "engine/objects/task_groups.h"
 #include "engine/objects/text.h"
 
@@ -58,8 +59,8 @@ HeldPod rebuilt(const Pod& pod, const std::string& scheduler_name, bool deleting
                            .grace = spec.grace}};
   if (pod.is_foreign()) return again;
   again.draft = Shared(AppDraft{.spec = *pod.app->spec});
-  again.identity =
-      Shared(PodIdentity{.app_id = pod.app->spec->id, .task_group = spec.task_group, .placeholder = spec.placeholder});
+  again.identity = Shared(PodIdentity{
+      .app_id = pod.app->spec->id, .task_group = spec.task_group, .placeholder = spec.placeholder, .states_app = true});
   return again;
 }
 
@@ -130,6 +131,7 @@ PodIntake::PodIntake(Journal& journal, Transitions& transitions, TimeLimits& lim
       admission_(journal, transitions, catalog) {
   journal.add_observer(shapes_);
   journal.add_observer(admission_);
+  journal.add_observer(groups_);
 }
 
 void PodIntake::take_in(Newcomer pod, Sighting sighting) {
@@ -162,7 +164,7 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
 
 const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone) {
   const PodObject& object = pod.object;
-  const bool ours = object.scheduler_name == options_.scheduler_name;
+  const bool ours = options_.serves(object.scheduler_name);
   const bool has_node = !object.node_name.empty();
   if (sighting.gone || has_ended(object) || (!has_node && (!ours || object.meta.deleting))) {
     held_.forget_gates(object.meta.uid);
@@ -206,23 +208,47 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   return added;
 }
 
+Admission::Result PodIntake::find_home(const Newcomer& pod, const PodIdentity& identity, const PodGroup* group,
+                                       bool must_join) {
+  const PodObject& object = pod.object;
+  const bool may_wait = group != nullptr && !group->terms->missing.empty() && !must_join;
+  // A Failing application can take no real pod that runs, so such a pod starts a new one of the same id.
+  const bool outlives_failure = must_join && !identity.placeholder;
+  const App* known = state_.find_app(identity.app_id);
+  if (known != nullptr && known->state == AppState::New && !may_wait) {
+    admission_.place_late(*known, identity.queue, must_join);
+    if (known->state != AppState::Completed) return {known, known->failure};
+  }
+  if (known != nullptr && !is_finished(known->state) && !(known->state == AppState::Failing && outlives_failure)) {
+    return {known};
+  }
+  AppDraft draft =
+      pod.draft ? *pod.draft : draft_app(object, identity.placeholder ? &object : nullptr, state_.config->settings);
+  if (draft.spec.id != identity.app_id) draft.spec.known_as = name_for_people(identity.app_id, object.meta);
+  draft.spec.id = identity.app_id;
+  if (draft.spec.requested_queue.empty()) draft.spec.requested_queue = identity.queue;
+  draft.awaits_group = may_wait;
+  return admission_.admit(std::move(draft), must_join, {object.meta.name_space, object.meta.name, object.meta.uid});
+}
+
 const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>& kept) {
   const PodObject& object = pod.object;
   const Settings& settings = state_.config->settings;
   PodIdentity identity = pod.identity ? *pod.identity : identify(object, settings.unique_app_ids);
   const bool must_join = !object.node_name.empty() || options_.observe;
 
-  // A Failing application can take no real pod that runs, so such a pod starts a new one of the same id.
-  const bool outlives_failure = must_join && !identity.placeholder;
-  Admission::Result home{state_.find_app(identity.app_id)};
-  if (home.app == nullptr || is_finished(home.app->state) ||
-      (home.app->state == AppState::Failing && outlives_failure)) {
-    AppDraft draft = pod.draft ? *pod.draft : draft_app(object, identity.placeholder ? &object : nullptr, settings);
-    home = admission_.admit(std::move(draft), must_join, {object.meta.name_space, object.meta.name, object.meta.uid});
-  }
+  DeclaredMembership declared =
+      kept ? DeclaredMembership{kept->membership} : membership_of(object, settings.gangs_disabled);
+  std::vector<std::string> warnings;
+  if (!declared.warning.empty()) warnings.push_back(std::move(declared.warning));
+  const PodGroup* group =
+      identity.placeholder ? nullptr : groups_.welcome(object, *declared.membership, identity, warnings);
+  const Admission::Result home = find_home(pod, identity, group, must_join);
   const App& app = *home.app;
 
-  PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value()};
+  PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value(),
+                 group != nullptr ? group->id : GroupId::None};
+  event.spec.membership = std::move(declared.membership);
   TimeGrant grant{kept ? kept->run_time : event.spec.run_time};
   if (!kept && !identity.placeholder) grant = limits_.grant(app, object);
   event.spec.run_time = grant.run_time;
@@ -238,6 +264,7 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   if (!identity.placeholder && !settings.gangs_disabled) read_declared_gang(object, app, event.spec);
   const Pod& added = *state_.find_pod(PodId{journal_.record(std::move(event))});
   if (!identity.disagreement.empty()) post_warning(journal_, added, "Scheduling", "Scheduling", identity.disagreement);
+  for (std::string& warning : warnings) post_warning(journal_, added, "GangScheduling", "PodGroup", std::move(warning));
   warn_if_stranger(journal_, added, app);
 
   if (app.state == AppState::Rejected) {
@@ -289,6 +316,7 @@ const Pod* PodIntake::revisit_live(const Pod& known, Newcomer& pod, Sighting sig
 
 void PodIntake::follow_node(const Pod& pod, const Node& node, Cause cause, bool late, std::optional<Time> since) {
   if (pod.state == PodState::Pending) {
+    if (pod.app->state == AppState::New) admission_.place_late(*pod.app, "", /*already_running=*/true);
     transitions_.move(pod, {.to = PodState::Allocated, .cause = cause, .node = node.id, .late = late});
   }
   const NodeId other_node = pod.node == &node ? NodeId::None : node.id;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/lifecycle/group_intake.h"
 #include "engine/lifecycle/held_pods.h"
 #include "engine/lifecycle/loop_options.h"
 #include "engine/lifecycle/shape_table.h"
@@ -48,6 +49,8 @@ class PodIntake {
   // Takes in anew the rejected pods that were left to wait, if they came no later than that event.
   void retry_rejected(Seq up_to);
 
+  GroupIntake& groups() { return groups_; }
+  const GroupIntake& groups() const { return groups_; }
   HeldPods& held() { return held_; }
   const HeldPods& held() const { return held_; }
 
@@ -59,6 +62,8 @@ class PodIntake {
 
   // `kept` is the spec of a pod that was Lost and returns.
   const Pod& add_ours(const Newcomer& pod, const std::optional<PodSpec>& kept);
+  // The application that the pod joins, which is made if there is none.
+  Admission::Result find_home(const Newcomer& pod, const PodIdentity& identity, const PodGroup* group, bool must_join);
   // `since` is when the cluster says that it came to the node, if Rota did not see that.
   void follow_node(const Pod& pod, const Node& node, Cause cause, bool late, std::optional<Time> since);
   void follow_spec(const Pod& pod, const PodObject& object);
@@ -74,6 +79,7 @@ class PodIntake {
   IntakeHost& host_;
   ShapeTable shapes_;
   Admission admission_;
+  GroupIntake groups_{journal_, catalog_, admission_};
   HeldPods held_;
 };
 

@@ -44,6 +44,18 @@ TimeGrant grant_anew(const State& state, const Pod& pod, const Queue& leaf) {
   return grant;
 }
 
+void reset_run_times(Journal& journal, const App& app) {
+  std::vector<RunTimeReset> resets;
+  bool differs = false;
+  for (const auto& [id, pod] : app.pods) {
+    if (pod->spec.placeholder) continue;
+    resets.push_back({id, grant_anew(journal.state(), *pod, *app.queue).run_time});
+    differs = differs || resets.back().run_time.limit != pod->spec.run_time.limit;
+  }
+  if (!differs) return;
+  for (RunTimeReset& reset : resets) journal.record(reset);
+}
+
 TimeLimits::TimeLimits(Journal& journal, Transitions& transitions, bool observing)
     : journal_(journal), transitions_(transitions), observing_(observing) {
   for (const auto& [id, pod] : journal.state().pods) ends_.set(id, end_of(pod));

@@ -16,6 +16,9 @@ struct TimeGrant {
 // What a live real pod would have got in that leaf, at the state's time.
 TimeGrant grant_anew(const State& state, const Pod& pod, const Queue& leaf);
 
+// Gives the pods of an application that has just come to its leaf, and are all Pending, that leaf's limits.
+void reset_run_times(Journal& journal, const App& app);
+
 // Gives real pods their limits and predictions, and deletes those that reach a limit which no kubelet enforces.
 class TimeLimits : public Observer {
  public:

@@ -49,7 +49,10 @@ class Loop::Parts : private IntakeHost {
                             [this](auto& news) { intake_.take_in(std::move(news)); }},
                  input);
     }
-    if (is_ready()) lapses_.fire();
+    if (is_ready()) {
+      intake_.groups().follow();
+      lapses_.fire();
+    }
     for (const CommandAsked* asked : commands) journal_.perform(CommandAnswered{asked->number, hear(asked->request)});
     // An answer need not wait for all that follows from its command.
     if (!commands.empty() && may_end_frame()) conclude();
@@ -60,14 +63,14 @@ class Loop::Parts : private IntakeHost {
   // All but expiry.
   std::optional<Time> next_work() const {
     if (!is_ready()) return std::nullopt;
-    if (unfinished_) return journal_.now();
+    if (unfinished_ || intake_.groups().has_news()) return journal_.now();
     std::optional<Time> next = lapses_.next_due();
     if (has_passed_)
       next = earliest(earliest(next, timers_.next_due()), earliest(limits_.next_due(), gangs_.next_due()));
     if (!scheduler_) return next;
     for (const std::optional<Time> due :
          {pod_writes_.next_due(), placeholder_writes_.next_due(), conditions_.next_due(), nominations_.next_due(),
-          paused_ ? std::nullopt : scheduler_->next_due()}) {
+          paused_ ? std::nullopt : earliest(scheduler_->next_due(), scheduler_->next_deadline())}) {
       next = earliest(next, due);
     }
     return next;
@@ -117,6 +120,7 @@ class Loop::Parts : private IntakeHost {
   // A loss is in the frame that shows it, or a crash could hide it.
   void commit() {
     losses_.record();
+    if (scheduler_) scheduler_->answer_losses();
     journal_.commit(log_);
   }
 
@@ -135,6 +139,7 @@ class Loop::Parts : private IntakeHost {
     const Seq scheduled_up_to = state().seq;
     if (has_passed_) {
       gangs_.fire_deadlines();
+      if (scheduler_ && exhausted) scheduler_->fire_deadlines();
       limits_.fire();
       timers_.fire();
     }

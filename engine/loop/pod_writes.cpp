@@ -1,5 +1,7 @@
 #include "engine/loop/pod_writes.h"
 
+#include <algorithm>
+
 #include "engine/nodes/volume_binding.h"
 #include "engine/preemption/victims.h"
 
@@ -74,6 +76,13 @@ void PodWrites::saw(const Pod& pod, const PodObject& object) {
   }
 }
 
+void PodWrites::group_changed(const PodGroup& group) {
+  if (!group.withheld.empty()) return;
+  if (const auto waiting = withheld_.extract(group.id)) {
+    for (const PodId id : waiting.mapped()) attempts_.touch(id);
+  }
+}
+
 void PodWrites::catalog_changed(Kind kind, std::string_view /*key*/) {
   if (kind != Kind::Claim && kind != Kind::Volume) return;
   for (const auto& [id, work] : volumes_) attempts_.touch(id);
@@ -112,6 +121,9 @@ void PodWrites::dispatch(const Pod& pod) {
     }
   } else if (pod.state == PodState::Allocated && pod.volume_plan) {
     advance_volumes(pod);
+  } else if (pod.state == PodState::Allocated && pod.group != nullptr &&
+             std::ranges::binary_search(pod.group->withheld, pod.id)) {
+    withheld_[pod.group_id].insert(pod.id);
   } else if (pod.state == PodState::Allocated) {
     // Once it is bound, only an originator's place matters: it is its application's.
     send(pod, Write::Bind,

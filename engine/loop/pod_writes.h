@@ -31,6 +31,7 @@ class PodWrites : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void pod_forgotten(PodId pod) override;
+  void group_changed(const PodGroup& group) override;
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:
@@ -65,6 +66,7 @@ class PodWrites : public Observer {
   // Deletions count against the binds under way, so those of a large application must wait here.
   std::set<PodId> cancelled_;
   std::set<PodId> cancelled_under_way_;
+  std::map<GroupId, std::set<PodId>> withheld_;
   std::map<PodId, VolumeWork> volumes_;
   Agenda<PodId> volume_deadlines_;
 };

@@ -1,5 +1,7 @@
 #include "engine/loop/scheduler.h"
 
+#include <algorithm>
+
 #include "engine/model/prefetch.h"
 #include "engine/planner/free_room.h"
 #include "engine/queues/priority.h"
@@ -26,12 +28,13 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       holders_(decisions_, guards_, line_, wakeups_),
       passing_(decisions_, guards_, line_),
       replacement_(decisions_, line_, wakeups_),
-      turns_(decisions_, gangs, line_, wakeups_),
+      groups_(decisions_, line_, notes),
+      turns_(decisions_, gangs, groups_.clocks(), line_, wakeups_),
       preemptor_(decisions_, line_, wakeups_, passing_),
       report_(decisions_, line_, wakeups_, notes) {
-  for (Observer* observer :
-       std::initializer_list<Observer*>{placer_.get(), &line_, &settled_, &reservations_, &outlook_, &guards_,
-                                        &holders_, &replacement_, &turns_, &preemptor_, &report_, &cancellations_}) {
+  for (Observer* observer : std::initializer_list<Observer*>{placer_.get(), &line_, &settled_, &reservations_,
+                                                             &outlook_, &guards_, &holders_, &replacement_, &turns_,
+                                                             &preemptor_, &report_, &cancellations_, &groups_}) {
     journal.add_observer(*observer);
   }
 }
@@ -40,6 +43,7 @@ bool Scheduler::run(std::size_t budget) {
   preemptor_.begin_turn();
   holders_.begin_turn();
   tried_ = 0;
+  groups_.answer_losses();
   std::size_t allocated = replacement_.hand_over();
   if (!cancellations_.carry_on()) return false;
   gangs_.advance();
@@ -47,6 +51,7 @@ bool Scheduler::run(std::size_t budget) {
   // An allocation can open a way for other pods, as when it ends a reservation or meets an affinity.
   do {
     round_.sleep();
+    groups_.advance();
     reservations_.review();
     allocated += serve_reservations();
     replacement_.pair();
@@ -57,17 +62,23 @@ bool Scheduler::run(std::size_t budget) {
     }
     reservations_.review();
     preemptor_.run();
+    groups_.advance();
     holders_.settle();
     turns_.settle();
     searches_.call_next();
-  } while (line_.first_open() != nullptr || round_.is_awake());
+  } while (line_.first_open() != nullptr || round_.is_awake() || groups_.has_news());
   report_.run(/*binds_wait=*/allocated > 0);
   return true;
 }
 
+void Scheduler::fire_deadlines() {
+  groups_.advance();
+  groups_.clocks().fire();
+}
+
 std::optional<Time> Scheduler::next_due() const {
   const std::optional<Time> waking = earliest(earliest(line_.next_due(), holders_.next_due()), searches_.next_due());
-  return earliest(waking, earliest(preemptor_.next_due(), report_.next_due()));
+  return earliest(earliest(waking, groups_.next_due()), earliest(preemptor_.next_due(), report_.next_due()));
 }
 
 std::size_t Scheduler::serve_reservations() {
@@ -93,24 +104,36 @@ std::size_t Scheduler::attempt(Lane& lane) {
   tried_ += group->members().size();
   Planned planned = group->is_gang() ? searches_.plan(*group) : plan_in_free_room(decisions_, *group, lane.fit.get());
   if (auto* setback = std::get_if<Setback>(&planned)) {
-    if (group->is_gang()) turns_.note_setback(lane, *group, *setback);
+    if (GangTurns::has_clock(*group)) turns_.note_setback(lane, *group, *setback);
     line_.park(lane, *group, *setback);
     return 0;
   }
   if (holders_.appoint_before_passing()) return 0;
+  if (const std::size_t allocated = attempt_with_extras(*group); allocated > 0) return allocated;
   Plan& plan = std::get<Plan>(planned);
   const Passing::Ruling ruling = passing_.rule_on(*group, plan, lane.fit.get());
   if (const auto* denied = std::get_if<Denial>(&ruling)) {
-    if (group->is_gang()) turns_.note_reserved(lane, *group);
+    if (GangTurns::has_clock(*group)) turns_.note_reserved(lane, *group);
     line_.hold_back(lane, *group, *denied);
   }
   const auto* allowed = std::get_if<Passing::Allowed>(&ruling);
   return allowed != nullptr ? allocate_group(plan, allowed->why) : 0;
 }
 
+// A group that asks for a topology starts with all its pending members if it can, since its first choice pins it.
+std::size_t Scheduler::attempt_with_extras(const Group& group) {
+  const auto asks = [](const Pod* member) { return static_cast<bool>(topology_of(*member)); };
+  if (group.first().pick != Pick::ToStart || std::ranges::none_of(group.members(), asks)) return 0;
+  const std::optional<Group> all = group.with_extras(decisions_.journal.now());
+  if (!all) return 0;
+  Planned planned = searches_.plan(*all);
+  const Plan* plan = std::get_if<Plan>(&planned);
+  return plan != nullptr && passing_.permits(*all, *plan) ? allocate_group(*plan) : 0;
+}
+
 // Whether the lane is behind the holder of a leaf where the shortest goes first, and has yet to be ordered so.
 bool Scheduler::goes_by_length(const Lane& lane) const {
-  if (!lane.leaf->passes_shortest_first() || lane.skipped_to || lane.treatment == Treatment::First) return false;
+  if (!lane.leaf->passes_shortest_first() || lane.skipped_to || lane.treatment != Treatment::Usual) return false;
   const Guard* guard = guards_.of(*lane.leaf->queue);
   return guard != nullptr && guard->pod != &lane.head() && compare_precedence(lane.head(), *guard->pod) <= 0;
 }
@@ -118,8 +141,9 @@ bool Scheduler::goes_by_length(const Lane& lane) const {
 std::size_t Scheduler::allocate_group(const Plan& plan, const std::string& why) {
   const std::size_t members = plan.assignments.size();
   const Pod& first = *plan.assignments.front().pod;
-  if (is_gang_member(first) && !first.app->gang.deadline) gangs_.start_clock(*first.app);
+  if (first.spec.placeholder && !first.app->gang.deadline) gangs_.start_clock(*first.app);
   allocate(decisions_, plan, Cause::Scheduled, why);
+  if (first.group != nullptr) groups_.note_allocation(plan);
   return members;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/backfill/passing.h"
 #include "engine/commands/cancellations.h"
 #include "engine/gang/gang_keeper.h"
+#include "engine/gang/group_keeper.h"
 #include "engine/gang/replacement.h"
 #include "engine/gang/search_pacer.h"
 #include "engine/gang/turns.h"
@@ -27,12 +28,18 @@ class Scheduler {
   bool run(std::size_t budget);
   // Whether room that was a placeholder's is free until the next run(). A frame must not end then.
   bool is_handing_over() const { return replacement_.is_handing_over(); }
+  // Before a frame ends.
+  void answer_losses() { groups_.answer_losses(); }
+  // The timers of pod groups, which wait for a whole pass after a restart like the others.
+  void fire_deadlines();
+  std::optional<Time> next_deadline() const { return groups_.clocks().next_due(); }
   std::optional<Time> next_due() const;
   std::optional<Time> next_lapse() const { return holders_.next_lapse(); }
 
  private:
   std::size_t serve_reservations();
   std::size_t attempt(Lane& lane);
+  std::size_t attempt_with_extras(const Group& group);
   std::size_t allocate_group(const Plan& plan, const std::string& why = "");
   bool goes_by_length(const Lane& lane) const;
 
@@ -51,6 +58,7 @@ class Scheduler {
   Holders holders_;
   Passing passing_;
   Replacement replacement_;
+  GroupKeeper groups_;
   GangTurns turns_;
   SearchPacer searches_{decisions_, line_};
   Preemptor preemptor_;

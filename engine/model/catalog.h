@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -37,6 +38,9 @@ class Catalog {
   const Nominees& nominees() const { return nominees_; }
   Nominees& nominees() { return nominees_; }
 
+  Absence absence_of(Kind kind) const { return absences_.at(index_of(kind)); }
+  void set_absence(Kind kind, Absence absence) { absences_.at(index_of(kind)) = absence; }
+
   void put(Object object);
   void erase(const Object& object);
   void clear(Kind kind);
@@ -56,6 +60,7 @@ class Catalog {
 
   decltype(shelves_for(std::declval<Object>())) shelves_;
   Nominees nominees_;
+  std::array<Absence, kAllKinds.size()> absences_{};
 };
 
 }  // namespace rota

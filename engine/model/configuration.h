@@ -68,6 +68,10 @@ struct Settings {
   std::int64_t placeholder_fs_group = 0;
   Duration volume_bind_timeout = std::chrono::minutes(10);
   std::string instance_type_label = "node.kubernetes.io/instance-type";
+  std::optional<Duration> stated_hold_time;
+  std::vector<std::string> topology_levels;  // Node labels, the widest first.
+
+  Duration gang_hold_time() const { return stated_hold_time.value_or(std::chrono::seconds(60)); }
   bool operator==(const Settings&) const = default;
 };
 

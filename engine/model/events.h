@@ -9,6 +9,7 @@
 #include "engine/model/config_origin.h"
 #include "engine/model/configuration.h"
 #include "engine/model/ids.h"
+#include "engine/model/overloaded.h"
 #include "engine/model/pod_end.h"
 #include "engine/model/reasons.h"
 #include "engine/model/specs.h"
@@ -81,7 +82,7 @@ struct ShapeDefined {
 // The application is New.
 struct AppSubmitted {
   Shared<AppSpec> spec;
-  std::string queue;  // Empty if it is about to be rejected.
+  std::string queue;  // Empty if it is about to be rejected, or stays New until AppPlaced.
   std::string group;  // The group whose limits it is charged to, if any.
 };
 
@@ -104,6 +105,7 @@ struct PodAdded {
   ShapeId shape{};
   PodSpec spec;
   bool returns = false;  // It was Lost, and is back.
+  GroupId group{};
 };
 
 // Another scheduler's pod is Running. It moves like our own, but belongs to no application.
@@ -140,7 +142,7 @@ struct PodForgotten {
 };
 
 struct Doom {
-  Cause cause{};  // Preempted, Replaced, TimedOut, Unused, TimeLimit or Cancelled.
+  Cause cause{};  // Preempted, Replaced, TimedOut, Unused, TimeLimit, Cancelled or GivenUp.
   PreemptionRule rule = PreemptionRule::None;
   PodId beneficiary{};  // The pod that gets the room, if any.
   std::string beneficiary_name;
@@ -280,12 +282,73 @@ struct RunTimeReset {
   RunTime run_time;
 };
 
+// A pod group, for the pod that is added next.
+struct GroupDefined {
+  Shared<GroupSpec> spec;
+  Shared<GroupTerms> terms;
+};
+
+struct GroupTermsSet {
+  GroupId group{};
+  Shared<GroupTerms> terms;
+};
+
+// No pod names it any more, not even one that has ended.
+struct GroupRemoved {
+  GroupId group{};
+};
+
+// The object that the pod names has appeared or changed, and puts it in another group, or in none.
+struct PodJoined {
+  PodId pod{};
+  GroupId group{};
+};
+
+// A Pending member is one of those that go together, or no longer is. Returning to Pending ends that too.
+struct PodPicked {
+  PodId pod{};
+  Pick pick{};
+};
+
+// An unset hold ends the one for that lost member.
+struct RoomHoldSet {
+  GroupId group{};
+  PodId lost{};
+  Shared<RoomHold> hold;
+};
+
+// These Allocated members are not bound until the volumes of all are ready. An empty list ends that.
+struct BindsWithheld {
+  GroupId group{};
+  std::vector<PodId> pods;
+};
+
+struct GroupClockSet {
+  GroupId group{};
+  std::optional<Time> deadline;
+  std::optional<Duration> left;  // Set in its place while the clock stands still.
+  bool is_given_up = false;      // After a Soft timeout, its members are ordinary pods.
+  bool has_timed_out = false;    // Just now.
+};
+
+// An application that stayed New, since its group's object was missing, gets its queue.
+struct AppPlaced {
+  AppId app{};
+  std::string queue;
+  std::string group;  // As in AppSubmitted.
+};
+
 using Event =
     std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet,
                  NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved, AppRegrouped, PodAdded,
                  ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                  WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered, LimitLowered, HolderSet, GangBroken,
-                 PodOverdue, Away, CommandGiven, CommandLapsed, RunTimeReset>;
+                 PodOverdue, Away, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
+                 PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced>;
+
+// Those that name a pod group that exists, in the field `group`, and nothing else that must exist.
+template <typename T>
+concept GroupEvent = OneOf<T, GroupTermsSet, GroupRemoved, RoomHoldSet, BindsWithheld, GroupClockSet>;
 
 // Events that are committed together, all at one time. Never empty.
 struct Frame {

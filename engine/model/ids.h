@@ -12,5 +12,6 @@ enum class PodId : Seq { None = 0 };
 enum class AppId : Seq { None = 0 };
 enum class NodeId : Seq { None = 0 };
 enum class ShapeId : Seq { None = 0 };
+enum class GroupId : Seq { None = 0 };
 
 }  // namespace rota

@@ -23,7 +23,13 @@
   ROW(CsiNode, "CSINode", "storage.k8s.io", "v1", "csinodes", Cluster, IfServed, Storage) \
   ROW(CsiDriver, "CSIDriver", "storage.k8s.io", "v1", "csidrivers", Cluster, IfServed, Storage) \
   ROW(StorageCapacity, "CSIStorageCapacity", "storage.k8s.io", "v1", "csistoragecapacities", Namespace, IfAllowed, Storage) \
-  ROW(Attachment, "VolumeAttachment", "storage.k8s.io", "v1", "volumeattachments", Cluster, IfAllowed, Storage)
+  ROW(Attachment, "VolumeAttachment", "storage.k8s.io", "v1", "volumeattachments", Cluster, IfAllowed, Storage) \
+  ROW(KubernetesGroup, "PodGroup.scheduling.k8s.io", "scheduling.k8s.io", "v1beta1", "podgroups", Namespace, Optional, Grouping) \
+  ROW(PluginsGroup, "PodGroup.scheduling.x-k8s.io", "scheduling.x-k8s.io", "v1alpha1", "podgroups", Namespace, Optional, Grouping) \
+  ROW(VolcanoGroup, "PodGroup.scheduling.volcano.sh", "scheduling.volcano.sh", "v1beta1", "podgroups", Namespace, Optional, Grouping) \
+  ROW(Job, "Job", "batch", "v1", "jobs", Namespace, Optional, Grouping) \
+  ROW(JobSet, "JobSet", "jobset.x-k8s.io", "v1alpha2", "jobsets", Namespace, Optional, Grouping) \
+  ROW(LeaderWorkerSet, "LeaderWorkerSet", "leaderworkerset.x-k8s.io", "v1", "leaderworkersets", Namespace, Optional, Grouping)
 // clang-format on
 
 namespace rota {
@@ -39,11 +45,13 @@ struct KindTraits {
     Always,     // Every cluster serves it, so a 404 means that something else is answering.
     IfServed,   // A 404 counts as an empty list.
     IfAllowed,  // So does a 403. Older schedulers' roles lack it, and no pod's own constraints depend on it.
+    Optional,   // The same, but the pods that depend on it wait, and are told why.
   };
   enum class Use : std::uint8_t {
-    Logged,   // It is part of the state. All others are kept in the Catalog.
-    Policy,   // It bears on who may run, or be evicted.
-    Storage,  // It bears on where a pod's volumes can be.
+    Logged,    // It is part of the state. All others are kept in the Catalog.
+    Policy,    // It bears on who may run, or be evicted.
+    Storage,   // It bears on where a pod's volumes can be.
+    Grouping,  // It declares pod groups.
   };
 
   std::string_view group;  // Empty for the core group.
@@ -53,6 +61,9 @@ struct KindTraits {
   Need need;
   Use use;
 };
+
+// Why a list of a kind is empty, if that is not for lack of objects.
+enum class Absence : std::uint8_t { None, NotServed, Forbidden };
 
 #define ROTA_ROW(kind, ...) kind,
 enum class Kind : std::uint8_t { ROTA_KINDS(ROTA_ROW) };

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/model/group_objects.h"
 #include "engine/model/kinds.h"
 #include "engine/model/pod_end.h"
 #include "engine/model/specs.h"
@@ -22,7 +23,8 @@ struct Metadata {
   Time created;
   bool deleting = false;  // It has a deletionTimestamp.
   Labels labels;
-  // Only those that Rota reads, since the others may hold secrets: the scheduler's own, "rota/" and the volume ones.
+  // Only those that Rota reads, since the others may hold secrets: the scheduler's own, and those of volumes and
+  // groups.
   Labels annotations;
   Shared<std::vector<Owner>> owners;
 };
@@ -57,8 +59,9 @@ struct PodObject {
   Shared<std::string> disruption;  // If set, the cluster's reason for evicting it.
   Shared<PodEnd> end;              // Set if it has ended or is being evicted, and its status says why.
   std::string nominated_node;
-  std::optional<Duration> grace;  // Its terminationGracePeriodSeconds, unless that is the default.
-  std::string problem;            // If set, why the pod could not be read. The rest is as much as could be.
+  std::optional<Duration> grace;       // Its terminationGracePeriodSeconds, unless that is the default.
+  Shared<GroupClaim> group_reference;  // If its spec names a PodGroup or a Workload.
+  std::string problem;                 // If set, why the pod could not be read. The rest is as much as could be.
 };
 
 struct NodeObject {
@@ -167,6 +170,38 @@ struct AttachmentObject {
   std::string driver;
   std::string node_name;
   std::string volume_name;
+};
+
+struct KubernetesGroupObject {
+  Metadata meta;
+  PodGroupBody body;
+};
+
+struct PluginsGroupObject {
+  Metadata meta;
+  PodGroupBody body;
+};
+
+struct VolcanoGroupObject {
+  Metadata meta;
+  PodGroupBody body;
+  std::string phase;
+};
+
+struct JobObject {
+  Metadata meta;
+  std::int32_t minimum = 1;
+  std::string unsupported;
+};
+
+struct JobSetObject {
+  Metadata meta;
+  JobSetBody body;
+};
+
+struct LeaderWorkerSetObject {
+  Metadata meta;
+  LeaderWorkerSetBody body;
 };
 
 // The first argument only takes up the comma that each row begins with.

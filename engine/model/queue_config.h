@@ -70,6 +70,8 @@ struct QueuePolicy {
   Duration time_max{};      // 0 is none.
   BackfillOrder backfill = BackfillOrder::InOrder;
   Duration backfill_patience{};  // 0 if it is not set.
+  bool preempts_groups_singly = false;
+  Duration give_up_after{};  // 0 is never.
 
   Duration patience() const { return backfill_patience > Duration::zero() ? backfill_patience : std::chrono::hours(1); }
   bool operator==(const QueuePolicy&) const = default;

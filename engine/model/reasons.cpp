@@ -8,7 +8,7 @@ constexpr auto kCauseInWords =
           "bind confirmed", "bind refused", "volume binding failed", "reported running", "reported finished",
           "deletion requested", "object deleted", "node removed", "cluster restored from a backup",
           "application rejected", "pod cannot be understood", "preempted", "replaced by a real pod", "gang timed out",
-          "placeholder not needed", "time limit", "cancelled");
+          "placeholder not needed", "time limit", "cancelled", "its group was broken for too long");
 static_assert(kCauseInWords.size() == kNames<Cause>.size());
 
 }  // namespace

@@ -30,13 +30,14 @@ enum class Cause : std::uint8_t {
   TimedOut,
   Unused,
   TimeLimit,
-  Cancelled
+  Cancelled,
+  GivenUp
 };
 template <>
 inline constexpr auto kNames<Cause> =
     names("Scheduled", "TookPlaceholder", "Adopted", "BoundByOther", "BindConfirmed", "BindRefused", "VolumeBindFailed",
           "Started", "Ended", "DeletionRequested", "ObjectGone", "NodeRemoved", "ClusterRestored", "AppRejected",
-          "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit", "Cancelled");
+          "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit", "Cancelled", "GivenUp");
 
 // The cause in words, followed by `detail` if there is one.
 std::string describe(Cause cause, std::string_view detail = {});
@@ -54,12 +55,13 @@ enum class WaitReason : std::uint8_t {
   BindRefused,
   Reserved,
   Paused,
-  Held
+  Held,
+  Topology
 };
 template <>
 inline constexpr auto kNames<WaitReason> =
     names("QueueLimit", "UserLimit", "GroupLimit", "MaxApplications", "NoNodeFits", "Gang", "Preempting", "Volume",
-          "Unsupported", "BindRefused", "Reserved", "Paused", "Held");
+          "Unsupported", "BindRefused", "Reserved", "Paused", "Held", "Topology");
 
 // Whose limit it is.
 enum class LimitScope : std::uint8_t { Queue, User, Group };

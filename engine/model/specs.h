@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/model/groups.h"
 #include "engine/model/queue_config.h"
 #include "engine/model/run_time.h"
 #include "engine/model/shape.h"
@@ -82,6 +83,7 @@ struct PodSpec {
   bool was_gated = false;         // Rota saw it behind scheduling gates, where it did not wait for a node.
   bool is_vouched =
       false;  // A real pod's user comes from the annotation that the webhook guards, or from its driver's.
+  Shared<Membership> membership;
   bool operator==(const PodSpec&) const = default;
 };
 

@@ -61,4 +61,7 @@ constexpr bool is_finished(AppState state) { return state == AppState::Completed
 bool is_legal(AppState from, AppState to);
 bool is_legal(PodState from, PodState to);
 
+// It holds a node, and is not terminating.
+constexpr bool is_standing(PodState state) { return is_holding(state) && state != PodState::Terminating; }
+
 }  // namespace rota

@@ -1,5 +1,6 @@
 #include "engine/nodes/node_table.h"
 
+#include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 #include "engine/queues/settled_usage.h"
 
@@ -49,6 +50,9 @@ Resources NodeTable::room_for(const Pod& pod, Slot slot) const {
     if (!moved_.contains(holder) && !reservation_yields_to(*holder, pod)) room -= holder->request();
   }
   for (const Shared<PodShape>& nominee : entries_[slot].nominees) room -= nominee->request;
+  for (const auto& [group, held] : node(slot)->held) {
+    if (!hold_yields_to(group, pod)) room -= held;
+  }
   return room;
 }
 
@@ -62,7 +66,7 @@ Resources NodeTable::unpromised(Slot slot) const {
 
 bool NodeTable::has_room(const Pod& pod, Slot slot) const {
   if (!pod.request().fits_in(free(slot))) return false;
-  return (node(slot)->reserved.empty() && entries_[slot].nominees.empty()) ||
+  return (node(slot)->reserved.empty() && entries_[slot].nominees.empty() && node(slot)->held.empty()) ||
          pod.request().fits_in(room_for(pod, slot));
 }
 

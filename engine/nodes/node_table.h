@@ -50,7 +50,7 @@ class NodeTable {
   const Resources& free(Slot slot) const { return entries_[slot].free; }
   // What terminating pods hold.
   const Resources& leaving(Slot slot) const { return entries_[slot].leaving; }
-  // What is free, net of the reservations that do not yield to the pod, and of other schedulers' nominees.
+  // What is free, net of the reservations and holds that do not yield to the pod, and of other schedulers' nominees.
   Resources room_for(const Pod& pod, Slot slot) const;
   // What is free, net of what is kept for pods that have preempted and for DaemonSet pods.
   Resources unpromised(Slot slot) const;

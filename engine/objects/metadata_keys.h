@@ -24,6 +24,25 @@ inline constexpr std::string_view kOldPlaceholderLabel = "placeholder";
 inline constexpr std::string_view kTimeLimit = "rota/time-limit";
 inline constexpr std::string_view kFirstVersion = "rota/first-version";  // Rota writes it.
 
+// On the pods of groups. All but the first are other projects'.
+inline constexpr std::string_view kGang = "rota/gang";
+inline constexpr std::string_view kPluginsGroup = "scheduling.x-k8s.io/pod-group";
+inline constexpr std::string_view kVolcanoGroup = "scheduling.k8s.io/group-name";
+inline constexpr std::string_view kVolcanoTask = "volcano.sh/task-spec";
+inline constexpr std::string_view kKueueGroup = "kueue.x-k8s.io/pod-group-name";
+inline constexpr std::string_view kKueueCount = "kueue.x-k8s.io/pod-group-total-count";
+inline constexpr std::string_view kKueueQueue = "kueue.x-k8s.io/queue-name";
+inline constexpr std::string_view kRequiredTopology = "kueue.x-k8s.io/podset-required-topology";
+inline constexpr std::string_view kPreferredTopology = "kueue.x-k8s.io/podset-preferred-topology";
+inline constexpr std::string_view kSliceTopology = "kueue.x-k8s.io/podset-slice-required-topology";
+inline constexpr std::string_view kSliceSize = "kueue.x-k8s.io/podset-slice-size";
+inline constexpr std::string_view kSliceConstraints = "kueue.x-k8s.io/podset-slice-required-topology-constraints";
+inline constexpr std::string_view kSetName = "kueue.x-k8s.io/podset-group-name";
+inline constexpr std::string_view kJobSet = "jobset.sigs.k8s.io/jobset-name";
+inline constexpr std::string_view kReplicatedJob = "jobset.sigs.k8s.io/replicatedjob-name";
+inline constexpr std::string_view kWorkerSet = "leaderworkerset.sigs.k8s.io/name";
+inline constexpr std::string_view kWorkerIndex = "leaderworkerset.sigs.k8s.io/worker-index";
+
 // On the ConfigMaps.
 inline constexpr std::string_view kChangeCause = "kubernetes.io/change-cause";
 inline constexpr std::string_view kChangedBy = "rota/changed-by";  // The webhook writes it.

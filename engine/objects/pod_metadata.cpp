@@ -116,6 +116,8 @@ PodIdentity identify(const PodObject& pod, bool unique_app_ids) {
       .queue = std::string(queue.value),
       .task_group = std::string(meta.annotations.get(keys::kTaskGroupName)),
       .allow_preemption = allows_preemption(meta)};
+  identity.states_app = !id.value.empty() && !id.value.ends_with(kUniqueMark) &&
+                        !(id.value.starts_with("yunikorn-") && id.value == generated_app_id(meta.name_space, false));
   if (identity.app_id.ends_with(kUniqueMark)) {
     identity.app_id = completed(std::move(identity.app_id), meta.uid);
     if (id.value.empty() && identity.app_id.size() > kLongestId) identity.app_id.resize(kLongestId);

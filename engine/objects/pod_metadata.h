@@ -19,6 +19,7 @@ struct PodIdentity {
   bool placeholder = false;
   std::optional<bool> allow_preemption;  // Unset leaves it to the PriorityClass.
   std::string disagreement;              // A sentence, if the pod's ids or queues disagree.
+  bool states_app = false;               // Neither Rota nor the webhook made its id up.
 };
 
 PodIdentity identify(const PodObject& pod, bool unique_app_ids);

@@ -1,15 +1,24 @@
 #include <algorithm>
 
+#include "engine/objects/metadata_keys.h"
 #include "engine/objects/readers.h"
 
 namespace rota {
 namespace {
 
 bool is_read_by_rota(std::string_view annotation) {
-  constexpr std::array<std::string_view, 7> kPrefixes{
-      "yunikorn.apache.org/",       "internal.yunikorn.apache.org/", "rota/",
-      "pv.kubernetes.io/",          "volume.kubernetes.io/",         "volume.beta.kubernetes.io/",
-      "storageclass.kubernetes.io/"};
+  constexpr std::array<std::string_view, 12> kPrefixes{"yunikorn.apache.org/",
+                                                       "internal.yunikorn.apache.org/",
+                                                       "rota/",
+                                                       "pv.kubernetes.io/",
+                                                       "volume.kubernetes.io/",
+                                                       "volume.beta.kubernetes.io/",
+                                                       "storageclass.kubernetes.io/",
+                                                       "kueue.x-k8s.io/podset-",
+                                                       keys::kKueueCount,
+                                                       keys::kVolcanoGroup,
+                                                       keys::kVolcanoTask,
+                                                       "leaderworkerset.sigs.k8s.io/size"};
   return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return annotation.starts_with(prefix); });
 }
 

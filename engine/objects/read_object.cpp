@@ -113,6 +113,12 @@ void read_body(const JsonField& object, Source /*source*/, AttachmentObject& att
 }
 
 template <typename Typed>
+  requires(traits_of(kKindOf<Typed>).use == KindTraits::Use::Grouping)
+void read_body(const JsonField& object, Source /*source*/, Typed& typed) {
+  read_group_source(object, typed);
+}
+
+template <typename Typed>
 Object read_typed(const JsonField& object, Source source, RecentValues& recent) {
   Typed typed;
   fault_in(source, [&] { read_metadata(object, recent, typed.meta); });

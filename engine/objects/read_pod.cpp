@@ -136,6 +136,14 @@ void read_policies(const JsonField& spec, PodObject& pod, PodShape& shape) {
       spec["imagePullSecrets"].list_of([](const JsonField& secret) { return std::string(secret["name"].text()); });
   shape.priority = spec["priority"].integer();
   shape.may_preempt = spec["preemptionPolicy"].text() != "Never";
+  if (const std::string_view group = spec["schedulingGroup"]["podGroupName"].text(); !group.empty()) {
+    pod.group_reference = Shared(GroupClaim{GroupSource::Kubernetes, std::string(group)});
+  } else if (const JsonField workload = spec["workloadRef"]) {
+    pod.group_reference = Shared(GroupClaim{.source = GroupSource::Kubernetes,
+                                            .name = std::string(workload["name"].text()),
+                                            .run = "workload",
+                                            .unsupported = "Rota does not read Workloads (spec.workloadRef)"});
+  }
   if (spec["resourceClaims"].has_items()) {
     shape.unsupported =
         "Rota does not allocate devices, so it cannot serve dynamic resource allocation (spec.resourceClaims)";

@@ -67,6 +67,12 @@ PodObject read_pod(const JsonField& object, Source source, RecentValues& recent)
 // Needs the phase, the metadata and the disruption of `pod`. Empty if the status says nothing.
 PodEnd read_pod_end(const JsonField& status, const PodObject& pod);
 void read_config_map(const JsonField& object, ConfigMapObject& map);
+void read_group_source(const JsonField& object, KubernetesGroupObject& group);
+void read_group_source(const JsonField& object, PluginsGroupObject& group);
+void read_group_source(const JsonField& object, VolcanoGroupObject& group);
+void read_group_source(const JsonField& object, JobObject& job);
+void read_group_source(const JsonField& object, JobSetObject& set);
+void read_group_source(const JsonField& object, LeaderWorkerSetObject& set);
 Object read_object(Kind kind, const JsonField& object, Source source, RecentValues& recent);
 
 // By Rota's names, zeros included.

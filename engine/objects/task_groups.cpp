@@ -150,4 +150,12 @@ GangDeclaration gang_of(const PodObject& pod) {
   return declaration;
 }
 
+std::optional<GangTimeout> stated_gang_timeout(const Labels& annotations) {
+  const std::optional<std::string_view> parameters = annotations.find(keys::kGangParameters);
+  if (!parameters) return std::nullopt;
+  GangSpec gang{.timeout = kDefaultTimeout};
+  for (const std::string_view parameter : split(trimmed(*parameters), ' ')) read_parameter(parameter, gang);
+  return GangTimeout{gang.timeout, gang.hard};
+}
+
 }  // namespace rota

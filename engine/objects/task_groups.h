@@ -8,9 +8,6 @@
 
 namespace rota {
 
-// Over all of a gang's task groups.
-inline constexpr std::int64_t kMostGangMembers = 20'000;
-
 struct GangDeclaration {
   Shared<GangSpec> gang;              // Unset if the pod declares none, or a broken one.
   std::string error;                  // Why it is broken.
@@ -20,5 +17,7 @@ struct GangDeclaration {
 GangDeclaration gang_of(const PodObject& pod);
 // Whether the pod declares this very gang. It parses nothing.
 bool repeats_gang(const PodObject& pod, const GangSpec& gang);
+// Unset unless the annotations have scheduling parameters.
+std::optional<GangTimeout> stated_gang_timeout(const Labels& annotations);
 
 }  // namespace rota

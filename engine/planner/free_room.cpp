@@ -18,7 +18,20 @@ const Node* FreeRoom::take_node(const Pod& pod, FitClass& fit) {
     return node;
   }
   if (pod.reserved_node != nullptr && decisions_.placer.fits(pod, fit, *pod.reserved_node)) return pod.reserved_node;
-  return nodes_ == Nodes::Any ? decisions_.placer.find_node(pod, fit) : nullptr;
+  if (nodes_ != Nodes::Any) return nullptr;
+  const Node* held = pod.pick == Pick::ToMend ? find_held_node(pod, fit) : nullptr;
+  return held != nullptr ? held : decisions_.placer.find_node(pod, fit);
+}
+
+const Node* FreeRoom::find_held_node(const Pod& pod, FitClass& fit) {
+  for (const RoomHold& hold : pod.group->holds) {
+    const Node* node = decisions_.state.find_node(hold.node);
+    if (node != nullptr && !holds_taken_.contains(hold.lost) && decisions_.placer.fits(pod, fit, *node)) {
+      holds_taken_.insert(hold.lost);
+      return node;
+    }
+  }
+  return nullptr;
 }
 
 bool FreeRoom::take(const Pod& pod, FitClass& fit, const Node& node) {

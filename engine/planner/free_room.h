@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -9,7 +10,8 @@
 
 namespace rota {
 
-// What is free now. A member keeps the node that it has reserved if it fits there, and else takes the best.
+// What is free now. A member keeps the node that it has reserved, or that is held for its group, if it fits there, and
+// else takes the best.
 class FreeRoom : public Room {
  public:
   enum class Nodes : std::uint8_t { Any, OnlyReserved };
@@ -26,12 +28,14 @@ class FreeRoom : public Room {
   void give_back() override;
 
  private:
+  const Node* find_held_node(const Pod& pod, FitClass& fit);
   bool is_admitted(const Pod& pod, const Node& node) const;
   void note_taken(const Pod& pod, const Node& node);
 
   const Decisions& decisions_;
   Nodes nodes_ = Nodes::Any;
   Filter admits_;
+  std::set<PodId> holds_taken_;
   // Kept only for the filter.
   std::map<NodeId, Resources> loads_;
   std::vector<std::pair<const Pod*, NodeId>> taken_;

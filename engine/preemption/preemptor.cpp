@@ -1,9 +1,11 @@
 #include "engine/preemption/preemptor.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "engine/model/check.h"
+#include "engine/preemption/members_in_the_way.h"
 #include "engine/queues/directives.h"
 
 namespace rota {
@@ -85,6 +87,15 @@ void Preemptor::pod_changed(const Pod& pod, const PodBefore& before) {
   if (foreseen && placed) quota_.note_allocation(*pod.app->queue);
 }
 
+void Preemptor::group_changed(const PodGroup& group) {
+  ++changes_;
+  index_.group_changed(group.id);
+}
+
+void Preemptor::pod_forgetting(const Pod& pod) {
+  if (pod.group != nullptr) group_changed(*pod.group);
+}
+
 void Preemptor::node_changed(const Node& node) {
   ++changes_;
   clearance_.node_changed(node);
@@ -134,7 +145,9 @@ bool Preemptor::has_time() const { return effort_ < kEffortPerTurn; }
 void Preemptor::run() {
   if (!has_time()) return;
   quota_.run([this](const Victim& victim) {
-    carry_out({&victim}, PreemptionRule::Quota, nullptr);
+    Victims victims{&victim};
+    add_extras(victims, nullptr);
+    carry_out(victims, PreemptionRule::Quota, nullptr);
     return has_time();
   });
   serve_daemons();
@@ -200,10 +213,11 @@ Preemptor::Askers Preemptor::askers_in(const Lane& lane) {
   const Time head_is_ripe = head.taken_in + delay;
   if (lane.asks.size() == 1 && head_is_ripe > now && wake_ && *wake_ <= head_is_ripe) return {};
   const std::optional<Group> first = may_ask(lane) ? Group::of(head) : std::nullopt;
-  if (!first) return {};
+  if (!first || !std::ranges::all_of(first->members(), [](const Pod* pod) { return pod->needs().may_preempt; }))
+    return {};
   const auto has_right = [&](PreemptionRule rule) {
     const std::optional<PreemptionRight> right =
-        PreemptionRight::make(rule, head, first->request(), decisions_.settled, index_);
+        PreemptionRight::make(rule, first->first(), beyond_holds(head, first->request()), decisions_.settled, index_);
     return right && right->has_any_target();
   };
   if (std::ranges::none_of(kRulesForWaitingPods, has_right)) return {};
@@ -260,7 +274,12 @@ bool Preemptor::preempt_for(const Askers& askers) {
       const bool alone = is_special(*next);
       const auto last = alone ? std::find_if(next, end, [app](const Pod* pod) { return pod->app != app; }) : end;
       VictimSearch search(decisions_, clearance_, index_);
-      while (next != last && preempt_for(*Group::of(**next), rule, askers.spare_the_slow, search)) {
+      const auto wins_room = [&](const Pod& asker) {
+        // An earlier asker may have taken its group's members.
+        const std::optional<Group> group = Group::of(asker);
+        return !group || preempt_for(*group, rule, askers.spare_the_slow, search);
+      };
+      while (next != last && wins_room(**next)) {
         next = askers.gang ? end : next + 1;
         // Those that have preempted leave the lane, so the next turn gets further.
         if (next != end && !has_time()) return false;
@@ -276,10 +295,11 @@ bool Preemptor::preempt_for(const Askers& askers) {
 }
 
 bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search) {
-  std::optional<PreemptionRight> right =
-      PreemptionRight::make(rule, group.first(), group.request(), decisions_.settled, index_);
+  std::optional<PreemptionRight> right = PreemptionRight::make(
+      rule, group.first(), beyond_holds(group.first(), group.request()), decisions_.settled, index_);
   if (right && spare_the_slow) right->spare_the_slow();
-  const std::optional<PreemptionPlan> plan = right ? search.plan(group, *right) : std::nullopt;
+  std::optional<PreemptionPlan> plan = right ? search.plan(group, *right) : std::nullopt;
+  if (plan && !add_extras(plan->victims, &*right)) plan.reset();
   const std::size_t effort = search.take_effort();
   effort_ += effort;
   if (!plan) effort_in_vain_ += effort;
@@ -329,6 +349,22 @@ bool Preemptor::make_room_for_daemon(const Pod& pod) {
          (plan || std::ranges::none_of(node->pods, is_in_a_gang));
 }
 
+bool Preemptor::add_extras(Victims& victims, PreemptionRight* right) const {
+  if (std::ranges::none_of(victims, &Victim::is_minimum)) return true;
+  const std::set<const Victim*> chosen(victims.begin(), victims.end());
+  for (const Victim* victim : Victims(victims)) {
+    if (right != nullptr) right->take(*victim);
+    std::ranges::copy_if(index_.extras_going_with(*victim), std::back_inserter(victims),
+                         [&chosen](const Victim* extra) { return !chosen.contains(extra); });
+  }
+  return right == nullptr ||
+         std::ranges::all_of(victims | std::views::drop(chosen.size()), [right](const Victim* extra) {
+           const bool is_allowed = right->allows(*extra);
+           right->take(*extra);
+           return is_allowed;
+         });
+}
+
 void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker) {
   Doom doom{.cause = Cause::Preempted, .rule = rule};
   if (asker != nullptr) {
@@ -339,6 +375,7 @@ void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod
   // The first event ends the victims' validity.
   std::vector<const Pod*> pods;
   for (const Victim* victim : victims) pods.insert(pods.end(), victim->pods.begin(), victim->pods.end());
+  if (rule == PreemptionRule::DaemonSet) keep_only_members_in_the_way(decisions_.placer, *asker, pods);
   effort_ += kEffortPerPod * pods.size();
   if (std::exchange(sorted_allocations_, just_allocated_.size()) != just_allocated_.size()) {
     std::ranges::sort(just_allocated_);

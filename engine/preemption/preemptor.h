@@ -27,6 +27,8 @@ class Preemptor : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& /*app*/) override { ++changes_; }
+  void group_changed(const PodGroup& group) override;
+  void pod_forgetting(const Pod& pod) override;
   void pause_changed(const Queue& /*queue*/) override { ++changes_; }
   void node_changed(const Node& node) override;
   void queue_changed(const Queue& queue) override;
@@ -58,6 +60,8 @@ class Preemptor : public Observer {
   void serve_daemons();
   // Whether only a change on its node could change the outcome.
   bool make_room_for_daemon(const Pod& pod);
+  // Adds the extras of groups that lose their minimum. False if the right does not reach that far.
+  bool add_extras(Victims& victims, PreemptionRight* right) const;
   void carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker);
 
   const Decisions& decisions_;

@@ -1,8 +1,10 @@
 #include "engine/preemption/victim_index.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/model/prefetch.h"
+#include "engine/queues/pod_groups.h"
 
 namespace rota {
 namespace {
@@ -94,6 +96,7 @@ void VictimIndex::refresh() {
 
 void VictimIndex::enter(const Pod& pod) {
   if (!can_be_preempted(pod) || places_.contains(pod.id)) return;
+  if (pod.group != nullptr) return enter_group(*pod.group);
   Victim victim;
   if (goes_with_its_gang(pod)) {
     for (const auto& [id, member] : pod.app->pods) {
@@ -104,7 +107,61 @@ void VictimIndex::enter(const Pod& pod) {
   } else {
     join(victim, pod, budgets_.covering(pod));
   }
+  insert(std::move(victim));
+}
 
+void VictimIndex::enter_group(const PodGroup& group) {
+  group_changed(group.id);
+  std::vector<const Pod*> extras = standing_extras(group);
+  Time last_start;
+  for (const auto& [id, member] : group.pods) last_start = std::max(last_start, member->allocated);
+  std::vector<PodId>& entered = of_groups_[group.id];
+  const auto alone = [this](const Pod& pod) {
+    Victim victim;
+    join(victim, pod, budgets_.covering(pod));
+    return victim;
+  };
+  Victim minimum{.is_minimum = true};
+  for (const Pod* extra : extras | std::views::reverse) {
+    // As if each had started after those that are to outlast it.
+    Victim victim = alone(*extra);
+    last_start += Duration(1);
+    victim.harm.run_time = -last_start.time_since_epoch().count();
+    minimum.harm.add(victim.harm);
+    entered.push_back(extra->id);
+    insert(std::move(victim));
+  }
+  for (const auto& [id, member] : group.pods) {
+    if (!can_be_preempted(*member) || places_.contains(id)) continue;
+    if (member->app->queue->policy().preempts_groups_singly) {
+      entered.push_back(id);
+      insert(alone(*member));
+    } else {
+      join(minimum, *member, budgets_.covering(*member));
+    }
+  }
+  if (minimum.pods.empty()) return;
+  entered.push_back(minimum.first().id);
+  insert(std::move(minimum));
+}
+
+Victims VictimIndex::extras_going_with(const Victim& victim) const {
+  Victims extras;
+  if (!victim.is_minimum) return extras;
+  for (const PodId id : of_groups_.at(victim.first().group_id)) {
+    if (const Victim& each = places_.at(id).entry->second; &each != &victim) extras.push_back(&each);
+  }
+  return extras;
+}
+
+void VictimIndex::group_changed(GroupId group) {
+  const auto entered = of_groups_.extract(group);
+  if (!entered) return;
+  for (const PodId id : entered.mapped()) withdraw(id);
+}
+
+void VictimIndex::insert(Victim victim) {
+  const Pod& pod = victim.first();
   Rank rank{victim.harm, pod.node, victim.pods.back()->id};
   for (const Pod* member : victim.pods) {
     if (member->node->name() < rank.node->name()) rank.node = member->node;
@@ -152,6 +209,7 @@ void VictimIndex::pod_changed(const Pod& pod, const PodBefore& before) {
   if (++unused_for_ > 2 * places_.size() + 64) return clear();
   withdraw(pod.id);
   stale_.push_back(pod.id);
+  for (const GroupId group : {before.group, pod.group_id}) group_changed(group);
 
   // With its first real pod to get a node, and its last to lose one, a gang's placeholders part or join.
   const App& app = before.app != nullptr ? *before.app : *pod.app;
@@ -172,6 +230,7 @@ void VictimIndex::clear() {
   leaves_ = {};
   places_ = {};
   covered_ = {};
+  of_groups_ = {};
   stale_ = {};
 }
 

@@ -41,6 +41,9 @@ class VictimIndex {
   using Residents = boost::container::small_vector<std::pair<const Pod*, const Victim*>, 32>;
   Residents victims_on(const Node& node) const;
 
+  // A pod group's minimum takes its extras along. Empty for any other victim.
+  Victims extras_going_with(const Victim& victim) const;
+
   // Changes whenever a victim comes or goes.
   std::uint64_t version() const { return version_; }
 
@@ -50,6 +53,7 @@ class VictimIndex {
 
   // As the Observer's functions of these names.
   void pod_changed(const Pod& pod, const PodBefore& before);
+  void group_changed(GroupId group);
   void catalog_changed(Kind kind, std::string_view key);
   void clear();
 
@@ -64,6 +68,8 @@ class VictimIndex {
   };
 
   void enter(const Pod& pod);
+  void enter_group(const PodGroup& group);
+  void insert(Victim victim);
   // Takes out the victim that the pod is part of, until the next refresh().
   void withdraw(PodId pod);
 
@@ -75,6 +81,7 @@ class VictimIndex {
   std::unordered_map<const Queue*, Leaf> leaves_;
   boost::unordered_flat_map<PodId, Place> places_;
   std::unordered_map<const Budget*, Covered> covered_;
+  std::unordered_map<GroupId, std::vector<PodId>> of_groups_;  // One pod of each victim.
   std::vector<PodId> stale_;
   std::optional<Time> next_ripe_;
 };

@@ -44,6 +44,7 @@ struct Victim {
   boost::container::small_vector<Stake, 1> stakes;
   Time ripe;                       // When its queue's least run time is over.
   std::optional<Time> slow_since;  // When the last of its pods that are slow to stop got its node.
+  bool is_minimum = false;         // It is all of a pod group but the extras, whose harm it includes.
 
   const Pod& first() const { return *pods.front(); }
   const Queue& leaf() const { return *first().app->queue; }

@@ -68,6 +68,7 @@ void update_record(Pod& pod, const PodMoved& event, Time now) {
   pod.retry_at = event.retry_at;
   if (event.retry_at) ++pod.refusals;
   pod.volume_plan = {};
+  if (event.to == PodState::Pending) pod.pick = Pick::None;
   pod.terminating_since = event.to == PodState::Terminating ? now : Time();
   pod.overdue = false;
   pod.end = event.end;
@@ -106,6 +107,7 @@ void fold(State& state, const PodAdded& event) {
   const std::optional<PodRecord>& before = state.forgotten_lost_pod;
   pod.ever_preempted = event.returns && before && before->ever_preempted;
   enter_books(state, pod);
+  join_group(state, pod, event.group);
   run_times::note_arrival(pod);
   pod_history::note_arrival(pod);
 }
@@ -150,7 +152,9 @@ void fold(State& state, const PodMoved& event) {
 
   books::count_pod(state, pod, Entry::Out);
   if (!charge_stays) books::charge_pod(state, pod, Entry::Out);
+  books::count_member(pod, Entry::Out);
   update_record(pod, event, state.time);
+  books::count_member(pod, Entry::In);
   if (!is_live(event.to)) {
     cut_to_tombstone(state, pod);
     return;
@@ -160,9 +164,10 @@ void fold(State& state, const PodMoved& event) {
 }
 
 void fold(State& state, const PodForgotten& event) {
-  const Pod& pod = books::existing(state.pods, event.pod, "pod");
+  Pod& pod = books::existing(state.pods, event.pod, "pod");
   ROTA_CHECK(!is_live(pod.state), "pod " + qualified_name(pod.spec) + " is forgotten while it is live");
   if (pod.state == PodState::Lost) state.forgotten_lost_pod.emplace(pod);
+  books::book_member(state, pod, Entry::Out);
   state.pods_by_uid.erase(pod.spec.uid);
   state.pods.erase(event.pod);
 }

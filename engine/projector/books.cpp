@@ -1,6 +1,7 @@
 #include "engine/projector/books.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/model/prefetch.h"
 #include "engine/projector/retirement.h"
@@ -207,6 +208,7 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
 
 void book_reservation(State& state, Pod& pod, Entry entry) {
   if (pod.reserved_node_id == NodeId::None) return;
+  if (pod.group != nullptr) pod.group->reserving += sign_of(entry);
   if (entry == Entry::In) {
     pod.reserved_node = &existing(state.nodes, pod.reserved_node_id, "node");
     std::vector<const Pod*>& reserved = pod.reserved_node->reserved;
@@ -215,6 +217,47 @@ void book_reservation(State& state, Pod& pod, Entry entry) {
     std::erase(pod.reserved_node->reserved, &pod);
     pod.reserved_node = nullptr;
   }
+}
+
+void book_group(State& state, PodGroup& group, Entry entry) {
+  for (const RoomHold& hold : group.holds) book_hold(state, group, hold, entry);
+  if (entry == Entry::Out) {
+    state.groups_by_key.erase(group.spec->key);
+    return;
+  }
+  const bool is_new = state.groups_by_key.emplace(group.spec->key, &group).second;
+  ROTA_CHECK(is_new, "two groups have the key " + group.spec->key);
+}
+
+void book_hold(State& state, PodGroup& group, const RoomHold& hold, Entry entry) {
+  check_size(hold.request);
+  group.held.add(hold.request, sign_of(entry));
+  const auto node = state.nodes.find(hold.node);
+  if (node == state.nodes.end()) return;
+  Resources& held = node->second.held[group.id];
+  held.add(hold.request, sign_of(entry));
+  if (held.empty()) node->second.held.erase(group.id);
+}
+
+void book_member(State& state, Pod& pod, Entry entry) {
+  if (pod.group_id == GroupId::None) return;
+  if (entry == Entry::In) {
+    pod.group = &existing(state.groups, pod.group_id, "group");
+    pod.group->pods.emplace_hint(pod.group->pods.end(), pod.id, &pod);
+  }
+  count_member(pod, entry);
+  if (pod.reserved_node != nullptr) pod.group->reserving += sign_of(entry);
+  if (entry == Entry::Out) std::exchange(pod.group, nullptr)->pods.erase(pod.id);
+}
+
+void count_member(Pod& pod, Entry entry) {
+  if (pod.group == nullptr) return;
+  const auto count = [sign = sign_of(entry)](bool counts, std::int64_t& members) { members += counts ? sign : 0; };
+  count(is_live(pod.state), pod.group->live);
+  count(pod.state == PodState::Pending, pod.group->pending);
+  count(pod.state == PodState::Pending && pod.pick != Pick::None, pod.group->picked);
+  count(is_standing(pod.state), pod.group->standing);
+  count(pod.state == PodState::Succeeded, pod.group->succeeded);
 }
 
 void set_holder(const State& state, Queue& leaf, Shared<Holder> holder) {

@@ -56,6 +56,14 @@ void count_pod(State& state, Pod& pod, Entry entry);
 void charge_pod(State& state, Pod& pod, Entry entry);
 void book_reservation(State& state, Pod& pod, Entry entry);
 
+// Its entry in the index of keys, and its holds.
+void book_group(State& state, PodGroup& group, Entry entry);
+void book_hold(State& state, PodGroup& group, const RoomHold& hold, Entry entry);
+// Joins any pod to the group that it names, if it names one, or parts them. That includes the counts.
+void book_member(State& state, Pod& pod, Entry entry);
+// Its place in its group's counts alone.
+void count_member(Pod& pod, Entry entry);
+
 // Gives the leaf another holder, or none, and notes the one that goes.
 void set_holder(const State& state, Queue& leaf, Shared<Holder> holder);
 

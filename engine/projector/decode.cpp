@@ -146,6 +146,11 @@ class Decoder {
       // The verifier does not see to the alignment of a vector's elements.
       std::memcpy(value.data(), counts.Data(), counts.size() * sizeof(std::int64_t));
       for (std::int64_t& count : value) count = flatbuffers::EndianScalar(count);
+    } else if constexpr (std::same_as<T, std::vector<PodId>>) {
+      const auto& ids = *static_cast<const flatbuffers::Vector<Seq>*>(stored);
+      value.resize(ids.size());
+      if (!value.empty()) std::memcpy(value.data(), ids.Data(), ids.size() * sizeof(Seq));
+      for (PodId& id : value) id = PodId{flatbuffers::EndianScalar(static_cast<Seq>(id))};
     } else {
       const auto& elements = *static_cast<const Elements*>(stored);
       value.resize(elements.size());
@@ -227,6 +232,7 @@ State read_state(std::string_view bytes, std::vector<std::string> blocks, int ol
                             [](const QueueRecord& queue) { return queue.config->path; });
   read_records<AppRecord>(decoder, stored.apps(), state.apps, id);
   read_records<PodRecord>(decoder, stored.pods(), state.pods, id);
+  read_records<PodGroupRecord>(decoder, stored.groups(), state.groups, id);
   read_samples(decoder, stored, state.samples);
   try {
     read_blocks(stored, std::move(blocks), state.retired);

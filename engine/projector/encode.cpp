@@ -109,6 +109,8 @@ class Encoder {
       return std::visit([this](const auto& member) { return this->write(member); }, value);
     } else if constexpr (wire::kIsCounts<T> || std::same_as<T, std::vector<std::uint8_t>>) {
       return builder_.CreateVector(value.data(), value.size()).Union();
+    } else if constexpr (std::same_as<T, std::vector<PodId>>) {
+      return value.empty() ? 0 : builder_.template CreateVectorScalarCast<Seq>(value.data(), value.size()).o;
     } else if constexpr (wire::List<T>) {
       return list(value);
     } else {
@@ -212,7 +214,8 @@ std::string encode_state(const State& state, bool with_blocks) {
       {encoder.slot<ClusterRecord>(state), encoder.slot(sorted_records<ShapeRecord>(state.shapes)),
        encoder.slot(sorted_records<NodeRecord>(state.nodes)), encoder.slot(queues),
        encoder.slot(sorted_records<AppRecord>(state.apps)), encoder.slot(sorted_records<PodRecord>(state.pods)),
-       encoder.slot(kFold), encoder.slot(state.samples.records()), encoder.slot(retired)},
+       encoder.slot(kFold), encoder.slot(state.samples.records()), encoder.slot(retired),
+       encoder.slot(sorted_records<PodGroupRecord>(state.groups))},
       wire::kSnapshotIdentifier);
 }
 

@@ -52,6 +52,15 @@ constexpr std::array kEventTags{
     ROTA_TAG(32, CommandGiven),
     ROTA_TAG(33, CommandLapsed),
     ROTA_TAG(34, RunTimeReset),
+    ROTA_TAG(35, GroupDefined),
+    ROTA_TAG(36, GroupTermsSet),
+    ROTA_TAG(37, GroupRemoved),
+    ROTA_TAG(38, PodJoined),
+    ROTA_TAG(39, PodPicked),
+    ROTA_TAG(40, RoomHoldSet),
+    ROTA_TAG(41, BindsWithheld),
+    ROTA_TAG(42, GroupClockSet),
+    ROTA_TAG(43, AppPlaced),
 };
 #undef ROTA_TAG
 

@@ -47,4 +47,16 @@ void fold(State& state, const VolumePlanSet& event);
 void fold(State& state, const CommandGiven& event);
 void fold(State& state, const CommandLapsed& event);
 
+void fold(State& state, const GroupDefined& event);
+void fold(State& state, const GroupTermsSet& event);
+void fold(State& state, const GroupRemoved& event);
+void fold(State& state, const PodJoined& event);
+void fold(State& state, const PodPicked& event);
+void fold(State& state, const RoomHoldSet& event);
+void fold(State& state, const BindsWithheld& event);
+void fold(State& state, const GroupClockSet& event);
+void fold(State& state, const AppPlaced& event);
+// Of a live pod that is in no group.
+void join_group(State& state, Pod& pod, GroupId id);
+
 }  // namespace rota::folds

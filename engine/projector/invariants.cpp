@@ -9,6 +9,7 @@
 #include "engine/model/check.h"
 #include "engine/projector/all_apps.h"
 #include "engine/projector/app_block.h"
+#include "engine/projector/group_invariants.h"
 #include "engine/projector/recount.h"
 
 namespace rota {
@@ -25,6 +26,7 @@ bool has_negative(const Resources& resources) {
 bool agrees_with_pods(const App& app) {
   switch (app.state) {
     case AppState::New:
+      return app.queue_path.empty() && app.real.holding() + app.placeholders.live() == 0;
     case AppState::Expired:
       return false;
     case AppState::Accepted:
@@ -70,7 +72,7 @@ void check_app(const State& state, const App& app, Faults& faults) {
   expect(has_fitting_outcome(app), app.outcome ? "has an outcome that does not fit" : "has no outcome");
   expect(app.finished.has_value() == finished, finished ? "has no finish time" : "has a finish time");
   expect(app.started || !counts_as_running(app.state), "has no start time");
-  expect(finished || !app.queue_path.empty(), "is in no queue");
+  expect(finished || app.state == AppState::New || !app.queue_path.empty(), "is in no queue");
   expect(finished || app.state == AppState::Failing || state.find_app(app.spec->id) == &app, "a later one has its id");
   expect(app.gang.open_orders.empty() || app.gang.phase == GangPhase::Gathering,
          "has ordered placeholders for a gang that is not gathering");
@@ -218,6 +220,7 @@ std::vector<std::string> check_invariants(const State& state, Seq blocks_checked
       faults.push_back(fmt::format("shape {} has a negative request", index_of(id)));
   }
   check_holders(state, faults);
+  check_groups(state, faults);
   check_samples(state, faults);
   check_totals(state, faults);
   check_releases(state, faults);

@@ -80,6 +80,22 @@ struct PodRecord {
   Time terminating_since;
   bool overdue = false;  // It has been terminating for so long that nobody counts on its room.
   Shared<PodEnd> end;    // Of its last move.
+  GroupId group_id{};    // It stays set once it has ended.
+  Pick pick = Pick::None;
+};
+
+struct PodGroupRecord {
+  GroupId id{};
+  Shared<GroupSpec> spec;
+  Shared<GroupTerms> terms;
+  AppId app{};  // Of its live members, or else of the last. The group outlives it while their objects remain.
+  Time last_joined;
+  Time picked_since;            // When a member was last picked while none was.
+  std::vector<RoomHold> holds;  // The oldest first.
+  std::vector<PodId> withheld;  // See BindsWithheld.
+  std::optional<Time> deadline;
+  std::optional<Duration> time_left;
+  bool is_given_up = false;
 };
 
 struct StateChange {

@@ -18,11 +18,13 @@ void relink(State& state) {
     books::count_app(state, app, Entry::In);
   }
 
+  for (auto& [id, group] : state.groups) books::book_group(state, group, Entry::In);
   state.pods_by_uid.reserve(state.pods.size());
   for (const Pod* each : state.pods_in_log_order()) {
     Pod& pod = state.pods.at(each->id);
     const bool is_new = state.pods_by_uid.emplace(pod.spec.uid, &pod).second;
     ROTA_CHECK(is_new, "two pods have the UID " + pod.spec.uid);
+    books::book_member(state, pod, Entry::In);
     if (!is_live(pod.state)) continue;
     books::link_pod(state, pod, Entry::In);
     books::count_pod(state, pod, Entry::In);

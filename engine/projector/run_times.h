@@ -2,7 +2,7 @@
 
 #include "engine/projector/state.h"
 
-// What the run times of our pods mean for their gangs and for the samples; for apply() alone.
+// What the run times of our pods mean for their gangs and for the samples. All but stretch() is for apply() alone.
 
 namespace rota::run_times {
 

@@ -25,6 +25,16 @@ const App* State::find_app(AppId id) const { return find_through(apps_by_id, id)
 const App* State::find_app(std::string_view id) const { return find_through(newest_apps, id); }
 const Node* State::find_node(NodeId id) const { return find_in(nodes, id); }
 const Node* State::find_node(std::string_view name) const { return find_through(nodes_by_name, name); }
+const PodGroup* State::find_group(GroupId id) const {
+  const auto found = groups.find(id);
+  return found == groups.end() ? nullptr : &found->second;
+}
+
+const PodGroup* State::find_group(std::string_view key) const {
+  const auto found = groups_by_key.find(key);
+  return found == groups_by_key.end() ? nullptr : found->second;
+}
+
 const Queue* State::find_queue(std::string_view path) const { return find_in(queues, path); }
 
 std::vector<const Pod*> State::pods_in_log_order() const {

@@ -43,11 +43,12 @@ struct Shape : ShapeRecord {
 };
 
 struct Node : NodeRecord {
-  Resources allocated;               // By our pods.
-  Resources occupied;                // By foreign pods.
-  std::vector<const Pod*> pods;      // All that hold it, in log order.
-  std::vector<PodId> pod_ids;        // Theirs, so that finding a place in the order reads no pod.
-  std::vector<const Pod*> reserved;  // Pending pods that reserve it, in log order.
+  Resources allocated;                // By our pods.
+  Resources occupied;                 // By foreign pods.
+  std::vector<const Pod*> pods;       // All that hold it, in log order.
+  std::vector<PodId> pod_ids;         // Theirs, so that finding a place in the order reads no pod.
+  std::vector<const Pod*> reserved;   // Pending pods that reserve it, in log order.
+  std::map<GroupId, Resources> held;  // For the successors of lost members.
 
   const std::string& name() const { return spec.name; }
   // Negative where it is overcommitted.
@@ -104,11 +105,23 @@ struct App : AppRecord {
   }
 };
 
+struct PodGroup : PodGroupRecord {
+  std::map<PodId, const Pod*> pods;  // Ended ones too, until their objects have gone.
+  std::int64_t live = 0;
+  std::int64_t pending = 0;
+  std::int64_t picked = 0;     // The Pending ones that are.
+  std::int64_t reserving = 0;  // A node, in any way.
+  std::int64_t standing = 0;
+  std::int64_t succeeded = 0;
+  Resources held;  // The sum of its holds.
+};
+
 struct Pod : PodRecord {
   App* app = nullptr;      // Null for a foreign pod, and once it has ended.
   Shape* shape = nullptr;  // Null once it has ended.
   Node* node = nullptr;    // Set while it is holding.
   Node* reserved_node = nullptr;
+  PodGroup* group = nullptr;
   std::map<PodId, const Pod*>::iterator place_in_app;  // Valid while `app` is set.
 
   bool is_foreign() const { return app_id == AppId::None; }
@@ -139,6 +152,7 @@ struct State : ClusterRecord {
   ByName<Queue> queues;       // By path, so every parent comes before its children.
   std::map<AppId, App> apps;  // Until they retire or expire, in the order of submission.
   RetiredApps retired;
+  std::map<GroupId, PodGroup> groups;
   // No decision or view may depend on the order of these.
   std::unordered_map<PodId, Pod> pods;  // Live pods, and tombstones of ended ones whose object still exists.
   std::unordered_map<NodeId, Node> nodes;
@@ -147,6 +161,7 @@ struct State : ClusterRecord {
 
   std::map<std::string_view, const Node*> nodes_by_name;
   TextIndex<std::string_view, const Pod*> pods_by_uid;
+  TextIndex<std::string_view, const PodGroup*> groups_by_key;
   boost::unordered_flat_map<AppId, App*> apps_by_id;
   TextIndex<std::string, const App*> newest_apps;  // By the id that users give. None if the newest has retired.
   std::set<std::pair<Time, AppId>> finished_apps;  // Those of `apps`, by expiry.
@@ -171,6 +186,8 @@ struct State : ClusterRecord {
   const App* find_app(std::string_view id) const;
   const Node* find_node(NodeId id) const;
   const Node* find_node(std::string_view name) const;
+  const PodGroup* find_group(GroupId id) const;
+  const PodGroup* find_group(std::string_view key) const;
   const Queue* find_queue(std::string_view path) const;
 
   std::vector<const Pod*> pods_in_log_order() const;

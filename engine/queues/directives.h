@@ -36,6 +36,9 @@ inline bool is_suspended(const App& app) { return suspension_of(app).has_value()
 // "root.etl was paused by alice until 2026-01-01T01:00:00Z: runaway job".
 std::string describe(const Suspension& suspension);
 
+// What a gang's clock had left when the suspension came, which may be before a crash.
+Duration time_left_at(const Suspension& suspension, const App& app, Time deadline, Duration timeout);
+
 // Whether the pod was there when its application was cancelled. It must be one of ours, and live.
 inline bool is_cancelled(const Pod& pod) {
   return pod.app->cancellation && static_cast<Seq>(pod.id) < pod.app->cancellation->seq;

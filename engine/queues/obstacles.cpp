@@ -39,7 +39,8 @@ std::optional<LimitFigures> figures_of(const App& app, const Obstacle& obstacle,
 
 std::string name_of_holder(const State& state, const Holder& holder) {
   const Pod& pod = state.pods.at(holder.pod);
-  return is_gang_member(pod) ? "the gang of " + pod.app->spec->id : "pod " + qualified_name(pod.spec);
+  return pod.spec.placeholder || pod.pick != Pick::None ? "the gang of " + pod.app->spec->id
+                                                        : "pod " + qualified_name(pod.spec);
 }
 
 std::string explain_obstacle(const State& state, const App& app, const Obstacle& obstacle, const Resources& request) {
@@ -59,7 +60,8 @@ std::string explain_obstacle(const State& state, const App& app, const Obstacle&
   }
   const auto amount = [&obstacle](Amount value) { return format_amount(obstacle.resource, value); };
   return fmt::format("{} has {} of its {} {} in use; the {} needs {}", owner, amount(figures->used),
-                     amount(figures->limit), obstacle.resource, app.gang.phase == GangPhase::Gathering ? "gang" : "pod",
+                     amount(figures->limit), obstacle.resource,
+                     app.gang.phase == GangPhase::Gathering || request.pods() > 1 ? "gang" : "pod",
                      amount(figures->needed));
 }
 

@@ -73,6 +73,7 @@ int compare_priority(const Pod& first, const Pod& second) {
 }
 
 int compare_precedence(const Pod& first, const Pod& second) {
+  if ((first.pick == Pick::ToMend) != (second.pick == Pick::ToMend)) return first.pick == Pick::ToMend ? 1 : -1;
   const Seq left = top_of(*first.app);
   const Seq right = top_of(*second.app);
   if (left == right || first.app->queue != second.app->queue) return compare_priority(first, second);

@@ -26,7 +26,7 @@ const Queue& shared_ancestor(const Queue& first, const Queue& second);
 // live pods of ours in a queue.
 int compare_priority(const Pod& first, const Pod& second);
 
-// The same, but inside one leaf the later `top` comes before priority.
+// The same for Pending pods, but a broken group comes first, and inside one leaf the later `top` before priority.
 int compare_precedence(const Pod& first, const Pod& second);
 
 // Whether `newcomer` may use the room that `reserver` has reserved. A pod may always use its own.

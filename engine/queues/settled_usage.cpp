@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/queues/group.h"
+
 namespace rota {
 
 bool is_leaving(const Pod& pod) {
@@ -18,7 +20,8 @@ bool is_promised_headroom(const Pod& pod) {
                              [](const Pod* other) { return !other->is_foreign() && is_leaving(*other); });
 }
 
-SettledUsage::SettledUsage(const State& state) {
+SettledUsage::SettledUsage(const State& state) : state_(state) {
+  for (const auto& [id, group] : state.groups) SettledUsage::group_changed(group);
   for (const auto& [id, pod] : state.pods) {
     if (pod.app != nullptr) track(pod, *pod.app);
   }
@@ -53,6 +56,16 @@ void SettledUsage::track(const Pod& pod, const App& app) {
 void SettledUsage::app_changed(const App& app) {
   renew_leaving(app, {});
   renew_promise(app, {});
+}
+
+void SettledUsage::group_changed(const PodGroup& group) {
+  const auto promise = [this](AppId id, const Resources& change) {
+    if (const App* app = state_.find_app(id)) renew_promise(*app, change);
+  };
+  if (const auto old = held_for_groups_.extract(group.id)) promise(old.mapped().first, old.mapped().second * -1);
+  if (group.held.empty()) return;
+  held_for_groups_.try_emplace(group.id, group.app, group.held);
+  promise(group.app, group.held);
 }
 
 void SettledUsage::renew_leaving(const App& app, const Resources& change) {
@@ -92,7 +105,8 @@ std::optional<Shortfall> SettledUsage::find_shortfall(const App& app, const Reso
 
 std::optional<Shortfall> SettledUsage::find_limit_in_the_way(const Pod& pod, const Resources& request) const {
   std::optional<Shortfall> limit = rota::find_shortfall(*pod.app, request);
-  return limit || promises_.empty() || awaits_cleared_room(pod) ? limit : find_shortfall(*pod.app, request);
+  return limit || promises_.empty() || awaits_cleared_room(pod) ? limit
+                                                                : find_shortfall(*pod.app, beyond_holds(pod, request));
 }
 
 std::optional<Shortfall> SettledUsage::find_limit_in_the_way(const App& app, const Resources& request,

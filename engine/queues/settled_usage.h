@@ -17,7 +17,8 @@ bool awaits_cleared_room(const Pod& pod);
 // leave that node.
 bool is_promised_headroom(const Pod& pod);
 
-// Usage as it will be once the terminating pods have gone, and the pods that preempted have their room.
+// Usage as it will be once the terminating pods have gone, and the pods that preempted, like the successors of
+// groups' lost members, have their room.
 class SettledUsage : public Observer {
  public:
   explicit SettledUsage(const State& state);
@@ -43,6 +44,7 @@ class SettledUsage : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void group_changed(const PodGroup& group) override;
 
  private:
   // For one application's pods, as it was entered in these accounts.
@@ -57,6 +59,8 @@ class SettledUsage : public Observer {
   void renew_leaving(const App& app, const Resources& change);
   void renew_promise(const App& app, const Resources& change);
 
+  const State& state_;
+  std::unordered_map<GroupId, std::pair<AppId, Resources>> held_for_groups_;
   std::unordered_map<PodId, Resources> leaving_pods_;
   std::unordered_map<PodId, Resources> promised_pods_;
   std::unordered_map<PodId, Resources> overdue_pods_;

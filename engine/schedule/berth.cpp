@@ -28,8 +28,11 @@ Berth at_limit(const Shortfall& limit) {
   return {.kind = limit.resource.empty() ? Berth::Kind::Slot : Berth::Kind::Headroom, .account = limit.ceiling.usage};
 }
 
-// No other application's lanes have this kin.
-std::string kin_of_only(AppId app) { return fmt::format("only {}", static_cast<Seq>(app)); }
+// No other's lanes have this kin.
+template <typename Id>
+std::string kin_of_only(Id app_or_gang) {
+  return fmt::format("only {}", static_cast<Seq>(app_or_gang));
+}
 
 struct MemberKind {
   const Pod* example = nullptr;
@@ -52,7 +55,10 @@ std::vector<MemberKind> kinds_of(const Group& gang) {
 bool is_unique(const Group& gang, Time now) {
   const App& app = gang.app();
   const Shared<Holder>& holder = app.queue->holder;
-  const auto is_special = [now](const Pod* pod) { return pod->reserved_node != nullptr || pod->retry_at > now; };
+  const auto is_special = [now](const Pod* pod) {
+    return pod->reserved_node != nullptr || pod->retry_at > now || pod->pick == Pick::ToMend || topology_of(*pod) ||
+           !pod->spec.claims->empty();
+  };
   return (holder && holder->app == app.id) || app.placeholders.holding() > 0 ||
          std::ranges::any_of(gang.members(), is_special);
 }
@@ -78,7 +84,9 @@ bool may_serve_a_driver(const State& state, const Pod& placeholder) {
 Mooring moor_gang(const Decisions& decisions, const Lane& lane, const Group& gang, const Setback& setback,
                   bool fits_somewhere) {
   Berth berth = setback.limit ? at_limit(*setback.limit) : Berth();
-  if (!setback.lacks_nodes) return sized(std::move(berth), gang.request());
+  // No sieve knows what is held for it.
+  const bool has_holds = gang.first().pick == Pick::ToMend && !gang.first().group->holds.empty();
+  if (!setback.lacks_nodes && !has_holds) return sized(std::move(berth), gang.request());
   berth.kind = Berth::Kind::EqualGangs;
   Placer& placer = decisions.placer;
   const App& app = gang.app();
@@ -93,12 +101,12 @@ Mooring moor_gang(const Decisions& decisions, const Lane& lane, const Group& gan
   }
   if (lane.leaf->limits_users) berth.kin += app.spec->user + '\n' + app.group;
   if (setback.limit || !berth.classes.empty() || is_unique(gang, decisions.journal.now())) {
-    berth.kin = kin_of_only(app.id);
+    berth.kin = kin_of_only(gang.gang_id());
   }
   const bool passes_anyway = may_serve_a_driver(decisions.state, gang.first());
-  const bool needs_all = !setback.limit && !setback.needs_only_one && !fits_somewhere;
+  const bool needs_all = !setback.limit && !setback.needs_only_one && !fits_somewhere && !has_holds;
   return {.berth = std::move(berth),
-          .gang_lengths = passes_anyway ? Lengths() : lengths_of(gang.first().run_time()),
+          .gang_lengths = passes_anyway ? Lengths() : lengths_of(gang.run_time()),
           .deficit = needs_all ? find_deficit(placer, kinds) : std::nullopt};
 }
 

@@ -9,7 +9,7 @@ void Cohorts::join(Ask& ask, const Finding& finding) {
   const Branch& leaf = *ask.lane->leaf;
   std::string causes = finding.causes + '\n' + finding.overflow->causes;
   if (leaf.limits_users) causes += '\n' + pod.app->spec->user + '\n' + pod.app->group;
-  const Resources& size = ask.hold == Hold::Gang || ask.hold == Hold::ForGang ? pod.app->pending : pod.request();
+  const Resources& size = ask.hold == Hold::ForGang || ask.gang != GangId::None ? pod.app->pending : pod.request();
   for (const auto& [name, amount] : size.extended()) causes += '\n' + name;
   const auto [entry, is_new] = cohorts_.try_emplace({&leaf, finding.suitable_nodes, finding.demand, std::move(causes)});
   Cohort& cohort = entry->second;

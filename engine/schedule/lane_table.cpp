@@ -37,9 +37,10 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
   const AppId sole_app = is_gang ? ask.rank.app.app : tenant.sole_app;
   const bool may_serve_drivers =
       ask.is_owned_by_pod || (tenant.may_have_driver && (is_gang || sole_app == AppId::None));
+  const Treatment treatment = std::max(tenant.treatment, ask.is_mending ? Treatment::Mending : Treatment::Usual);
   const auto [entry, is_new] =
-      lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, tenant.treatment, tenant.needs_slot,
-                             may_serve_drivers, sole_app, tenant.user, tenant.group));
+      lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, treatment, tenant.needs_slot, may_serve_drivers,
+                             sole_app, is_gang ? ask.gang : GangId::None, tenant.user, tenant.group));
   Lane& lane = entry->second;
   if (is_new) {
     const bool may_go = tenant.treatment != Treatment::Suspended &&
@@ -48,7 +49,7 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
             .leaf = tenant.leaf,
             .fit = ask.fit,
             .hold = ask.hold,
-            .treatment = tenant.treatment,
+            .treatment = treatment,
             .status = may_go ? Lane::Status::Open : Lane::Status::Held,
             .sole_app = sole_app,
             .may_serve_drivers = may_serve_drivers};

@@ -62,7 +62,8 @@ class LaneTable {
 
  private:
   // The pointers only tell lanes apart; nothing walks this order.
-  using Key = std::tuple<const Branch*, const FitClass*, Hold, Treatment, bool, bool, AppId, std::string, std::string>;
+  using Key =
+      std::tuple<const Branch*, const FitClass*, Hold, Treatment, bool, bool, AppId, GangId, std::string, std::string>;
   using Lanes = std::map<Key, Lane>;
 
   void enrol(Lane& lane, const Ask& first);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/nodes/placer.h"
+#include "engine/queues/group.h"
 #include "engine/schedule/length_index.h"
 #include "engine/schedule/priority_counts.h"
 #include "engine/schedule/profile_index.h"
@@ -26,8 +27,9 @@ struct Sieve;
 // What, other than a limit or the nodes, decides when a Pending pod goes.
 enum class Hold : std::uint8_t {
   None,
-  Gang,            // A placeholder, which goes with all the others.
+  Gang,            // It goes with all the others of its GangId.
   ForGang,         // A real pod whose gang is not complete.
+  ForGroup,        // A member of a pod group that is neither picked nor an extra.
   ForPlaceholder,  // A real pod whose placeholder is being deleted.
   Holder,          // A single pod for which room is kept. It goes in its turn, like any other.
   Preempting,      // It reserves a node on which room is being made.
@@ -35,8 +37,8 @@ enum class Hold : std::uint8_t {
   Doomed
 };
 
-// What commands have made of an application.
-enum class Treatment : std::uint8_t { Usual, First, Suspended };
+// What commands have made of an application, or a loss of a pod group.
+enum class Treatment : std::uint8_t { Usual, First, Mending, Suspended };
 
 inline bool is_owned_by_pod(const Pod& pod) {
   return std::ranges::any_of(*pod.spec.owners, [](const Owner& owner) { return owner.kind == "Pod"; });
@@ -46,6 +48,8 @@ inline bool is_owned_by_pod(const Pod& pod) {
 struct Ask {
   std::shared_ptr<FitClass> fit;  // Null for a gang.
   Hold hold = Hold::None;
+  GangId gang{};  // Set for Gang and ForGroup.
+  bool is_mending = false;
   Lengths lengths;  // Zero for a gang.
   bool is_owned_by_pod = false;
   std::map<PodId, const Pod*> pods;

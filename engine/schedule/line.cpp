@@ -1,12 +1,14 @@
 #include "engine/schedule/line.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 #include "engine/model/prefetch.h"
 #include "engine/objects/pod_metadata.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/group.h"
+#include "engine/queues/pod_groups.h"
 #include "engine/schedule/leader.h"
 
 namespace rota {
@@ -61,9 +63,10 @@ void Line::refresh() {
     arrivals_.push_back(id);
     wakeups_.note(Change::RetryDue);
   }
+  if (!stale_groups_.empty()) follow_groups();
   for (const PodId id : arrivals_) {
     const Pod* pod = state.find_pod(id);
-    if (pod == nullptr || pod->state != PodState::Pending) continue;
+    if (pod == nullptr || pod->state != PodState::Pending || pod->app->queue == nullptr) continue;
     leave(id);
     enter(*pod);
   }
@@ -83,6 +86,28 @@ void Line::refresh() {
   order_.refresh();
 }
 
+void Line::follow_groups() {
+  for (const GroupId id : std::exchange(stale_groups_, {})) {
+    const PodGroup* group = journal_.state().find_group(id);
+    if (group == nullptr || group->pending == 0) {
+      groups_.erase(id);
+      continue;
+    }
+    const auto seen = groups_.find(id);
+    if (seen == groups_.end() ||
+        (seen->second.admits_extras == admits_extras(*group) && seen->second.terms == group->terms)) {
+      continue;
+    }
+    reconsider_pods(group->pods);
+  }
+}
+
+void Line::reconsider_pods(const std::map<PodId, const Pod*>& pods) {
+  for (const auto& [id, pod] : pods) {
+    if (pod->state == PodState::Pending) arrivals_.push_back(id);
+  }
+}
+
 void Line::rebuild() {
   needs_rebuild_ = false;
   generation_ = placer_.generation();
@@ -94,10 +119,7 @@ void Line::rebuild() {
   lanes_.clear();
   order_.clear();
   for (const auto& [app_id, app] : journal_.state().apps) {
-    if (app.pending_by_shape.empty()) continue;
-    for (const auto& [id, pod] : app.pods) {
-      if (pod->state == PodState::Pending) arrivals_.push_back(id);
-    }
+    if (!app.pending_by_shape.empty()) reconsider_pods(app.pods);
   }
 }
 
@@ -107,9 +129,15 @@ Hold Line::hold_of(const Pod& pod) {
     retries_.set(pod.id, pod.retry_at);
     return Hold::BackingOff;
   }
-  if (is_gang_member(pod)) return pod.app->gang.phase == GangPhase::Gathering ? Hold::Gang : Hold::Doomed;
+  if (pod.spec.placeholder) return pod.app->gang.phase == GangPhase::Gathering ? Hold::Gang : Hold::Doomed;
   if (waits_for_gang(*pod.app)) return Hold::ForGang;
   if (awaiting_placeholder_.contains(pod.id)) return Hold::ForPlaceholder;
+  if (pod.group != nullptr) {
+    const bool is_open_to_extras = admits_extras(*pod.group);
+    groups_.insert_or_assign(pod.group_id, GroupSeen{is_open_to_extras, pod.group->terms});
+    if (pod.pick == Pick::None && !is_open_to_extras) return Hold::ForGroup;
+  }
+  if (is_gang_member(pod)) return Hold::Gang;
   if (pod.sets_room_aside()) return Hold::Preempting;
   const Shared<Holder>& holder = pod.app->queue->holder;
   return holder && holder->pod == pod.id ? Hold::Holder : Hold::None;
@@ -127,7 +155,13 @@ void Line::enter(const Pod& pod) {
   std::shared_ptr<FitClass> fit = hold == Hold::Gang ? nullptr : placer_.classify(pod);
   const Lengths lengths = hold == Hold::Gang ? Lengths() : lengths_of(pod.spec.run_time);
   const bool is_owned = hold != Hold::Gang && is_owned_by_pod(pod);
-  Ask& ask = applicant.asks[{fit.get(), hold, lengths, is_owned}];
+  const GangId gang = hold == Hold::Gang       ? gang_id_of(pod)
+                      : hold == Hold::ForGroup ? gang_id_of(*pod.group)
+                                               : GangId::None;
+  const bool is_mending = hold == Hold::Gang && pod.pick == Pick::ToMend;
+  Ask& ask = applicant.asks[{gang, hold, fit.get(), lengths, is_owned, is_mending}];
+  ask.gang = gang;
+  ask.is_mending = is_mending;
   ask.lengths = lengths;
   ask.is_owned_by_pod = is_owned;
   ask.fit = std::move(fit);
@@ -234,26 +268,43 @@ void Line::reseat(Applicant& applicant) {
     if (ask->pods.empty()) {
       lanes_.unseat(*ask);
       if (ask->is_reported) forget_(*ask);
-      applicant.asks.erase({ask->fit.get(), ask->hold, ask->lengths, ask->is_owned_by_pod});
+      applicant.asks.erase({ask->gang, ask->hold, ask->fit.get(), ask->lengths, ask->is_owned_by_pod, ask->is_mending});
       continue;
     }
     note_news(*ask);
     PodRank first{applicant.rank, -std::int64_t{ask->head().priority()}, ask->head().id};
+    if (ask->is_mending) first.app.top = std::numeric_limits<std::int64_t>::min();
     if (ask->lane != nullptr) {
       lanes_.rerank(*ask, std::move(first));
     } else {
       ask->rank = std::move(first);
       lanes_.seat(*ask, applicant.tenant);
     }
+    if (ask->hold == Hold::Gang && !ask->head().spec.placeholder) open_gang(*ask);
   }
   stale.clear();
 
   if (!applicant.waits_for_gang) return;
   for (auto& [key, ask] : applicant.asks) note_news(ask);
-  const auto gang = applicant.asks.find({nullptr, Hold::Gang, {}, false});
-  if (gang == applicant.asks.end()) return;
-  lanes_.open(*gang->second.lane);
-  candidates_.restore(*gang->second.lane);
+  const auto gang =
+      applicant.asks.find({GangId{static_cast<Seq>(applicant.id)}, Hold::Gang, nullptr, {}, false, false});
+  if (gang != applicant.asks.end()) open_gang(gang->second);
+}
+
+void Line::open_gang(const Ask& ask) {
+  lanes_.open(*ask.lane);
+  candidates_.restore(*ask.lane);
+}
+
+void Line::note_group_news(const PodGroup& group) {
+  const auto applicant = applicants_.find(group.app);
+  if (applicant == applicants_.end()) return;
+  std::map<AskKey, Ask>& asks = applicant->second.asks;
+  const GangId gang = gang_id_of(group);
+  for (auto ask = asks.lower_bound({gang, Hold::None, nullptr, {}, false, false});
+       ask != asks.end() && ask->second.gang == gang; ++ask) {
+    note_news(ask->second);
+  }
 }
 
 void Line::note_news(Ask& ask) {
@@ -317,6 +368,7 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
     if (pod.state != PodState::Pending) retries_.set(pod.id, std::nullopt);
   }
   if (pod.state == PodState::Pending) arrivals_.push_back(pod.id);
+  if (pod.group != nullptr && before.state != pod.state) stale_groups_.insert(pod.group_id);
 
   const App& app = before.app != nullptr ? *before.app : *pod.app;
   if (app.queue == nullptr || needs_rebuild_) return;
@@ -346,10 +398,21 @@ void Line::app_changed(const App& app) {
   if (found == applicants_.end()) return;
   Applicant& applicant = found->second;
   touch(applicant);
-  if (std::exchange(applicant.waits_for_gang, waits_for_gang(app)) == waits_for_gang(app)) return;
-  for (const auto& [id, pod] : app.pods) {
-    if (pod->state == PodState::Pending) arrivals_.push_back(id);
-  }
+  if (std::exchange(applicant.waits_for_gang, waits_for_gang(app)) != waits_for_gang(app)) reconsider_pods(app.pods);
+}
+
+void Line::group_changed(const PodGroup& group) {
+  stale_groups_.insert(group.id);
+  // Quota that was held for it may be free again.
+  if (const App* app = journal_.state().find_app(group.app)) ease_limits(*app);
+  const auto is_picked = [](const auto& entry) {
+    return entry.second->state == PodState::Pending && entry.second->pick != Pick::None;
+  };
+  if (group.picked > 0) arrivals_.push_back(std::ranges::find_if(group.pods, is_picked)->first);
+}
+
+void Line::pod_forgetting(const Pod& pod) {
+  if (pod.group != nullptr) stale_groups_.insert(pod.group_id);
 }
 
 void Line::app_commanded(const App& app, const Queue& leaf_before) {

@@ -68,6 +68,7 @@ class Line : public Observer {
   AskList& news() { return news_; }
   bool has_news() const { return !news_.empty(); }
   void note_news(Ask& ask);
+  void note_group_news(const PodGroup& group);
   // Null unless the pod is in line.
   Ask* ask_of(PodId pod) const;
   // It is called before an ask goes that `is_reported`.
@@ -77,6 +78,9 @@ class Line : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void app_placed(const App& app) override { reconsider_pods(app.pods); }
+  void group_changed(const PodGroup& group) override;
+  void pod_forgetting(const Pod& pod) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
   void pause_changed(const Queue& queue) override { repaused_queues_.insert(queue.path()); }
   void node_changed(const Node& /*node*/) override { capacity_changed_ = true; }
@@ -86,7 +90,7 @@ class Line : public Observer {
   void config_changed() override;
 
  private:
-  using AskKey = std::tuple<const FitClass*, Hold, Lengths, bool>;
+  using AskKey = std::tuple<GangId, Hold, const FitClass*, Lengths, bool, bool>;
   // An application that has Pending pods.
   struct Applicant {
     const App* app = nullptr;
@@ -109,7 +113,16 @@ class Line : public Observer {
     std::int32_t priority = 0;
   };
 
+  // What the last look at a pod group found, if it had Pending members.
+  struct GroupSeen {
+    bool admits_extras = false;
+    Shared<GroupTerms> terms;
+  };
+
   void refresh();
+  void follow_groups();
+  void reconsider_pods(const std::map<PodId, const Pod*>& pods);
+  void open_gang(const Ask& ask);
   void rebuild();
   Hold hold_of(const Pod& pod);
   void enter(const Pod& pod);
@@ -138,6 +151,8 @@ class Line : public Observer {
   std::set<PodId> awaiting_placeholder_;
   Agenda<PodId> retries_;
 
+  std::map<GroupId, GroupSeen> groups_;
+  std::set<GroupId> stale_groups_;
   std::vector<PodId> arrivals_;
   std::vector<Applicant*> stale_apps_;
   std::set<std::string> repaused_queues_;

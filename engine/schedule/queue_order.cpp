@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 
 #include "engine/queues/priority.h"
 #include "engine/schedule/rekey.h"
@@ -46,6 +47,7 @@ void QueueOrder::remove(const Queue& queue) {
 void QueueOrder::clear() {
   branches_.clear();
   stale_.clear();
+  mending_.clear();
   root_ = nullptr;
 }
 
@@ -67,6 +69,12 @@ void QueueOrder::relist(Lane& lane) {
   rekey(lane.leaf->open_lanes, lane.place, rank, &lane);
   rekey(lane.leaf->lanes_by_length, lane.place_by_length, by_length ? &*lane.skipped_to : nullptr, &lane);
   touch(*lane.leaf);
+  if (lane.treatment != Treatment::Mending) return;
+  if (open) {
+    mending_.emplace(lane.serial, &lane);
+  } else {
+    mending_.erase(lane.serial);
+  }
 }
 
 void QueueOrder::refresh() {
@@ -89,6 +97,11 @@ void QueueOrder::rerank(Branch& branch) {
 }
 
 Lane* QueueOrder::first_open() const {
+  if (!mending_.empty()) {
+    return std::ranges::min(mending_ | std::views::values, [](const Lane* first, const Lane* second) {
+      return precedes(*first->leaf, first->rank(), *second->leaf, second->rank());
+    });
+  }
   for (const Branch* branch = root_; branch != nullptr;) {
     // A leaf that has become a parent serves its own applications first.
     if (!branch->open_lanes.empty()) return branch->open_lanes.begin()->second;

@@ -47,6 +47,7 @@ class QueueOrder {
   std::unordered_map<const Queue*, Branch> branches_;
   Branch* root_ = nullptr;
   std::vector<Branch*> stale_;
+  LaneSet mending_;  // The open lanes of broken groups, which go before all others.
 };
 
 }  // namespace rota

@@ -6,6 +6,7 @@
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
 #include "engine/queues/directives.h"
+#include "engine/queues/pod_groups.h"
 
 namespace rota {
 namespace {
@@ -46,7 +47,7 @@ Reservations::Reservations(const Decisions& decisions, const Wakeups& wakeups)
 
 void Reservations::Waiters::add(const Pod& pod) {
   if (is_gang_member(pod)) {
-    gangs.insert(pod.app_id);
+    gangs.insert(gang_id_of(pod));
   } else {
     pods.insert(pod.id);
   }
@@ -72,9 +73,10 @@ void Reservations::pod_changed(const Pod& pod, const PodBefore& before) {
 }
 
 void Reservations::app_changed(const App& app) {
-  if (!gangs_.contains(app.id)) return;
-  to_review_.gangs.insert(app.id);
-  to_serve_.gangs.insert(app.id);
+  const GangId placeholders{static_cast<Seq>(app.id)};
+  if (!gangs_.contains(placeholders)) return;
+  to_review_.gangs.insert(placeholders);
+  to_serve_.gangs.insert(placeholders);
 }
 
 void Reservations::catalog_changed(Kind kind, std::string_view key) {
@@ -89,12 +91,12 @@ void Reservations::catalog_changed(Kind kind, std::string_view key) {
 
 void Reservations::track(const Pod& pod) {
   if (!awaits_cleared_room(pod)) return;
-  const Lot lot(pod.app_id, pod.shape_id, pod.reservation);
+  const Lot lot(pod.app_id, gang_id_of(pod), pod.shape_id, pod.reservation);
   lots_[lot].emplace(pod.id, &pod);
   if (is_under_a_limit(*pod.app)) limited_lots_.insert(lot);
   if (pod.reservation != ReservationKind::DaemonSet) movable_lots_[pod.shape_id].insert(lot);
   if (is_gang_member(pod)) {
-    Gang& gang = gangs_[pod.app_id];
+    Gang& gang = gangs_[gang_id_of(pod)];
     gang.members.insert(pod.id);
     gang.request += pod.request();
   }
@@ -103,7 +105,7 @@ void Reservations::track(const Pod& pod) {
 }
 
 void Reservations::untrack(const Pod& pod, const PodBefore& before) {
-  const auto lot = lots_.find({pod.app_id, before.shape_id, before.reservation});
+  const auto lot = lots_.find({pod.app_id, gang_id_of(pod), before.shape_id, before.reservation});
   if (lot == lots_.end() || lot->second.erase(pod.id) == 0) return;
   if (lot->second.empty()) {
     limited_lots_.erase(lot->first);
@@ -114,13 +116,13 @@ void Reservations::untrack(const Pod& pod, const PodBefore& before) {
     lots_.erase(lot);
   }
   restless_.pods.erase(pod.id);
-  const auto gang = gangs_.find(pod.app_id);
+  const auto gang = gangs_.find(gang_id_of(pod));
   if (gang == gangs_.end() || gang->second.members.erase(pod.id) == 0) return;
   gang->second.request -= before.shape->request;
-  to_review_.gangs.insert(pod.app_id);
+  to_review_.gangs.insert(gang_id_of(pod));
   if (!gang->second.members.empty()) return;
   gangs_.erase(gang);
-  restless_.gangs.erase(pod.app_id);
+  restless_.gangs.erase(gang_id_of(pod));
 }
 
 void Reservations::touch(const Node* node) {
@@ -154,7 +156,9 @@ Reservations::Waiters Reservations::waiters_on(const std::set<NodeId>& nodes) co
 
 const Pod* Reservations::find_waiting(PodId pod) const {
   const Pod* found = decisions_.state.find_pod(pod);
-  return found != nullptr && found->reserved_node != nullptr && awaits_cleared_room(*found) ? found : nullptr;
+  return found != nullptr && found->reserved_node != nullptr && awaits_cleared_room(*found) && is_free_to_go(*found)
+             ? found
+             : nullptr;
 }
 
 // A pod that has preempted is expected to lack a queue's headroom for as long as victims hold it.
@@ -196,7 +200,8 @@ void Reservations::review() {
     for (const Lot& lot : limited_lots_) {
       const auto& pods = lots_.at(lot);
       const Pod& first = *pods.begin()->second;
-      if (!lacks_headroom(first, is_gang_member(first) ? gangs_.at(first.app_id).request : first.request())) continue;
+      if (!lacks_headroom(first, is_gang_member(first) ? gangs_.at(gang_id_of(first)).request : first.request()))
+        continue;
       for (const auto& [id, pod] : pods) due.add(*pod);
     }
   }
@@ -206,15 +211,15 @@ void Reservations::review() {
         (is_suspended(*pod->app) || lacks_headroom(*pod, pod->request()) || !node_still_serves(*pod, pod->request())))
       release(*pod);
   }
-  for (const AppId app : due.gangs) {
-    if (!gangs_.contains(app) || gang_keeps_nodes(decisions_.state.apps.at(app))) continue;
-    for (const PodId id : std::set(gangs_.at(app).members)) release(decisions_.state.pods.at(id));
+  for (const GangId gang : due.gangs) {
+    if (!gangs_.contains(gang) || gang_keeps_nodes(gang)) continue;
+    for (const PodId id : std::set(gangs_.at(gang).members)) release(decisions_.state.pods.at(id));
   }
 }
 
-bool Reservations::gang_keeps_nodes(const App& app) {
-  const std::optional<Group> gang = Group::gang_of(app);
-  if (!gang || is_suspended(app) || gang->members().size() != gangs_.at(app.id).members.size()) return false;
+bool Reservations::gang_keeps_nodes(GangId id) {
+  const std::optional<Group> gang = Group::of(decisions_.state, id);
+  if (!gang || is_suspended(gang->app()) || gang->members().size() != gangs_.at(id).members.size()) return false;
   const auto serves = [&](const Pod* pod) {
     return pod->reserved_node != nullptr && node_still_serves(*pod, gang->request());
   };
@@ -278,13 +283,13 @@ std::size_t Reservations::serve(const Allocate& allocate) {
   invited.gangs.insert(at_home.gangs.begin(), at_home.gangs.end());
   const auto fits_in_spare = [&](PodId member) { return decisions_.state.pods.at(member).request().fits_in(spare); };
   std::size_t spare_is_as_of = 0;
-  for (const AppId app : invited.gangs) {
-    if (!gangs_.contains(app)) continue;
-    if (!at_home.gangs.contains(app)) {
+  for (const GangId gang : invited.gangs) {
+    if (!gangs_.contains(gang)) continue;
+    if (!at_home.gangs.contains(gang)) {
       if (std::exchange(spare_is_as_of, served) != served) spare = most_spare(nodes);
-      if (std::ranges::none_of(gangs_.at(app).members, fits_in_spare)) continue;
+      if (std::ranges::none_of(gangs_.at(gang).members, fits_in_spare)) continue;
     }
-    served += serve_gang(app, allocate);
+    served += serve_gang(gang, allocate);
   }
   return served;
 }
@@ -326,15 +331,15 @@ std::size_t Reservations::serve_on_any_node(const std::set<PodId>& pods, const A
   return served;
 }
 
-std::size_t Reservations::serve_gang(AppId app, const Allocate& allocate) {
-  const std::optional<Group> gang = Group::gang_of(decisions_.state.apps.at(app));
+std::size_t Reservations::serve_gang(GangId id, const Allocate& allocate) {
+  const std::optional<Group> gang = Group::of(decisions_.state, id);
   if (!gang) return 0;
   Planned planned = plan_in_free_room(decisions_, *gang);
   if (const auto* plan = std::get_if<Plan>(&planned)) return allocate(*plan);
   Placer& placer = decisions_.placer;
   const auto heeds_other_pods = [&placer](const Pod* pod) { return placer.heeds_other_pods(*placer.classify(*pod)); };
   if (!std::get<Setback>(planned).lacks_nodes || std::ranges::any_of(gang->members(), heeds_other_pods)) {
-    restless_.gangs.insert(app);
+    restless_.gangs.insert(id);
   }
   return 0;
 }

@@ -39,7 +39,7 @@ class Reservations : public Observer {
   // Single pods, and gangs.
   struct Waiters {
     std::set<PodId> pods;
-    std::set<AppId> gangs;
+    std::set<GangId> gangs;
 
     void add(const Pod& pod);
     void add(const Waiters& others);
@@ -49,7 +49,7 @@ class Reservations : public Observer {
     Resources request;
   };
   // Pods that limits, and amounts of room, treat alike.
-  using Lot = std::tuple<AppId, ShapeId, ReservationKind>;
+  using Lot = std::tuple<AppId, GangId, ShapeId, ReservationKind>;
 
   void track(const Pod& pod);
   void untrack(const Pod& pod, const PodBefore& before);
@@ -60,7 +60,7 @@ class Reservations : public Observer {
 
   bool lacks_headroom(const Pod& pod, const Resources& request) const;
   bool node_still_serves(const Pod& pod, const Resources& request);
-  bool gang_keeps_nodes(const App& app);
+  bool gang_keeps_nodes(GangId id);
   // Whether `fits` holds once the pods that are leaving any node have gone. Any change concerns the waiter then.
   bool is_cleared_from_afar(const Pod& waiter, const std::function<bool()>& fits);
   void release(const Pod& pod);
@@ -70,14 +70,14 @@ class Reservations : public Observer {
   Waiters waiters_that_fit_in(const Resources& room) const;
   std::size_t serve_on_their_nodes(const std::set<PodId>& pods, const Allocate& allocate);
   std::size_t serve_on_any_node(const std::set<PodId>& pods, const Allocate& allocate);
-  std::size_t serve_gang(AppId app, const Allocate& allocate);
+  std::size_t serve_gang(GangId id, const Allocate& allocate);
 
   const Decisions& decisions_;
   Sleeper node_review_;
   std::map<Lot, std::map<PodId, const Pod*>> lots_;
   std::set<Lot> limited_lots_;                     // Those that may be under some limit.
   std::map<ShapeId, std::set<Lot>> movable_lots_;  // Those that may take another node.
-  std::map<AppId, Gang> gangs_;
+  std::map<GangId, Gang> gangs_;
   std::map<PodId, const Pod*> leaving_;
   Waiters restless_;  // More than free room matters to these, so a change anywhere may concern them.
   Waiters to_review_;

@@ -177,7 +177,7 @@ void Sieves::follow(Lane& lane) {
   // One that is tried in vain needs no new entry.
   if (!lane.asks.empty() && (!is_open || (lane.sifted && lane.sifted->rank == lane.rank()))) {
     const bool passes_anyway =
-        lane.may_serve_drivers || lane.hold == Hold::Holder || lane.treatment == Treatment::First;
+        lane.may_serve_drivers || lane.hold == Hold::Holder || lane.treatment != Treatment::Usual;
     now = {lane.rank(), {lane.size, passes_anyway ? Lengths() : lane.shortest, lane.rank().priority}};
   }
   if (now == lane.sifted) return;

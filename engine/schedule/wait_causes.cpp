@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 #include "engine/queues/obstacles.h"
+#include "engine/schedule/group_causes.h"
 
 namespace rota {
 namespace {
@@ -24,21 +27,36 @@ Shared<PodNote> note_on(const Diagnosis& diagnosis) {
                    diagnosis.causes, lacks_node ? "PodUnschedulable" : "FailedScheduling", !lacks_node);
 }
 
-std::string causes_of(const Obstacle& limit) {
-  return fmt::format("{} {} {} {} {}", name_of(limit.reason), name_of(limit.scope), limit.queue, limit.resource,
-                     limit.detail);
-}
-
-Finding finding_of(Obstacle obstacle, bool is_own = false) {
-  std::string causes = causes_of(obstacle);
-  return {.obstacle = std::move(obstacle), .causes = std::move(causes), .is_own = is_own};
-}
-
 Finding awaiting_victims() {
   Finding finding = finding_of({.reason = WaitReason::Preempting, .detail = kAwaitsVictims}, /*is_own=*/true);
   finding.demand = Demand::All;
   finding.note = make_note(kUnschedulableReason, kAwaitsVictims, kAwaitsVictims, "PodUnschedulable");
   finding.overflow = make_note(kSkippedReason, kAwaitsVictims, kAwaitsVictims);
+  return finding;
+}
+
+// `of_misfit` is about a member that fits nowhere even alone, if one is known.
+Finding lacking_nodes(const Group& gang, WaitReason reason, const Diagnosis* of_misfit) {
+  std::string message = fmt::format("the nodes have no room for all {} members of its gang at once ({})",
+                                    gang.members().size(), format_resources(gang.request()));
+  std::string causes = "gang lacks nodes";
+  if (of_misfit != nullptr) {
+    message = gang.members().size() == 1 ? of_misfit->message : message + "; for one of them, " + of_misfit->message;
+    causes += of_misfit->causes;
+  }
+  return {.obstacle = {.reason = reason, .detail = message},
+          .causes = causes,
+          .demand = Demand::AllWithinQuota,
+          .request = gang.request(),
+          .note = make_note(kUnschedulableReason, message, causes, "PodUnschedulable"),
+          .overflow = make_note(kSkippedReason, message, causes)};
+}
+
+// By what no further node would mend.
+Finding held_up_by(const Pod& member, const Diagnosis& diagnosis) {
+  const std::string message = fmt::format("its member {} waits: {}", member.spec.name, diagnosis.message);
+  Finding finding = finding_of({.reason = diagnosis.reason, .detail = message}, /*is_own=*/true);
+  finding.overflow = make_note(kSkippedReason, message, member.spec.name + diagnosis.causes);
   return finding;
 }
 
@@ -81,12 +99,14 @@ std::optional<Finding> WaitCauses::find(const Ask& ask) {
     case Hold::Preempting:
       return of_pods(ask);
     case Hold::Gang:
-    case Hold::ForGang: {
-      // The placeholders and the real pods wait for one reason, but only placeholders call for nodes.
-      auto known = gangs_.find(pod.app_id);
-      if (known == gangs_.end()) known = gangs_.emplace(pod.app_id, of_gang(*pod.app)).first;
+    case Hold::ForGang:
+    case Hold::ForGroup: {
+      // All wait for one reason, but only those that go together call for nodes.
+      const GangId gang = ask.hold == Hold::ForGang ? GangId{static_cast<Seq>(pod.app_id)} : ask.gang;
+      auto known = gangs_.find(gang);
+      if (known == gangs_.end()) known = gangs_.emplace(gang, of_gang(gang, pod)).first;
       Finding finding = known->second;
-      if (ask.hold == Hold::ForGang) finding.demand = Demand::None;
+      if (ask.hold != Hold::Gang) finding.demand = Demand::None;
       return finding;
     }
     case Hold::ForPlaceholder:
@@ -118,7 +138,7 @@ Finding WaitCauses::of_pods(const Ask& ask) {
     found = of_reserved(pod, pod.request(), Demand::EachWithinQuota);
   }
   if (found) return std::move(*found);
-  const Diagnosed& diagnosed = diagnose(ask);
+  const Diagnosed& diagnosed = diagnose(pod, ask.fit);
   const Diagnosis& diagnosis = diagnosed.diagnosis;
   return {.obstacle = {.reason = diagnosis.reason, .detail = diagnosis.message},
           .causes = diagnosis.causes,
@@ -147,33 +167,51 @@ std::optional<Finding> WaitCauses::of_reserved(const Pod& pod, const Resources& 
   return finding;
 }
 
-Finding WaitCauses::of_gang(const App& app) {
+Finding WaitCauses::of_gang(GangId gang, const Pod& pod) {
+  if (gang == GangId{static_cast<Seq>(pod.app_id)}) return of_placeholders(*pod.app);
+  steps_ += pod.group != nullptr ? pod.group->pods.size() : 1;
+  const std::optional<Group> members = Group::of(decisions_.state, gang);
+  return members ? of_members(*members) : finding_of_waiting_group(*pod.group, decisions_.journal.now());
+}
+
+std::optional<Finding> WaitCauses::of_obstacle_to_all(const Group& gang) const {
+  if (gang.first().reservation == ReservationKind::Preemption) return awaiting_victims();
+  const std::optional<Finding> found = of_limit(gang.first(), gang.request());
+  return found ? found : of_reserved(gang.first(), gang.request(), Demand::AllWithinQuota);
+}
+
+Finding WaitCauses::of_placeholders(const App& app) {
   steps_ += app.pods.size();
-  const std::optional<Group> group = Group::gang_of(app);
-  if (!group) {
+  const std::optional<Group> gang = Group::gang_of(app);
+  if (!gang) {
     // These steps take moments, which is not worth a write to each pod.
     const char* step = app.gang.phase == GangPhase::Gathering ? "created and bound" : "deleted";
     return finding_of({.reason = WaitReason::Gang, .detail = fmt::format("its gang's placeholders are being {}", step)},
                       /*is_own=*/true);
   }
-  if (group->first().reservation == ReservationKind::Preemption) return awaiting_victims();
-  std::optional<Finding> found = of_limit(group->first(), group->request());
-  if (!found) found = of_reserved(group->first(), group->request(), Demand::AllWithinQuota);
-  if (found) return std::move(*found);
-  const std::string message = fmt::format("the nodes have no room for all {} members of its gang at once ({})",
-                                          group->members().size(), format_resources(group->request()));
-  constexpr const char* kCauses = "gang lacks nodes";
-  return {.obstacle = {.reason = WaitReason::Gang, .detail = message},
-          .causes = kCauses,
-          .demand = Demand::AllWithinQuota,
-          .request = group->request(),
-          .note = make_note(kUnschedulableReason, message, kCauses, "PodUnschedulable"),
-          .overflow = make_note(kSkippedReason, message, kCauses)};
+  return of_obstacle_to_all(*gang).value_or(lacking_nodes(*gang, WaitReason::Gang, nullptr));
 }
 
-const WaitCauses::Diagnosed& WaitCauses::diagnose(const Ask& ask) {
+Finding WaitCauses::of_members(const Group& gang) {
+  Placer& placer = decisions_.placer;
+  const Diagnosis* of_misfit = nullptr;
+  std::set<std::shared_ptr<FitClass>> seen;
+  for (const Pod* member : gang.members()) {
+    const std::shared_ptr<FitClass> fit = placer.classify(*member);
+    const bool has_own_needs = !member->spec.claims->empty() || !member->needs().unsupported.empty();
+    if ((of_misfit != nullptr && !has_own_needs) || !seen.insert(fit).second ||
+        placer.find_node(*member, *fit) != nullptr)
+      continue;
+    of_misfit = &diagnose(*member, fit).diagnosis;
+    if (of_misfit->reason != WaitReason::NoNodeFits) return held_up_by(*member, *of_misfit);
+    if (!has_time()) break;
+  }
+  return of_obstacle_to_all(gang).value_or(lacking_nodes(gang, WaitReason::NoNodeFits, of_misfit));
+}
+
+const WaitCauses::Diagnosed& WaitCauses::diagnose(const Pod& pod, const std::shared_ptr<FitClass>& fit) {
   const Time now = decisions_.journal.now();
-  if (const auto old = diagnoses_.find(ask.fit.get()); old != diagnoses_.end()) {
+  if (const auto old = diagnoses_.find(fit.get()); old != diagnoses_.end()) {
     const Diagnosed& known = old->second;
     if (known.surroundings == surroundings_ && known.occupancy == occupancy_) return known;
     if (known.surroundings == surroundings_ && now < known.time + kDiagnosisLife) {
@@ -182,10 +220,10 @@ const WaitCauses::Diagnosed& WaitCauses::diagnose(const Ask& ask) {
     }
   }
   if (diagnoses_.size() >= kMostDiagnosesKept) diagnoses_.clear();
-  Diagnosis diagnosis = decisions_.placer.diagnose(ask.head(), *ask.fit);
+  Diagnosis diagnosis = decisions_.placer.diagnose(pod, *fit);
   steps_ += diagnosis.nodes_read;
   Shared<PodNote> note = note_on(diagnosis);
-  return diagnoses_[ask.fit.get()] = {ask.fit, std::move(diagnosis), surroundings_, occupancy_, now, std::move(note)};
+  return diagnoses_[fit.get()] = {fit, std::move(diagnosis), surroundings_, occupancy_, now, std::move(note)};
 }
 
 }  // namespace rota

@@ -6,29 +6,10 @@
 #include <string>
 #include <unordered_map>
 
+#include "engine/schedule/finding.h"
 #include "engine/schedule/line.h"
-#include "engine/schedule/pod_notes.h"
 
 namespace rota {
-
-// Why an ask waits.
-struct Finding {
-  // Which of its pods call for more nodes: those that quotas would let run, or all if those play no part.
-  enum class Demand : std::uint8_t { None, All, EachWithinQuota, AllWithinQuota };
-
-  Obstacle obstacle;
-  std::string causes;  // The obstacle without its numbers. It is logged again only when this changes.
-  Demand demand = Demand::None;
-  Resources request;         // Of each pod, or of all, as the demand has it.
-  Shared<PodNote> note;      // For the pods that call for nodes. Unset for none.
-  Shared<PodNote> overflow;  // For the rest.
-  const void* suitable_nodes = nullptr;
-  bool is_own = false;  // Only a change of its own pods or claims can end it.
-
-  bool says_the_same(const Finding& other) const {
-    return causes == other.causes && demand == other.demand && overflow->causes == other.overflow->causes;
-  }
-};
 
 Shared<PodNote> note_on_limit(const State& state, const App& app, const Obstacle& limit, const Resources& request,
                               bool behind_others);
@@ -63,16 +44,19 @@ class WaitCauses {
   };
 
   Finding of_pods(const Ask& ask);
-  Finding of_gang(const App& app);
+  Finding of_gang(GangId gang, const Pod& pod);
+  Finding of_placeholders(const App& app);
+  Finding of_members(const Group& gang);
+  std::optional<Finding> of_obstacle_to_all(const Group& gang) const;
   std::optional<Finding> of_reserved(const Pod& pod, const Resources& request, Finding::Demand demand) const;
   std::optional<Finding> of_limit(const Pod& pod, const Resources& request) const;
-  const Diagnosed& diagnose(const Ask& ask);
+  const Diagnosed& diagnose(const Pod& pod, const std::shared_ptr<FitClass>& fit);
 
   const Decisions& decisions_;
   const Line& line_;
   std::unordered_map<const FitClass*, Diagnosed> diagnoses_;
-  std::map<AppId, Finding> gangs_;  // In this batch.
-  std::size_t steps_ = 0;           // The same.
+  std::map<GangId, Finding> gangs_;  // In this batch.
+  std::size_t steps_ = 0;            // The same.
   std::optional<Time> recheck_;
   std::uint64_t surroundings_ = 0;  // Counts changes of nodes and volumes.
   std::uint64_t occupancy_ = 0;     // Counts pods that come to a node or leave it.

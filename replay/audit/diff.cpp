@@ -179,7 +179,8 @@ class Recorder : public EventListener {
                        AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
                        PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed,
-                       RunTimeReset> auto&) {},
+                       RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
+                       BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
     };
     std::visit(note_event, event);
   }

@@ -70,9 +70,9 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return subject_in(state, holder.app, pod != nullptr ? &pod->spec : nullptr);
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {
-            return Subject{};
-          },
+                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
+                         GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
+                         AppPlaced> auto&) { return Subject{}; },
       },
       event);
 }
@@ -101,9 +101,9 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppRegrouped,
                          ForeignPodAdded, PodUpdated, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
-                         PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) -> Result {
-            return std::nullopt;
-          },
+                         PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet,
+                         GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
+                         AppPlaced> auto&) -> Result { return std::nullopt; },
       },
       event);
 }

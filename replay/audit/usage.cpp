@@ -71,7 +71,9 @@ class Ledger : public EventListener {
         [](const OneOf<SchedulerAttached, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
                        AppSubmitted, AppMoved, AppRegrouped, PodAdded, ForeignPodAdded, PodForgotten, ReservationSet,
                        VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
-                       LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
+                       LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined,
+                       GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
+                       AppPlaced> auto&) {},
     };
     std::visit(bill, event);
   }

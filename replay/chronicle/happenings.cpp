@@ -108,7 +108,8 @@ class Reporter {
       const OneOf<SchedulerAttached, Gap, Away, QueueDefined, QueueRemoved, QuotaDeadlineSet, NodeAdded, NodeUpdated,
                   NodeRemoved, ShapeDefined, AppSubmitted, AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated,
                   PodForgotten, ReservationSet, VolumePlanSet, WaitingSet, GangDeadlineSet, PlaceholderOrdered,
-                  LimitLowered, RunTimeReset, HolderSet, PodOverdue> auto& /*event*/) {}
+                  LimitLowered, RunTimeReset, HolderSet, PodOverdue, GroupDefined, GroupTermsSet, GroupRemoved,
+                  PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto& /*event*/) {}
 
  private:
   // It is rejected with the rest of an application that is told of itself.

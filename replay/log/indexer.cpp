@@ -115,7 +115,8 @@ void Indexer::note(Seq seq, const Event& event) {
         mentioned_.push_back(commands_index_key());
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined> auto&) {},
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, GroupTermsSet, GroupRemoved,
+                     PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
   };
   std::visit(note_event, event);
 }

@@ -33,7 +33,9 @@ void TotalsRecount::add(const Frame& frame) {
       [](const OneOf<SchedulerAttached, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, ShapeDefined, AppRegrouped, ForeignPodAdded, PodUpdated,
                      ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                     LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset> auto&) {},
+                     LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined,
+                     GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
+                     AppPlaced> auto&) {},
   };
   for (const Event& event : frame.events) {
     std::visit(count, event);

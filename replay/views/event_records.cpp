@@ -12,7 +12,8 @@ void derive_records(const State& before, const Event& event, const RecordSink& s
                  // YuniKorn has no record for these. Any other event needs a derive().
                  [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, ShapeDefined, PodForgotten, VolumePlanSet,
                                 GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
-                                HolderSet, CommandLapsed, RunTimeReset> auto&) {},
+                                HolderSet, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
+                                PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
                  [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
                    derivation::derive(before, typed, sink);
                  },

@@ -22,6 +22,10 @@ bool goes_without_saying(Cause cause) {
   return cause == Cause::Scheduled || cause == Cause::BindConfirmed || cause == Cause::Started || cause == Cause::Ended;
 }
 
+std::string terms_in_words(const GroupTerms& terms) {
+  return terms.is_usable() ? fmt::format("minimum {}", terms.minimum) : terms.missing + terms.unsupported;
+}
+
 struct Describer {
   const State& state;
 
@@ -56,6 +60,30 @@ struct Describer {
   Said operator()(const RunTimeReset& event) const {
     return {pod(event.pod), event.run_time.has_limit() ? "limit " + format_duration(event.run_time.limit) : "no limit"};
   }
+  std::string group(GroupId id) const { return "group " + state.find_group(id)->spec->claim->name; }
+  Said operator()(const GroupDefined& event) const {
+    return {"group " + event.spec->claim->name, terms_in_words(*event.terms)};
+  }
+  Said operator()(const GroupTermsSet& event) const { return {group(event.group), terms_in_words(*event.terms)}; }
+  Said operator()(const GroupRemoved& event) const { return {group(event.group), "removed"}; }
+  Said operator()(const PodJoined& event) const {
+    return {pod(event.pod), event.group == GroupId::None ? "in no group" : "in another group"};
+  }
+  Said operator()(const PodPicked& event) const {
+    return {pod(event.pod), event.pick == Pick::None ? "not picked" : fmt::format("picked ({})", name_of(event.pick))};
+  }
+  Said operator()(const RoomHoldSet& event) const {
+    return {group(event.group), event.hold ? "holds room until " + since_start(event.hold->until) : "lets room go"};
+  }
+  Said operator()(const BindsWithheld& event) const {
+    return {group(event.group), event.pods.empty() ? "withholds no bind" : "withholds its binds"};
+  }
+  Said operator()(const GroupClockSet& event) const {
+    if (event.has_timed_out) return {group(event.group), "times out"};
+    if (event.left) return {group(event.group), "clock stands at " + format_duration(*event.left)};
+    return {group(event.group), event.deadline ? "deadline " + since_start(*event.deadline) : "no deadline"};
+  }
+  Said operator()(const AppPlaced& event) const { return {app(event.app), "placed in " + event.queue}; }
   Said operator()(const CommandGiven& event) const {
     return {is_about_queue(event.kind) ? "queue " + event.queue : app(event.app),
             fmt::format("{} by {} ({})", name_of(event.kind), event.directive->user, name_of(event.directive->role))};

@@ -11,7 +11,7 @@ namespace rota {
 
 // In the order of Action's alternatives.
 inline constexpr auto kWrites = names("bind", "delete", "create", "condition", "victim", "fail", "volume",
-                                      "select-node", "nominate", "event", "notice", "answer");
+                                      "select-node", "nominate", "event", "notice", "answer", "group-phase");
 static_assert(kWrites.size() == std::variant_size_v<Action>);
 
 // The pod that a write is about, if it names one.

@@ -156,7 +156,9 @@ ApiRequest request_for(const Action& action, const Reporter& reporter, Time now)
           [](const SelectNode& each) { return select_node(each); },
           [](const NominateNode& each) { return nominate(each); },
           [&](const PostEvent& each) { return post_event(each, reporter, now); },
-          [](const OneOf<Notice, CommandAnswered> auto&) -> ApiRequest { fail_invariant("an effect is no request"); },
+          [](const OneOf<Notice, CommandAnswered, SetGroupPhase> auto&) -> ApiRequest {
+            fail_invariant("an effect is no request");
+          },
       },
       action);
 }

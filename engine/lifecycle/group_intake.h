@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "engine/lifecycle/admission.h"
+#include "engine/lifecycle/group_terms.h"
+#include "engine/objects/pod_metadata.h"
+
+namespace rota {
+
+// Logs the groups that pods claim, and keeps their terms in step with the objects that declare them.
+class GroupIntake : public Observer {
+ public:
+  GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission);
+
+  // The group of a pod that is about to be added, which is defined if it is new. Null for an ordinary pod. It changes
+  // the pod's identity to suit, and adds to `warnings`.
+  const PodGroup* welcome(const PodObject& object, const Membership& membership, PodIdentity& identity,
+                          std::vector<std::string>& warnings);
+  // Logs what has changed since the last call, places the applications that waited for it, and removes groups that
+  // have no pod left.
+  void follow();
+  bool has_news() const { return !changed_.empty(); }
+
+  void pod_changed(const Pod& pod, const PodBefore& before) override;
+  void pod_forgetting(const Pod& pod) override;
+  void catalog_changed(Kind kind, std::string_view key) override;
+
+ private:
+  using ObjectName = std::pair<Kind, std::string>;
+
+  void index(const PodGroup& group);
+  void remove(const PodGroup& group);
+  const PodGroup* group_for(const std::string& name_space, const Shared<GroupClaim>& claim, ResolvedClaim resolved);
+  void follow(const PodGroup& group);
+  void regroup_members(const PodGroup& group);
+  void set_terms(const PodGroup& group, GroupTerms terms);
+
+  Journal& journal_;
+  const State& state_;
+  const Catalog& catalog_;
+  Admission& admission_;
+  std::map<ObjectName, std::set<GroupId>> by_object_;
+  std::set<GroupId> changed_;
+};
+
+// The queue that a group asks for, if its pods ask for none. Empty if it names none either.
+const std::string& queue_asked_by(const PodGroup& group);
+
+}  // namespace rota
