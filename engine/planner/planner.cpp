@@ -5,20 +5,10 @@
 
 #include "engine/model/check.h"
 #include "engine/planner/gang_search.h"
+#include "engine/topology/gang_scope.h"
 
 namespace rota {
 namespace {
-
-double dominant_share(const Resources& request, const Resources& capacity) {
-  double share = 0;
-  request.for_each([&](std::string_view resource, Amount asked) {
-    // Every member asks for one pod, which would hide the difference between small ones.
-    if (resource == kPods) return;
-    const Amount total = std::max<Amount>(capacity.get(resource), 1);
-    share = std::max(share, static_cast<double>(asked) / static_cast<double>(total));
-  });
-  return share;
-}
 
 std::int64_t count_suitable_nodes(const Decisions& decisions, const Pod& pod) {
   const std::shared_ptr<FitClass> fit = decisions.placer.classify(pod);
