@@ -71,6 +71,15 @@ void read_declared_gang(const PodObject& object, const App& app, PodSpec& spec) 
   spec.declares_gang = static_cast<bool>(spec.other_gang);
 }
 
+// A task group gives its request for a topology to its placeholders, and a real pod that comes later must keep to it.
+Shared<Membership> membership_in_task_group(const PodObject& object, const GangSpec& gang, const std::string& name) {
+  const auto group = std::ranges::find(gang.groups, name, &TaskGroup::name);
+  if (group == gang.groups.end() || !opts_into_a_group(group->annotations)) return {};
+  PodObject annotated{.meta = object.meta, .required_node = object.required_node};
+  annotated.meta.annotations = group->annotations.merged_with(object.meta.annotations);
+  return membership_of(annotated, /*gangs_disabled=*/true).membership;
+}
+
 // The name is empty if it is the application's. A driver makes its workers under its service account, on its user's
 // behalf.
 UserInfo own_user(const State& state, const PodObject& object, const App& app) {
@@ -246,6 +255,9 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   const Admission::Result home = find_home(pod, identity, group, must_join);
   const App& app = *home.app;
 
+  if (!kept && !identity.placeholder && !declared.membership && app.spec->gang) {
+    declared.membership = membership_in_task_group(object, *app.spec->gang, identity.task_group);
+  }
   PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value(),
                  group != nullptr ? group->id : GroupId::None};
   event.spec.membership = std::move(declared.membership);

@@ -110,7 +110,7 @@ class Encoder {
     } else if constexpr (wire::kIsCounts<T> || std::same_as<T, std::vector<std::uint8_t>>) {
       return builder_.CreateVector(value.data(), value.size()).Union();
     } else if constexpr (std::same_as<T, std::vector<PodId>>) {
-      return value.empty() ? 0 : builder_.template CreateVectorScalarCast<Seq>(value.data(), value.size()).o;
+      return builder_.template CreateVectorScalarCast<Seq>(value.data(), value.size()).Union();
     } else if constexpr (wire::List<T>) {
       return list(value);
     } else {

@@ -40,6 +40,7 @@ std::string Discretion::detail_of(const PodMoved& move) const {
     case Cause::ClusterRestored:
     case Cause::Replaced:
     case Cause::Unused:
+    case Cause::GivenUp:
       break;
   }
   return about_own_pods(move.detail);

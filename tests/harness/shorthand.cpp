@@ -77,6 +77,7 @@ class Builder {
     if (kind == "namespace") document = yaml("kind: Namespace");
     if (kind == "class") document = yaml("{kind: PriorityClass, value: " + take("value", "0") + "}");
     if (kind == "budget") document = budget();
+    if (kind == "podgroup") document = pod_group();
     if (kind == "queues") document = queues();
     add_metadata(document);
     if (kind != "queues") {
@@ -175,8 +176,48 @@ class Builder {
     at(pod, {"spec"}).set("activeDeadlineSeconds", yaml(std::to_string(*length / std::chrono::seconds(1))));
   }
 
+  // Whether it names a pod group.
+  bool add_group(YamlNode& pod) {
+    copy("rank", pod, {"metadata", "labels"}, "kueue.x-k8s.io/pod-group-pod-index");
+    copy("task", pod, {"metadata", "annotations"}, keys::kVolcanoTask);
+    const std::vector<std::string> group = split(take("group"), ':');
+    if (group.empty() || group[0].empty()) return false;
+    const std::string source = group.size() > 1 ? group[1] : "plugins";
+    if (source == "plugins") {
+      at(pod, {"metadata", "labels"}).set(keys::kPluginsGroup, text(group[0]));
+    } else if (source == "volcano") {
+      at(pod, {"metadata", "annotations"}).set(keys::kVolcanoGroup, text(group[0]));
+    } else if (source == "kubernetes") {
+      at(pod, {"spec", "schedulingGroup"}).set("podGroupName", text(group[0]));
+    } else if (source == "owner") {
+      at(pod, {"metadata", "annotations"}).set(keys::kGang, text("true"));
+    } else {
+      at(pod, {"metadata", "labels"}).set(keys::kKueueGroup, text(group[0]));
+      at(pod, {"metadata", "annotations"}).set(keys::kKueueCount, text(source));
+    }
+    return true;
+  }
+
+  YamlNode pod_group() {
+    const std::string source = take("source", "plugins");
+    const std::string minimum = take("minimum", "1");
+    if (source == "kubernetes") {
+      return yaml(
+          "{apiVersion: scheduling.k8s.io/v1beta1, kind: PodGroup, spec: {schedulingPolicy: {gang: {minCount: " +
+          minimum + "}}}}");
+    }
+    YamlNode group = yaml(
+        fmt::format("{{apiVersion: {}, kind: PodGroup, spec: {{minMember: {}}}}}",
+                    source == "volcano" ? "scheduling.volcano.sh/v1beta1" : "scheduling.x-k8s.io/v1alpha1", minimum));
+    copy("queue", group, {"spec"}, "queue");
+    return group;
+  }
+
   void add_identity(YamlNode& pod) {
-    at(pod, {"metadata", "labels"}).set(keys::kAppId, text(take("app", statement_.word(1))));
+    const bool is_member = add_group(pod);
+    if (const std::string app = take("app", is_member ? "" : statement_.word(1)); !app.empty()) {
+      at(pod, {"metadata", "labels"}).set(keys::kAppId, text(app));
+    }
     copy("queue", pod, {"metadata", "labels"}, keys::kQueue);
     if (const std::string user = take("user"); !user.empty()) {
       const YamlNode info = yaml(fmt::format("{{user: {}, groups: [{}]}}", json_quoted(user), take("groups")));
@@ -276,7 +317,8 @@ std::vector<Statement> parse_statements(std::string_view source) {
 }
 
 bool describes_object(const Statement& statement) {
-  constexpr std::array kKinds{"node", "pod", "job", "deployment", "namespace", "class", "budget", "queues", "manifest"};
+  constexpr std::array kKinds{"node",  "pod",    "job",      "deployment", "namespace",
+                              "class", "budget", "podgroup", "queues",     "manifest"};
   return std::ranges::count(kKinds, statement.words[0]) > 0;
 }
 

@@ -82,6 +82,7 @@ Facts app_facts(const App* app) {
           {"broken", or_none(app->gang.broken)},
           {"deadline", since_start(app->gang.deadline)},
           {"time-left", app->gang.time_left ? format_duration(*app->gang.time_left) : kNone},
+          {"why", app->waiting.empty() ? kNone : app->waiting.front().obstacle->detail},
           {"waiting", app->waiting.empty() ? kNone : std::string(name_of(app->waiting.front().obstacle->reason))},
           {"memory-seconds", fmt::format("{}", resource_seconds(*app, UsageKind::Work).memory())},
           {"cpu-seconds", format_amount(kVcore, resource_seconds(*app, UsageKind::Work).vcore())}};
@@ -96,6 +97,20 @@ Facts queue_facts(const State& state, const Queue* queue) {
   facts["promise"] = holder ? seconds_since_start(holder->promise) : kNone;
   facts["due"] = holder ? seconds_since_start(holder->due) : kNone;
   return facts;
+}
+
+Facts group_facts(const State& state, const std::string& name) {
+  const auto is_named = [&name](const auto& entry) { return entry.second.spec->claim->name == name; };
+  const auto found = std::ranges::find_if(state.groups, is_named);
+  if (found == state.groups.end()) return {{"state", kNone}};
+  const PodGroup& group = found->second;
+  return {{"state", "Known"},
+          {"groups", std::to_string(std::ranges::count_if(state.groups, is_named))},
+          {"minimum", std::to_string(group.terms->minimum)},
+          {"standing", std::to_string(group.standing)},
+          {"picked", std::to_string(group.picked)},
+          {"holds", std::to_string(group.holds.size())},
+          {"deadline", since_start(group.deadline)}};
 }
 
 Facts node_facts(const Node* node) {
@@ -139,6 +154,7 @@ Facts facts_of(World& world, const std::string& kind, const std::string& name) {
   if (kind == "pod") return pod_facts(world, name);
   if (kind == "app") return app_facts(world.state().find_app(name));
   if (kind == "queue") return queue_facts(world.state(), world.state().find_queue(name));
+  if (kind == "group") return group_facts(world.state(), name);
   if (kind == "node") return node_facts(world.state().find_node(name));
   if (kind == "counts") return counts(world);
   if (kind == "history" && !world.state().history.empty()) return history_facts(world.state().history.back());

@@ -80,6 +80,7 @@ class Scenario {
     } else if (verb == "options" && !world_) {
       options_.seed = std::stoull(statement.setting("seed", "0"));
       options_.allow_overcommit = statement.setting("overcommit") == "yes";
+      if (const std::string name = statement.setting("also-serve"); !name.empty()) options_.loop.also_served = {name};
       options_.loop.observe = statement.setting("observe") == "yes";
     } else if (verb == "expect") {
       expect(statement);
