@@ -128,6 +128,7 @@ void VictimIndex::enter_group(const PodGroup& group) {
     last_start += Duration(1);
     victim.harm.run_time = -last_start.time_since_epoch().count();
     minimum.harm.add(victim.harm);
+    victim.harm.originators = 0;
     entered.push_back(extra->id);
     insert(std::move(victim));
   }
