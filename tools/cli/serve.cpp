@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/objects/quantity.h"
+#include "tools/cli/also_serve_flag.h"
 #include "tools/cli/listen_flag.h"
 #include "tools/cli/log_place.h"
 #include "tools/daemon/daemon.h"
@@ -91,7 +92,8 @@ Script demo(const Arguments& arguments) {
   const std::string name = arguments.text("scheduler-name");
   const std::vector<std::string>& files = arguments.operands();
   const std::string home = arguments.text("namespace");
-  Script script = files.empty() ? demo_script(name, home) : read_script(load_manifest_files(files), name, home);
+  Script script = files.empty() ? demo_script(name, home)
+                                : read_script(load_manifest_files(files), name, home, also_served_in(arguments));
   for (const std::string& note : script.notes) log_line(Severity::Info, note);
   log_line(Severity::Info, "this is a demo on a simulated cluster; Ctrl-C ends it");
   return script;
@@ -109,6 +111,7 @@ int serve(const Arguments& arguments) {
   const auto if_given = [&](std::string_view flag) { return arguments.has(flag) ? arguments.text(flag) : ""; };
   DaemonOptions options{.data = arguments.has("demo") ? if_given("data") : arguments.text("data"),
                         .loop = {.scheduler_name = arguments.text("scheduler-name"),
+                                 .also_served = also_served_in(arguments),
                                  .home_namespace = arguments.text("namespace"),
                                  .completing_timeout = arguments.duration("completing-timeout"),
                                  .history_interval = arguments.positive_duration("history-interval"),
@@ -153,6 +156,7 @@ Command describe_serve() {
                 {"demo", "", "Play the manifests in FILE, or built-in ones, on a simulated cluster", "", kSwitch},
                 listen_flag(),
                 {"scheduler-name", "NAME", "The spec.schedulerName to serve", "yunikorn"},
+                also_serve_flag(),
                 {"namespace", "NAME", "Where the Lease and the ConfigMaps are", "yunikorn"},
                 {"queues", "FILE", "Take the queues from this file, not the ConfigMaps, and follow its changes"},
                 {"completing-timeout", "D", "From Completing to Completed", "30s"},

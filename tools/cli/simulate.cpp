@@ -7,6 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/objects/yaml.h"
 #include "replay/log/log_writer.h"
+#include "tools/cli/also_serve_flag.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/cli/what_if.h"
@@ -111,6 +112,7 @@ std::string as_json(const Run& run) {
 
 int simulate(const Arguments& arguments) {
   const LoopOptions options{.scheduler_name = arguments.text("scheduler-name"),
+                            .also_served = also_served_in(arguments),
                             .home_namespace = arguments.text("namespace"),
                             .completing_timeout = arguments.duration("completing-timeout"),
                             .history_interval = arguments.positive_duration("history-interval")};
@@ -131,8 +133,8 @@ int simulate(const Arguments& arguments) {
   if (arguments.operands().empty()) throw UsageError("name at least one file of manifests");
   const bool is_json = wants_json(arguments);
   const std::string directory = arguments.text("data");
-  Script script =
-      read_script(load_manifest_files(arguments.operands()), options.scheduler_name, options.home_namespace);
+  Script script = read_script(load_manifest_files(arguments.operands()), options.scheduler_name, options.home_namespace,
+                              options.also_served);
   check_first_configuration(script, queues);
 
   LogWriter log(directory, lock_for_new_log(directory), {.id_seed = id_seed_of(script, queues), .sync = false});
@@ -161,8 +163,9 @@ Command describe() {
       .name = "simulate",
       .summary = "Run manifests on the built-in cluster, in virtual time",
       .usage = "(FILE... --data DIR | --from-log DIR|URL [--queues FILE]...)",
-      .details = R"(It reads Nodes, Pods, Jobs, Deployments, Namespaces, PriorityClasses, PodDisruptionBudgets, the
-storage kinds and the scheduler's two ConfigMaps. Annotations script them:
+      .details = R"(It reads Nodes, Pods, Jobs, JobSets, LeaderWorkerSets, Deployments, PodGroups, Namespaces,
+PriorityClasses, PodDisruptionBudgets, the storage kinds and the scheduler's two ConfigMaps.
+Annotations script them:
 
   rota/count: "5000"       that many copies, named NAME-0, NAME-1, ...
   rota/submit-at: 10s      when it is created, or updated if it exists (default: 0s)
@@ -200,6 +203,7 @@ Examples:
                  "For --from-log: leave out the recorded nodes with these labels; repeatable", "", Flag::Takes::Values},
                 output_flag(),
                 {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
+                also_serve_flag(),
                 {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
                 {"completing-timeout", "D", "From Completing to Completed", "30s"},
                 {"history-interval", "D", "The width of a history bucket", "1m"}},

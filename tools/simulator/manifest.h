@@ -39,14 +39,49 @@ struct PodManifest {
 };
 
 struct JobManifest {
-  Metadata meta;
+  JobObject object;
   PodManifest pod;
   std::int64_t parallelism = 1;
   std::optional<std::int64_t> completions;
   std::int64_t backoff_limit = 6;
+  bool indexed = false;
   bool suspended = false;
   std::optional<Duration> active_deadline;
   std::optional<Duration> time_to_live;
+};
+
+struct JobDependency {
+  std::size_t place = 0;       // Of an earlier replicated job.
+  bool must_complete = false;  // Otherwise it is enough that it is ready.
+};
+
+struct ReplicatedJobManifest {
+  std::string name;
+  JobManifest job;
+  std::int64_t replicas = 1;
+  std::vector<JobDependency> dependencies;  // Under InOrder, that is the one before it.
+  bool counts_for_success = true;
+};
+
+struct JobSetManifest {
+  JobSetObject object;
+  std::vector<ReplicatedJobManifest> jobs;  // At least one.
+  std::int64_t max_restarts = 0;
+  bool succeeds_with_any = false;
+  bool suspended = false;
+  std::optional<Duration> time_to_live;
+};
+
+struct WorkerSetManifest {
+  LeaderWorkerSetObject object;
+  PodManifest leader;
+  PodManifest worker;
+  std::string revision;  // It changes when the templates or the size do.
+  std::int64_t replicas = 1;
+  std::int64_t size = 1;
+  bool waits_for_bound_leader = false;
+  bool waits_for_ready_leader = false;
+  bool recreates_groups = true;
 };
 
 struct DeploymentManifest {
@@ -73,12 +108,14 @@ struct StorageClassManifest {
 
 // Object stands for the kinds that need nothing more.
 using Manifest = std::variant<Object, PodManifest, JobManifest, DeploymentManifest, BudgetManifest, ClaimManifest,
-                              StorageClassManifest>;
+                              StorageClassManifest, JobSetManifest, WorkerSetManifest>;
 
 const Metadata& metadata_of(const Manifest& manifest);
 Metadata& metadata_of(Manifest& manifest);
 
-// The pod itself, or the template of a Job or Deployment. Null for other kinds.
+// The pod itself, or a workload's templates. None for other kinds.
+std::vector<const PodManifest*> pods_of(const Manifest& manifest);
+// The first of those, or null.
 const PodManifest* pod_of(const Manifest& manifest);
 PodManifest* pod_of(Manifest& manifest);
 

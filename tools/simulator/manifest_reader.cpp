@@ -8,9 +8,7 @@
 #include <limits>
 #include <sstream>
 
-#include "engine/objects/digest.h"
 #include "engine/objects/names.h"
-#include "tools/simulator/script.h"
 
 namespace rota::simulated {
 namespace {
@@ -18,17 +16,6 @@ namespace {
 constexpr Duration kLongestDuration = std::chrono::days(36'500);
 constexpr Amount kDefaultPodsOnNode = 110;
 constexpr std::int64_t kHighestExitCode = 255;
-
-YamlNode text_node(std::string text, int line) {
-  return {.type = YamlNode::Type::String, .line = line, .text = std::move(text)};
-}
-
-// Replaces the entry `parent.section.key` of a document.
-void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value) {
-  YamlNode map = parent[section];
-  map.set(key, std::move(value));
-  parent.set(section, std::move(map));
-}
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -60,27 +47,35 @@ std::optional<Duration> longest_sleep(const YamlNode& containers) {
   return longest;
 }
 
-// Other projects have a Job or a Node too.
-bool is_of_kubernetes(const YamlNode& document) {
+std::string api_group_of(const YamlNode& document) {
   const std::string& version = document["apiVersion"].text;
-  const std::string group = version.substr(0, version.find('/'));
+  return version.substr(0, version.find('/'));
+}
+
+// Other projects have a Job or a Node too.
+bool is_known_group(const std::string& group) {
   return group.find('.') == std::string::npos || std::ranges::count(kKindTraits, group, &KindTraits::group) > 0;
 }
 
 }  // namespace
 
-template <typename T>
-T ManifestReader::decode(const YamlNode& document) {
-  return std::get<T>(decoder_.decode_manifest(kKindOf<T>, document, file_));
+void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value) {
+  YamlNode map = parent[section];
+  map.set(key, std::move(value));
+  parent.set(section, std::move(map));
 }
 
 std::optional<Manifest> ManifestReader::read(std::string_view kind, const YamlNode& document) {
-  if (!is_of_kubernetes(document)) return std::nullopt;
+  const std::string group = api_group_of(document);
+  if (!is_known_group(group)) return std::nullopt;
+  if (kind == "PodGroup" && group.empty()) fail(document, "the PodGroup needs an apiVersion, which says whose it is");
   if (kind == "Job") return read_job(document);
   if (kind == "Deployment") return read_deployment(document);
-  const std::optional<Kind> known = enum_named<Kind>(kind);
+  const std::optional<Kind> known = enum_named<Kind>(kind == "PodGroup" ? "PodGroup." + group : std::string(kind));
   if (!known) return std::nullopt;
   if (known == Kind::Pod) return read_pod(document);
+  if (known == Kind::JobSet && describes_pods(document)) return read_job_set(document);
+  if (known == Kind::LeaderWorkerSet && describes_pods(document)) return read_worker_set(document);
   if (known == Kind::Claim) return read_claim(document);
   if (known == Kind::DisruptionBudget) {
     return BudgetManifest{decode<DisruptionBudgetObject>(document), pod_quantity(document["spec"]["minAvailable"]),
@@ -161,54 +156,6 @@ ClaimManifest ManifestReader::read_claim(const YamlNode& document) {
   auto claim = decode<ClaimObject>(document);
   const bool names_class = !claim.storage_class.empty() || !document["spec"]["storageClassName"].is_null();
   return {std::move(claim), names_class};
-}
-
-// The template as a Pod's manifest, which takes the workload's own run time and result unless it has its own.
-YamlNode ManifestReader::pod_template(const YamlNode& document) const {
-  YamlNode pod = document["spec"]["template"];
-  if (!pod["spec"].is_map()) fail(document, "spec.template.spec is missing");
-  YamlNode meta = pod["metadata"];
-  meta.set("name", document["metadata"]["name"]);
-  meta.set("namespace", document["metadata"]["namespace"]);
-  meta.set("uid", {});
-  for (const std::string_view key : kConductAnnotations) {
-    const YamlNode* inherited = annotations_of(document).find(key);
-    if (inherited != nullptr && meta["annotations"][key].is_null()) set_in(meta, "annotations", key, *inherited);
-  }
-  pod.set("metadata", std::move(meta));
-  return pod;
-}
-
-JobManifest ManifestReader::read_job(const YamlNode& document) {
-  const YamlNode& spec = document["spec"];
-  JobManifest job{.meta = decode<ConfigMapObject>(document).meta,
-                  .pod = read_pod(pod_template(document)),
-                  .completions = whole_number(spec["completions"], kMaxScriptedObjects),
-                  .suspended = spec["suspend"].boolean().value_or(false),
-                  .active_deadline = seconds(spec["activeDeadlineSeconds"]),
-                  .time_to_live = seconds(spec["ttlSecondsAfterFinished"])};
-  job.pod.pod.restarts_always = false;
-  job.parallelism = whole_number(spec["parallelism"], kMaxScriptedObjects).value_or(job.parallelism);
-  job.backoff_limit =
-      whole_number(spec["backoffLimit"], std::numeric_limits<std::int32_t>::max()).value_or(job.backoff_limit);
-  if (!job.completions && spec["parallelism"].is_null()) job.completions = 1;
-  return job;
-}
-
-DeploymentManifest ManifestReader::read_deployment(const YamlNode& document) {
-  YamlNode pod = pod_template(document);
-  YamlNode meta = pod["metadata"];
-  set_in(meta, "labels", kTemplateHashLabel, text_node(digest_of(to_json(pod)).substr(0, 10), pod.line));
-  pod.set("metadata", std::move(meta));
-  DeploymentManifest deployment{decode<ConfigMapObject>(document).meta, read_pod(pod),
-                                whole_number(document["spec"]["replicas"], kMaxScriptedObjects).value_or(1)};
-  if (annotations_of(pod)[kRunFor].is_null()) {
-    // The kubelet restarts a container that has slept enough, and the pod lives on.
-    Conduct conduct = *deployment.pod.conduct;
-    conduct.run_for.reset();
-    deployment.pod.conduct = Shared(std::move(conduct));
-  }
-  return deployment;
 }
 
 std::optional<Duration> ManifestReader::duration(const YamlNode& node) const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/objects/decoder.h"
 #include "tools/simulator/manifest.h"
@@ -24,6 +25,12 @@ inline constexpr std::array kConductAnnotations{kRunFor, kResult, kEndReason, kE
 
 inline const YamlNode& annotations_of(const YamlNode& document) { return document["metadata"]["annotations"]; }
 
+// Replaces the entry `parent.section.key` of a document.
+void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value);
+
+// The document itself if it is a Pod, and otherwise its pod templates.
+std::vector<const YamlNode*> pod_documents_of(std::string_view kind, const YamlNode& document);
+
 // Reads the documents of one file. Each method throws InputError, naming the file and line.
 class ManifestReader {
  public:
@@ -42,14 +49,23 @@ class ManifestReader {
 
  private:
   template <typename T>
-  T decode(const YamlNode& document);
+  T decode(const YamlNode& document) {
+    return std::get<T>(decoder_.decode_manifest(kKindOf<T>, document, file_));
+  }
   std::optional<Duration> seconds(const YamlNode& node) const;
   std::optional<PodQuantity> pod_quantity(const YamlNode& node) const;
   Conduct read_conduct(const YamlNode& document);
   Shared<PodEnd> read_end(const YamlNode& annotations) const;
   ClaimManifest read_claim(const YamlNode& document);
+
+  // These are in workload_reader.cpp.
+  static bool describes_pods(const YamlNode& set);
   YamlNode pod_template(const YamlNode& document) const;
+  PodManifest read_lasting_pod(const YamlNode& pod);
   JobManifest read_job(const YamlNode& document);
+  JobSetManifest read_job_set(const YamlNode& document);
+  std::vector<JobDependency> read_dependencies(const YamlNode& job, const JobSetManifest& set) const;
+  WorkerSetManifest read_worker_set(const YamlNode& document);
   DeploymentManifest read_deployment(const YamlNode& document);
 
   ObjectDecoder& decoder_;

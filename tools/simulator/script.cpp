@@ -1,92 +1,55 @@
 #include "tools/simulator/script.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <set>
 
-#include "engine/model/catalog.h"
-#include "engine/model/check.h"
 #include "engine/objects/digest.h"
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/pod_metadata.h"
+#include "engine/objects/text.h"
 #include "tools/files/read_file.h"
 #include "tools/simulator/command_reader.h"
+#include "tools/simulator/cross_references.h"
 #include "tools/simulator/manifest_reader.h"
-#include "tools/simulator/parts/admission.h"
 
 namespace rota {
 namespace simulated {
 namespace {
 
-constexpr std::array kAnnotations{kCount,     kSubmitAt, kDeleteAt,  kRunFor,         kResult,
-                                  kEndReason, kExitCode, kCreatedBy, keys::kTimeLimit};
+constexpr std::array kAnnotations{kCount,     kSubmitAt, kDeleteAt,  kRunFor,          kResult,
+                                  kEndReason, kExitCode, kCreatedBy, keys::kTimeLimit, keys::kGang};
+
+std::int64_t pods_in(const JobManifest& job) {
+  return std::max<std::int64_t>(job.completions.value_or(job.parallelism), 1);
+}
 
 std::int64_t objects_in(const Submission& submission) {
-  std::int64_t each = 1;
+  std::int64_t each = 0;
   if (const auto* job = std::get_if<JobManifest>(&submission.manifest)) {
-    each = job->completions.value_or(job->parallelism);
+    each = pods_in(*job);
   } else if (const auto* deployment = std::get_if<DeploymentManifest>(&submission.manifest)) {
     each = deployment->replicas;
+  } else if (const auto* workers = std::get_if<WorkerSetManifest>(&submission.manifest)) {
+    each = workers->replicas * workers->size;
+  } else if (const auto* set = std::get_if<JobSetManifest>(&submission.manifest)) {
+    for (const ReplicatedJobManifest& jobs : set->jobs) each += jobs.replicas * pods_in(jobs.job);
   }
-  return std::max<std::int64_t>(each, 1) * submission.copies.value_or(1);
+  return std::clamp<std::int64_t>(each, 1, kMaxScriptedObjects + 1) * submission.copies.value_or(1);
 }
 
-std::string without_last_part(const std::string& name) { return name.substr(0, name.rfind('-')); }
+// Those that the scheduler reads on a pod, and that a workload does not hand down.
+bool is_read_on_pods(std::string_view key) { return key == keys::kTimeLimit || key == keys::kGang; }
 
-// As in a listing of pods that comes without its nodes.
-void note_missing_nodes(Script& script) {
-  std::set<std::string> nodes;
-  for (const Submission& each : script.submissions) {
-    if (pod_of(each.manifest) == nullptr) nodes.insert(metadata_of(each.manifest).name);
-  }
-  for (const Submission& each : script.submissions) {
-    const PodManifest* manifest = pod_of(each.manifest);
-    const std::string node = manifest == nullptr ? "" : manifest->pod.node_name;
-    if (node.empty() || nodes.contains(node) || nodes.contains(without_last_part(node))) continue;
-    script.notes.push_back(fmt::format("{}: no file has the node {}, so the pod is never taken in", each.origin, node));
-  }
-}
-
-void check_creators(const Script& script) {
-  std::set<std::string> single;
-  std::set<std::string> numbered;
-  for (const Submission& each : script.submissions) {
-    if (pod_of(each.manifest) == nullptr) continue;
-    const bool is_single = !each.copies && std::holds_alternative<PodManifest>(each.manifest);
-    (is_single ? single : numbered).insert(key_of(metadata_of(each.manifest)));
-  }
-  for (const Submission& each : script.submissions) {
-    if (each.created_by.empty()) continue;
-    const std::string key = Catalog::key(metadata_of(each.manifest).name_space, each.created_by);
-    if (!each.copies && key == key_of(metadata_of(each.manifest))) {
-      throw InputError(fmt::format("{}: {} names the pod itself", each.origin, kCreatedBy));
-    }
-    if (single.contains(key) || (without_last_part(key) != key && numbered.contains(without_last_part(key)))) continue;
-    throw InputError(fmt::format("{}: {} names the pod {}, which no file has", each.origin, kCreatedBy, key));
-  }
-}
-
-void check_priority_classes(const Script& script) {
-  std::set<std::string> classes;
-  for (const Submission& each : script.submissions) {
-    const auto* object = std::get_if<Object>(&each.manifest);
-    if (object != nullptr && kind_of(*object) == Kind::PriorityClass) classes.insert(metadata_of(*object).name);
-  }
-  for (const Submission& each : script.submissions) {
-    const PodManifest* manifest = pod_of(each.manifest);
-    if (manifest == nullptr || manifest->conduct->states_priority) continue;
-    const std::string& name = manifest->pod.priority_class;
-    if (name.empty() || classes.contains(name) || built_in_priority(name)) continue;
-    throw InputError(fmt::format("{}: no file has the PriorityClass {}", each.origin, name));
-  }
+bool is_for_pods(std::string_view key) {
+  return is_read_on_pods(key) || std::ranges::count(kConductAnnotations, key) > 0;
 }
 
 class ScriptReader {
  public:
-  ScriptReader(std::string_view scheduler_name, std::string_view home_namespace)
-      : scheduler_name_(scheduler_name), home_namespace_(home_namespace) {}
+  ScriptReader(std::vector<std::string> served, std::string_view home_namespace)
+      : served_(std::move(served)), home_namespace_(home_namespace) {}
 
   void read(const ManifestFile& file) {
     file_ = file.name;
@@ -95,7 +58,7 @@ class ScriptReader {
   }
 
   Script finish() && {
-    skip_pods_of_workloads();
+    drop_doubles(script_);
     return std::move(script_);
   }
 
@@ -110,8 +73,12 @@ class ScriptReader {
       fail_at(file_, document.line, "the object has no kind");
     } else if (kind.ends_with("List")) {
       const auto items = std::ranges::find(document.children, "items", &YamlNode::key);
-      if (items != document.children.end() && !items->is_null())
-        add(std::move(*items), kind.substr(0, kind.size() - 4));
+      if (items == document.children.end() || items->is_null()) return;
+      for (YamlNode& item : items->children) {
+        const bool needs_version = kind == "PodGroupList" && item.is_map() && item["apiVersion"].is_null();
+        if (needs_version) item.set("apiVersion", document["apiVersion"]);
+      }
+      add(std::move(*items), kind.substr(0, kind.size() - 4));
     } else {
       script_.digest = digest_of(script_.digest + to_json(document));
       if (is_command(kind, document)) return add_command(kind, document);
@@ -169,29 +136,51 @@ class ScriptReader {
     if (submission.delete_at && *submission.delete_at < submission.submit_at) {
       reader.fail(annotations[kDeleteAt], fmt::format("{} is before {}", kDeleteAt, kSubmitAt));
     }
-    const PodManifest* pod = pod_of(submission.manifest);
-    if (pod != nullptr && pod->pod.node_name.empty() && pod->pod.nominated_node.empty() &&
-        pod->pod.scheduler_name != scheduler_name_) {
-      return skip(fmt::format("it waits for another scheduler; its schedulerName is not {}", scheduler_name_));
+    const std::vector<const PodManifest*> pods = pods_of(submission.manifest);
+    if (!pods.empty() &&
+        std::ranges::all_of(pods, [this](const PodManifest* each) { return waits_for_another(each->pod); })) {
+      return skip(
+          fmt::format("it waits for another scheduler; its schedulerName is not {}", fmt::join(served_, " or ")));
     }
-    const YamlNode& pod_spec = kind == "Pod" ? document["spec"] : document["spec"]["template"]["spec"];
-    if (pod != nullptr && pod_spec["containers"].children.empty())
-      reader.fail(document, "the pod has no spec.containers");
     objects_ += objects_in(submission);
     if (objects_ > kMaxScriptedObjects) {
       reader.fail(document, fmt::format("the files ask for more than {} objects", kMaxScriptedObjects));
     }
-    const auto is_for_pods = [](std::string_view key) {
-      return std::ranges::count(kConductAnnotations, key) > 0 || key == keys::kTimeLimit;
-    };
     note_idle_annotations(annotations, [&](std::string_view key) {
-      return key == keys::kTimeLimit ? kind == "Pod" : pod != nullptr || !is_for_pods(key);
+      return is_read_on_pods(key) ? kind == "Pod" : !pods.empty() || !is_for_pods(key);
     });
-    note_idle_annotations(annotations_of(document["spec"]["template"]), is_for_pods);
-    if (const std::string warning = pod != nullptr ? stated_limit(pod->pod).warning : ""; !warning.empty()) {
-      script_.notes.push_back(fmt::format("{}: {}", submission.origin, warning));
-    }
+    if (!pods.empty()) check_pod_documents(kind, document);
+    for (const PodManifest* each : pods) note_faults(each->pod, origin);
     script_.submissions.push_back(std::move(submission));
+  }
+
+  bool waits_for_another(const PodObject& pod) const {
+    return pod.node_name.empty() && pod.nominated_node.empty() && std::ranges::count(served_, pod.scheduler_name) == 0;
+  }
+
+  void check_pod_documents(const std::string& kind, const YamlNode& document) {
+    for (const YamlNode* pod : pod_documents_of(kind, document)) {
+      if ((*pod)["spec"]["containers"].children.empty())
+        fail_at(file_, document.line, "the pod has no spec.containers");
+      if (pod != &document) note_idle_annotations(annotations_of(*pod), is_for_pods);
+    }
+    for (const YamlNode& job : document["spec"]["replicatedJobs"].children) {
+      note_idle_annotations(annotations_of(job["template"]),
+                            [](std::string_view key) { return is_for_pods(key) && !is_read_on_pods(key); });
+    }
+    if (const YamlNode* rules = document["spec"]["failurePolicy"].find("rules")) {
+      script_.notes.push_back(fmt::format("{}:{}: failurePolicy.rules has no effect here", file_, rules->line));
+    }
+  }
+
+  void note_faults(const PodObject& pod, const std::string& origin) {
+    if (const std::string warning = stated_limit(pod).warning; !warning.empty()) {
+      script_.notes.push_back(fmt::format("{}: {}", origin, warning));
+    }
+    if (waits_for_another(pod)) {
+      script_.notes.push_back(fmt::format("{}: some of its pods wait for the scheduler {}, and so for ever", origin,
+                                          in_quotes(pod.scheduler_name)));
+    }
   }
 
   template <typename Applies>
@@ -205,31 +194,7 @@ class ScriptReader {
     }
   }
 
-  // A listing of a live cluster holds both, and the workload would make them again.
-  void skip_pods_of_workloads() {
-    std::set<std::string> workloads;
-    for (const Submission& each : script_.submissions) {
-      const std::string key = key_of(metadata_of(each.manifest));
-      if (std::holds_alternative<JobManifest>(each.manifest)) workloads.insert("Job " + key);
-      if (std::holds_alternative<DeploymentManifest>(each.manifest)) workloads.insert("ReplicaSet " + key);
-    }
-    std::erase_if(script_.submissions, [&](const Submission& each) {
-      const auto* manifest = std::get_if<PodManifest>(&each.manifest);
-      if (manifest == nullptr) return false;
-      const Metadata& meta = manifest->pod.meta;
-      const bool is_made = std::ranges::any_of(*meta.owners, [&](const Owner& owner) {
-        const std::string name = owner.kind == "ReplicaSet" ? without_last_part(owner.name) : owner.name;
-        return workloads.contains(owner.kind + ' ' + Catalog::key(meta.name_space, name));
-      });
-      if (is_made) {
-        script_.notes.push_back(
-            fmt::format("{}: skipped Pod {}: its owner makes its own pods", each.origin, meta.name));
-      }
-      return is_made;
-    });
-  }
-
-  std::string scheduler_name_;
+  std::vector<std::string> served_;  // Scheduler names.
   std::string home_namespace_;
   std::string file_;
   ObjectDecoder decoder_;
@@ -262,18 +227,17 @@ std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& pa
 }
 
 Script read_script_part(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
-                        std::string_view home_namespace) {
-  simulated::ScriptReader reader(scheduler_name, home_namespace);
+                        std::string_view home_namespace, std::vector<std::string> also_served) {
+  also_served.emplace(also_served.begin(), scheduler_name);
+  simulated::ScriptReader reader(std::move(also_served), home_namespace);
   for (const ManifestFile& file : files) reader.read(file);
   return std::move(reader).finish();
 }
 
 Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
-                   std::string_view home_namespace) {
-  Script script = read_script_part(files, scheduler_name, home_namespace);
-  simulated::note_missing_nodes(script);
-  simulated::check_creators(script);
-  simulated::check_priority_classes(script);
+                   std::string_view home_namespace, std::vector<std::string> also_served) {
+  Script script = read_script_part(files, scheduler_name, home_namespace, std::move(also_served));
+  simulated::check_references(script);
   return script;
 }
 

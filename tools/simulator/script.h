@@ -55,10 +55,10 @@ std::vector<ManifestFile> load_manifest_files(const std::vector<std::string>& pa
 
 // Throws InputError, naming the file and line.
 Script read_script(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
-                   std::string_view home_namespace = "yunikorn");
+                   std::string_view home_namespace = "yunikorn", std::vector<std::string> also_served = {});
 // The same for a cluster that already has objects, so what the files refer to need not be in them.
 Script read_script_part(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
-                        std::string_view home_namespace);
+                        std::string_view home_namespace, std::vector<std::string> also_served = {});
 
 // examples/demo.yaml, which is built in. It repeats for ever.
 Script demo_script(std::string_view scheduler_name, std::string_view home_namespace = "yunikorn");

@@ -22,7 +22,8 @@ class SimulatedCluster::Parts {
     while (std::optional<Observed> change = plane.store.take_change()) {
       plane.announce(*change);
       if (const auto* pod = std::get_if<PodObject>(&change->object)) player.observe(*pod);
-      if (is_watched) inputs.emplace_back(std::move(*change));
+      if (is_watched && plane.store.absence_of(kind_of(change->object)) == Absence::None)
+        inputs.emplace_back(std::move(*change));
     }
   }
 
@@ -96,6 +97,11 @@ void SimulatedCluster::evict(std::string_view name_space, std::string_view name)
   remove(Kind::Pod, name_space, name);
 }
 
+void SimulatedCluster::set_absence(Kind kind, Absence absence) {
+  parts_->plane.store.set_absence(kind, absence);
+  parts_->inputs.emplace_back(list(kind));
+}
+
 void SimulatedCluster::ask(CommandRequest request, AnswerSink on_answer) {
   parts_->console.ask(std::move(request), std::move(on_answer));
 }
@@ -137,7 +143,8 @@ std::uint64_t SimulatedCluster::version() const { return parts_->plane.store.ver
 
 Listed SimulatedCluster::list(Kind kind) const {
   const simulated::Store::Shelf& shelf = parts_->plane.store.all(kind);
-  Listed listed{.kind = kind, .version = std::to_string(version())};
+  Listed listed{.kind = kind, .version = std::to_string(version()), .absence = parts_->plane.store.absence_of(kind)};
+  if (listed.absence != Absence::None) return listed;
   listed.objects.reserve(shelf.size());
   for (const auto& [key, entry] : shelf) listed.objects.push_back(entry.object);
   return listed;

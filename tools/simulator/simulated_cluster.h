@@ -50,6 +50,10 @@ class SimulatedCluster : public Cluster {
   // Evicts a pod now, as kubectl drain does.
   void evict(std::string_view name_space, std::string_view name);
 
+  // Takes a kind's CRD, or the right to read it, away, or gives it back. Its objects are only hidden meanwhile. The
+  // scheduler gets a new list.
+  void set_absence(Kind kind, Absence absence);
+
   // Someone gives the scheduler a command now. It does not pass through the API server, and waits while none runs.
   void ask(CommandRequest request, AnswerSink on_answer);
   bool has_commands() const;

@@ -11,6 +11,13 @@ Calendar calendar_from(Time start) {
   return calendar;
 }
 
+// As when a manifest without one is applied.
+void keep_status(const Store& store, Object& object) {
+  auto* group = std::get_if<VolcanoGroupObject>(&object);
+  if (group == nullptr || !group->phase.empty()) return;
+  if (const auto* old = store.find<VolcanoGroupObject>(key_of(group->meta))) group->phase = old->phase;
+}
+
 template <typename Controller, typename T>
 void show(Controller& controller, const T& object, bool gone) {
   if constexpr (requires { controller.observe(object, gone); }) controller.observe(object, gone);
@@ -26,6 +33,8 @@ ControlPlane::ControlPlane(Time start, UidSource& uids, std::vector<std::string>
       collector(store),
       kubelets(calendar, store, overcommits),
       workloads(calendar, store, admission, collector, notices),
+      job_sets(calendar, store, workloads),
+      worker_sets(calendar, store, admission, notices),
       budgets(store),
       volumes(calendar, store) {}
 
@@ -35,12 +44,15 @@ std::optional<std::string> ControlPlane::submit(Manifest manifest) {
                           if (auto* volume = std::get_if<VolumeObject>(&object)) {
                             volumes.submit(std::move(*volume));
                           } else {
+                            keep_status(store, object);
                             store.put(std::move(object));
                           }
                         },
                         [&](PodManifest& each) { refusal = admission.submit(std::move(each)); },
                         [this](JobManifest& each) { workloads.submit(std::move(each)); },
                         [this](DeploymentManifest& each) { workloads.submit(std::move(each)); },
+                        [this](JobSetManifest& each) { job_sets.submit(std::move(each)); },
+                        [this](WorkerSetManifest& each) { worker_sets.submit(std::move(each)); },
                         [this](BudgetManifest& each) { budgets.submit(each); },
                         [this](ClaimManifest& each) { volumes.submit(std::move(each)); },
                         [this](StorageClassManifest& each) { volumes.submit(each); }},
@@ -54,6 +66,8 @@ void ControlPlane::remove(const Manifest& manifest) {
                         [&](const PodManifest&) { store.remove(Kind::Pod, key); },
                         [&](const JobManifest& each) { workloads.remove(each); },
                         [&](const DeploymentManifest& each) { workloads.remove(each); },
+                        [&](const JobSetManifest&) { store.remove(Kind::JobSet, key); },
+                        [&](const WorkerSetManifest&) { store.remove(Kind::LeaderWorkerSet, key); },
                         [&](const BudgetManifest&) { store.remove(Kind::DisruptionBudget, key); },
                         [&](const ClaimManifest&) { store.remove(Kind::Claim, key); },
                         [&](const StorageClassManifest&) { store.remove(Kind::StorageClass, key); }},
@@ -65,6 +79,8 @@ void ControlPlane::announce(const Observed& change) {
       [&](const auto& object) {
         show(kubelets, object, change.gone);
         show(workloads, object, change.gone);
+        show(job_sets, object, change.gone);
+        show(worker_sets, object, change.gone);
         show(budgets, object, change.gone);
         show(volumes, object, change.gone);
       },

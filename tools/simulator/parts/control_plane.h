@@ -4,8 +4,10 @@
 #include <vector>
 
 #include "tools/simulator/parts/budgets.h"
+#include "tools/simulator/parts/job_sets.h"
 #include "tools/simulator/parts/kubelets.h"
 #include "tools/simulator/parts/volumes.h"
+#include "tools/simulator/parts/worker_sets.h"
 #include "tools/simulator/parts/workloads.h"
 
 namespace rota::simulated {
@@ -29,6 +31,8 @@ struct ControlPlane {
   Collector collector;
   Kubelets kubelets;
   Workloads workloads;
+  JobSets job_sets;
+  WorkerSets worker_sets;
   Budgets budgets;
   Volumes volumes;
 };

@@ -99,16 +99,18 @@ void Player::give(const ScriptedCommand& command) {
   });
 }
 
-// A UID from a manifest is kept, once, so that owner references still hold. One that names a pod without a UID means
-// the pod that has that name now.
+// A UID from a manifest is kept, once, so that owner references still hold. One without a UID means the object that has
+// that name now.
 void Player::settle_uids(Metadata& meta) {
   if (!meta.uid.empty() && !given_uids_.insert(meta.uid).second) meta.uid.clear();
   if (std::ranges::none_of(*meta.owners, &std::string::empty, &Owner::uid)) return;
   std::vector<Owner> owners = *meta.owners;
   for (Owner& owner : owners) {
     if (!owner.uid.empty()) continue;
-    const PodObject* pod = plane_.store.find_pod(Catalog::key(meta.name_space, owner.name));
-    owner.uid = owner.kind == "Pod" && pod != nullptr ? pod->meta.uid : owner.kind + '-' + owner.name;
+    const std::optional<Kind> kind = enum_named<Kind>(owner.kind);
+    const Store::Entry* named =
+        kind ? plane_.store.find_entry(*kind, Catalog::key(meta.name_space, owner.name)) : nullptr;
+    owner.uid = named != nullptr ? metadata_of(named->object).uid : owner.kind + '-' + owner.name;
   }
   meta.owners = Shared(std::move(owners));
 }

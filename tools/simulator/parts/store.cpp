@@ -96,7 +96,8 @@ std::optional<Observed> Store::take_change() {
 }
 
 void Store::publish(Object& object, bool gone) {
-  metadata_of(object).version = std::to_string(++version_);
+  const bool is_grouping = traits_of(kind_of(object)).use == KindTraits::Use::Grouping;
+  metadata_of(object).version = std::to_string(is_grouping ? ++grouping_version_ : ++version_);
   changes_.push_back({object, gone});
 }
 

@@ -57,6 +57,9 @@ class Store {
   const PodObject* find_pod(std::string_view key) const { return find<PodObject>(key); }
   std::vector<std::string> keys_in(Kind kind, std::string_view name_space) const;
 
+  Absence absence_of(Kind kind) const { return absences_.at(index_of(kind)); }
+  void set_absence(Kind kind, Absence absence) { absences_.at(index_of(kind)) = absence; }
+
   std::uint64_t version() const { return version_; }
   Time whole_second() const { return std::chrono::floor<std::chrono::seconds>(clock_->now()); }
 
@@ -86,7 +89,9 @@ class Store {
   const Calendar* clock_;
   UidSource* uids_;
   std::array<KeyedShelf<Entry>, kAllKinds.size()> shelves_;
+  std::array<Absence, kAllKinds.size()> absences_{};
   std::uint64_t version_ = 0;
+  std::uint64_t grouping_version_ = 0;  // Counted apart, so that the pods' versions in a log do not depend on Jobs.
   std::deque<Observed> changes_;
 };
 

@@ -8,7 +8,8 @@ namespace {
 using Spec = Workloads::Spec;
 
 const Metadata& meta_of(const Spec& spec) {
-  return std::visit([](const auto& each) -> const Metadata& { return each.meta; }, spec);
+  const auto* job = std::get_if<JobManifest>(&spec);
+  return job != nullptr ? job->object.meta : std::get<DeploymentManifest>(spec).meta;
 }
 
 const PodManifest& template_of(const Spec& spec) {
@@ -16,6 +17,8 @@ const PodManifest& template_of(const Spec& spec) {
 }
 
 bool is_job(const Spec& spec) { return std::holds_alternative<JobManifest>(spec); }
+
+bool is_indexed(const Spec& spec) { return is_job(spec) && std::get<JobManifest>(spec).indexed; }
 
 std::string key_with_kind(const Spec& spec) { return key_of(meta_of(spec)) + (is_job(spec) ? " Job" : " Deployment"); }
 
@@ -41,8 +44,11 @@ void Workloads::submit(Spec spec) {
   const std::string uid = named->second;
   Workload& workload = by_uid_.at(uid);
   if (auto* job = std::get_if<JobManifest>(&spec)) {
+    Metadata& meta = job->object.meta;
+    meta.uid = uid;
+    store_->put(job->object);
     Labels& labels = job->pod.pod.meta.labels;
-    labels = labels.merged_with({{"job-name", job->meta.name}, {"batch.kubernetes.io/job-name", job->meta.name}});
+    labels = labels.merged_with({{"job-name", meta.name}, {"batch.kubernetes.io/job-name", meta.name}});
   } else if (template_hash(spec) != template_hash(workload.spec)) {
     scale(workload, 0);
   }
@@ -58,19 +64,26 @@ void Workloads::observe(const PodObject& pod, bool gone) {
   if (!gone && !pod.meta.deleting && !has_ended(pod)) return;
   for (const Owner& owner : *pod.meta.owners) {
     const auto found = by_uid_.find(owner.uid);
-    if (found == by_uid_.end() || found->second.active.erase(pod.meta.uid) == 0) continue;
+    if (found == by_uid_.end()) continue;
     Workload& workload = found->second;
+    const auto ended = workload.active.extract(pod.meta.uid);
+    if (ended.empty()) continue;
     if (pod.phase == PodPhase::Succeeded) {
       ++workload.succeeded;
       workload.failures_in_a_row = 0;
     } else if (is_job(workload.spec) || pod.phase == PodPhase::Failed) {
       // A Job counts a deleted pod as failed, too.
       ++workload.failed;
+      if (is_indexed(workload.spec)) workload.lost_indexes.insert(ended.mapped().index);
       workload.retry_at = calendar_->now() + back_off(++workload.failures_in_a_row);
     }
     if (!is_job(workload.spec) && !gone) store_->remove(Kind::Pod, key_of(pod.meta));
     calendar_->reset(workload.timer, calendar_->now(), [this, uid = owner.uid] { sync(uid); });
   }
+}
+
+void Workloads::observe(const JobObject& job, bool gone) {
+  if (gone && by_uid_.contains(job.meta.uid)) erase(job.meta.uid);
 }
 
 void Workloads::observe(const NamespaceObject& name_space, bool gone) {
@@ -79,6 +92,27 @@ void Workloads::observe(const NamespaceObject& name_space, bool gone) {
   for (auto each = uids_.lower_bound(prefix); each != uids_.end() && each->first.starts_with(prefix);) {
     erase((each++)->second);
   }
+}
+
+const Workloads::Workload* Workloads::find_job(const std::string& key) const {
+  const auto named = uids_.find(key + " Job");
+  return named == uids_.end() ? nullptr : &by_uid_.at(named->second);
+}
+
+Workloads::Outcome Workloads::outcome_of(const std::string& key) const {
+  const Workload* job = find_job(key);
+  return job == nullptr ? Outcome::None : job->outcome;
+}
+
+bool Workloads::is_ready(const std::string& key) const {
+  const Workload* job = find_job(key);
+  if (job == nullptr) return false;
+  const auto& spec = std::get<JobManifest>(job->spec);
+  const auto running = std::ranges::count_if(job->active, [this](const auto& each) {
+    const PodObject* pod = store_->find_pod(each.second.key);
+    return pod != nullptr && pod->phase == PodPhase::Running;
+  });
+  return running + job->succeeded >= std::min(spec.parallelism, spec.completions.value_or(spec.parallelism));
 }
 
 void Workloads::sync(const std::string& uid) {
@@ -107,6 +141,8 @@ std::optional<Time> Workloads::sync_job(Workload& job, const JobManifest& spec) 
   const bool complete = spec.completions ? job.succeeded >= *spec.completions : job.succeeded > 0 && job.active.empty();
   if (complete || job.failed > spec.backoff_limit || (deadline && *deadline <= calendar_->now())) {
     job.finished = calendar_->now();
+    job.outcome = complete ? Outcome::Complete : Outcome::Failed;
+    store_->modify<JobObject>(key_of(spec.object.meta), [](JobObject&) {});
     return scale(job, 0);
   }
   std::int64_t wanted = spec.parallelism;
@@ -120,7 +156,9 @@ std::optional<Time> Workloads::sync_job(Workload& job, const JobManifest& spec) 
 
 std::optional<Time> Workloads::scale(Workload& workload, std::int64_t wanted) {
   while (std::ssize(workload.active) > wanted) {
-    store_->remove(Kind::Pod, workload.active.extract(std::prev(workload.active.end())).mapped());
+    const ActivePod newest = workload.active.extract(std::prev(workload.active.end())).mapped();
+    if (is_indexed(workload.spec)) workload.lost_indexes.insert(newest.index);
+    store_->remove(Kind::Pod, newest.key);
   }
   while (std::ssize(workload.active) < wanted) {
     if (calendar_->now() < workload.retry_at) return workload.retry_at;
@@ -129,29 +167,48 @@ std::optional<Time> Workloads::scale(Workload& workload, std::int64_t wanted) {
   return std::nullopt;
 }
 
+std::int64_t Workloads::name_pod(Workload& workload, Metadata& meta) const {
+  const std::string& name = meta_of(workload.spec).name;
+  if (!is_indexed(workload.spec)) {
+    do {
+      meta.name = fmt::format("{}-{}", name, workload.made++);
+    } while (store_->find_pod(key_of(meta)) != nullptr);
+    return 0;
+  }
+  std::set<std::int64_t>& lost = workload.lost_indexes;
+  const bool is_retry = !lost.empty();
+  const std::int64_t index = is_retry ? lost.extract(lost.begin()).value() : workload.made++;
+  meta.labels = meta.labels.merged_with({{"batch.kubernetes.io/job-completion-index", std::to_string(index)}});
+  meta.name = fmt::format("{}-{}", name, index);
+  if (!is_retry && store_->find_pod(key_of(meta)) == nullptr) return index;
+  do {
+    meta.name = fmt::format("{}-{}-{}", name, index, ++workload.retries[index]);
+  } while (store_->find_pod(key_of(meta)) != nullptr);
+  return index;
+}
+
 bool Workloads::create_pod(Workload& workload) {
   PodManifest manifest = template_of(workload.spec);
   Metadata& meta = manifest.pod.meta;
   meta.owners = workload.owner;
-  std::string key;
-  do {
-    meta.name = fmt::format("{}-{}", meta_of(workload.spec).name, workload.made++);
-    key = key_of(meta);
-  } while (store_->find_pod(key) != nullptr);
+  const std::int64_t index = name_pod(workload, meta);
+  const std::string key = key_of(meta);
 
   if (const auto refusal = admission_->submit(std::move(manifest))) {
     if (workload.failures_in_a_row == 0) {
       (*notices_)({Severity::Warning, fmt::format("The cluster refused the pod {}: {}", key, *refusal)});
     }
+    if (is_indexed(workload.spec)) workload.lost_indexes.insert(index);
     return false;
   }
-  workload.active.emplace(store_->find_pod(key)->meta.uid, key);
+  workload.active.emplace(store_->find_pod(key)->meta.uid, ActivePod{key, index});
   return true;
 }
 
 void Workloads::erase(const std::string& uid) {
   auto workload = by_uid_.extract(uid);
   calendar_->cancel(workload.mapped().timer);
+  if (is_job(workload.mapped().spec)) store_->erase(Kind::Job, key_of(meta_of(workload.mapped().spec)));
   collector_->collect_dependents_of(uid);
   uids_.erase(workload.mapped().key);
 }

@@ -48,26 +48,26 @@ Answered Writes::patch_status(const PodReference& reference, std::string_view ve
 
 Answered Writes::perform(const Action& action) {
   return std::visit(
-      Overloaded{[this](const BindPod& each) { return bind(each); },
-                 [this](const DeletePod& each) { return remove(each); },
-                 [this](const CreatePod& each) { return create(each); },
-                 [this](const MarkUnscheduled& each) {
-                   return patch_status(each.pod, each.version, [&](PodObject& pod) {
-                     pod.condition = Shared(each.condition);
-                     note_first_version(pod, each.first_version);
-                   });
-                 },
-                 [this](const MarkVictim& each) { return patch_status(each.pod, {}, [](PodObject&) {}); },
-                 [this](const FailPod& each) {
-                   return patch_status(each.pod, {}, [](PodObject& pod) { pod.phase = PodPhase::Failed; });
-                 },
-                 [this](const BindVolume& each) { return bind_volume(each); },
-                 [this](const SelectNode& each) { return select_node(each); },
-                 [this](const NominateNode& each) {
-                   return patch_status(each.pod, {}, [&](PodObject& pod) { pod.nominated_node = each.node; });
-                 },
-                 [](const PostEvent&) { return Answered{}; },
-                 [](const OneOf<Notice, CommandAnswered, SetGroupPhase> auto&) { return Answered{}; }},
+      Overloaded{
+          [this](const BindPod& each) { return bind(each); }, [this](const DeletePod& each) { return remove(each); },
+          [this](const CreatePod& each) { return create(each); },
+          [this](const MarkUnscheduled& each) {
+            return patch_status(each.pod, each.version, [&](PodObject& pod) {
+              pod.condition = Shared(each.condition);
+              note_first_version(pod, each.first_version);
+            });
+          },
+          [this](const MarkVictim& each) { return patch_status(each.pod, {}, [](PodObject&) {}); },
+          [this](const FailPod& each) {
+            return patch_status(each.pod, {}, [](PodObject& pod) { pod.phase = PodPhase::Failed; });
+          },
+          [this](const BindVolume& each) { return bind_volume(each); },
+          [this](const SelectNode& each) { return select_node(each); },
+          [this](const NominateNode& each) {
+            return patch_status(each.pod, {}, [&](PodObject& pod) { pod.nominated_node = each.node; });
+          },
+          [](const PostEvent&) { return Answered{}; }, [this](const SetGroupPhase& each) { return set_phase(each); },
+          [](const OneOf<Notice, CommandAnswered> auto&) { return Answered{}; }},
       action);
 }
 
@@ -140,6 +140,17 @@ Answered Writes::select_node(const SelectNode& selection) {
   if (claim == nullptr) return not_found(selection.claim.name);
   if (claim->meta.version != selection.version) return stale();
   store_.modify<ClaimObject>(key, [&](ClaimObject& chosen) { annotate(chosen.meta, kSelectedNode, selection.node); });
+  return {};
+}
+
+Answered Writes::set_phase(const SetGroupPhase& change) {
+  const Absence absence = store_.absence_of(Kind::VolcanoGroup);
+  if (absence == Absence::Forbidden) return reply(Verdict::Refused, "podgroups.scheduling.volcano.sh is forbidden");
+  const std::string key = Catalog::key(change.name_space, change.name);
+  const auto* group = store_.find<VolcanoGroupObject>(key);
+  if (group == nullptr || absence == Absence::NotServed) return not_found(change.name);
+  if (group->meta.version != change.version) return stale();
+  store_.modify<VolcanoGroupObject>(key, [&](VolcanoGroupObject& changed) { changed.phase = change.phase; });
   return {};
 }
 

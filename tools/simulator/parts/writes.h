@@ -19,6 +19,7 @@ class Writes {
   Answered create(const CreatePod& creation);
   Answered bind_volume(const BindVolume& bind);
   Answered select_node(const SelectNode& selection);
+  Answered set_phase(const SetGroupPhase& change);
   template <typename Change>
   Answered patch_status(const PodReference& reference, std::string_view version, Change change);
 
