@@ -8,6 +8,7 @@
 #include "engine/lifecycle/intake.h"
 #include "engine/lifecycle/timers.h"
 #include "engine/loop/conditions.h"
+#include "engine/loop/group_phases.h"
 #include "engine/loop/nominations.h"
 #include "engine/loop/placeholder_writes.h"
 #include "engine/loop/pod_writes.h"
@@ -37,6 +38,7 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(placeholder_writes_);
     journal_.add_observer(conditions_);
     journal_.add_observer(nominations_);
+    if (options_.serves(kVolcanoScheduler)) journal_.add_observer(phases_);
     scheduler_.emplace(journal_, transitions_, catalog_, gangs_, conditions_);
   }
 
@@ -70,7 +72,7 @@ class Loop::Parts : private IntakeHost {
     if (!scheduler_) return next;
     for (const std::optional<Time> due :
          {pod_writes_.next_due(), placeholder_writes_.next_due(), conditions_.next_due(), nominations_.next_due(),
-          paused_ ? std::nullopt : earliest(scheduler_->next_due(), scheduler_->next_deadline())}) {
+          phases_.next_due(), paused_ ? std::nullopt : earliest(scheduler_->next_due(), scheduler_->next_deadline())}) {
       next = earliest(next, due);
     }
     return next;
@@ -87,7 +89,8 @@ class Loop::Parts : private IntakeHost {
 
  private:
   void receive(const Answered& answer) {
-    if (!pod_writes_.receive(answer) && !conditions_.receive(answer) && !nominations_.receive(answer)) {
+    if (!pod_writes_.receive(answer) && !conditions_.receive(answer) && !nominations_.receive(answer) &&
+        !phases_.receive(answer)) {
       placeholder_writes_.receive(answer);
     }
     pause();
@@ -148,6 +151,7 @@ class Loop::Parts : private IntakeHost {
       placeholder_writes_.dispatch();
       conditions_.dispatch();
       nominations_.dispatch();
+      phases_.dispatch();
     }
     paused_ = !exhausted && pod_writes_.under_way() >= options_.max_unanswered_binds;
     unfinished_ = (!exhausted && !paused_) || state().seq != scheduled_up_to;
@@ -182,6 +186,7 @@ class Loop::Parts : private IntakeHost {
   PodWrites pod_writes_{journal_, transitions_, catalog_, intake_.held_pods(), conditions_, tickets_};
   PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};
   Nominations nominations_{journal_, tickets_};
+  GroupPhases phases_{journal_, catalog_, tickets_};
   std::optional<Scheduler> scheduler_;  // Unset while observing.
 
   bool has_passed_ = false;

@@ -115,6 +115,9 @@ bool asks_for_a_gang(const Labels& annotations) {
 std::optional<GroupClaim> claim_of(const PodObject& pod, std::string& warning) {
   const Labels& annotations = pod.meta.annotations;
   std::optional<GroupClaim> claim = claim_by_name(pod);
+  if (const auto wish = annotations.find(keys::kGang); wish && !parse_boolean(trimmed(*wish))) {
+    warning = fmt::format("{} takes \"true\" or \"false\", not {}, so it is ignored", keys::kGang, in_quotes(*wish));
+  }
   if (!claim && opts_into_a_group(annotations)) {
     claim = claim_by_owner(pod.meta);
     if (!claim && asks_for_a_gang(annotations)) {

@@ -24,8 +24,12 @@ std::int32_t read_count(const JsonField& field, std::int32_t fallback) {
 
 std::int32_t read_minimum(const JsonField& field) { return std::max(read_count(field, 1), 1); }
 
-void refuse_if_given(const JsonField& field) {
-  if (field && (!field.is_array() || field.has_items())) field.fail("Rota does not support this");
+// Each would change which pods must go together, or where they can.
+void refuse_unsupported_fields(const JsonField& spec) {
+  for (const char* name : {"subGroupPolicy", "parentCompositePodGroupName", "resourceClaims"}) {
+    const JsonField field = spec[name];
+    if (field && (!field.is_array() || field.has_items())) field.fail("Rota does not support this");
+  }
 }
 
 Shared<TopologyRequest> read_network_topology(const JsonField& topology) {
@@ -42,9 +46,9 @@ Shared<TopologyRequest> read_network_topology(const JsonField& topology) {
   return Shared(std::move(request));
 }
 
-std::int32_t read_job_minimum(const JsonField& spec) {
+std::int32_t read_pods_at_once(const JsonField& spec) {
   const std::int32_t parallelism = read_count(spec["parallelism"], 1);
-  return std::max(std::min(parallelism, read_count(spec["completions"], parallelism)), 1);
+  return std::min(parallelism, read_count(spec["completions"], parallelism));
 }
 
 bool template_opts_in(const JsonField& pod_template) {
@@ -59,9 +63,7 @@ void read_group_source(const JsonField& object, KubernetesGroupObject& group) {
     const JsonField spec = object["spec"];
     group.body.is_basic = spec["schedulingPolicy"]["basic"] && !spec["schedulingPolicy"]["gang"];
     terms.minimum = read_minimum(spec["schedulingPolicy"]["gang"]["minCount"]);
-    for (const char* field : {"subGroupPolicy", "parentCompositePodGroupName", "resourceClaims"}) {
-      refuse_if_given(spec[field]);
-    }
+    refuse_unsupported_fields(spec);
     const JsonField constraints = spec["schedulingConstraints"]["topology"];
     const auto require = [&terms](const JsonField& constraint) {
       if (terms.topology) constraint.fail("Rota supports only one constraint");
@@ -75,7 +77,10 @@ void read_group_source(const JsonField& object, KubernetesGroupObject& group) {
 
 void read_group_source(const JsonField& object, PluginsGroupObject& group) {
   GroupTerms& terms = group.body.terms;
-  read_or_explain(terms.unsupported, [&] { terms.minimum = read_minimum(object["spec"]["minMember"]); });
+  read_or_explain(terms.unsupported, [&] {
+    terms.minimum = read_minimum(object["spec"]["minMember"]);
+    refuse_unsupported_fields(object["spec"]);
+  });
 }
 
 void read_group_source(const JsonField& object, VolcanoGroupObject& group) {
@@ -85,7 +90,7 @@ void read_group_source(const JsonField& object, VolcanoGroupObject& group) {
     group.phase = object["status"]["phase"].text();
     if (spec["queue"].text() != "default") terms.queue = spec["queue"].text();
     terms.minimum = read_minimum(spec["minMember"]);
-    refuse_if_given(spec["subGroupPolicy"]);
+    refuse_unsupported_fields(spec);
     std::int64_t sum = 0;
     spec["minTaskMember"].for_each_entry([&](std::string_view task, const JsonField& count) {
       terms.tasks.push_back({std::string(task), read_count(count, 0)});
@@ -98,7 +103,7 @@ void read_group_source(const JsonField& object, VolcanoGroupObject& group) {
 }
 
 void read_group_source(const JsonField& object, JobObject& job) {
-  read_or_explain(job.unsupported, [&] { job.minimum = read_job_minimum(object["spec"]); });
+  read_or_explain(job.unsupported, [&] { job.minimum = std::max(read_pods_at_once(object["spec"]), 1); });
 }
 
 void read_group_source(const JsonField& object, JobSetObject& set) {
@@ -112,7 +117,7 @@ void read_group_source(const JsonField& object, JobSetObject& set) {
       const JsonField job_spec = job["template"]["spec"];
       body.is_exclusive = body.is_exclusive || job["template"]["metadata"]["annotations"][kExclusive];
       return ReplicatedJob{std::string(job["name"].text()),
-                           std::int64_t{read_count(job["replicas"], 1)} * read_job_minimum(job_spec),
+                           std::int64_t{read_count(job["replicas"], 1)} * read_pods_at_once(job_spec),
                            template_opts_in(job_spec["template"]), job["dependsOn"].has_items()};
     });
   });

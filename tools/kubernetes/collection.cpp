@@ -15,10 +15,29 @@ constexpr int kPageSize = 500;
 constexpr Duration kListTimeout = std::chrono::seconds(65);
 constexpr Duration kWatchGrace = std::chrono::seconds(5);
 
-std::string collection_path(const KindTraits& kind, std::string_view home_namespace) {
-  const std::string api = kind.group.empty() ? "/api" : fmt::format("/apis/{}", kind.group);
-  const std::string within = kind.scope == KindTraits::Scope::Home ? "/namespaces/" + url_escaped(home_namespace) : "";
-  return fmt::format("{}/{}{}/{}", api, kind.version, within, kind.resource);
+std::vector<std::string_view> api_versions_of(Kind kind) {
+  if (kind == Kind::KubernetesGroup) return {traits_of(kind).version, "v1alpha3", "v1alpha2"};
+  return {traits_of(kind).version};
+}
+
+std::vector<std::string> collection_paths(Kind kind, std::string_view home_namespace) {
+  const KindTraits& traits = traits_of(kind);
+  const std::string api = traits.group.empty() ? "/api" : fmt::format("/apis/{}", traits.group);
+  const std::string within =
+      traits.scope == KindTraits::Scope::Home ? "/namespaces/" + url_escaped(home_namespace) : "";
+  std::vector<std::string> paths;
+  for (const std::string_view version : api_versions_of(kind)) {
+    paths.push_back(fmt::format("{}/{}{}/{}", api, version, within, traits.resource));
+  }
+  return paths;
+}
+
+// A cluster may keep very many Jobs, each with labels of its own, and nothing reads those.
+void drop_unread_metadata(Object& object) {
+  if (kind_of(object) != Kind::Job) return;
+  Metadata& meta = metadata_of(object);
+  meta.labels = meta.annotations = {};
+  meta.owners = {};
 }
 
 }  // namespace
@@ -26,13 +45,23 @@ std::string collection_path(const KindTraits& kind, std::string_view home_namesp
 std::optional<std::uint64_t> version_number(std::string_view version) { return parse_integer<std::uint64_t>(version); }
 
 Collection::Collection(Kind kind, std::string_view home_namespace, ApiClient& client)
-    : kind_(kind), path_(collection_path(traits_of(kind), home_namespace)), client_(client) {}
+    : kind_(kind), paths_(collection_paths(kind, home_namespace)), path_(paths_.front()), client_(client) {}
 
 ApiReply Collection::list_more(ListPage& page) {
-  const std::string resume = page.continue_token.empty() ? "" : "&continue=" + url_escaped(page.continue_token);
+  const std::string query = fmt::format("?limit={}", kPageSize);
   ListPage next;
-  ApiReply reply = get_page(fmt::format("?limit={}{}", kPageSize, resume), next);
+  ApiReply reply;
+  if (page.continue_token.empty()) {
+    for (const std::string& path : paths_) {
+      path_ = path;
+      reply = get_page(query, next);
+      if (reply.status != 404) break;
+    }
+  } else {
+    reply = get_page(query + "&continue=" + url_escaped(page.continue_token), next);
+  }
   if (!reply.ok()) return reply;
+  std::ranges::for_each(next.objects, drop_unread_metadata);
   std::ranges::move(next.objects, std::back_inserter(page.objects));
   if (page.continue_token.empty()) page.version = std::move(next.version);
   page.continue_token = std::move(next.continue_token);
@@ -75,6 +104,7 @@ ApiReply Collection::watch(const std::string& version, std::chrono::seconds time
         if (event.type == WatchEvent::Type::Error) {
           fault = {.status = event.status.code, .failure = "the watch ended with an error: " + event.status.message};
         } else {
+          if (event.object) drop_unread_metadata(*event.object);
           events.push_back(std::move(event));
         }
       });

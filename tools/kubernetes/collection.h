@@ -27,7 +27,8 @@ class Collection {
 
   Kind kind() const { return kind_; }
 
-  // Adds the page after `page.continue_token` to `page`, and moves the token on.
+  // Adds the page after `page.continue_token` to `page`, and moves the token on. A first page chooses the API
+  // version: the first that is served.
   ApiReply list_more(ListPage& page);
   // The newest version of the whole cluster. Unset if it cannot be had.
   std::optional<std::uint64_t> present_version();
@@ -39,6 +40,7 @@ class Collection {
   ApiReply get_page(const std::string& query, ListPage& page);
 
   Kind kind_;
+  std::vector<std::string> paths_;  // One for each API version that Rota reads, the best first.
   std::string path_;
   ApiClient& client_;
   ObjectDecoder decoder_;

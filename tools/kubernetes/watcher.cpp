@@ -16,6 +16,10 @@ constexpr Duration kShortestWatch = 1s;
 constexpr int kFailuresBeforeNewList = 5;
 constexpr Duration kMissingKindRetry = 30s;
 
+// A start waits no longer for an optional kind that the server fails to list, as when its conversion webhook is dead.
+constexpr int kMostFailedFirstLists = 7;
+constexpr Duration kMostTimeLost = 10s;
+
 constexpr std::chrono::seconds kCatchUpDeadline = 5s;
 constexpr Duration kCatchUpSilence = 2s;
 // A server sends its backlog at once, so this is enough to hear of pods that came and went.
@@ -42,11 +46,17 @@ void Watcher::run() {
 std::optional<ListPage> Watcher::list() {
   ListPage page;
   for (int failures = 0; failures < kFailuresBeforeNewList;) {
+    const Monotonic::time_point started = Monotonic::now();
     const ApiReply reply = collection_.list_more(page);
     if (reply.ok()) {
       outlets_.troubles.request_worked();
       if (page.continue_token.empty()) return page;
       continue;
+    }
+    if (const Absence absence = absence_after(reply, Monotonic::now() - started); absence != Absence::None) {
+      note_absence(absence, reply);
+      pause(kMissingKindRetry);
+      break;
     }
     if (can_do_without(reply)) {
       outlets_.troubles.warn(fmt::format("scheduling as if there were no new {} objects, which cannot be listed: {}",
@@ -67,6 +77,34 @@ bool Watcher::can_do_without(const ApiReply& refusal) const {
   using enum KindTraits::Need;
   const KindTraits::Need need = traits_of(collection_.kind()).need;
   return (refusal.status == 404 && need != Always) || (refusal.status == 403 && need == IfAllowed);
+}
+
+bool Watcher::is_optional() const { return traits_of(collection_.kind()).need == KindTraits::Need::Optional; }
+
+Absence Watcher::absence_after(const ApiReply& failure, Monotonic::duration lasted) {
+  if (!is_optional()) return Absence::None;
+  if (failure.status == 403) return Absence::Forbidden;
+  if (failure.status == 404) return Absence::NotServed;
+  // The first two are no fault of this kind, and keep all others away too.
+  if (failure.status == 0 || failure.status == 401 || has_listed_) return Absence::None;
+  time_lost_ += lasted;
+  return ++failed_first_lists_ >= kMostFailedFirstLists || time_lost_ >= kMostTimeLost ? Absence::NotServed
+                                                                                       : Absence::None;
+}
+
+void Watcher::note_absence(Absence absence, const ApiReply& reply) {
+  if (absence == absence_) return;
+  // Most clusters lack most of these kinds, and a pod that needs one is told.
+  const bool is_failure = reply.status != 403 && reply.status != 404;
+  if (is_failure || (has_listed_ && absence_ == Absence::None)) {
+    log_line(is_failure ? Severity::Warning : Severity::Info,
+             fmt::format("{} objects cannot be listed, so groups that need one wait: {}", name_of(collection_.kind()),
+                         reply.message()));
+  }
+  absence_ = absence;
+  has_listed_ = true;
+  position_ = {};
+  outlets_.deliver({Listed{.kind = collection_.kind(), .absence = absence}});
 }
 
 void Watcher::catch_up_to(const ListPage& list) {
@@ -106,6 +144,9 @@ void Watcher::deliver_list(ListPage list) {
     for (const Object& pod : list.objects) position_.existing.set(metadata_of(pod).uid, true);
   }
   has_listed_ = true;
+  if (std::exchange(absence_, Absence::None) != Absence::None) {
+    log_line(Severity::Info, fmt::format("{} objects can be listed now", name_of(collection_.kind())));
+  }
   std::vector<Input> inputs;
   inputs.emplace_back(Listed{collection_.kind(), std::move(list.objects), std::move(list.version), rewound});
   outlets_.deliver(std::move(inputs));
@@ -132,6 +173,14 @@ void Watcher::follow() {
       // A server that is behind our version accepts the watch, and says nothing.
       if (!heard && lasted >= timeout && !server_has_our_version()) return;
       continue;
+    }
+    // Its CRD or the right to it has gone, and a list will say so. If only the watch is refused, lists stand in for it.
+    if (is_optional() && (reply.status == 403 || reply.status == 404)) {
+      if (collection_.present_version()) {
+        report("watch", reply);
+        pause(kMissingKindRetry);
+      }
+      return;
     }
     ++failures;
     expired_ = reply.status == 410;

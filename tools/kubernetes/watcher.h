@@ -33,6 +33,10 @@ class Watcher {
   // Unset if there is none to be had; it has then paused before the next try.
   std::optional<ListPage> list();
   bool can_do_without(const ApiReply& refusal) const;
+  bool is_optional() const;
+  // For an optional kind: why the engine must go on without it after this reply, if it must.
+  Absence absence_after(const ApiReply& failure, Monotonic::duration lasted);
+  void note_absence(Absence absence, const ApiReply& reply);
   void catch_up_to(const ListPage& list);
   void deliver_list(ListPage list);
   // Returns when it takes a new list to go on.
@@ -48,6 +52,10 @@ class Watcher {
   WatchPosition position_;
   BackOff back_off_;
   bool has_listed_ = false;
+  Absence absence_ = Absence::None;  // As the engine knows it.
+  // What the failures of an optional kind have cost, while the engine waits for its first list.
+  int failed_first_lists_ = 0;
+  Monotonic::duration time_lost_{};
   bool expired_ = false;  // The server has said that it cannot resume from our version.
   bool stopped_ = false;
 };

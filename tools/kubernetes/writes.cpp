@@ -110,6 +110,19 @@ ApiRequest select_node(const SelectNode& select) {
           std::move(body), kMergePatch};
 }
 
+// That kind has no status subresource.
+ApiRequest set_group_phase(const SetGroupPhase& change) {
+  std::string body = json_object([&](JsonWriter& json) {
+    json.begin_object("metadata").field("resourceVersion", change.version).end_object();
+    json.begin_object("status").field("phase", change.phase).end_object();
+  });
+  const KindTraits& kind = traits_of(Kind::VolcanoGroup);
+  return {"PATCH",
+          fmt::format("/apis/{}/{}/namespaces/{}/{}/{}", kind.group, kind.version, url_escaped(change.name_space),
+                      kind.resource, url_escaped(change.name)),
+          std::move(body), kMergePatch};
+}
+
 // The name is made from the pod's UID, since a pod's own name may leave no room for a suffix.
 ApiRequest post_event(const PostEvent& event, const Reporter& reporter, Time now) {
   const PodReference& pod = event.pod;
@@ -156,9 +169,8 @@ ApiRequest request_for(const Action& action, const Reporter& reporter, Time now)
           [](const SelectNode& each) { return select_node(each); },
           [](const NominateNode& each) { return nominate(each); },
           [&](const PostEvent& each) { return post_event(each, reporter, now); },
-          [](const OneOf<Notice, CommandAnswered, SetGroupPhase> auto&) -> ApiRequest {
-            fail_invariant("an effect is no request");
-          },
+          [](const SetGroupPhase& each) { return set_group_phase(each); },
+          [](const OneOf<Notice, CommandAnswered> auto&) -> ApiRequest { fail_invariant("an effect is no request"); },
       },
       action);
 }

@@ -13,6 +13,9 @@ yunikornDefaults: {}
 # The spec.schedulerName that Rota serves.
 schedulerName: yunikorn
 
+# Further names that it serves, such as [volcano], for operators that set their own. No other scheduler may serve them.
+alsoServe: []
+
 # Only record what the present scheduler does. Rota then has read rights alone, and the chart leaves out whatever
 # YuniKorn's own release holds: yunikorn-defaults, the admission controller and the name yunikorn-service.
 observe: false

@@ -17,6 +17,13 @@ rules:
     verbs: [list, watch]
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  # These declare pod groups. None has to be installed.
+  - apiGroups: [scheduling.k8s.io, scheduling.x-k8s.io, scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [list, watch]
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
+  - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list, watch]}
+  - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [list, watch]}
   # It shows whether to believe who is said to have changed the configuration.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
@@ -29,6 +36,8 @@ rules:
   # Placeholders are created, and they and victims are deleted.
   - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
   - {apiGroups: [""], resources: [pods/status, persistentvolumeclaims, persistentvolumes], verbs: [patch]}
+  # Its phase is set if Rota serves the name volcano, which extraArgs can say too.
+  - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [patch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   {{- end }}
   {{- if .Values.authentication.enabled }}

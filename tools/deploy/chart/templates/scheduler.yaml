@@ -55,6 +55,9 @@ spec:
             - --listen=:9080
             - --namespace={{ .Release.Namespace }}
             - --scheduler-name={{ .Values.schedulerName }}
+            {{- with .Values.alsoServe }}
+            - {{ printf "--also-serve=%s" (join "," .) | quote }}
+            {{- end }}
             - {{ ternary "--observe" "--leader-elect" .Values.observe }}
             {{- if .Values.authentication.enabled }}
             - --require-tokens
