@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 
 from selenium.webdriver import ActionChains, Keys
 
+from demo import View
 from harness.waiting import eventually, eventually_equal
+from manifests import node, saved
 
 # Where along the canvas, from 0 to 1, some pixel has that colour of the theme.
 PLACES_OF_COLOUR = """
@@ -100,3 +102,13 @@ def test_a_drag_is_one_step_for_back(browser, eventful):
     browser.await_text("#status", "As of Jan 1, 2026, 01:4")
     browser.driver.back()
     browser.await_text("#status", "End of the log")
+
+
+def test_a_log_of_one_instant_has_only_its_end(browser, tmp_path):
+    with View(tmp_path, saved(tmp_path, [node("only", {})])) as view:
+        for place in ("", "queues", "activity", "usage"):
+            open_at_end(browser, view, place)
+            browser.element("#slider").send_keys(Keys.HOME, "+", "]")
+            browser.await_text("#caption", "no later activity")
+            assert browser.texts("#status")[0].startswith("End of the log")
+        browser.leave()

@@ -66,24 +66,26 @@ function entryTable(entries) {
     ({ seq, type }) => `${seq} ${type}`,
     {
       When: when,
-      Kind: ({ kind, type }) => badge(KINDS[kind].state, TYPES_IN_WORDS[type] ?? words(type)),
       "What happened": whatHappened,
       Applications: applications,
-      Queue: ({ queue }) => queue && queueLink(queue),
-      Who: ({ actor, user }) => actor ?? user,
+      "Queue, user": ({ queue, actor, user }) => [
+        queue && queueLink(queue),
+        (actor ?? user) && h("small", {}, actor ?? user),
+      ],
     },
     "activity",
   );
 }
 
 /** @param {ActivityEntry} entry */
-function when({ time, seq, from }) {
+function when({ time, seq, kind, type, from }) {
   /** @type {(shown: string, at: string) => HTMLElement} */
   const link = (shown, at) =>
     h("a", { href: linkWith({ at, offset: 0 }) }, h("time", { datetime: shown }, moment(Date.parse(shown))));
   // At `from` itself Rota was still there.
   const since = from && h("small", {}, "since ", link(from, momentOf(Date.parse(from) + 1)));
-  return [link(time, momentOf(time, seq)), since];
+  const label = badge(KINDS[kind].state, TYPES_IN_WORDS[type] ?? words(type));
+  return [link(time, momentOf(time, seq)), since, h("div", { class: "kind" }, label)];
 }
 
 /** @param {ActivityEntry} entry */

@@ -35,7 +35,7 @@ export class TimeBar {
     if (this.#slider.isInUse) return;
     this.#endName = source === "view" ? "End" : "Live";
     this.#scale.last = Date.parse(now);
-    this.#scale.first = Math.min(Date.parse(firstTime), this.#scale.last - 1);
+    this.#scale.first = Date.parse(firstTime);
     this.#show();
   }
 

@@ -4,7 +4,7 @@ const SHORTEST_SPAN_MS = 2000;
 /** The part of the log that the slider spans. Times are in milliseconds. */
 export class TimeScale {
   first = 0;
-  last = 1;
+  last = 0;
   #length = Infinity;
   /** Infinite while the span moves along with the log's end. */
   #end = Infinity;
@@ -49,7 +49,7 @@ export class TimeScale {
 
   /** @param {number} time */
   shareOf(time) {
-    return (time - this.from) / (this.to - this.from);
+    return (time - this.from) / (this.to - this.from || 1);
   }
 
   /** @param {number} share */
