@@ -30,9 +30,5 @@ std::optional<KnownApp> known_app(const State& state, const Scope& scope, std::s
 // Each is an array, with the latest last. A member is told only of those preemptors that are known in `state`.
 void write_ends(JsonWriter& json, const AppRecord& app, const Scope& scope);
 void write_preemptors(JsonWriter& json, const AppRecord& app, const Scope& scope, const State* state);
-inline void write_ends(JsonWriter& json, const AppRecord& app) { write_ends(json, app, Scope::everything()); }
-inline void write_preemptors(JsonWriter& json, const AppRecord& app) {
-  write_preemptors(json, app, Scope::everything(), nullptr);
-}
 
 }  // namespace rota
