@@ -10,7 +10,7 @@ from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows, rows_now
 
 LATER = "100h"  # What finished in the first hours has expired by then.
-LONG = "l" * 63
+LONG = "long" * 15 + "est"
 CORE = {"cpu": 1}
 FIGURES_AND_CHARTS = """
     return [...document.querySelectorAll(".gauge")].map((gauge) => [
@@ -133,7 +133,7 @@ def test_the_pager_has_first_and_last_and_returns_to_the_top(browser, crowd):
 
 def test_nodes_by_gpu_are_only_those_that_have_any(browser, crowd):
     browser.open(f"{crowd.url}/#/nodes")
-    browser.await_text("h1", "64 nodes")
+    browser.await_text("h1", "64 nodes, 2 idle")
     choose(browser, "Resource", f"With {GPU}")
     browser.await_text("h1", f"3 nodes with {GPU}, 2 idle")
     choose(browser, "Order", "Idlest first")
@@ -166,7 +166,7 @@ def test_long_names_fit(browser, crowd, width):
             .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText.slice(0, 40))
     """
     browser.resize(width, 800)
-    for place in ("", "apps?search=lll", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q", "nodes?search=lll",
+    for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q", "nodes?search=longest",
                   f"node?name={LONG}"):
         browser.open(f"{crowd.url}/#/{place}")
         browser.await_text("main", LONG)

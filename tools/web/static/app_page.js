@@ -1,13 +1,13 @@
 import { linkTo, parameter } from "./address.js";
 import { ApiError, get } from "./api.js";
 import { appNotices, endInWords } from "./app_notices.js";
-import { podsCard, reasonsCard } from "./app_spans.js";
+import { podBadge, podsCard, reasonsCard } from "./app_spans.js";
 import { ownPodLink, storyCards, storyLink } from "./app_story.js";
 import { podCounts, stateBadges } from "./app_table.js";
 import { appButtons, mayCommand } from "./commands.js";
 import { h, show } from "./dom.js";
 import { resources, seconds } from "./format.js";
-import { appLink, badge, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
+import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
 import { PAGE_LENGTH, offset } from "./table.js";
 
 const USUAL_ROWS = 1000;
@@ -105,7 +105,7 @@ function summaryOfPod(story) {
     ...holding(story),
   });
   return [
-    h("div", { class: "row", "data-key": "title" }, h("h1", {}, story.pod), badge(story.state)),
+    h("div", { class: "row", "data-key": "title" }, h("h1", {}, story.pod), podBadge(story)),
     card("Summary", figures),
   ];
 }

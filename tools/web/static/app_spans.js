@@ -81,26 +81,21 @@ export function podsCard(story) {
   const scale = new Scale(story);
   const total = pods.length + podsLeftOut;
   const placeholders = podsLeftOut > 0 ? 0 : pods.filter((pod) => pod.role === "placeholder").length;
-  const list = tableOf(
-    pageOf(pods),
-    (pod) => pod.podInstance,
-    {
-      Pod: (pod) => [
-        podLink(pod.pod, pod.podInstance),
-        pod.role !== "member" && muted(` (${pod.role})`),
-        pod.podUser && h("small", {}, `of ${pod.podUser}`),
-      ],
-      Node: (pod) => pod.node && nodeLink(pod.node),
-      State: podState,
-      Waited: (pod) => lengthFrom(story, pod.waitedSeconds, pod.waitingSince),
-      Ran: (pod) => lengthFrom(story, pod.heldSeconds, pod.allocatedTime),
-      Ended: (pod) => [storyLink(story, pod.endTime, pod.endSeq), ending(pod)],
-      Limit: (pod) => seconds(pod.limitSeconds),
-      Predicted: (pod) => seconds(pod.predictedSeconds),
-      When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
-    },
-    "pods",
-  );
+  const list = tableOf(pageOf(pods), (pod) => pod.podInstance, {
+    Pod: (pod) => [
+      podLink(pod.pod, pod.podInstance),
+      pod.role !== "member" && muted(` (${pod.role})`),
+      pod.podUser && h("small", {}, `of ${pod.podUser}`),
+    ],
+    Node: (pod) => pod.node && nodeLink(pod.node),
+    State: podState,
+    Waited: (pod) => lengthFrom(story, pod.waitedSeconds, pod.waitingSince),
+    Ran: (pod) => lengthFrom(story, pod.heldSeconds, pod.allocatedTime),
+    Ended: (pod) => [storyLink(story, pod.endTime, pod.endSeq), ending(pod)],
+    Limit: (pod) => seconds(pod.limitSeconds),
+    Predicted: (pod) => seconds(pod.predictedSeconds),
+    When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
+  });
   const tally = `${counted(total - placeholders, "pod")}${placeholders > 0 ? ` and ${counted(placeholders, "placeholder")}` : ""}`;
   const key = scale.key(["Pending", "Waiting"], ["Running", "On a node"]);
   return card("Pods", h("p", { class: "total" }, tally), key, list, pager(total), omissions(story, "pods"));
@@ -117,11 +112,14 @@ function lengthFrom(story, length, time) {
 }
 
 /** @param {StoryRows["pods"]} pod */
-function podState({ state, cause, preemptedByApplication: application, preemptedByInstance: instance }) {
-  return [
-    badge(state === "Deleted" && cause && TELLING_CAUSES.has(cause) ? cause : state),
-    application && h("small", {}, "for ", appLink({ application, instance })),
-  ];
+function podState(pod) {
+  const { preemptedByApplication: application, preemptedByInstance: instance } = pod;
+  return [podBadge(pod), application && h("small", {}, "for ", appLink({ application, instance }))];
+}
+
+/** @param {PodEnding & {state: string}} pod */
+export function podBadge({ state, cause }) {
+  return badge(state === "Deleted" && cause && TELLING_CAUSES.has(cause) ? cause : state);
 }
 
 /** @param {StoryRows["pods"]} pod */

@@ -62,7 +62,7 @@ export function storyCard(story, name, title, columns, preface) {
   return card(
     title,
     preface,
-    rows.length > 0 && tableOf(pageOf(rows, name), keyOf, columns, name),
+    rows.length > 0 && tableOf(pageOf(rows, name), keyOf, columns),
     pager(rows.length, name),
     leftOut ? h("p", { class: "muted" }, `${counted(leftOut, "more row")} left out. `, showAll) : null,
     others,

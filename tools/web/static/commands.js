@@ -42,7 +42,7 @@ function buttons(commands, subject) {
   const all = commands.map((command) =>
     h("button", { type: "button", "data-key": command, "data-command": command, ...subject }, COMMANDS[command].title),
   );
-  return h("div", { class: "commands", "data-key": "commands", role: "group", "aria-label": "Commands" }, all);
+  return h("div", { class: "buttons", "data-key": "commands", role: "group", "aria-label": "Commands" }, all);
 }
 
 /**
@@ -114,7 +114,7 @@ function confirmOrder(order) {
     h("p", {}, effect),
     fields,
     reply,
-    h("div", { class: "commands" }, leave, proceed),
+    h("div", { class: "buttons" }, leave, proceed),
   );
   const dialog = h("dialog", { id: "command", "aria-labelledby": "command-title" }, form);
 

@@ -31,7 +31,7 @@ export function nodesPage() {
         all.filter((node) => !chosen || node.capacity?.[chosen]),
         resource,
       );
-      const idle = nodes.filter((node) => isIdle(node, resource)).length;
+      const idle = nodes.filter(isIdle).length;
       show(heading, counted(nodes.length, "node"), chosen && ` with ${chosen}`, muted(`, ${count(idle)} idle`));
       const options = [...new Set([...names, "pods", resource])].map((name) => option(name, `With ${name}`));
       show(resourceChoice, option("", "Any resource"), options);
@@ -42,12 +42,11 @@ export function nodesPage() {
 }
 
 /**
- * A cordoned node takes no work, so it does not count.
+ * It could take work, and has no pod, or none that holds the chosen resource.
  * @param {ClusterNode} node
- * @param {string} resource
  */
-function isIdle(node, resource) {
-  return node.schedulable && held(node, resource) === 0;
+function isIdle(node) {
+  return node.schedulable && held(node, parameter("resource") || "pods") === 0;
 }
 
 /**
@@ -58,7 +57,7 @@ function isIdle(node, resource) {
 function arrange(all, resource) {
   const [only, order] = [parameter("only"), parameter("order")];
   const isWanted = (/** @type {ClusterNode} */ node) =>
-    (only !== "idle" || isIdle(node, resource)) && (only !== "cordoned" || !node.schedulable);
+    (only !== "idle" || isIdle(node)) && (only !== "cordoned" || !node.schedulable);
   const nodes = all.filter(isWanted).filter(searchFilter((node) => node.nodeID));
   nodes.sort((a, b) => BY_NAME.compare(a.nodeID, b.nodeID));
   if (order === "load") nodes.sort((a, b) => load(b, resource) - load(a, resource));

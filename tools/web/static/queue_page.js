@@ -6,7 +6,7 @@ import { mayCommand, queueButtons } from "./commands.js";
 import { markNotice, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { amount, count, counted } from "./format.js";
-import { card, facts, muted, notice, queueLink, searchBox, startAtTop } from "./parts.js";
+import { card, facts, notice, queueLink, searchBox, startAtTop } from "./parts.js";
 import { QueueHistory } from "./queue_history.js";
 import {
   bindingLimit,
@@ -98,12 +98,10 @@ function standing(branch) {
       " ",
     ]),
   });
-  const meters = resourcesOfInterest([queue]).map((name) =>
-    h("div", { "data-key": name }, muted(name), usageMeter(branch, name)),
-  );
+  const meters = resourcesOfInterest([queue]).map((name) => [name, usageMeter(branch, name)]);
   return [
     ...marksOfPause(branch.pause).map(markNotice),
-    card("Limits", figures, h("div", { class: "facts" }, meters), usageLegend()),
+    card("Limits", figures, facts(Object.fromEntries(meters)), usageLegend()),
   ];
 }
 

@@ -8,7 +8,7 @@ import { table } from "./table.js";
 /** @typedef {{time: number, values: (number | undefined)[]}} Sample A value for each line, which holds until the next. */
 /** @typedef {{min: number, max: number, ticks: {value: number}[], chart: {width: number}}} Axis */
 
-const TICK_PITCH = 120;
+const TICK_PITCH = 100;
 
 /** Amounts of one resource over time, drawn and also as a table. */
 export class TimeChart {
