@@ -12,7 +12,7 @@ const TICK_PITCH = 100;
 
 /** Amounts of one resource over time, drawn and also as a table. */
 export class TimeChart {
-  /** @type {Sample[]} */
+  /** @type {Sample[]} Those at which something changed. */
   #samples = [];
   #lines;
   #resource;
@@ -42,9 +42,14 @@ export class TimeChart {
 
   /** @param {Sample[]} samples */
   show(samples) {
-    this.#samples = samples;
+    this.#samples = samples.filter(
+      ({ values }, index) => index === 0 || `${values}` !== `${samples[index - 1].values}`,
+    );
+    const corners = [...this.#samples, ...samples.slice(-1)];
     this.#chart.data.datasets.forEach((each, line) => {
-      each.data = samples.map(({ time, values }) => ({ x: time, y: values[line] ?? NaN }));
+      const ink = colour(this.#lines[line].colour);
+      each.data = corners.map(({ time, values }) => ({ x: time, y: values[line] ?? NaN }));
+      Object.assign(each, { borderColor: ink, backgroundColor: `${ink}26` });
     });
     this.#chart.update("none");
     const drawn = this.#lines.filter((_, line) => samples.some(({ values }) => values[line] !== undefined));
@@ -56,13 +61,12 @@ export class TimeChart {
     this.#chart.destroy();
   }
 
-  /** The newest first, and only where something changed. */
+  /** The newest first. */
   #tabulate() {
     if (!this.#details.open) return show(this.#figures);
-    const changes = this.#samples.filter(({ values }, index, all) => `${values}` !== `${all[index - 1]?.values}`);
     const text = (/** @type {number | undefined} */ value) =>
       value === undefined ? "none" : amount(this.#resource, value);
-    const rows = changes
+    const rows = [...this.#samples]
       .reverse()
       .map(({ time, values }) => ({ key: time, cells: [timeLink(time), ...values.map(text)] }));
     show(this.#figures, table(["Time", ...this.#lines.map((line) => line.label)], rows));
@@ -77,19 +81,16 @@ function swatch(line) {
   return [{ class: line.isLimit ? "dashed" : "solid", style: `color: var(--${line.colour});` }, line.label];
 }
 
-/**
- * Colours are functions, so that they follow the theme.
- * @param {Line} line
- */
+/** @param {Line} line */
 function dataset(line) {
   const look = line.isLimit ? { borderDash: [6, 4], borderWidth: 1.5, order: -1 } : { fill: true, borderWidth: 2 };
-  const colours = { borderColor: () => colour(line.colour), backgroundColor: () => `${colour(line.colour)}26` };
-  return { label: line.label, data: [], stepped: "before", pointRadius: 0, ...look, ...colours };
+  return { label: line.label, data: [], stepped: "before", pointRadius: 0, ...look };
 }
 
 /** @param {string} resource */
 function options(resource) {
   /** @typedef {{parsed: {x: number, y: number}, dataset: {label: string}}} Point */
+  // Colours are functions, so that they follow the theme.
   const text = { color: () => colour("muted"), font: { size: 11 } };
   const callbacks = {
     title: (/** @type {Point[]} */ [point]) => moment(point.parsed.x),
