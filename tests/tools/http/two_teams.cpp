@@ -47,7 +47,8 @@ pod zeta-lost THEIRS queue=root.once cpu=100m node=small
 pod own-lost OURS queue=root.shared cpu=100m node=small
 
 # Each preempts the other.
-pod zeta-hog THEIRS queue=root.right count=8 run-for=40s grace=2 label:team=zeta-label label:app.kubernetes.io/name=zeta-nightly
+pod zeta-hog THEIRS queue=root.right count=8 run-for=40s grace=2 label:team=zeta-label
+  metadata: {labels: {app.kubernetes.io/name: zeta-nightly}}
 pod own-urgent OURS queue=root.left cpu=2 at=5s run-for=10s
 pod own-hog OURS queue=root.left count=8 at=60s run-for=40s grace=2 label:app.kubernetes.io/name=own-nightly
 pod zeta-urgent THEIRS queue=root.right cpu=2 at=65s run-for=10s
@@ -59,7 +60,7 @@ pod own-kept-out OURS queue=root.shared count=2 at=200s limit=1h run-for=60s
 pod own-short OURS at=205s limit=10s run-for=5s
 
 # A gang of each waits, and holds.
-job zeta-gang THEIRS queue=root.shared parallelism=6 completions=6 gang=zeta-group:6:1 member=zeta-group at=6m run-for=30s
+job zeta-gang THEIRS queue=root.shared parallelism=6 completions=6 gang=zeta:6:1 member=zeta at=6m run-for=30s
 job own-gang OURS queue=root.shared parallelism=6 completions=6 gang=w:6:1 member=w at=365s run-for=30s
 
 # Applications with pods of both, and ids that both use in turn.
