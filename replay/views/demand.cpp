@@ -1,7 +1,12 @@
 #include "replay/views/demand.h"
 
-namespace rota {
+#include <cstdint>
+#include <map>
 
+namespace rota {
+namespace {
+
+// By shape, the application's Pending real pods for which a Pending placeholder stands.
 std::map<ShapeId, std::int64_t> pods_behind_placeholders(const App& app) {
   std::map<ShapeId, std::int64_t> pods;
   if (app.placeholders.pending() == 0 || app.real.pending() == 0) return pods;
@@ -15,6 +20,8 @@ std::map<ShapeId, std::int64_t> pods_behind_placeholders(const App& app) {
   }
   return pods;
 }
+
+}  // namespace
 
 Resources demand_of(const State& state, const App& app) {
   Resources demand = app.pending;
