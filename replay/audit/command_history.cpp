@@ -22,7 +22,7 @@ CommandHistory::CommandHistory(const LogReader& log, Definitions& definitions, c
                   std::ranges::any_of(story.clock().waits(), is_for_pause)) {
   if (looks_back_ && base_ > 0) recall(definitions.base());
   // What a member sees of another application depends on all of that one's moves.
-  const Seq first = looks_back_ || !scope.is_everything() ? base_ + 1 : static_cast<Seq>(story.app().id);
+  const Seq first = looks_back_ || !scope.is_everything() ? base_ + 1 : story.start_of_first_frame();
   if (first > last) return;
   try {
     FrameStream frames = log.frames_with_commands(first, last);

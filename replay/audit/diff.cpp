@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <unordered_set>
 
 #include "engine/model/overloaded.h"
 #include "replay/audit/commands.h"
@@ -13,58 +11,13 @@
 #include "replay/audit/errors.h"
 #include "replay/audit/fold.h"
 #include "replay/audit/holder_change.h"
+#include "replay/audit/journeys.h"
 #include "replay/audit/other_teams.h"
-#include "replay/audit/transition.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/views/demand.h"
 
 namespace rota::audit {
 namespace {
-
-// The sum of one application's or pod's transitions.
-struct Journey {
-  std::string name;
-  std::string owner;  // An application's last queue, or a pod's application.
-  std::string_view from;
-  std::string_view to;
-  std::string node;
-  std::int64_t transitions = 0;
-};
-
-class Journeys {
- public:
-  explicit Journeys(std::size_t limit) : limit_(limit) {}
-
-  void add(Seq id, std::string_view owner, const Transition& transition, bool is_last) {
-    if (!kept_.contains(id) && kept_.size() >= limit_) {
-      if (left_out_.insert(id).second) ++left_out_count_;
-      if (is_last) left_out_.erase(id);
-      return;
-    }
-    Journey& journey = kept_[id];
-    if (journey.transitions++ == 0) journey = {transition.id(), {}, transition.from, {}, {}, 1};
-    journey.owner = owner;
-    journey.to = transition.to;
-    journey.node = transition.node;
-  }
-
-  Table fill(Table table, bool with_node) const {
-    for (const auto& [id, each] : kept_) {
-      table.rows.push_back({each.name, each.owner, each.from, each.to, each.transitions});
-      if (with_node) table.rows.back().emplace_back(each.node);
-    }
-    table.left_out = left_out_count_;
-    return table;
-  }
-
-  std::int64_t left_out() const { return left_out_count_; }
-
- private:
-  std::size_t limit_;
-  std::map<Seq, Journey> kept_;
-  std::unordered_set<Seq> left_out_;  // Those that may move again.
-  std::int64_t left_out_count_ = 0;
-};
 
 std::string node_change(const NodeSpec& before, const NodeSpec& after) {
   std::string text;
@@ -78,13 +31,12 @@ std::string node_change(const NodeSpec& before, const NodeSpec& after) {
 
 class Recorder : public EventListener {
  public:
-  Recorder(std::size_t limit, const Scope& scope) : limit_(limit), scope_(scope), apps_(limit), pods_(limit) {}
+  Recorder(std::size_t limit, const Scope& scope) : limit_(limit), scope_(scope), journeys_(limit) {}
 
   void before_event(const State& state, Seq seq, const Event& event) override {
     note_holder(state, seq, event);
     if (std::optional<Transition> transition = transition_of(state, seq, event)) {
-      const bool is_seen = fit_to_scope(*transition, state, event, scope_);
-      note_transition(seq, *transition, is_seen ? apps_ : hidden_apps_, is_seen ? pods_ : hidden_pods_);
+      (fit_to_scope(*transition, state, event, scope_) ? journeys_ : hidden_).add(seq, *transition);
     } else if (const std::optional<CommandRecord> command = command_of(state, seq, event, scope_)) {
       note(commands_, cells_of(*command));
     } else {
@@ -97,29 +49,17 @@ class Recorder : public EventListener {
     document.add(configuration_);
     document.add(nodes_);
     document.add(holders_);
-    document.add(
-        apps_.fill({"applications", "Applications", {"application", "queue", "from", "to", "transitions"}}, false));
-    document.add(pods_.fill({"pods", "Pods", {"pod", "application", "from", "to", "transitions", "node"}}, true));
+    document.add(journeys_.of_apps());
+    document.add(journeys_.of_pods());
     OtherTeams others;
-    others.tell("applications", {.applications = hidden_apps_.left_out()}, "changed its state", "changed their state");
-    others.tell("pods", {.pods = hidden_pods_.left_out()}, "changed its state", "changed their state");
+    others.tell("applications", {.applications = hidden_.of_apps().left_out}, "changed its state",
+                "changed their state");
+    others.tell("pods", {.pods = hidden_.of_pods().left_out}, "changed its state", "changed their state");
     others.add_to(document);
   }
 
  private:
   void note(Table& table, std::vector<Cell> row) const { table.add(std::move(row), limit_); }
-
-  static void note_transition(Seq seq, const Transition& transition, Journeys& apps, Journeys& pods) {
-    const Subject& subject = transition.subject;
-    if (subject.pod == nullptr) {
-      apps.add(static_cast<Seq>(subject.instance), subject.queue, transition,
-               transition.to == name_of(AppState::Expired));
-    } else if (const PodMoved* move = transition.move) {
-      pods.add(static_cast<Seq>(move->pod), subject.application, transition, !is_live(move->to));
-    } else {
-      pods.add(seq, subject.application, transition, false);
-    }
-  }
 
   // Settings and properties are free text, so a member reads only what concerns their subtrees.
   std::vector<std::string> changes_to_tell(const Configuration& before, const Configuration& after) const {
@@ -186,10 +126,8 @@ class Recorder : public EventListener {
 
   std::size_t limit_;
   const Scope& scope_;
-  Journeys apps_;
-  Journeys pods_;
-  Journeys hidden_apps_{0};  // These two only count.
-  Journeys hidden_pods_{0};
+  Journeys journeys_;
+  Journeys hidden_{0};  // It only counts.
   Table commands_ = command_table();
   Table nodes_{"nodes", "Nodes", {"seq", "time", "node", "change"}};
   Table holders_{"holders", "Holders", {"seq", "time", "queue", "application", "change", "promise"}};

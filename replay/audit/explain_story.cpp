@@ -55,6 +55,7 @@ class Explanation {
       : log_(log),
         output_(output),
         limit_(question.limit),
+        is_quick_(question.is_quick),
         definitions_(log),
         horizon_(horizon_of(log, question.at)),
         found_(find({log, definitions_, horizon_.seq, limit_, output}, question)),
@@ -177,7 +178,8 @@ class Explanation {
 
   void add_commands_and_waits() {
     document_.add(tables_.commands());
-    describe_waits(document_, others_, log_, story_, horizon_, limit_, output_);
+    add_waits(document_, story_.clock(), limit_);
+    if (!is_quick_) add_line_and_blame(document_, others_, log_, story_, horizon_, limit_, output_);
   }
 
   std::string earlier_ones() const {
@@ -230,6 +232,7 @@ class Explanation {
   const LogReader& log_;
   Output& output_;
   std::size_t limit_;
+  bool is_quick_;
   Definitions definitions_;
   Horizon horizon_;
   Finding found_;

@@ -35,14 +35,18 @@ Report prepare_explain(Parameters& given) {
   }
   if (subjects.empty() && instance) subjects.emplace_back(explain_app, "");
   if (subjects.size() != 1 || (subjects.front().second.empty() && !instance)) throw BadParameter(kExplainWhat);
-  if (instance && subjects.front().first == explain_count) throw BadParameter("--instance does not apply to a count");
   const Rendering rendering = rendering_in(given);
-  const std::size_t limit = given.row_limit("limit");
+  const Question asked{
+      .now = given.now(), .limit = given.row_limit("limit"), .instance = instance, .is_quick = given.is_on("quick")};
+  if (subjects.front().first == explain_count && (instance || asked.is_quick))
+    throw BadParameter("--instance and --quick do not apply to a count");
   return report_at(rendering, given.point("at"),
-                   [subject = subjects.front(), instance, rendering, limit, now = given.now()](
-                       const LogReader& log, const std::optional<Point>& at, Output& output) {
-                     const Document document = subject.first(log, {subject.second, at, now, limit, instance}, output);
-                     output.write(document.render(rendering, output.display()));
+                   [subject = subjects.front(), asked, rendering](const LogReader& log, const std::optional<Point>& at,
+                                                                  Output& output) {
+                     Question question = asked;
+                     question.name = subject.second;
+                     question.at = at;
+                     output.write(subject.first(log, question, output).render(rendering, output.display()));
                    });
 }
 
@@ -63,6 +67,7 @@ ReportType explain_report() {
               "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
           .parameters = {at_parameter(),
                          {"instance", "SEQ", "That very application or pod, of several that had the name"},
+                         {"quick", "", "Leave out the line and who is to blame, and so replay no wait"},
                          rendering_parameter(),
                          limit_parameter()},
           .subjects = explained_subjects(),

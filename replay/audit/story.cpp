@@ -63,6 +63,7 @@ void Story::read(const Frame& frame) {
   const Overloaded read_if_ours{
       [&](const AppSubmitted& event) {
         if (AppId{seq} != app_.id) return;
+        start_of_first_frame_ = frame.first_seq;
         turn_to_event();
         read(event);
       },

@@ -99,7 +99,8 @@ class Story {
 
   // Of its record, only the id, spec, queue, state, times, outcome, failure and cancellation are kept.
   const AppRecord& app() const { return app_; }
-  // These three are 0 if the log does not have the event.
+  // These four are 0 if the log does not have the event.
+  Seq start_of_first_frame() const { return start_of_first_frame_; }
   Seq start_seq() const { return start_seq_; }
   Seq finish_seq() const { return finish_seq_; }
   Seq holder_seq() const { return holder_seq_; }
@@ -164,6 +165,7 @@ class Story {
   std::map<PodId, PodStory> pods_;
   std::size_t placeholders_ = 0;  // Among those.
   std::int64_t pods_left_out_ = 0;
+  Seq start_of_first_frame_ = 0;
   Seq start_seq_ = 0;
   Seq finish_seq_ = 0;
   Seq holder_seq_ = 0;

@@ -61,12 +61,15 @@ std::optional<Seq> moment_for_line(const WaitClock& clock, Horizon horizon) {
 
 }  // namespace
 
-void describe_waits(Document& document, OtherTeams& others, const LogReader& log, const Story& story, Horizon horizon,
-                    std::size_t limit, Output& output) {
-  const WaitClock& clock = story.clock();
+void add_waits(Document& document, const WaitClock& clock, std::size_t limit) {
   document.add("waitedSeconds", clock.total());
   document.add(totals_of_waits(clock));
   document.add_for_scripts(spans_of_waits(clock, limit));
+}
+
+void add_line_and_blame(Document& document, OtherTeams& others, const LogReader& log, const Story& story,
+                        Horizon horizon, std::size_t limit, Output& output) {
+  const WaitClock& clock = story.clock();
   const std::optional<Seq> line_at = moment_for_line(clock, horizon);
   if (!line_at) return;
 

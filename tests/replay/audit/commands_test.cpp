@@ -79,6 +79,9 @@ TEST_F(Commands, TheFiltersOfTheExportApply) {
   EXPECT_EQ(kept("user", "olga").size(), 8U);
   EXPECT_THAT(kept("user", "bo"), IsEmpty());
   EXPECT_EQ(remarks, "no row matches the filters");
+  // That is no news to a reader that takes the log piece by piece.
+  EXPECT_EQ(text("export", {{"user", "nobody"}, {"from", "5"}}), "");
+  EXPECT_EQ(remarks, "");
   EXPECT_THAT(exported({{"what", "events"}, {"queue", "data.adhoc"}}, {"type", "queue"}),
               ElementsAre("CommandGiven root.data", "CommandLapsed root.data", "CommandGiven root.data.adhoc",
                           "CommandGiven root.data.adhoc"));
@@ -125,6 +128,16 @@ TEST_F(Commands, ThatRetentionHasDroppedAreToldWhileInForce) {
                           "Hold root.data.adhoc null InForce"));
 }
 
+TEST_F(Commands, OneInTheFrameOfTheSubmissionIsToldToo) {
+  play("node n cpu=4\npod early at=1m\npod job at=1m\npod later count=20 at=2m", 3min,
+       command_at("1m", "top, application: job"));
+  const App& app = world->app("job");
+  // The index knows a frame by its first event, which is not the submission.
+  ASSERT_EQ(log().resolve(static_cast<Seq>(app.id) - 1), log().resolve(app.top->seq));
+  EXPECT_THAT(pick_each(explain("job").at("commands"), {"command", "time"}),
+              ElementsAre("Top 2026-01-01T00:01:00.000Z"));
+}
+
 TEST_F(Commands, WhoeverIsOvertakenByATopIsToldSo) {
   // The one that is put first is the older, and would have lost by its priority.
   play("node n cpu=1\npod busy run-for=5m\npod urgent at=1m\npod high priority=5 at=2m", 10min,
@@ -134,6 +147,18 @@ TEST_F(Commands, WhoeverIsOvertakenByATopIsToldSo) {
               ElementsAre("urgent it was put first by olga: a demo"));
   EXPECT_EQ(pick(json("explain", {{"app", "high"}, {"at", "2026-01-01T00:04:00Z"}}), {"ahead/0/command"}),
             "put first by olga: a demo");
+}
+
+TEST_F(Commands, SoIsWorkThatWaitedBehindTheTopAsItsHolder) {
+  play(
+      "node n cpu=4\npod busy cpu=3 run-for=1h limit=2h\npod first cpu=2 at=1m\npod urgent cpu=4 at=2m\npod small "
+      "at=30m",
+      2h, command_at("3m", "top, application: urgent"));
+  for (const char* app : {"first", "small"}) {
+    EXPECT_THAT(pick_each(explain(app).at("overtakers"), {"application", "reason"}),
+                ElementsAre("urgent it was put first by olga"))
+        << app;
+  }
 }
 
 TEST_F(Commands, AHolderGoesWithItsApplication) {

@@ -72,7 +72,7 @@ std::string random_workload(Dice& dice) {
 // Many come too early or too late, and change nothing.
 std::string random_commands(Dice& dice) {
   std::string text;
-  for (int index = 0; index < 16; ++index) {
+  for (int index = 0; index < 30; ++index) {
     const std::string app = fmt::format("application: a{}", dice.below(14));
     const std::string queue = fmt::format("root.q{}", dice.below(3));
     const std::string length = fmt::format("for: {}s", 1 + dice.below(20));
@@ -212,7 +212,10 @@ TEST_P(RandomRun, UsageIsASumOverTheExportedTransitions) {
   }
 }
 
-// Amounts times milliseconds by "WAITER", then by "HOLDER RESOURCE", from a look at everything after every frame.
+std::string name_and_instance(const App& app) { return fmt::format("{} {}", app.spec->id, static_cast<Seq>(app.id)); }
+
+// Amounts times milliseconds by the waiter's instance, then by "HOLDER INSTANCE RESOURCE", from a look at everything
+// after every frame.
 std::map<std::string, Sums> recount_blame(const LogReader& log) {
   std::map<std::string, Sums> blame;
   State state;
@@ -220,18 +223,19 @@ std::map<std::string, Sums> recount_blame(const LogReader& log) {
   for (auto frame = frames.next(); frame; apply(state, *frame), frame = frames.next()) {
     const std::int64_t length = (frame->time - state.time).count();
     for (const auto& [id, waiter] : state.apps) {
-      Sums& sums = blame[waiter.spec->id];
+      Sums& sums = blame[std::to_string(static_cast<Seq>(id))];
       if (length == 0) continue;
       audit::Lacks lacks(audit::shortage_of(state, waiter, PodId::None));
       for (const auto& [pod_id, pod] : state.pods) {
         if (pod.node == nullptr) continue;
-        const std::string holder = pod.app != nullptr ? pod.app->spec->id : qualified_name(pod.spec);
+        const std::string holder =
+            pod.app != nullptr ? name_and_instance(*pod.app) : qualified_name(pod.spec) + " null";
         lacks.held_by(pod, lacks.on(*pod.node)).for_each([&](std::string_view resource, Amount amount) {
           sums[fmt::format("{} {}", holder, resource)] += static_cast<std::int64_t>(amount) * length;
         });
       }
       for (const auto& [app_id, app] : state.apps) {
-        if (lacks.is_slot_held_by(app)) sums[app.spec->id + " applications"] += length;
+        if (lacks.is_slot_held_by(app)) sums[name_and_instance(app) + " applications"] += length;
       }
     }
   }
@@ -242,12 +246,12 @@ TEST_P(RandomRun, TheBlameEqualsARecountAfterEveryFrame) {
   run(false);
   std::size_t rows = 0;
   for (const auto& [waiter, recounted] : recount_blame(writer.reader())) {
-    const boost::json::value story = boost::json::parse(report("explain", {{"app", waiter}, {"output", "json"}}));
-    if (!story.at("earlier").is_null() || recounted.empty()) continue;
+    const boost::json::value story = boost::json::parse(report("explain", {{"instance", waiter}, {"output", "json"}}));
+    if (recounted.empty()) continue;
     const boost::json::array& holders = story.at("holders").as_array();
     EXPECT_GE(holders.size(), std::min<std::size_t>(recounted.size(), 10)) << waiter;
     for (const boost::json::value& row : holders) {
-      const std::string key = pick(row, {"application", "resource"});
+      const std::string key = pick(row, {"application", "instance", "resource"});
       EXPECT_NEAR(row.at("resourceHours").to_number<double>() * 3'600'000, static_cast<double>(recounted.at(key)), 0.5)
           << waiter << " behind " << key;
       ++rows;

@@ -51,6 +51,17 @@ TEST(Story, OfAPreemptionLinksBothSides) {
   EXPECT_EQ(pick(explain({{"instance", pick(preemptor, {"holders/0/instance"})}}), {"application"}), "long");
 }
 
+TEST(Story, ThatIsQuickLacksOnlyTheLineAndTheBlame) {
+  const Night night;
+  boost::json::object whole =
+      boost::json::parse(night.report("explain", {{"app", "first"}, {"output", "json"}})).as_object();
+  for (const char* key :
+       {"lineAtSeq", "lineAtTime", "heldBy", "placeInLine", "lineLength", "ahead", "holders", "overtakers"}) {
+    EXPECT_EQ(whole.erase(key), 1U) << key;
+  }
+  EXPECT_EQ(boost::json::parse(night.report("explain", {{"app", "first"}, {"output", "json"}, {"quick", ""}})), whole);
+}
+
 TEST(Story, OfAnInstanceIsOfThatVeryOne) {
   Night night;
   const std::string first =

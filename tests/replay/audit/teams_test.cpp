@@ -146,6 +146,28 @@ pod red-2 ns=red-ns queue=root.blue.web user=red-bo cpu=2 at=1m
   EXPECT_THAT(boost::json::serialize(story), Not(HasSubstr("red-1")));
 }
 
+TEST_F(Teams, AHolderOrATopOfAnotherTeamHasNoName) {
+  play(R"(
+node n cpu=4
+pod red-busy queue=root.common user=red-al cpu=2 run-for=1h limit=2h
+pod red-wide queue=root.common user=red-al cpu=4 at=2m
+pod mine queue=root.common user=ana cpu=3 at=1m
+pod short ns=quick queue=root.common user=ana at=30m run-for=1m limit=2m
+pod long queue=root.common user=ana at=40m limit=5h
+)",
+       2h, command_at("10m", "top, application: red-wide, reason: red-why"));
+  EXPECT_THAT(text("export", {{"app", "short"}}), HasSubstr("passes pod default/red-wide"));
+  read_as("ana");
+  const ReportParameters behind{{"app", "long"}, {"at", "2026-01-01T00:50:00Z"}};
+  EXPECT_THAT(everything_about({{{"app", "mine"}}, {{"app", "short"}}, behind}), Not(NamesTheOtherTeam()));
+  EXPECT_EQ(pick(json("explain", behind), {"waits/0/reason", "reservedFor", "reservedUntil"}),
+            "Reserved null 2026-01-01T02:00:00.000Z");
+  EXPECT_THAT(pick_each(explain("mine").at("otherTeams"), {"summary"}),
+              testing::IsSupersetOf({"1 application of other teams holds 4 vcore",
+                                     "2 applications of other teams held up to 4 vcore while it waited",
+                                     "1 application of other teams overtook it (1 put first by a top command)"}));
+}
+
 TEST_F(Teams, APreemptorOfOnesOwnIsNamed) {
   play("node n cpu=2\npod low queue=root.common user=ana cpu=2\npod high queue=root.blue.web user=ana at=1m", 5min);
   read_as("ana");
