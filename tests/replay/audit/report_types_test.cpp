@@ -18,6 +18,8 @@ TEST(ReportTypes, EachTakesWhatItsHelpOffers) {
       parameters[each.name] = each.default_value.empty() ? some_value : each.default_value;
     }
     if (parameters.contains("steps")) parameters["steps"] = "10";
+    if (parameters.contains("state")) parameters["state"] = "all";
+    if (parameters.contains("sort")) parameters["sort"] = "name";
     if (parameters.contains("instance")) parameters["instance"] = "5";
     if (parameters.contains("head")) parameters["head"] = "1:" + std::string(64, 'a');
     if (parameters.erase("prices") > 0) parameters["prices-text"] = "prices: []";
