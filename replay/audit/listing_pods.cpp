@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "engine/projector/all_apps.h"
+#include "engine/queues/directives.h"
 #include "replay/audit/listing.h"
 #include "replay/audit/listing_work.h"
 #include "replay/chronicle/name_pattern.h"
@@ -114,12 +115,18 @@ void keep_named(std::vector<ListedPod>& pods, const Viewpoint& at) {
   std::ranges::stable_partition(pods, [&](const ListedPod& each) { return pattern.equals(name_of_pod(each)); });
 }
 
+bool has_wanted_state(const Selection& selection, const Pod& pod) {
+  if (selection.takes_state(name_of(pod.state))) return true;
+  return pod.state == PodState::Pending &&
+         (selection.takes_state("waiting") || (selection.takes_state("held") && is_suspended(*pod.app)));
+}
+
 void add_pods(Table& table, const Viewpoint& at) {
   std::vector<ListedPod> pods = pods_in_scope(at);
   if (!at.selection.name.empty()) keep_named(pods, at);
   StandIns stand_ins;
   for (const auto& [pod, app] : pods) {
-    if (!at.selection.takes(at.scope(), *app, pod->spec) || !at.selection.takes_state(name_of(pod->state))) continue;
+    if (!at.selection.takes(at.scope(), *app, pod->spec) || !has_wanted_state(at.selection, *pod)) continue;
     if (!at.selection.has_stand_ins && stand_ins.has(*pod)) continue;
     table.rows.push_back(pod_row(at, *app, *pod));
   }
@@ -128,6 +135,8 @@ void add_pods(Table& table, const Viewpoint& at) {
 }  // namespace
 
 Listing pod_listing() {
+  std::vector<std::string_view> states(kNames<PodState>.begin(), kNames<PodState>.end());
+  states.insert(states.end(), {"waiting", "held"});
   return {.plural = "pods",
           .columns = {.columns = {"pod", "application", "knownAs", "queue", "user", "kind", "state", "node", "request",
                                   "created", kAgeColumn, "limitSeconds", "predictedSeconds", "waitsOn", "why"},
@@ -136,7 +145,7 @@ Listing pod_listing() {
                       .only_if_used = {"knownAs", "why"}},
           .wide_in_get = {"queue", "user", "kind", "created", "predictedSeconds", "why"},
           .wide_in_replay = {"knownAs", "queue", "user", "kind", "created", "why"},
-          .states = {kNames<PodState>.begin(), kNames<PodState>.end()},
+          .states = std::move(states),
           .add_rows = add_pods};
 }
 

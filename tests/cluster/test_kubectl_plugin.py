@@ -122,6 +122,14 @@ def rewritten(kubeconfig, path, change):
     return path
 
 
+def with_user(kubeconfig, path, user):
+    return rewritten(kubeconfig, path, lambda document: document["users"][0].update(user=user))
+
+
+def token_in(kubeconfig):
+    return yaml.safe_load(kubeconfig.read_text())["users"][0]["user"]["token"]
+
+
 def test_it_asks_the_leader_as_the_user_of_the_kubeconfig(install, tmp_path):
     install.render()
     install.start_pod("a-standby")
@@ -137,13 +145,13 @@ def test_it_asks_the_leader_as_the_user_of_the_kubeconfig(install, tmp_path):
     assert "serviceaccount:yunikorn:olga" in leader.offline("export", "--what", "events")
     assert not install.forwards_left()
 
-    token = yaml.safe_load(olga.read_text())["users"][0]["user"]["token"]
+    token = token_in(olga)
     (tmp_path / "token").write_text(token + "\n")
     version = "client.authentication.k8s.io/v1"
     issued = json.dumps({"kind": "ExecCredential", "apiVersion": version, "status": {"token": token}})
     plugin = {"command": "echo", "args": [issued], "apiVersion": version, "interactiveMode": "Never"}
     for user in ({"tokenFile": "token"}, {"exec": plugin}):
-        other = rewritten(olga, tmp_path / "other", lambda document: document["users"][0].update(user=user))
+        other = with_user(olga, tmp_path / "other", user)
         assert "root" in output_of(install.run("get", "queues", "--kubeconfig", other))
 
     # As kubectl merges them: the context from one file, and its cluster and user from the next.
@@ -157,7 +165,8 @@ def test_it_asks_the_leader_as_the_user_of_the_kubeconfig(install, tmp_path):
     assert "Role rota-tunnel" in install.refusal("get", "apps", KUBECONFIG=install.user("vic", "rota-viewer"))
     assert "answered 403" in install.refusal("get", "apps", KUBECONFIG=install.user("tom", "rota-tunnel"))
     role = install.kube.read({"kind": "Role", "metadata": {"name": "rota-tunnel", "namespace": HOME_NAMESPACE}})
-    install.kube.apply(role | {"rules": [rule for rule in role["rules"] if "pods/portforward" not in rule["resources"]]})
+    fewer = [rule for rule in role["rules"] if "pods/portforward" not in rule["resources"]]
+    install.kube.apply(role | {"rules": fewer})
     assert re.search("portforward.*Role rota-tunnel", install.refusal("get", "apps", KUBECONFIG=olga))
 
 
@@ -177,6 +186,25 @@ def test_a_watch_outlasts_a_restart_and_its_forward_ends_with_it(install, tmp_pa
         eventually(lambda: "answers again" in watch.output(), "it to find the daemon again")
     assert len(install.forwards_left()) == 1
     os.kill(watch.pid, ending)
+    eventually_equal(install.forwards_left, [], "the forwards that are left")
+
+
+def test_a_signal_ends_what_a_wrapper_of_kubectl_has_started(install, tmp_path):
+    install.render()
+    daemon = install.start_pod(HOST)
+    daemon.start()
+    daemon.process.send(signal.SIGSTOP)
+    wrapper = tmp_path / "kubectl"
+    script = f'#!/bin/sh\n"{wrapper.resolve()}" "$@"\nexit\n'
+    wrapper.unlink()
+    wrapper.write_text(script)
+    wrapper.chmod(0o755)
+    asking = Process([str(tmp_path / "kubectl-rota"), "get", "queues"], tmp_path / "asking", install.environment)
+    Path(install.environment["CALLS"]).touch()
+    asking.start()
+    install.cleanup.callback(asking.kill)
+    eventually(install.forwards_left, "the forward to start")
+    assert asking.terminate() == -signal.SIGTERM
     eventually_equal(install.forwards_left, [], "the forwards that are left")
 
 
@@ -200,12 +228,13 @@ def test_someone_without_a_token_is_told_how_to_get_one(install, tmp_path):
     install.render()
     install.start_pod(HOST).start()
     # This API server takes no client certificates, so their user is anonymous to it.
-    binding = {"roleRef": {"kind": "Role", "name": "rota-tunnel"}, "subjects": [{"kind": "User", "name": "system:anonymous"}]}
+    anonymous = {"kind": "User", "name": "system:anonymous"}
+    binding = {"roleRef": {"kind": "Role", "name": "rota-tunnel"}, "subjects": [anonymous]}
     install.create({"kind": "RoleBinding", "metadata": {"name": "anyone", "namespace": install.home}} | binding)
     pki = install.cluster.control_plane.pki
     user = {"client-certificate": str(pki.server_certificate), "client-key": str(pki.server_key)}
-    certified = rewritten(install.cluster.kubeconfig, tmp_path / "certified", lambda each: each["users"][0].update(user=user))
+    certified = with_user(install.cluster.kubeconfig, tmp_path / "certified", user)
     variables = {"KUBECONFIG": certified, "KUBECTL": "true"}
     assert re.search("certificate.*create token.*--token-file", install.refusal("get", "apps", **variables))
-    (tmp_path / "token").write_text(yaml.safe_load(install.user("vic", "rota-viewer").read_text())["users"][0]["user"]["token"])
+    (tmp_path / "token").write_text(token_in(install.user("vic", "rota-viewer")))
     assert "root" in output_of(install.run("get", "queues", "--token-file", tmp_path / "token", **variables))

@@ -116,6 +116,8 @@ Command get_command() {
                      ", and 'kubectl rota' asks the cluster's.";
   command.flags.insert(std::ranges::find(command.flags, "server", &Flag::name),
                        {"watch", "", "List again whenever something changes, until Ctrl-C", "", Flag::Takes::Nothing});
+  // ROTA_NAMESPACE says where the daemon is installed, and must not hide the work of other namespaces.
+  std::ranges::find(command.flags, "namespace", &Flag::name)->has_no_variable = true;
   command.run = [](const Arguments& arguments) { return run_report([&] { return print_listing(arguments); }); };
   return command;
 }

@@ -91,14 +91,26 @@ int run(const Command& command, const std::vector<std::string>& words) {
   } catch (const UsageError& error) {
     std::cerr << fmt::format("rota {0}: {1}\nSee 'rota {0} --help'.\n", command.name, error.what());
     return 2;
+  } catch (const std::exception& error) {
+    std::cerr << "rota: " << local_zone().in_text(error.what()) << '\n';
+    return 1;
   }
 }
 
 // As with kubectl, flags may come before it: "--context prod get apps".
 void put_command_first(std::vector<std::string>& words, std::span<const Command> commands) {
-  const auto word = std::ranges::find_if(
+  if (!words.front().starts_with('-')) return;
+  auto word = std::ranges::find_if(
       words, [&](const std::string& each) { return std::ranges::count(commands, each, &Command::name) > 0; });
-  if (words.front().starts_with('-') && word != words.end()) std::rotate(words.begin(), word, word + 1);
+  if (word == words.end()) {
+    // It is mistyped, and presumably the first word that is neither a flag nor a flag's value.
+    word = std::ranges::adjacent_find(words, [](const std::string& before, const std::string& each) {
+      return !each.starts_with('-') && (!before.starts_with('-') || before.find('=') != std::string::npos);
+    });
+    if (word == words.end()) return;
+    ++word;
+  }
+  std::rotate(words.begin(), word, word + 1);
 }
 
 int dispatch(std::vector<std::string> words) {
@@ -107,7 +119,7 @@ int dispatch(std::vector<std::string> words) {
     std::cerr << overview_of(commands);
     return 2;
   }
-  if (words.front() == "--version") words = {"version"};
+  if (words.front() == "--version") words.front() = "version";
   if (words.front() == "help") words.front() = "--help";
   put_command_first(words, commands);
   if (words.front() == "--help" || words.front() == "-h") {
@@ -128,7 +140,7 @@ int main(int count, char** words) {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rota"));
     return rota::dispatch({words + 1, words + count});
   } catch (const std::exception& error) {
-    std::cerr << "rota: " << rota::local_zone().in_text(error.what()) << '\n';
+    std::cerr << "rota: " << error.what() << '\n';
     return 1;
   }
 }

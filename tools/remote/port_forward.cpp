@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <system_error>
 
@@ -31,6 +32,23 @@ bool read_some(int descriptor, Duration patience, std::string& text) {
   const ssize_t count = read(descriptor, block.data(), block.size());
   if (count > 0) text.append(block.data(), count);
   return count > 0;
+}
+
+// Of the one that runs, if any.
+std::atomic<pid_t> running_group = 0;
+
+// Our death ends only our child, and kubectl may be a script that has one of its own.
+void end_group_with_us() {
+  for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
+    struct sigaction action{};
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    action.sa_handler = [](int received) {
+      if (const pid_t group = running_group; group > 0) kill(-group, SIGKILL);
+      raise(received);
+    };
+    sigaction(number, &action, nullptr);
+  }
 }
 
 // Between fork and exec. posix_spawn() cannot tie a child's life to its parent's.
@@ -79,6 +97,8 @@ void PortForward::start(std::vector<std::string> words) {
   if (process_ == 0) become_kubectl(parent, ends[1], pointers.data());
   close(ends[1]);
   if (process_ < 0) throw std::system_error(errno, std::generic_category(), "cannot run kubectl");
+  running_group = process_;
+  end_group_with_us();
 }
 
 void PortForward::await_port() {
@@ -96,6 +116,7 @@ void PortForward::await_port() {
 void PortForward::end() {
   if (process_ > 0) {
     kill(-process_, SIGKILL);
+    running_group = 0;
     waitpid(process_, nullptr, 0);
   }
   drain_ = {};

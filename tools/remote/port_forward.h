@@ -9,7 +9,7 @@
 namespace rota {
 
 // A running `kubectl port-forward`, from a free port on loopback. It ends with this object, or with the thread that
-// made it, however that ends.
+// made it, however that ends. A process has one at a time.
 class PortForward {
  public:
   // `kubectl_flags` say which cluster and namespace. Blocks until it listens. Throws InputError with kubectl's words.

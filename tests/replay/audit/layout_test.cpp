@@ -35,7 +35,7 @@ TEST(Layout, SentencesGoBeneathAndThenSpareColumnsGo) {
 }
 
 TEST(Layout, AnyTableFitsAnyWidthThatHoldsItsLongestWordAndLosesNone) {
-  std::mt19937 dice(7);  // NOLINT(cert-msc51-cpp): the same tables each time.
+  std::mt19937 dice(7);
   for (int round = 0; round < 300; ++round) {
     const std::size_t width = 30 + dice() % 100;
     Table table;
