@@ -91,10 +91,12 @@ struct Run {
   std::string directory;
 };
 
-std::string as_text(const Run& run, const Zone& zone) {
+std::string as_text(const Run& run, const Display& display) {
   std::string text = fmt::format("Simulated {}, {}.\n\n", format_duration(run.length),
                                  run.has_ended ? "after which nothing more happens" : "and stopped at --until");
-  for (const std::string& line : outcome_report(run.state)) text += as_log_line(zone.in_text(line)) + '\n';
+  for (const std::string& line : outcome_report(run.state, display.width)) {
+    text += as_log_line(display.zone.in_text(line)) + '\n';
+  }
   return text +
          fmt::format("\nThe log holds {} events. To read them: rota export --data {}\n", run.state.seq, run.directory);
 }
@@ -152,11 +154,13 @@ int simulate(const Arguments& arguments) {
   for (const std::string& overcommit : cluster.overcommits()) tell(output, "A kubelet refused a pod: " + overcommit);
 
   const Run run{simulation.state(), simulation.now() - kVirtualStart, ended, directory};
-  std::cout << (is_json ? as_json(run) : as_text(run, output.display().zone));
+  std::cout << (is_json ? as_json(run) : as_text(run, output.display()));
   return 0;
 }
 
 Command describe() {
+  Flag output = output_flag();
+  output.has_no_variable = false;  // $ROTA_OUTPUT counts for it as for the reports.
   return {
       .name = "simulate",
       .summary = "Run manifests on the built-in cluster, in virtual time",
@@ -198,7 +202,7 @@ Examples:
                 {"nodes", "FILE", "For --from-log: add the Nodes of this file; repeatable", "", Flag::Takes::Values},
                 {"without-nodes", "SELECTOR",
                  "For --from-log: leave out the recorded nodes with these labels; repeatable", "", Flag::Takes::Values},
-                output_flag(),
+                std::move(output),
                 {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
                 {"namespace", "NAME", "Where the ConfigMaps are", "yunikorn"},
                 {"completing-timeout", "D", "From Completing to Completed", "30s"},

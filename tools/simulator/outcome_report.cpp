@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
+#include "engine/objects/text.h"
 #include "engine/projector/all_apps.h"
 #include "engine/queues/group.h"
 #include "engine/queues/obstacles.h"
@@ -14,8 +12,6 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostRows = 20;
-
-using Row = std::array<std::string, 6>;
 
 std::optional<Duration> between(const std::optional<Time>& from, const std::optional<Time>& to) {
   return from && to ? std::optional(*to - *from) : std::nullopt;
@@ -33,32 +29,17 @@ std::string why_it_waits(const State& state, const App& app) {
   return explain_obstacle(state, app, *first.obstacle, amount_waited_for(state, app, first.shape));
 }
 
-Row row_of(const App& app) {
-  return {app.spec->id,
-          app.queue_path.empty() ? "-" : app.queue_path,
-          std::string(name_of(app.state)),
-          std::string(app.outcome ? name_of(*app.outcome) : "-"),
-          span(app.spec->submitted, app.started),
-          span(app.started, app.finished)};
-}
-
-void add_table(const State& state, std::vector<std::string>& lines) {
-  std::vector<Row> rows{{"APPLICATION", "QUEUE", "STATE", "OUTCOME", "WAITED", "START TO FINISH"}};
+void add_table(const State& state, std::size_t width, std::vector<std::string>& lines) {
+  audit::Table table{.columns = {"application", "queue", "state", "outcome", "waited", "startToFinish"}};
   AppList shown(state);
   const std::size_t total = shown.size();
   shown.cut(0, kMostRows);
-  shown.for_each([&rows](const App& app) { rows.push_back(row_of(app)); });
-  std::array<std::size_t, std::tuple_size_v<Row>> widths{};
-  for (const Row& row : rows) {
-    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      widths.at(column) = std::max(widths.at(column), row.at(column).size() + 2);
-    }
-  }
-  for (const Row& row : rows) {
-    std::string& line = lines.emplace_back();
-    for (std::size_t column = 0; column < row.size(); ++column)
-      line += fmt::format("{:{}}", row.at(column), widths.at(column));
-  }
+  shown.for_each([&table](const App& app) {
+    table.rows.push_back({app.spec->id, app.queue_path, app.state, app.outcome, span(app.spec->submitted, app.started),
+                          span(app.started, app.finished)});
+  });
+  const std::string text = audit::render_table(table, {.width = width});
+  for (const std::string_view line : split(trimmed(text), '\n')) lines.emplace_back(line);
   if (total > kMostRows) lines.push_back(fmt::format("... and {} more", total - kMostRows));
   lines.emplace_back();
 }
@@ -92,9 +73,9 @@ std::string applications_by_state(const State& state) {
 
 }  // namespace
 
-std::vector<std::string> outcome_report(const State& state) {
+std::vector<std::string> outcome_report(const State& state, std::size_t width) {
   std::vector<std::string> lines;
-  if (number_of_apps(state) > 0) add_table(state, lines);
+  if (number_of_apps(state) > 0) add_table(state, width, lines);
   add_reasons(state, lines);
   lines.push_back(fmt::format("Nodes:         {}", state.nodes.size()));
   lines.push_back("Applications:  " + applications_by_state(state));
