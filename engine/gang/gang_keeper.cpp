@@ -213,6 +213,10 @@ void GangKeeper::stop_clock(const App& app) {
   journal_.record(GangDeadlineSet{.app = app.id, .left = std::max(*app.gang.deadline - journal_.now(), Duration())});
 }
 
+void GangKeeper::order_anew(const App& app) {
+  journal_.record(GangMoved{app.id, GangPhase::Gathering, "the name of a placeholder is taken"});
+}
+
 void GangKeeper::give_up(const App& app, const std::string& refusal) {
   const std::string reason = "placeholders cannot be created: " + refusal;
   journal_.record(GangMoved{app.id, GangPhase::Ordinary, reason});

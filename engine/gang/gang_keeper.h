@@ -20,6 +20,8 @@ class GangKeeper : public Observer {
   // From where it stood, if it has run before.
   void start_clock(const App& app);
   void stop_clock(const App& app);
+  // Withdraws the open orders, so that they are made again under other names.
+  void order_anew(const App& app);
   // The server has refused a placeholder, so the application goes on as an ordinary one.
   void give_up(const App& app, const std::string& refusal);
 

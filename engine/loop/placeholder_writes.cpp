@@ -25,6 +25,7 @@ void PlaceholderWrites::app_changed(const App& app) {
   if (open_.empty()) return;
   for (auto entry = open_.lower_bound({app.id, ""}); entry != open_.end() && entry->first.first == app.id;) {
     attempts_.reset(entry->first);
+    taken_.erase(entry->first);
     entry = open_.erase(entry);
   }
 }
@@ -33,6 +34,7 @@ void PlaceholderWrites::pod_changed(const Pod& pod, const PodBefore& before) {
   if (before.state || !pod.spec.placeholder) return;
   const Key key(pod.app_id, pod.spec.name);
   open_.erase(key);
+  taken_.erase(key);
   attempts_.reset(key);
 }
 
@@ -52,6 +54,11 @@ bool PlaceholderWrites::receive(const Answered& answer) {
   if (!key || !open_.contains(*key)) return key.has_value();
   // Quota admission answers 409 too, when it loses a race to update its usage.
   const bool must_retry = answer.verdict == Verdict::Conflict && !answer.already_exists;
+  // The watch has had its time, so the name is that of a pod which ended before this log began.
+  if (answer.already_exists && !taken_.insert(*key).second) {
+    gangs_.order_anew(journal_.state().apps.at(key->first));
+    return true;
+  }
   switch (must_retry ? Verdict::Unknown : answer.verdict) {
     case Verdict::Done:
     case Verdict::Conflict:

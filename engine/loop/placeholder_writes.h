@@ -32,6 +32,7 @@ class PlaceholderWrites : public Observer {
   GangKeeper& gangs_;
   Attempts<Key> attempts_;
   std::map<Key, Shared<PlaceholderOrder>> open_;
+  std::set<Key> taken_;  // The server has said once that it exists.
 };
 
 }  // namespace rota
