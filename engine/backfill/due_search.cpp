@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "engine/topology/sets.h"
+
 namespace rota {
 namespace {
 
@@ -14,7 +16,10 @@ constexpr std::int64_t kEnoughTies = 16;
 }  // namespace
 
 DueSearch::DueSearch(const Prospect& prospect, const Group& group)
-    : prospect_(prospect), decisions_(prospect.decisions()), group_(group) {
+    : prospect_(prospect),
+      decisions_(prospect.decisions()),
+      group_(group),
+      takes_any_node_(group.members().size() == 1 && !asks_for_topology(group)) {
   Placer& placer = decisions_.placer;
   std::map<ShapeId, std::size_t> places;
   for (const Pod* pod : group.members()) {
@@ -46,7 +51,7 @@ void DueSearch::Kind::add(Time time, std::int64_t more) {
 }
 
 std::optional<DuePlan> DueSearch::earliest(const Scope& scope) {
-  if (heeds_other_pods_ && scope.among == nullptr && group_.members().size() == 1 &&
+  if (heeds_other_pods_ && scope.among == nullptr && takes_any_node_ &&
       !decisions_.placer.heeds_other_nodes(*kinds_.front().fit)) {
     // Ports and attach limits seldom stand in the way, so the nodes that come free first are tried first.
     start_over(scope);
@@ -82,7 +87,7 @@ std::optional<Time> DueSearch::count(const Scope& scope) {
     }
     return has_enough() ? std::optional(bound_) : std::nullopt;
   }
-  if (group_.members().size() == 1 && !heeds_other_pods_) {
+  if (takes_any_node_ && !heeds_other_pods_) {
     count_by_first_end(scope.not_before);
     if (has_enough()) return bound_;
     if (found_all_) return std::nullopt;

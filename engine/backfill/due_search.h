@@ -74,6 +74,7 @@ class DueSearch {
   const Prospect& prospect_;
   const Decisions& decisions_;
   const Group& group_;
+  bool takes_any_node_;  // It is a single pod, and asks for no topology.
   std::vector<Kind> kinds_;
   bool heeds_other_pods_ = false;
   Time bound_;  // Nothing later is of interest.

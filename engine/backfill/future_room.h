@@ -22,6 +22,7 @@ class FutureRoom : public Room {
   Resources most_room(const Pod& pod, const Node& node) override;
   bool take(const Pod& pod, FitClass& fit, const Node& node) override;
   void give_back() override;
+  DomainRule domain_rule() const override { return DomainRule::RoomiestNow; }
 
   // How many offers it has looked at.
   std::size_t effort() const { return effort_; }

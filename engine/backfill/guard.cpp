@@ -1,8 +1,10 @@
 #include "engine/backfill/guard.h"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/queues/priority.h"
+#include "engine/topology/sets.h"
 
 namespace rota {
 namespace {
@@ -35,6 +37,7 @@ bool Guard::replan(Prospect::Footprints booked, std::size_t& effort) {
   }
   holder.due = plan.due;
   leave_footprint();
+  note_domain();
   standing = Standing::Fresh;
   freed_nodes.clear();
   return true;
@@ -112,6 +115,24 @@ void Guard::leave_footprint() {
                           [&](const auto& entry) { return needs_unsure(decisions.state.nodes.at(entry.first)); });
 }
 
+void Guard::note_domain() {
+  const Decisions& decisions = prospect.decisions();
+  domain.clear();
+  std::set<const Region*> regions;
+  for (const auto& [member, node] : plan.nodes) {
+    if (!topology_of(*member)) continue;
+    const Region& region =
+        bounds_around(decisions.state, decisions.placer, *topology_of(*member), decisions.state.nodes.at(node));
+    if (region.depth == 0 || !regions.insert(&region).second) continue;
+    for (const Node* each : region.nodes) domain.push_back(each->id);
+  }
+  std::ranges::sort(domain);
+}
+
+bool Guard::is_in_its_domain(const Node& node) const {
+  return domain.empty() || footprint->nodes.contains(node.id) || std::ranges::binary_search(domain, node.id);
+}
+
 bool Guard::fits_beside(const Resources& staying, const Node& node) const {
   const auto planned = footprint->nodes.find(node.id);
   return planned == footprint->nodes.end() || planned->second.fits_in(prospect.on(node).room_at(plan.due) - staying);
@@ -160,7 +181,7 @@ bool Guard::absorb(const Shift& shift) {
     return is_planned || in_queues;
   }
   const bool is_usable = holder.guards_nodes && node != nullptr && could_use(*node);
-  if (shift.kind == Shift::Kind::Ended && (holder.guards_nodes ? is_usable : in_queues)) {
+  if (shift.kind == Shift::Kind::Ended && (holder.guards_nodes ? is_usable && is_in_its_domain(*node) : in_queues)) {
     note_end(shift.started, is_usable ? node->last_vacated : footprint->queues.back()->last_vacated);
   }
   const auto has_room = [&](const Pod* member) {
@@ -182,7 +203,7 @@ void Guard::absorb_everything() {
   }
   if (examples.empty()) examples.push_back(pod);
   for (const auto& [id, node] : state.nodes) {
-    if (node.last_vacated > quiet_since && could_use(node)) quiet_since = node.last_vacated;
+    if (node.last_vacated > quiet_since && could_use(node) && is_in_its_domain(node)) quiet_since = node.last_vacated;
   }
 }
 

@@ -27,7 +27,8 @@ struct Guard {
   bool heeds_other_pods = false;
 
   Prospect prospect;
-  DuePlan plan;  // Without nodes if it guards only headroom.
+  DuePlan plan;                // Without nodes if it guards only headroom.
+  std::vector<NodeId> domain;  // In order, the nodes of the domains that it is planned in. Empty if it needs none.
   std::shared_ptr<const Footprint> footprint = std::make_shared<const Footprint>();
 
   Standing standing = Standing::Broken;
@@ -55,6 +56,8 @@ struct Guard {
   std::optional<Time> find_headroom();
   std::optional<DuePlan> find_nodes(const Group& group, Time not_before, std::size_t& effort);
   void leave_footprint();
+  void note_domain();
+  bool is_in_its_domain(const Node& node) const;
   bool could_use(const Node& node) const;
   void note_end(Time started, Time ended);
   Duration patience() const { return std::max(leaf->policy().patience(), holder.patience); }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "engine/topology/sets.h"
+
 namespace rota {
 namespace {
 
@@ -31,11 +33,16 @@ class Matcher {
   using Offers = std::deque<const Pod*>;
 
   bool suits(const Pod& pod, FitClass& fit, const Pod& offer);
+  const Region* bounds_of(const Pod& placeholder) const;
+  bool may_move(const Pod& placeholder, const Node& node) const;
+  const Node* find_node_within(const Region* bounds, const Pod& pod, FitClass& fit);
+  std::optional<Match> find_other_room(const Pod& pod, FitClass& fit);
   std::optional<Match> find_swap(const Pod& pod, FitClass& fit);
   std::optional<Match> try_swap(const Pod& pod, FitClass& fit, const Pod& own, const Node& node);
   void accept(Match match);
   void play(const Match& match);
 
+  const State& state_;
   Placer& placer_;
   Placer::Trial trial_;
   std::map<std::string_view, Offers> offers_;
@@ -44,7 +51,8 @@ class Matcher {
   std::vector<Match> matches_;
 };
 
-Matcher::Matcher(const Decisions& decisions, const App& app) : placer_(decisions.placer), trial_(placer_) {
+Matcher::Matcher(const Decisions& decisions, const App& app)
+    : state_(decisions.state), placer_(decisions.placer), trial_(placer_) {
   std::map<PodId, Match> under_way;
   for (const auto& [id, pod] : app.pods) {
     if (is_on_offer(*pod)) {
@@ -86,12 +94,10 @@ bool Matcher::serve(const Pod& pod) {
     accept({&pod, *suiting});
     return true;
   }
-  const auto large_enough =
-      std::ranges::find_if(own, [&pod](const Pod* offer) { return pod.request().fits_in(offer->request()); });
-  if (large_enough == own.end()) {
+  if (std::ranges::none_of(own, [&pod](const Pod* offer) { return pod.request().fits_in(offer->request()); })) {
     accept({&pod, own.front()});
-  } else if (const Node* node = placer_.find_node(pod, *fit)) {
-    accept({&pod, *large_enough, node});
+  } else if (std::optional<Match> elsewhere = find_other_room(pod, *fit)) {
+    accept(std::move(*elsewhere));
   } else if (std::optional<Match> swap = find_swap(pod, *fit)) {
     accept(std::move(*swap));
   } else {
@@ -99,6 +105,32 @@ bool Matcher::serve(const Pod& pod) {
     return false;
   }
   return true;
+}
+
+// The domain that its place in the gang may not leave. Null if it asks for no topology.
+const Region* Matcher::bounds_of(const Pod& placeholder) const {
+  const Shared<TopologyRequest>& request = topology_of(placeholder);
+  return request ? &bounds_around(state_, placer_, *request, *placeholder.node) : nullptr;
+}
+
+bool Matcher::may_move(const Pod& placeholder, const Node& node) const {
+  const Region* bounds = bounds_of(placeholder);
+  return bounds == nullptr || bounds->contains(node);
+}
+
+const Node* Matcher::find_node_within(const Region* bounds, const Pod& pod, FitClass& fit) {
+  if (bounds == nullptr) return placer_.find_node(pod, fit);
+  return placer_.find_node_among(pod, fit, [bounds](const Node& node) { return bounds->contains(node); });
+}
+
+std::optional<Match> Matcher::find_other_room(const Pod& pod, FitClass& fit) {
+  std::set<const Region*> tried;
+  for (const Pod* offer : offers_.at(pod.spec.task_group)) {
+    const Region* bounds = bounds_of(*offer);
+    if (!pod.request().fits_in(offer->request()) || !tried.insert(bounds).second) continue;
+    if (const Node* node = find_node_within(bounds, pod, fit)) return Match{&pod, offer, node};
+  }
+  return std::nullopt;
 }
 
 std::optional<Match> Matcher::find_swap(const Pod& pod, FitClass& fit) {
@@ -119,7 +151,7 @@ std::optional<Match> Matcher::find_swap(const Pod& pod, FitClass& fit) {
 
 // Other groups' placeholders leave the node until the pod fits. Their members must fit elsewhere once `own` has gone.
 std::optional<Match> Matcher::try_swap(const Pod& pod, FitClass& fit, const Pod& own, const Node& node) {
-  if (!pod.request().fits_in(own.request())) return std::nullopt;
+  if (!pod.request().fits_in(own.request()) || !may_move(own, node)) return std::nullopt;
   Placer::Trial trial(placer_);
   std::vector<const Pod*> displaced;
   for (const Pod* each : node.pods) {
@@ -128,11 +160,12 @@ std::optional<Match> Matcher::try_swap(const Pod& pod, FitClass& fit, const Pod&
     trial.remove(*each);
     displaced.push_back(each);
   }
-  if (displaced.empty() || !placer_.fits(pod, fit, node)) return std::nullopt;
+  if (displaced.empty() || !placer_.fits(pod, fit, node) || !may_move(*displaced.front(), *own.node))
+    return std::nullopt;
   trial.add(pod, node);
   trial.remove(own);
   for (const Pod* each : displaced) {
-    const Node* refuge = placer_.find_node(*each, *placer_.classify(*each));
+    const Node* refuge = find_node_within(bounds_of(*each), *each, *placer_.classify(*each));
     if (refuge == nullptr) return std::nullopt;
     trial.add(*each, *refuge);
   }

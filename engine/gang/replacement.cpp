@@ -8,6 +8,7 @@
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
 #include "engine/queues/directives.h"
+#include "engine/topology/sets.h"
 
 namespace rota {
 namespace {
@@ -27,8 +28,11 @@ bool is_within_its_group(const Pod& pod) {
 // reservations on the placeholder's node count: the room was the gang's before them.
 class VacatedRoom : public Room {
  public:
-  // `node` is null if it has gone.
-  VacatedRoom(Placer& placer, const Node* node, const Resources& size) : placer_(placer), node_(node), size_(size) {}
+  // `node` is null if it has gone. The pod may not leave `bounds`, if there are any.
+  VacatedRoom(Placer& placer, const Node* node, const Resources& size, const Region* bounds)
+      : placer_(placer), node_(node), size_(size), bounds_(bounds) {}
+
+  DomainRule domain_rule() const override { return DomainRule::None; }
 
   const Node* take_node(const Pod& pod, FitClass& fit) override {
     if (!pod.request().fits_in(size_)) return nullptr;
@@ -36,13 +40,15 @@ class VacatedRoom : public Room {
     if (own != nullptr && pod.request().fits_in(own->available()) && placer_.fits_but_for_room(pod, fit, *own)) {
       return own;
     }
-    return placer_.find_node(pod, fit);
+    if (bounds_ == nullptr) return placer_.find_node(pod, fit);
+    return placer_.find_node_among(pod, fit, [this](const Node& node) { return bounds_->contains(node); });
   }
 
  private:
   Placer& placer_;
   const Node* node_;
   const Resources& size_;
+  const Region* bounds_;
 };
 
 }  // namespace
@@ -59,7 +65,8 @@ Replacement::Replacement(const Decisions& decisions, Line& line, const Wakeups& 
 void Replacement::note_successor(const Pod& placeholder) {
   if (!placeholder.doom || placeholder.doom->cause != Cause::Replaced) return;
   const PodId successor = placeholder.doom->beneficiary;
-  if (successors_.emplace(placeholder.id, successor).second && ++awaited_[successor] == 1) {
+  if (successors_.emplace(placeholder.id, Successor{successor, topology_of(placeholder)}).second &&
+      ++awaited_[successor] == 1) {
     line_.set_awaits_placeholder(successor, true);
   }
 }
@@ -72,8 +79,8 @@ void Replacement::pod_changed(const Pod& pod, const PodBefore& before) {
   if (is_live(pod.state)) {
     note_successor(pod);
   } else if (const auto successor = successors_.extract(pod.id)) {
-    if (--awaited_.at(successor.mapped()) > 0) return;
-    awaited_.erase(successor.mapped());
+    if (--awaited_.at(successor.mapped().pod) > 0) return;
+    awaited_.erase(successor.mapped().pod);
     vacated_.push_back({successor.mapped(), before.node->id, before.shape});
   }
 }
@@ -117,6 +124,12 @@ void Replacement::carry_out(const Match& match) {
                     format_resources(pod.request()), pod.spec.task_group,
                     format_resources(match.placeholder->request())));
   }
+  if (topology_of(pod) && !topology_of(match.swapped != nullptr ? *match.swapped : *match.placeholder)) {
+    post_warning(decisions_.journal, pod, "GangScheduling", "PlaceholderWithoutTopology",
+                 fmt::format("The pod asks for a topology, but takes a placeholder that was placed without; give the "
+                             "annotations to task group {}",
+                             pod.spec.task_group));
+  }
   if (match.swapped != nullptr) {
     const auto regroup = [this](const Pod& each, const std::string& group) {
       decisions_.journal.record(PodUpdated{each.id, each.shape_id, each.spec.labels, each.spec.spared, group});
@@ -133,18 +146,27 @@ void Replacement::carry_out(const Match& match) {
   }
 }
 
+Planned Replacement::plan_in(const Vacancy& vacancy, const Pod& pod) {
+  const Group alone = *Group::of(pod);
+  const Node* node = decisions_.state.find_node(vacancy.node);
+  // After a swap it may need more than the placeholder had, and still goes before all others.
+  const bool needs_more = !pod.request().fits_in(vacancy.shape->request) && is_within_its_group(pod);
+  // Without the node, only its standing members tell where its set is.
+  if (needs_more || (node == nullptr && topology_of(pod))) return plan_in_free_room(decisions_, alone);
+  const Shared<TopologyRequest>& request = vacancy.successor.topology;
+  const Region* bounds =
+      request && node != nullptr ? &bounds_around(decisions_.state, decisions_.placer, *request, *node) : nullptr;
+  VacatedRoom room(decisions_.placer, node, vacancy.shape->request, bounds);
+  return plan_group(decisions_, alone, room);
+}
+
 std::size_t Replacement::hand_over() {
   std::size_t allocated = 0;
   for (const Vacancy& vacancy : std::exchange(vacated_, {})) {
-    line_.set_awaits_placeholder(vacancy.pod, false);
-    const Pod* pod = decisions_.state.find_pod(vacancy.pod);
+    line_.set_awaits_placeholder(vacancy.successor.pod, false);
+    const Pod* pod = decisions_.state.find_pod(vacancy.successor.pod);
     if (pod == nullptr || pod->state != PodState::Pending || is_cancelled(*pod)) continue;
-    VacatedRoom room(decisions_.placer, decisions_.state.find_node(vacancy.node), vacancy.shape->request);
-    Planned planned = plan_group(decisions_, *Group::of(*pod), room);
-    // After a swap it may need more than the placeholder had, and still goes before all others.
-    if (!pod->request().fits_in(vacancy.shape->request) && is_within_its_group(*pod)) {
-      planned = plan_in_free_room(decisions_, *Group::of(*pod));
-    }
+    Planned planned = plan_in(vacancy, *pod);
     if (auto* plan = std::get_if<Plan>(&planned)) {
       allocate(decisions_, *plan, Cause::TookPlaceholder);
       ++allocated;

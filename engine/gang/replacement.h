@@ -27,13 +27,18 @@ class Replacement : public Observer {
   void pause_changed(const Queue& /*queue*/) override { changed_.merge(suspended_); }
 
  private:
-  struct Vacancy {
+  struct Successor {
     PodId pod{};
+    Shared<TopologyRequest> topology;  // The placeholder's.
+  };
+  struct Vacancy {
+    Successor successor;
     NodeId node{};
     Shared<PodShape> shape;  // The placeholder's.
   };
 
   void carry_out(const Match& match);
+  Planned plan_in(const Vacancy& vacancy, const Pod& pod);
   void note_successor(const Pod& placeholder);
 
   const Decisions& decisions_;
@@ -42,8 +47,8 @@ class Replacement : public Observer {
   std::set<AppId> changed_;
   std::set<AppId> unmatched_;
   std::set<AppId> suspended_;
-  std::map<PodId, PodId> successors_;  // By placeholder.
-  std::map<PodId, int> awaited_;       // How many of them each real pod waits for.
+  std::map<PodId, Successor> successors_;  // By placeholder.
+  std::map<PodId, int> awaited_;           // How many of them each real pod waits for.
   std::vector<Vacancy> vacated_;
 };
 

@@ -31,6 +31,8 @@ std::string path_below(const Region& parent, std::string_view name) {
 
 }  // namespace
 
+bool Region::contains(const Node& node) const { return &tree->around(node, depth) == this; }
+
 DomainTree::DomainTree(const State& state, const LevelList& levels) : levels_(node_depth(levels) + 1) {
   std::vector<std::pair<Route, const Node*>> routes;
   routes.reserve(state.nodes.size());
@@ -38,7 +40,7 @@ DomainTree::DomainTree(const State& state, const LevelList& levels) : levels_(no
   std::ranges::sort(routes, {}, [](const auto& entry) -> const Route& { return entry.first; });
   for (const auto& [route, node] : routes) nodes_.push_back(node);
 
-  levels_.front().push_back({.nodes = nodes_});
+  levels_.front().push_back({.nodes = nodes_, .tree = this});
   for (Depth depth = 1; depth < levels_.size(); ++depth) {
     std::vector<Region>& level = levels_[depth];
     level.reserve(nodes_.size());  // Their parents point at them.
@@ -53,7 +55,8 @@ DomainTree::DomainTree(const State& state, const LevelList& levels) : levels_(no
                          .is_stray = step.is_stray,
                          .parent = &parent,
                          .nodes = std::span(nodes_).subspan(first, next - first),
-                         .first_node = first});
+                         .first_node = first,
+                         .tree = this});
       }
       parent.children = std::span(level).subspan(first_child);
     }

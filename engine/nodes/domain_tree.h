@@ -16,6 +16,8 @@ using Depth = std::size_t;
 
 inline Depth node_depth(const LevelList& levels) { return levels.size() + 1; }
 
+class DomainTree;
+
 // One domain of some level.
 struct Region {
   std::string path;  // "b1/r1". A node's name stands in for the labels that it lacks.
@@ -25,6 +27,9 @@ struct Region {
   std::span<const Region> children;    // By path.
   std::span<const Node* const> nodes;  // Depth first.
   std::size_t first_node = 0;          // The place of its first among the cluster's.
+  const DomainTree* tree = nullptr;
+
+  bool contains(const Node& node) const;
 };
 
 // The cluster's domains. It is valid until a node comes, goes or is relabelled.
@@ -38,7 +43,6 @@ class DomainTree {
   // Those of that level, which is no wider than its own, inside the region. They are depth first.
   std::span<const Region> within(const Region& region, Depth depth) const;
   const Region& around(const Node& node, Depth depth) const;
-  bool contains(const Region& region, const Node& node) const { return &around(node, region.depth) == &region; }
   // The level of the narrowest domain that holds both.
   Depth shared_depth(const Node& first, const Node& second) const;
 

@@ -1,5 +1,7 @@
 #include "engine/nodes/placer.h"
 
+#include <map>
+
 #include "engine/nodes/diagnosis.h"
 #include "engine/nodes/parking.h"
 #include "engine/nodes/probe.h"
@@ -10,13 +12,25 @@
 namespace rota {
 namespace {
 
+// A pod may name any label as its level.
+constexpr std::size_t kMostTreesKept = 8;
+
 class IncrementalPlacer final : public Placer {
  public:
   IncrementalPlacer(const State& state, const Catalog& catalog) : indexes_(state, catalog) {}
 
-  void pod_changed(const Pod& pod, const PodBefore& before) override { tracker_.pod_changed(pod, before); }
-  void node_changed(const Node& node) override { tracker_.node_changed(node); }
-  void node_removing(const Node& node) override { tracker_.node_removing(node); }
+  void pod_changed(const Pod& pod, const PodBefore& before) override {
+    tracker_.pod_changed(pod, before);
+    if (trees_.size() > kMostTreesKept) trees_.clear();
+  }
+  void node_changed(const Node& node) override {
+    tracker_.node_changed(node);
+    trees_.clear();
+  }
+  void node_removing(const Node& node) override {
+    tracker_.node_removing(node);
+    trees_.clear();
+  }
   void catalog_changed(Kind kind, std::string_view key) override { tracker_.catalog_changed(kind, key); }
   void queue_changed(const Queue& queue) override {
     if (!queue.is_empty()) tracker_.priorities_changed();
@@ -61,6 +75,9 @@ class IncrementalPlacer final : public Placer {
       return test.tally->use() == Tally::Use::Affinity && !test.tally->empty();
     });
   }
+  const DomainTree& domains(const LevelList& levels) override {
+    return trees_.try_emplace(levels, indexes_.table.state(), levels).first->second;
+  }
   std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) override;
   Diagnosis diagnose(const Pod& pod, FitClass& fit) override { return diagnoses_.of(Probe(indexes_, fit, &pod)); }
 
@@ -90,6 +107,7 @@ class IncrementalPlacer final : public Placer {
   Tracker tracker_{indexes_};
   Parking parking_{indexes_};
   Diagnoses diagnoses_;
+  std::map<LevelList, DomainTree> trees_;
   Registry<FitClass> classes_{0};
   ShapeId last_plain_shape_{};
   std::weak_ptr<FitClass> last_plain_class_;

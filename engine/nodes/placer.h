@@ -8,6 +8,7 @@
 
 #include "engine/journal/journal.h"
 #include "engine/model/catalog.h"
+#include "engine/nodes/domain_tree.h"
 
 namespace rota {
 
@@ -61,6 +62,9 @@ class Placer : public Observer {
   virtual bool is_selected(const Pod& pod, const std::vector<AffinityTerm>& terms) const = 0;
   // Whether some node holds a pod that meets this one's required affinity.
   virtual bool has_partner(const Pod& pod, FitClass& fit) = 0;
+
+  // It is valid until the next event.
+  virtual const DomainTree& domains(const LevelList& levels) = 0;
 
   // What to bind or provision for the pod's unbound claims, on a node that fits. Empty if there are none.
   virtual std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) = 0;

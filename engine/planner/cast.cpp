@@ -120,11 +120,11 @@ void find_ties(Placer& placer, Cast& cast, const std::string& key) {
 
 }  // namespace
 
-Cast::Cast(Placer& placer, std::span<const Pod* const> members) : size(members.size()) {
-  std::map<const FitClass*, std::size_t> by_class;
+Cast::Cast(Placer& placer, const Room& room, std::span<const Pod* const> members) : size(members.size()) {
+  std::map<std::pair<const FitClass*, const Region*>, std::size_t> by_class;
   for (const Pod* pod : members) {
     std::shared_ptr<FitClass> fit = placer.classify(*pod);
-    const auto [entry, is_new] = by_class.try_emplace(fit.get(), roles.size());
+    const auto [entry, is_new] = by_class.try_emplace({fit.get(), room.area_of(*pod)}, roles.size());
     if (is_new) roles.push_back({.fit = std::move(fit)});
     roles[entry->second].members.push_back(pod);
   }

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "engine/nodes/placer.h"
+#include "engine/planner/planner.h"
 
 namespace rota {
 
 // Indexes of a cast's roles.
 using RoleList = std::vector<std::size_t>;
 
-// The members of a gang that are of one class, and so can stand in for each other.
+// The members of a gang that are of one class and bound to one domain, and so can stand in for each other.
 struct Role {
   std::vector<const Pod*> members;
   std::shared_ptr<FitClass> fit;
@@ -45,7 +45,7 @@ struct Rivalry {
 // A gang's members by role, and what their rules make them to each other.
 struct Cast {
   // The roles are in the order of their first members.
-  Cast(Placer& placer, std::span<const Pod* const> members);
+  Cast(Placer& placer, const Room& room, std::span<const Pod* const> members);
 
   // `order`, but with each role that needs a partner after one.
   RoleList with_partners_first(const RoleList& order) const;

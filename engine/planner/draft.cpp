@@ -34,8 +34,8 @@ void Draft::remove_last() {
   room_.give_back();
 }
 
-void Draft::clear() {
-  while (!trials_.empty()) remove_last();
+void Draft::cut_to(std::size_t members) {
+  while (size() > members) remove_last();
 }
 
 }  // namespace rota

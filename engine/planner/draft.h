@@ -13,12 +13,15 @@ class Draft {
 
   Placer& placer() const { return placer_; }
   Room& room() const { return room_; }
+  const Plan& plan() const { return plan_; }
 
   // On this node, or on that of the room's choice if it is null. Nothing changes if it fails.
   bool add(const Pod& pod, FitClass& fit, const Node* node = nullptr);
   bool would_add(const Pod& pod, FitClass& fit, const Node& node);
+  std::size_t size() const { return trials_.size(); }
   void remove_last();
-  void clear();
+  void cut_to(std::size_t members);
+  void clear() { cut_to(0); }
 
  private:
   Placer& placer_;

@@ -1,6 +1,7 @@
 #include "engine/planner/free_room.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace rota {
@@ -42,9 +43,19 @@ bool FreeRoom::take(const Pod& pod, FitClass& fit, const Node& node) {
   return true;
 }
 
-bool FreeRoom::is_admitted(const Pod& pod, const Node& node) const {
-  const auto load = loads_.find(node.id);
-  return admits_(node, load == loads_.end() ? pod.request() : load->second + pod.request());
+bool FreeRoom::is_admitted(const Pod& pod, const Node& node, std::int64_t times) const {
+  const auto earlier = loads_.find(node.id);
+  if (earlier == loads_.end() && times == 1) return admits_(node, pod.request());
+  Resources load = earlier == loads_.end() ? Resources() : earlier->second;
+  load.add(pod.request(), times);
+  return admits_(node, load);
+}
+
+std::int64_t FreeRoom::count_seats(const Pod& pod, const Node& node) {
+  const std::int64_t seats = Room::count_seats(pod, node);
+  if (!admits_ || seats == 0 || is_admitted(pod, node, seats)) return seats;
+  const auto counts = std::views::iota(1, static_cast<int>(seats) + 1);
+  return *std::ranges::partition_point(counts, [&](std::int64_t times) { return is_admitted(pod, node, times); }) - 1;
 }
 
 void FreeRoom::note_taken(const Pod& pod, const Node& node) {

@@ -26,10 +26,12 @@ class FreeRoom : public Room {
   Resources most_room(const Pod& pod, const Node& node) override { return decisions_.placer.room_for(pod, node); }
   bool take(const Pod& pod, FitClass& fit, const Node& node) override;
   void give_back() override;
+  DomainRule domain_rule() const override { return nodes_ == Nodes::Any ? DomainRule::Tightest : DomainRule::None; }
+  std::int64_t count_seats(const Pod& pod, const Node& node) override;
 
  private:
   const Node* find_held_node(const Pod& pod, FitClass& fit);
-  bool is_admitted(const Pod& pod, const Node& node) const;
+  bool is_admitted(const Pod& pod, const Node& node, std::int64_t times = 1) const;
   void note_taken(const Pod& pod, const Node& node);
 
   const Decisions& decisions_;

@@ -57,6 +57,7 @@ class GangSearch {
   }
 
   bool run();
+  std::int64_t nodes_surveyed() const { return survey_.nodes_read(); }
   std::int64_t steps_taken() const { return steps_granted_ - steps_left_; }
 
  private:
@@ -188,11 +189,11 @@ SearchResult GangSearch::pack(bool is_one_loose) {
 }  // namespace
 
 bool search_for_nodes(const State& state, std::span<const Pod* const> members, Draft& draft) {
-  const Cast cast(draft.placer(), members);
+  const Cast cast(draft.placer(), draft.room(), members);
   if (is_plainly_hopeless(cast, draft) || !draft.room().admits_search()) return false;
   GangSearch search(state, cast, draft);
   if (search.run()) return true;
-  const std::int64_t survey = std::ssize(state.nodes) * (kStepsPerNode + kStepsPerNodeAndRole * std::ssize(cast.roles));
+  const std::int64_t survey = search.nodes_surveyed() * (kStepsPerNode + kStepsPerNodeAndRole * std::ssize(cast.roles));
   draft.room().note_failed_search(survey + search.steps_taken());
   return false;
 }

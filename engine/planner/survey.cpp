@@ -24,6 +24,14 @@ std::vector<std::int64_t> in_columns(const Resources& amounts, const std::vector
   return columns;
 }
 
+std::vector<const Node*> nodes_on_offer(const State& state, const Room& room) {
+  if (std::optional<std::vector<const Node*>> only = room.only_nodes()) return std::move(*only);
+  std::vector<const Node*> all;
+  all.reserve(state.nodes.size());
+  for (const auto& [name, node] : state.nodes_by_name) all.push_back(node);
+  return all;
+}
+
 }  // namespace
 
 bool is_covered(const Amounts& asked, const Amounts& room) {
@@ -40,8 +48,10 @@ Survey::Survey(const State& state, const Cast& cast, Draft& draft) : cast_(cast)
   asked.for_each([this](std::string_view name, Amount /*amount*/) { resources_.emplace_back(name); });
   for (const Role& role : cast.roles) requests_.push_back(in_columns(role.example().request(), resources_));
 
+  const std::vector<const Node*> nodes = nodes_on_offer(state, draft.room());
+  nodes_read_ = std::ssize(nodes);
   std::size_t pairs = 0;
-  for (const auto& [name, node] : state.nodes_by_name) {
+  for (const Node* node : nodes) {
     if (pairs > kMostPairs) break;
     Resources most;
     for (const auto& [priority, pod] : by_priority) most.raise_to(draft.room().most_room(*pod, *node));
@@ -49,8 +59,10 @@ Survey::Survey(const State& state, const Cast& cast, Draft& draft) : cast_(cast)
     bool is_candidate = false;
     for (std::size_t index = 0; index < cast.roles.size(); ++index) {
       if (!std::ranges::equal(requests_[index], site.room, std::less_equal())) continue;
-      ++pairs;
       const Role& role = cast.roles[index];
+      if (const Region* area = draft.room().area_of(role.example()); area != nullptr && !area->contains(*node))
+        continue;
+      ++pairs;
       const bool may_open = !role.partners.empty() || !role.counted.empty() || draft.room().takes_victims();
       if (may_open ? draft.placer().suits(role.example(), *role.fit, *node)
                    : draft.would_add(role.example(), *role.fit, *node)) {

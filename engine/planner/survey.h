@@ -28,6 +28,7 @@ class Survey {
 
   // In the order of their names.
   const std::vector<Site>& sites() const { return sites_; }
+  std::int64_t nodes_read() const { return nodes_read_; }
   // By role.
   const std::vector<SiteList>& candidates() const { return candidates_; }
   const std::vector<std::int64_t>& request(std::size_t role) const { return requests_[role]; }
@@ -47,6 +48,7 @@ class Survey {
   std::vector<std::vector<std::int64_t>> requests_;
   std::vector<Site> sites_;
   std::vector<SiteList> candidates_;
+  std::int64_t nodes_read_ = 0;
 };
 
 bool is_covered(const Amounts& asked, const Amounts& room);

@@ -5,19 +5,23 @@
 namespace rota {
 
 NodeSearch::NodeSearch(const VictimIndex& index, PreemptionRight& right, const std::vector<const Node*>& clearing)
-    : walk_(index, right) {
+    : walk_(std::in_place, index, right) {
   for (const Node* node : clearing) {
     hopes_.insert({.node = node});
     met_.insert(node->id);
   }
 }
 
+NodeSearch::NodeSearch(std::span<const Node* const> nodes) {
+  for (const Node* node : nodes) reconsider(*node);
+}
+
 void NodeSearch::add_hopes(PreemptionRight& right, Effort& effort) {
-  while (walk_.peek() != nullptr) {
-    const Hope next{walk_.peek()->harm, walk_.peek()->node};
+  while (walk_ && walk_->peek() != nullptr) {
+    const Hope next{walk_->peek()->harm, walk_->peek()->node};
     if (!hopes_.empty() && (credit_ == 0 || !(next < *hopes_.begin()))) return;
     ++effort.steps;
-    const Victim* victim = walk_.step(right);
+    const Victim* victim = walk_->step(right);
     if (victim == nullptr) continue;
     for (const Pod* pod : victim->pods) {
       if (met_.insert(pod->node_id).second) hopes_.insert({next.harm, pod->node});

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,11 @@ class NodeSearch {
 
   // On `clearing` nodes pods are terminating, so they may need no victim. No node may come or go during the search.
   NodeSearch(const VictimIndex& index, PreemptionRight& right, const std::vector<const Node*>& clearing);
+  // Only among these, each of which is looked at.
+  explicit NodeSearch(std::span<const Node* const> nodes);
+
+  // The node has become better.
+  void reconsider(const Node& node) { hopes_.insert({.node = &node}); }
 
   std::optional<Found> best(PreemptionRight& right, Effort& effort, const Evaluate& evaluate);
 
@@ -38,7 +44,7 @@ class NodeSearch {
 
   void add_hopes(PreemptionRight& right, Effort& effort);
 
-  VictimWalk walk_;
+  std::optional<VictimWalk> walk_;
   std::set<Hope> hopes_;
   std::set<NodeId> met_;
   std::set<NodeId> bounded_;            // Those whose hope is such a bound, and that have been counted as compared.

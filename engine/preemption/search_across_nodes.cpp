@@ -16,11 +16,13 @@ constexpr std::size_t kMostCandidatesAcross = 32;
 // What is free on the paper as it lies. Headroom is the right's concern.
 class RoomOnPaper : public Room {
  public:
-  RoomOnPaper(Placer& placer, Effort& effort) : placer_(placer), effort_(effort) {}
+  RoomOnPaper(Placer& placer, Effort& effort, const Region* domain)
+      : placer_(placer), effort_(effort), domain_(domain) {}
 
   const Node* take_node(const Pod& pod, FitClass& fit) override { return step().find_node(pod, fit); }
   Resources most_room(const Pod& pod, const Node& node) override { return step().room_for(pod, node); }
   bool take(const Pod& pod, FitClass& fit, const Node& node) override { return step().fits(pod, fit, node); }
+  const Region* assigned_domain() const override { return domain_; }
 
  private:
   Placer& step() {
@@ -30,6 +32,7 @@ class RoomOnPaper : public Room {
 
   Placer& placer_;
   Effort& effort_;
+  const Region* domain_;
 };
 
 std::set<const Node*> nodes_suiting(const Decisions& decisions, const Group& askers) {
@@ -55,15 +58,6 @@ Resources room_ahead_on(const Decisions& decisions, const std::set<const Node*>&
   return total;
 }
 
-Harm harm_of_all(const Victims& victims, PreemptionRight right) {
-  Harm harm;
-  for (const Victim* victim : victims) {
-    harm.add(right.harm_of(*victim));
-    right.take(*victim);
-  }
-  return harm;
-}
-
 }  // namespace
 
 bool VictimSearch::may_gain_across_nodes(const Group& askers, bool has_plan) {
@@ -80,14 +74,23 @@ bool VictimSearch::may_gain_across_nodes(const Group& askers, bool has_plan) {
 }
 
 std::optional<PreemptionPlan> VictimSearch::plan_across_nodes(const Group& askers, PreemptionRight right,
-                                                              const std::optional<PreemptionPlan>& known) {
-  const std::set<const Node*> suitable = nodes_suiting(decisions_, askers);
+                                                              const std::optional<Harm>& to_beat) {
+  std::set<const Node*> suitable = nodes_suiting(decisions_, askers);
+  if (assigned_.holds_all)
+    std::erase_if(suitable, [this](const Node* node) { return !assigned_.domain->contains(*node); });
+  const bool keeps_to_domain = assigned_.holds_all && std::ranges::none_of(askers.members(), [this](const Pod* asker) {
+                                 return decisions_.placer.heeds_other_nodes(*decisions_.placer.classify(*asker));
+                               });
+  const auto may_help = [&](const Victim& victim) {
+    return !keeps_to_domain || right.eases_headroom(victim) ||
+           std::ranges::any_of(victim.pods, [&suitable](const Pod* pod) { return suitable.contains(pod->node); });
+  };
   const Resources lacking = beyond(askers.request(), room_ahead_on(decisions_, suitable, askers.first()));
   Victims candidates;
   for (VictimWalk walk(index_, right); walk.peek() != nullptr && candidates.size() < kMostCandidatesAcross;) {
     ++effort_.steps;
     const Victim* victim = walk.step(right);
-    if (victim != nullptr && right.allows(*victim, lacking)) candidates.push_back(victim);
+    if (victim != nullptr && may_help(*victim) && right.allows(*victim, lacking)) candidates.push_back(victim);
   }
 
   const auto place_without = [&](const Victims& victims) -> std::optional<PreemptionPlan> {
@@ -95,13 +98,14 @@ std::optional<PreemptionPlan> VictimSearch::plan_across_nodes(const Group& asker
     paper.look_ahead_on_all(decisions_.state, askers.first());
     paper.remove(victims);
     effort_.steps += decisions_.state.nodes.size() + paper.moves();
-    RoomOnPaper room(decisions_.placer, effort_);
+    RoomOnPaper room(decisions_.placer, effort_, assigned_.domain);
     Planned planned = plan_group(decisions_, askers, room);
     if (std::holds_alternative<Setback>(planned)) return std::nullopt;
     return PreemptionPlan{std::get<Plan>(std::move(planned)), victims, true};
   };
   const auto has_affinity = [](const Pod* asker) { return !asker->needs().affinity.empty(); };
-  if (!known && std::ranges::none_of(askers.members(), has_affinity) && !place_without(candidates)) return std::nullopt;
+  if (!to_beat && std::ranges::none_of(askers.members(), has_affinity) && !place_without(candidates))
+    return std::nullopt;
 
   VictimChoice choice(right, candidates, lacking, effort_);
   lacking.for_each([&](std::string_view resource, Amount amount) {
@@ -116,8 +120,7 @@ std::optional<PreemptionPlan> VictimSearch::plan_across_nodes(const Group& asker
     const std::optional<PreemptionPlan> plan = effort_.is_spent() ? std::nullopt : place_without(victims);
     return plan && places_all(*plan, nullptr) && right.has_kept_guarantees(lacking_on_nodes(plan->placement));
   });
-  const std::optional<Chosen> chosen =
-      choice.choose(known ? std::optional(harm_of_all(known->victims, right)) : std::nullopt);
+  const std::optional<Chosen> chosen = choice.choose(to_beat);
   std::optional<PreemptionPlan> plan = chosen ? place_without(chosen->victims) : std::nullopt;
   if (!plan) return plan;
   for (const Victim* victim : plan->victims) right.take(*victim);

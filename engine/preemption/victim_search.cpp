@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/planner/domain_options.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
 namespace {
 
-constexpr std::size_t kStepsPerPlan = 200'000;
 constexpr std::size_t kStepsPerNode = 10;
 // Beyond those that would do if they were taken in order.
 constexpr std::size_t kSpareCandidates = 12;
@@ -51,6 +51,15 @@ Harm least_harm_on(const Node& node, const Victims& candidates, const Resources&
 
 }  // namespace
 
+Harm harm_of_all(const Victims& victims, PreemptionRight right) {
+  Harm harm;
+  for (const Victim* victim : victims) {
+    harm.add(right.harm_of(*victim));
+    right.take(*victim);
+  }
+  return harm;
+}
+
 Resources beyond(const Resources& request, const Resources& room) {
   Resources lacking;
   request.for_each([&](std::string_view resource, Amount asked) {
@@ -68,10 +77,11 @@ class VictimSearch::ClearedRoom : public Room {
   }
 
   const Node* take_node(const Pod& asker, FitClass& /*fit*/) override {
-    std::optional<NodeSearch::Found> found = search_.find_room(asker, right_, paper_);
-    if (!found) return nullptr;
-    occupy(asker, *found->node, found->victims);
-    return found->node;
+    return occupy(asker, search_.find_room(asker, right_, paper_));
+  }
+
+  const Node* take_node_in(const Pod& asker, FitClass& /*fit*/, const Region& domain) override {
+    return occupy(asker, search_.find_room_in(domain, asker, right_, paper_));
   }
 
   Resources most_room(const Pod& asker, const Node& node) override {
@@ -104,6 +114,19 @@ class VictimSearch::ClearedRoom : public Room {
 
   bool takes_victims() const override { return true; }
 
+  bool admits_search() override { return search_.assigned_.admits_search; }
+  DomainRule domain_rule() const override { return DomainRule::LeastHarmful; }
+  const Region* assigned_domain() const override { return search_.assigned_.domain; }
+
+  Cost cost_of_last(std::size_t members) override {
+    const Victims theirs(victims_.begin() + static_cast<std::ptrdiff_t>(marks_[marks_.size() - members].victims),
+                         victims_.end());
+    PreemptionRight before = right_;
+    for (const Victim* victim : theirs) before.put_back(*victim);
+    const Harm harm = harm_of_all(theirs, std::move(before));
+    return {harm.spared, harm.originators, harm.priority.first, harm.priority.second, harm.pods, harm.run_time};
+  }
+
   Victims take_victims() { return std::move(victims_); }
 
  private:
@@ -113,6 +136,21 @@ class VictimSearch::ClearedRoom : public Room {
     std::size_t moves = 0;
   };
 
+  const Node* occupy(const Pod& asker, const std::optional<NodeSearch::Found>& found) {
+    if (found) occupy(asker, *found->node, found->victims);
+    return found ? found->node : nullptr;
+  }
+
+  // A gang that goes whole leaves room on its other nodes too.
+  void tell_searches_of(const Victim& victim) {
+    for (auto& [key, search] : search_.searches_) {
+      if (key.second == nullptr) continue;
+      for (const Pod* pod : victim.pods) {
+        if (key.second->contains(*pod->node)) search.reconsider(*pod->node);
+      }
+    }
+  }
+
   void occupy(const Pod& asker, const Node& node, const Victims& victims) {
     marks_.push_back({victims_.size(), paper_.moves()});
     paper_.look_ahead(node, asker);
@@ -120,6 +158,7 @@ class VictimSearch::ClearedRoom : public Room {
       paper_.remove(*victim);
       right_.take(*victim);
       victims_.push_back(victim);
+      if (victim->pods.size() > 1) tell_searches_of(*victim);
     }
     paper_.note_moved(asker);
   }
@@ -133,12 +172,19 @@ class VictimSearch::ClearedRoom : public Room {
 
 std::optional<PreemptionPlan> VictimSearch::plan(const Group& askers, const PreemptionRight& right) {
   index_.refresh();
+  if (asks_for_topology(askers)) {
+    GangSets gang = sets_of(decisions_.state, decisions_.placer, askers);
+    if (!gang.unsupported.empty()) return std::nullopt;
+    gang.drop_preferences();
+    if (!gang.sets.empty()) return plan_by_domain(askers, gang, right);
+  }
   effort_.bound = effort_.steps + kStepsPerPlan;
   std::optional<PreemptionPlan> plan = plan_by_node(askers, right);
   const bool is_harmless = plan && plan->victims.empty();
   if (!is_harmless && right.rule() != PreemptionRule::DaemonSet && may_gain_across_nodes(askers, plan.has_value())) {
     effort_.bound = effort_.steps + kStepsPerPlan;
-    if (std::optional<PreemptionPlan> better = plan_across_nodes(askers, right, plan)) plan = std::move(better);
+    const std::optional<Harm> to_beat = plan ? std::optional(harm_of_all(plan->victims, right)) : std::nullopt;
+    if (std::optional<PreemptionPlan> better = plan_across_nodes(askers, right, to_beat)) plan = std::move(better);
     searches_.clear();
   }
   if (!plan) return plan;
@@ -149,6 +195,13 @@ std::optional<PreemptionPlan> VictimSearch::plan(const Group& askers, const Pree
   };
   if (std::ranges::any_of(plan->victims, is_elsewhere)) searches_.clear();
   return plan;
+}
+
+std::vector<const Region*> VictimSearch::hopeful_domains(const Group& askers, const MemberSet& set,
+                                                         PreemptionRight right) {
+  ClearedRoom room(*this, askers, right);
+  effort_.steps += set.bounds().nodes.size();
+  return DomainOptions(decisions_.placer, room, set, set.bounds()).for_set(set.confines.required);
 }
 
 std::optional<PreemptionPlan> VictimSearch::plan_by_node(const Group& askers, PreemptionRight right) {
@@ -195,11 +248,23 @@ std::optional<NodeSearch::Found> VictimSearch::find_room(const Pod& asker, Preem
     if (!for_headroom_) return NodeSearch::Found{node};
     if (std::optional<NodeSearch::Found> found = only_on(*node)) return found;
   }
-  auto search = searches_.find(fit);
+  auto search = searches_.find({fit, nullptr});
   if (search == searches_.end()) {
-    search = searches_.try_emplace(fit, index_, right, clearance_.nodes_with_room_ahead(asker.request())).first;
+    search =
+        searches_.try_emplace({fit, nullptr}, index_, right, clearance_.nodes_with_room_ahead(asker.request())).first;
   }
   return search->second.best(right, effort_, [&](const Node& node, const std::optional<Harm>& hoped) {
+    return is_reserved_for_another(node, asker) ? std::nullopt : victims_on(node, asker, right, paper, hoped);
+  });
+}
+
+std::optional<NodeSearch::Found> VictimSearch::find_room_in(const Region& domain, const Pod& asker,
+                                                            PreemptionRight& right, const Paper& paper) {
+  const std::shared_ptr<FitClass> fit = decisions_.placer.classify(asker);
+  NodeSearch& search = searches_.try_emplace({fit, &domain}, domain.nodes).first->second;
+  return search.best(right, effort_, [&](const Node& node, const std::optional<Harm>& hoped) {
+    ++effort_.steps;
+    if (!for_headroom_ && decisions_.placer.fits(asker, *fit, node)) return std::optional(Chosen());
     return is_reserved_for_another(node, asker) ? std::nullopt : victims_on(node, asker, right, paper, hoped);
   });
 }

@@ -8,8 +8,11 @@
 #include "engine/planner/planner.h"
 #include "engine/preemption/node_search.h"
 #include "engine/preemption/paper.h"
+#include "engine/topology/sets.h"
 
 namespace rota {
+
+inline constexpr std::size_t kStepsPerPlan = 200'000;
 
 // It is valid until the next event.
 struct PreemptionPlan {
@@ -32,16 +35,27 @@ class VictimSearch {
 
  private:
   class ClearedRoom;
+  // While one domain of a required level is planned.
+  struct Assigned {
+    const Region* domain = nullptr;
+    bool holds_all = false;  // No member may go elsewhere.
+    bool admits_search = true;
+  };
 
+  // Plans each domain for the first of the sets, all of which require something, and takes the least harmful.
+  std::optional<PreemptionPlan> plan_by_domain(const Group& askers, const GangSets& gang, const PreemptionRight& right);
+  std::vector<const Region*> hopeful_domains(const Group& askers, const MemberSet& set, PreemptionRight right);
   // Finds each asker's victims on its node, one asker after another.
   std::optional<PreemptionPlan> plan_by_node(const Group& askers, PreemptionRight right);
   std::optional<PreemptionPlan> draft(const Group& askers, PreemptionRight& right);
-  // Tries sets of victims from all nodes together. Unset if none beats `known`.
+  // Tries sets of victims from all nodes together. Unset if none does less harm than `to_beat`.
   std::optional<PreemptionPlan> plan_across_nodes(const Group& askers, PreemptionRight right,
-                                                  const std::optional<PreemptionPlan>& known);
+                                                  const std::optional<Harm>& to_beat);
   bool may_gain_across_nodes(const Group& askers, bool has_plan);
 
   std::optional<NodeSearch::Found> find_room(const Pod& asker, PreemptionRight& right, const Paper& paper);
+  std::optional<NodeSearch::Found> find_room_in(const Region& domain, const Pod& asker, PreemptionRight& right,
+                                                const Paper& paper);
   std::optional<Chosen> victims_on(const Node& node, const Pod& asker, PreemptionRight& right, const Paper& paper,
                                    const std::optional<Harm>& hoped = std::nullopt);
   bool require_constraints(VictimChoice& choice, const Victims& candidates, const Node& node, const Pod& asker,
@@ -56,11 +70,14 @@ class VictimSearch {
   const Decisions& decisions_;
   Clearance& clearance_;
   VictimIndex& index_;
-  std::map<std::shared_ptr<FitClass>, NodeSearch> searches_;
+  std::map<std::pair<std::shared_ptr<FitClass>, const Region*>, NodeSearch> searches_;  // Null for the whole cluster.
+  Assigned assigned_;
   // Set while a single pod that lacks headroom is planned. Its victims for that and for its node are chosen together.
   std::optional<Victims> for_headroom_;
   Effort effort_;
 };
+
+Harm harm_of_all(const Victims& victims, PreemptionRight right);
 
 // What `request` asks for beyond `room`.
 Resources beyond(const Resources& request, const Resources& room);

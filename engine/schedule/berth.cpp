@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 
+#include "engine/topology/sets.h"
+
 namespace rota {
 namespace {
 
@@ -51,12 +53,12 @@ std::vector<MemberKind> kinds_of(const Group& gang) {
   return kinds;
 }
 
-// Whether more than its members' shapes and numbers decides if it fits, or may pass.
+// Whether more than its members' shapes, numbers and topology decides if it fits, or may pass.
 bool is_unique(const Group& gang, Time now) {
   const App& app = gang.app();
   const Shared<Holder>& holder = app.queue->holder;
   const auto is_special = [now](const Pod* pod) {
-    return pod->reserved_node != nullptr || pod->retry_at > now || pod->pick == Pick::ToMend || topology_of(*pod) ||
+    return pod->reserved_node != nullptr || pod->retry_at > now || pod->pick == Pick::ToMend ||
            !pod->spec.claims->empty();
   };
   return (holder && holder->app == app.id) || app.placeholders.holding() > 0 ||
@@ -99,6 +101,7 @@ Mooring moor_gang(const Decisions& decisions, const Lane& lane, const Group& gan
     berth.members.emplace_back(reach.get(), example->request());
     berth.kin += fmt::format("{}x{} ", members, static_cast<Seq>(example->shape_id));
   }
+  berth.kin += topology_signature(gang);
   if (lane.leaf->limits_users) berth.kin += app.spec->user + '\n' + app.group;
   if (setback.limit || !berth.classes.empty() || is_unique(gang, decisions.journal.now())) {
     berth.kin = kin_of_only(gang.gang_id());

@@ -82,6 +82,7 @@ Shared<PodNote> note_on_limit(const State& state, const App& app, const Obstacle
 
 void WaitCauses::begin() {
   gangs_.clear();
+  topology_.forget();
   steps_ = 0;
   recheck_.reset();
 }
@@ -189,10 +190,12 @@ Finding WaitCauses::of_placeholders(const App& app) {
     return finding_of({.reason = WaitReason::Gang, .detail = fmt::format("its gang's placeholders are being {}", step)},
                       /*is_own=*/true);
   }
+  if (asks_for_topology(*gang)) return of_members(*gang);
   return of_obstacle_to_all(*gang).value_or(lacking_nodes(*gang, WaitReason::Gang, nullptr));
 }
 
 Finding WaitCauses::of_members(const Group& gang) {
+  if (std::optional<Finding> unsupported = topology_.of_unsupported(gang)) return std::move(*unsupported);
   Placer& placer = decisions_.placer;
   const Diagnosis* of_misfit = nullptr;
   std::set<std::shared_ptr<FitClass>> seen;
@@ -206,7 +209,9 @@ Finding WaitCauses::of_members(const Group& gang) {
     if (of_misfit->reason != WaitReason::NoNodeFits) return held_up_by(*member, *of_misfit);
     if (!has_time()) break;
   }
-  return of_obstacle_to_all(gang).value_or(lacking_nodes(gang, WaitReason::NoNodeFits, of_misfit));
+  std::optional<Finding> found = of_obstacle_to_all(gang);
+  if (!found) found = topology_.of_lacking_domain(gang, steps_);
+  return found ? std::move(*found) : lacking_nodes(gang, WaitReason::NoNodeFits, of_misfit);
 }
 
 const WaitCauses::Diagnosed& WaitCauses::diagnose(const Pod& pod, const std::shared_ptr<FitClass>& fit) {

@@ -8,6 +8,7 @@
 
 #include "engine/schedule/finding.h"
 #include "engine/schedule/line.h"
+#include "engine/schedule/topology_causes.h"
 
 namespace rota {
 
@@ -55,6 +56,7 @@ class WaitCauses {
   const Decisions& decisions_;
   const Line& line_;
   std::unordered_map<const FitClass*, Diagnosed> diagnoses_;
+  TopologyCauses topology_{decisions_};
   std::map<GangId, Finding> gangs_;  // In this batch.
   std::size_t steps_ = 0;            // The same.
   std::optional<Time> recheck_;

@@ -1,6 +1,7 @@
 #include "engine/topology/gang_scope.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace rota {
@@ -34,6 +35,10 @@ std::string_view set_name_of(const Pod& pod) {
 
 bool is_ranked_before(const Pod* first, const Pod* second) {
   return std::tie(first->spec.membership->rank, first->id) < std::tie(second->spec.membership->rank, second->id);
+}
+
+std::string count_members(std::int64_t members) {
+  return std::to_string(members) + (members == 1 ? " member" : " members");
 }
 
 double dominant_share(const Resources& request, const Resources& capacity) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +23,9 @@ std::string_view set_name_of(const Pod& pod);
 
 // The order in which members take nodes.
 bool is_ranked_before(const Pod* first, const Pod* second);
+
+// "1 member", "8 members".
+std::string count_members(std::int64_t members);
 
 // The largest part of the cluster's capacity that the request takes of any resource.
 double dominant_share(const Resources& request, const Resources& capacity);

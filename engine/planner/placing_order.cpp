@@ -1,0 +1,54 @@
+#include "engine/planner/placing_order.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/topology/gang_scope.h"
+
+namespace rota {
+namespace {
+
+std::int64_t count_suitable_nodes(const Decisions& decisions, const Pod& pod) {
+  const std::shared_ptr<FitClass> fit = decisions.placer.classify(pod);
+  return std::ranges::count_if(decisions.state.nodes,
+                               [&](const auto& entry) { return decisions.placer.suits(pod, *fit, entry.second); });
+}
+
+}  // namespace
+
+std::vector<const Pod*> in_placing_order(const Decisions& decisions, std::span<const Pod* const> pods) {
+  std::vector<const Pod*> members(pods.begin(), pods.end());
+  struct Size {
+    double negated_share = 0;
+    std::int64_t suitable_nodes = 0;
+    const Pod* example = nullptr;
+  };
+  std::map<ShapeId, Size> sizes;
+  std::map<double, int> shapes_of_share;
+  for (const Pod* pod : members) {
+    if (sizes.contains(pod->shape_id)) continue;
+    const double share = dominant_share(pod->request(), decisions.state.capacity);
+    sizes[pod->shape_id] = {.negated_share = -share, .example = pod};
+    ++shapes_of_share[-share];
+  }
+  if (sizes.size() <= 1) return members;
+  for (auto& [shape, size] : sizes) {
+    if (shapes_of_share.at(size.negated_share) > 1)
+      size.suitable_nodes = count_suitable_nodes(decisions, *size.example);
+  }
+  std::ranges::stable_sort(members, {}, [&sizes](const Pod* pod) {
+    const Size& size = sizes.at(pod->shape_id);
+    return std::pair(size.negated_share, size.suitable_nodes);
+  });
+  return members;
+}
+
+bool add_in_order(std::span<const Pod* const> members, Draft& draft) {
+  const std::size_t before = draft.size();
+  const bool has_all = std::ranges::all_of(
+      members, [&draft](const Pod* pod) { return draft.add(*pod, *draft.placer().classify(*pod)); });
+  if (!has_all) draft.cut_to(before);
+  return has_all;
+}
+
+}  // namespace rota

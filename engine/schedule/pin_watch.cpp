@@ -1,0 +1,47 @@
+#include "engine/schedule/pin_watch.h"
+
+#include <utility>
+
+#include "engine/topology/gang_scope.h"
+
+namespace rota {
+
+PinWatch::PinWatch(const State& state, Line& line) : state_(state), line_(line) {
+  for (const auto& [id, pod] : state.pods) watch(pod);
+}
+
+void PinWatch::watch(const Pod& pod) {
+  if (pod.state == PodState::Pending && pod.spec.membership && topology_of(pod)) waiting_[pod.app_id].insert(pod.id);
+}
+
+void PinWatch::pod_changed(const Pod& pod, const PodBefore& before) {
+  watch(pod);
+  const auto app = waiting_.find(pod.app_id);
+  if (app == waiting_.end() || !before.state) return;
+  if (is_standing(*before.state) && !is_standing(pod.state)) loosened_.insert(pod.app_id);
+  if (pod.state != PodState::Pending && app->second.erase(pod.id) > 0 && app->second.empty()) waiting_.erase(app);
+}
+
+void PinWatch::group_changed(const PodGroup& group) {
+  if (!group.terms->topology || group.pending == 0 || waiting_.contains(group.app)) return;
+  for (const auto& [id, pod] : group.pods) watch(*pod);
+}
+
+// Without slices the pods of a set share a sieve, in which the first wakes the next.
+void PinWatch::wake() {
+  for (const AppId id : std::exchange(loosened_, {})) {
+    const auto app = waiting_.find(id);
+    if (app == waiting_.end()) continue;
+    std::set<std::tuple<GangId, std::string_view, ShapeId>> woken;
+    for (const PodId pod_id : app->second) {
+      const Pod& pod = state_.pods.at(pod_id);
+      const GangId scope = gang_scope_of(pod);
+      if (scope == GangId{static_cast<Seq>(pod_id)} || pod.pick == Pick::ToStart) continue;
+      if (woken.emplace(scope, set_name_of(pod), pod.shape_id).second || topology_of(pod)->slice_size > 0) {
+        line_.reconsider(pod_id);
+      }
+    }
+  }
+}
+
+}  // namespace rota
