@@ -96,8 +96,10 @@ void GroupClocks::time_out(const PodGroup& group) {
   journal_.record(GroupClockSet{.group = group.id, .is_given_up = !is_hard, .has_timed_out = true});
   if (!is_hard) return;
   const App& app = journal_.state().apps.at(group.app);
+  // The application's owner reads its failure, and the group may be of somebody else's namespace.
   if (app.state == AppState::Accepted && std::ssize(app.pods) == group.live)
-    transitions_.move(app, AppState::Failing, reason);
+    transitions_.move(app, AppState::Failing,
+                      "its pod group did not start within " + format_duration(timeout_of(group)));
   for (const auto& [id, pod] : group.pods) {
     if (pod->state == PodState::Pending) transitions_.reject(*pod, Cause::TimedOut, reason);
   }

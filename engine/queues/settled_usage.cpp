@@ -121,9 +121,9 @@ std::optional<Obstacle> SettledUsage::find_obstacle(const Pod& pod, const Resour
   const std::optional<Shortfall> limit = find_limit_in_the_way(pod, request);
   if (!limit) return std::nullopt;
   if (rota::find_shortfall(*pod.app, request)) return obstacle_of(*limit);
-  return Obstacle{
-      .reason = WaitReason::QueueLimit,
-      .detail = "what is left of " + limit->ceiling.queue->path() + " is held for pods that have preempted"};
+  return Obstacle{.reason = WaitReason::QueueLimit,
+                  .detail = "what is left of " + limit->ceiling.queue->path() +
+                            " is held for pods that have preempted, or for a group that lost a member"};
 }
 
 }  // namespace rota

@@ -96,7 +96,7 @@ class World::Parts : public Log {
 
 World::World(std::string_view manifests, const WorldOptions& options)
     : World(read_script_part({{"manifests", std::string(manifests)}}, options.loop.scheduler_name,
-                             options.loop.home_namespace),
+                             options.loop.home_namespace, options.loop.also_served),
             options) {}
 
 World::World(Script script, const WorldOptions& options)
@@ -106,7 +106,8 @@ World::~World() = default;
 
 void World::apply(std::string_view manifests) {
   const LoopOptions& loop = parts_->options.loop;
-  cluster().play(read_script_part({{"manifests", std::string(manifests)}}, loop.scheduler_name, loop.home_namespace));
+  cluster().play(read_script_part({{"manifests", std::string(manifests)}}, loop.scheduler_name, loop.home_namespace,
+                                  loop.also_served));
 }
 
 void World::run() {

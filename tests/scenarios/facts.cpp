@@ -142,6 +142,14 @@ Facts counts(World& world) {
           {"ready", world.is_ready() ? "yes" : "no"}};
 }
 
+Facts volcano_group_facts(World& world, const std::string& name) {
+  for (const Object& object : world.cluster().list(Kind::VolcanoGroup).objects) {
+    const auto& group = std::get<VolcanoGroupObject>(object);
+    if (group.meta.name == name) return {{"phase", or_none(group.phase)}};
+  }
+  throw InputError(fmt::format("Volcano has no PodGroup '{}'", name));
+}
+
 Facts history_facts(const HistoryRow& row) {
   return {{"apps", std::to_string(row.running_apps)},
           {"running", std::to_string(row.running_pods)},
@@ -155,6 +163,7 @@ Facts facts_of(World& world, const std::string& kind, const std::string& name) {
   if (kind == "app") return app_facts(world.state().find_app(name));
   if (kind == "queue") return queue_facts(world.state(), world.state().find_queue(name));
   if (kind == "group") return group_facts(world.state(), name);
+  if (kind == "podgroup") return volcano_group_facts(world, name);
   if (kind == "node") return node_facts(world.state().find_node(name));
   if (kind == "counts") return counts(world);
   if (kind == "history" && !world.state().history.empty()) return history_facts(world.state().history.back());

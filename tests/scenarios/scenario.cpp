@@ -30,6 +30,13 @@ Enum named(const std::string& name) {
   return *value;
 }
 
+Absence absence_named(const std::string& name) {
+  if (name == "served") return Absence::None;
+  if (name == "not-served") return Absence::NotServed;
+  if (name == "forbidden") return Absence::Forbidden;
+  throw InputError(fmt::format("'{}' is unknown", name));
+}
+
 // "~TEXT" is contained, "<N" is less, ">N" is more, and anything else is equal.
 bool meets(const std::string& value, const std::string& expected) {
   if (expected.starts_with('~')) return value.find(expected.substr(1)) != std::string::npos;
@@ -162,6 +169,8 @@ class Scenario {
       connection.repeats = [](const Observed&) { return true; };
     } else if (verb == "lag") {
       connection.set_lag(named<Kind>(statement.word(1)), duration_of(statement.word(2)));
+    } else if (verb == "kind") {
+      connection.cluster().set_absence(named<Kind>(statement.word(1)), absence_named(statement.word(2)));
     } else if (verb == "mute") {
       connection.mute();
     } else if (verb == "relist") {
