@@ -28,13 +28,14 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       holders_(decisions_, guards_, line_, wakeups_),
       passing_(decisions_, guards_, line_),
       replacement_(decisions_, line_, wakeups_),
+      pins_(journal.state(), line_),
       groups_(decisions_, line_, notes),
       turns_(decisions_, gangs, groups_.clocks(), line_, wakeups_),
       preemptor_(decisions_, line_, wakeups_, passing_),
       report_(decisions_, line_, wakeups_, notes) {
-  for (Observer* observer : std::initializer_list<Observer*>{placer_.get(), &line_, &settled_, &reservations_,
-                                                             &outlook_, &guards_, &holders_, &replacement_, &turns_,
-                                                             &preemptor_, &report_, &cancellations_, &groups_}) {
+  for (Observer* observer : std::initializer_list<Observer*>{
+           placer_.get(), &line_, &settled_, &reservations_, &outlook_, &guards_, &holders_, &replacement_, &turns_,
+           &preemptor_, &report_, &cancellations_, &groups_, &pins_}) {
     journal.add_observer(*observer);
   }
 }
@@ -52,6 +53,7 @@ bool Scheduler::run(std::size_t budget) {
   do {
     round_.sleep();
     groups_.advance();
+    pins_.wake();
     reservations_.review();
     allocated += serve_reservations();
     replacement_.pair();

@@ -12,6 +12,7 @@
 #include "engine/gang/turns.h"
 #include "engine/preemption/preemptor.h"
 #include "engine/schedule/line.h"
+#include "engine/schedule/pin_watch.h"
 #include "engine/schedule/reservations.h"
 #include "engine/schedule/waiting_report.h"
 
@@ -58,6 +59,7 @@ class Scheduler {
   Holders holders_;
   Passing passing_;
   Replacement replacement_;
+  PinWatch pins_;
   GroupKeeper groups_;
   GangTurns turns_;
   SearchPacer searches_{decisions_, line_};

@@ -229,7 +229,7 @@ bool Reservations::gang_keeps_nodes(GangId id) {
   const auto has_nodes = [&](FreeRoom::Nodes nodes) {
     FreeRoom room(decisions_, nodes);
     const Planned planned = plan_group(decisions_, *gang, room);
-    return std::holds_alternative<Plan>(planned) || !std::get<Setback>(planned).lacks_nodes;
+    return std::holds_alternative<Plan>(planned) || std::get<Setback>(planned).limit;
   };
   return has_nodes(FreeRoom::Nodes::Any) ||
          is_cleared_from_afar(gang->first(), [&] { return has_nodes(FreeRoom::Nodes::OnlyReserved); });
