@@ -21,6 +21,7 @@ from harness import rbac
 from harness.batch import gang_pod, queue, queues_yaml, task_group
 from harness.bucket_proxy import BucketProxy
 from harness.controllers import controllers
+from harness.groups import JOB_SETS, VOLCANO, WORKER_SETS
 from harness.kube import path_of
 from harness.objects import SCHEDULER_NAME, namespace, node, pod
 from harness.pods import is_terminating, name_of, uid_of
@@ -141,12 +142,24 @@ def release(world, tmp_path):
     world.kube.request("DELETE", f"/api/v1/namespaces/{HOME}/secrets")
 
 
+@pytest.fixture
+def group_kinds(world):
+    kinds = (VOLCANO, JOB_SETS, WORKER_SETS)
+    for kind in kinds:
+        kind.install_empty(world.kube)
+    yield
+    for kind in kinds:
+        kind.uninstall(world.kube)
+
+
+@pytest.mark.usefixtures("group_kinds")
 def test_the_charts_account_runs_gangs_volumes_and_preemption_and_needs_every_right(world, rota, release, proxy):
     release.server = proxy.url
     prompt = {"preemption.delay": "1s"}
     queues = queues_yaml(queue("borrower"), queue("owner", guaranteed_cpu=2, properties=prompt))
-    release.install(yunikornDefaults={"queues.yaml": queues})
+    release.install(yunikornDefaults={"queues.yaml": queues}, alsoServe=["volcano", "other"])
     release.configure(rota)
+    world.create(VOLCANO.pod_group("without-pods", 1))
     world.start(node("a", cpu="4"), storage_class("local"), local_volume("pv", "local", "a"), claim("data", "local"))
     assert rota.request("GET", "/ws/v1/apps", headers={}).status_code == 401
 

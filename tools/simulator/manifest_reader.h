@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +49,8 @@ class ManifestReader {
   [[noreturn]] void fail(const YamlNode& node, std::string_view cause) const { fail_at(file_, node.line, cause); }
 
  private:
+  using JobPlaces = std::map<std::string_view, std::size_t>;  // Of replicated jobs, by name.
+
   template <typename T>
   T decode(const YamlNode& document) {
     return std::get<T>(decoder_.decode_manifest(kKindOf<T>, document, file_));
@@ -64,7 +67,7 @@ class ManifestReader {
   PodManifest read_lasting_pod(const YamlNode& pod);
   JobManifest read_job(const YamlNode& document);
   JobSetManifest read_job_set(const YamlNode& document);
-  std::vector<JobDependency> read_dependencies(const YamlNode& job, const JobSetManifest& set) const;
+  std::vector<JobDependency> read_dependencies(const YamlNode& job, const JobPlaces& earlier, bool in_order) const;
   WorkerSetManifest read_worker_set(const YamlNode& document);
   DeploymentManifest read_deployment(const YamlNode& document);
 

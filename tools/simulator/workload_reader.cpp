@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "engine/objects/digest.h"
 #include "engine/objects/text.h"
@@ -94,7 +95,9 @@ JobManifest ManifestReader::read_job(const YamlNode& document) {
 
 JobSetManifest ManifestReader::read_job_set(const YamlNode& document) {
   const YamlNode& spec = document["spec"];
-  const std::vector<YamlNode>& targets = spec["successPolicy"]["targetReplicatedJobs"].children;
+  std::set<std::string_view> targets;
+  for (const YamlNode& each : spec["successPolicy"]["targetReplicatedJobs"].children) targets.insert(each.text);
+  JobPlaces places;
   JobSetManifest set{.object = decode<JobSetObject>(document),
                      .max_restarts = whole_number(spec["failurePolicy"]["maxRestarts"], kMostTries).value_or(0),
                      .succeeds_with_any = spec["successPolicy"]["operator"].text == "Any",
@@ -104,36 +107,34 @@ JobSetManifest ManifestReader::read_job_set(const YamlNode& document) {
   if (!spec["replicatedJobs"].is_list()) fail(document, "spec.replicatedJobs is no list");
   for (const YamlNode& each : spec["replicatedJobs"].children) {
     const std::string& name = each["name"].text;
-    if (name.empty() || std::ranges::count(set.jobs, name, &ReplicatedJobManifest::name) > 0) {
-      fail(each, "a replicated job needs a name of its own");
-    }
+    if (name.empty() || places.contains(name)) fail(each, "a replicated job needs a name of its own");
     if (!each["template"]["spec"].is_map()) fail(each, "template.spec is missing");
     YamlNode job = made_from(each["template"], document);
     if (job["spec"]["completionMode"].is_null()) set_in(job, "spec", "completionMode", text_node("Indexed", job.line));
-    set.jobs.push_back(
-        {.name = name,
-         .job = read_job(job),
-         .replicas = whole_number(each["replicas"], kMaxScriptedObjects).value_or(1),
-         .dependencies = read_dependencies(each, set),
-         .counts_for_success = targets.empty() || std::ranges::count(targets, name, &YamlNode::text) > 0});
+    set.jobs.push_back({.name = name,
+                        .job = read_job(job),
+                        .replicas = whole_number(each["replicas"], kMaxScriptedObjects).value_or(1),
+                        .dependencies = read_dependencies(each, places, set.object.body.starts_in_order),
+                        .counts_for_success = targets.empty() || targets.contains(name)});
+    places.emplace(name, places.size());
   }
   return set;
 }
 
-// `set` has the replicated jobs that come before this one.
-std::vector<JobDependency> ManifestReader::read_dependencies(const YamlNode& job, const JobSetManifest& set) const {
+std::vector<JobDependency> ManifestReader::read_dependencies(const YamlNode& job, const JobPlaces& earlier,
+                                                             bool in_order) const {
   std::vector<JobDependency> dependencies;
-  if (set.object.body.starts_in_order && !set.jobs.empty()) dependencies.push_back({set.jobs.size() - 1});
+  if (in_order && !earlier.empty()) dependencies.push_back({earlier.size() - 1});
   for (const YamlNode& each : job["dependsOn"].children) {
-    const auto earlier = std::ranges::find(set.jobs, each["name"].text, &ReplicatedJobManifest::name);
-    if (earlier == set.jobs.end()) {
+    const auto named = earlier.find(each["name"].text);
+    if (named == earlier.end()) {
       fail(each, fmt::format("dependsOn names {}, which is no earlier replicated job", in_quotes(each["name"].text)));
     }
     const std::string& status = each["status"].text;
     if (!is_one_of(status, {"Ready", "Complete"})) {
       fail(each, fmt::format("the status in dependsOn takes Ready or Complete, not {}", in_quotes(status)));
     }
-    dependencies.push_back({static_cast<std::size_t>(earlier - set.jobs.begin()), status == "Complete"});
+    dependencies.push_back({named->second, status == "Complete"});
   }
   return dependencies;
 }

@@ -34,6 +34,13 @@ def grant_scheduler_rights(kube: Kube, home_namespace: str) -> None:
     kube.create(_binding("Role", "scheduler", home))
 
 
+def grant_scheduler_more(kube: Kube, role: str, *rights: tuple[str, str, list[str]]) -> None:
+    """Each right is an API group, a resource and verbs."""
+    rules = [_rule(group, [resource], verbs) for group, resource, verbs in rights]
+    kube.apply({"kind": "ClusterRole", "metadata": {"name": role}, "rules": rules})
+    kube.apply(_binding("ClusterRole", role, {"name": f"test:{role}"}))
+
+
 def account(kube: Kube, name: str) -> tuple[str, str]:
     """The user name and a token of a service account."""
     accounts = f"/api/v1/namespaces/{HOME_NAMESPACE}/serviceaccounts"

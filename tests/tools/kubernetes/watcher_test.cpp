@@ -37,6 +37,7 @@ std::string describe(const Input& input) {
   const auto& listed = std::get<Listed>(input);
   std::string names;
   for (const Object& each : listed.objects) names += metadata_of(each).name;
+  if (listed.absence != Absence::None) return listed.absence == Absence::Forbidden ? "forbidden" : "not served";
   return fmt::format("{}[{}]@{}", listed.rewound ? "rewound " : "", names, listed.version);
 }
 
@@ -107,6 +108,64 @@ TEST(Watcher, DeliversOnlyWholeLists) {
       {"a needed kind is forbidden", "", {{403}, {403}}, "list, list", "", Kind::ConfigMap},
       {"a server without nodes is none", "", {{404}}, "list", "", Kind::Node},
   });
+}
+
+TEST(Watcher, SaysOnceWhyAnOptionalKindIsMissingAndNoticesItComeAndGo) {
+  const ApiReply one = page(9, object("a", 1));
+  constexpr Kind kKind = Kind::VolcanoGroup;
+  expect_all({
+      {"installed later", "", {{404}, {404}, one}, "list, list, list", "not served, [a]@9", kKind},
+      {"allowed later",
+       "",
+       {{403}, {403}, {404}, one},
+       "list, list, list, list",
+       "forbidden, not served, [a]@9",
+       kKind},
+      {"removed",
+       "",
+       {one, ended(event("DELETED", "a", 10)), {404}, {404}, {404}},
+       "list, watch 9, watch 10, probe, list",
+       "[a]@9, -a, not served",
+       kKind},
+      {"forbidden later", "", {one, {403}, {403}, {403}}, "list, watch 9, probe, list", "[a]@9, forbidden", kKind},
+      {"only the watch is forbidden",
+       "",
+       {one, {403}, one, page(12)},
+       "list, watch 9, probe, list",
+       "[a]@9, []@12",
+       kKind},
+  });
+  EXPECT_EQ(play({.replies = {{404}, {403}}, .kind = kKind}).pauses, (std::vector<Duration>{30s, 30s}));
+  EXPECT_EQ(play({.replies = {one, {403}, one}, .kind = kKind}).pauses, std::vector<Duration>{30s});
+}
+
+TEST(Watcher, GivesUpWaitingForAnOptionalKindThatOnlyFails) {
+  const auto inputs_after = [](std::deque<ApiReply> replies, const ApiReply& failure, Kind kind) {
+    replies.insert(replies.end(), 12, failure);
+    replies.push_back(page(20, object("b", 15)));
+    return play({.replies = std::move(replies), .kind = kind}).inputs;
+  };
+  EXPECT_EQ(inputs_after({}, {500}, Kind::JobSet), "not served, [b]@20");
+  EXPECT_EQ(inputs_after({}, {429}, Kind::JobSet), "not served, [b]@20");
+  EXPECT_EQ(inputs_after({}, no_reply(), Kind::JobSet), "[b]@20");
+  EXPECT_EQ(inputs_after({}, {500}, Kind::Claim), "[b]@20");
+  // What it has listed is better than nothing.
+  EXPECT_EQ(inputs_after({page(9, object("a", 1)), {410}}, {500}, Kind::JobSet), "[a]@9, [b]@20");
+}
+
+TEST(Collection, ReadsKubernetesPodGroupsInTheFirstVersionThatIsServed) {
+  ScriptedClient client({{404}, {404}, page(9, "", "t"), page(9), ended(""), page(12)});
+  Collection groups(Kind::KubernetesGroup, "home", client);
+  ListPage listed;
+  EXPECT_TRUE(groups.list_more(listed).ok());
+  EXPECT_TRUE(groups.list_more(listed).ok());
+  groups.watch("9", 1s, [](const std::vector<WatchEvent>&) { return Duration(1s); });
+  EXPECT_TRUE(groups.list_more(listed).ok());
+  std::vector<std::string> paths;
+  for (const ApiRequest& request : client.requests) paths.push_back(request.path.substr(0, request.path.find('?')));
+  const auto in = [](std::string_view version) { return fmt::format("/apis/scheduling.k8s.io/{}/podgroups", version); };
+  EXPECT_EQ(paths, (std::vector{in("v1beta1"), in("v1alpha3"), in("v1alpha2"), in("v1alpha2"), in("v1alpha2"),
+                                in("v1beta1")}));
 }
 
 TEST(Watcher, ResumesWhileItCanAndListsWhenItMust) {
