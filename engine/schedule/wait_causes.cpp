@@ -60,6 +60,11 @@ Finding held_up_by(const Pod& member, const Diagnosis& diagnosis) {
   return finding;
 }
 
+Obstacle back_off_of(const Pod& pod) {
+  return {.reason = pod.cause == Cause::VolumeBindFailed ? WaitReason::Volume : WaitReason::BindRefused,
+          .detail = describe(pod.cause, *pod.detail)};
+}
+
 Finding of_suspension(const Suspension& suspension) {
   const std::string message = describe(suspension);
   Finding finding =
@@ -113,9 +118,7 @@ std::optional<Finding> WaitCauses::find(const Ask& ask) {
     case Hold::ForPlaceholder:
       return finding_of({.reason = WaitReason::Gang, .detail = "its placeholder is being deleted"}, /*is_own=*/true);
     case Hold::BackingOff:
-      return finding_of({.reason = pod.cause == Cause::VolumeBindFailed ? WaitReason::Volume : WaitReason::BindRefused,
-                         .detail = describe(pod.cause, *pod.detail)},
-                        /*is_own=*/true);
+      return finding_of(back_off_of(pod), /*is_own=*/true);
     case Hold::Doomed:
       break;
   }
@@ -196,6 +199,11 @@ Finding WaitCauses::of_placeholders(const App& app) {
 
 Finding WaitCauses::of_members(const Group& gang) {
   if (std::optional<Finding> unsupported = topology_.of_unsupported(gang)) return std::move(*unsupported);
+  for (const Pod* member : gang.members()) {
+    if (member->retry_at <= decisions_.journal.now()) continue;
+    const Obstacle own = back_off_of(*member);
+    return held_up_by(*member, {.reason = own.reason, .message = own.detail});
+  }
   Placer& placer = decisions_.placer;
   const Diagnosis* of_misfit = nullptr;
   std::set<std::shared_ptr<FitClass>> seen;
