@@ -89,8 +89,13 @@ State random_records(std::uint64_t seed) {
     app.id = AppId{id};
     app.queue_path = "root";
     app.state = AppState::Running;
+    PodGroup& group = state.groups[GroupId{id}];
+    randomise<PodGroupRecord>(group, random);
+    group.id = GroupId{id};
+    group.spec = Shared(GroupSpec{.key = std::to_string(id)});
     Pod& pod = state.pods[PodId{id}];
     randomise<PodRecord>(pod, random);
+    pod.group_id = group.id;
     pod.id = PodId{id};
     pod.spec.uid = std::to_string(id);
     pod.app_id = app.id;
@@ -133,6 +138,8 @@ TEST(Codec, EveryRecordSurvives) {
     for (const auto& [id, node] : state.nodes) EXPECT_TRUE(same<NodeRecord>(decoded.nodes.at(id), node)) << seed;
     for (const auto& [id, app] : state.apps) EXPECT_TRUE(same<AppRecord>(decoded.apps.at(id), app)) << seed;
     for (const auto& [id, pod] : state.pods) EXPECT_TRUE(same<PodRecord>(decoded.pods.at(id), pod)) << seed;
+    for (const auto& [id, group] : state.groups)
+      EXPECT_TRUE(same<PodGroupRecord>(decoded.groups.at(id), group)) << seed;
     EXPECT_TRUE(decoded.queues.at("root").usage.allocated.vcore() == 1 + 2 + 3) << seed;
   }
 }

@@ -111,7 +111,7 @@ TEST(Schema, MirrorsEveryEvent) {
 
 TEST(Schema, MirrorsEveryRecord) {
   const TypeTable& snapshot = *schema::SnapshotTypeTable();
-  ASSERT_EQ(snapshot.num_elems, 9U);
+  ASSERT_EQ(snapshot.num_elems, 10U);
   expect_slot<ClusterRecord>(snapshot, 0);
   expect_slot<std::vector<ShapeRecord>>(snapshot, 1);
   expect_slot<std::vector<NodeRecord>>(snapshot, 2);
@@ -121,6 +121,7 @@ TEST(Schema, MirrorsEveryRecord) {
   expect_slot<int>(snapshot, 6);
   expect_slot<std::vector<SampleRecord>>(snapshot, 7);
   expect_slot<std::vector<RetiredRecord>>(snapshot, 8);
+  expect_slot<std::vector<PodGroupRecord>>(snapshot, 9);
   expect_slot<std::vector<AppRecord>>(*schema::AppPageTypeTable(), 0);
 }
 
