@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from demo import EXAMPLES, View
+from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
 
@@ -24,6 +25,7 @@ def troubles(tmp_path_factory):
         node("leaving", {"cpu": 1}, pool="spot", delete_at="30s"),
         pod("brief", "root.free", CORE, gang=4, run_for="20s"),
         pod("wide", "root.free", {"cpu": "100m"}, gang=120, run_for="1m"),
+        pod("vast", "root.free", CORE, pool="none", count=1010),
         pod("hog", "root.free", {GPU: 1}, pool="gpu"),
         pod("eight", "root.free", {GPU: 1}, pool="gpu", gang=8, submit_at="5s"),
         pod("stranded", "root.free", CORE, pool="spot"),
@@ -60,8 +62,11 @@ def test_a_victim_says_who_took_its_room_and_when(browser, night):
     assert victim["State"].startswith("Preempted for search")
     assert victim["Ran"].startswith("2h 0m")
     browser.screenshot("victim")
+    browser.link("ml/training-1").click()
+    browser.await_text("h1", "ml/training-1")
+    assert (browser.texts(".row .badge"), facts(browser)["Preempted for"]) == (["Preempted"], "search")
     browser.link("search").click()
-    browser.await_text("h1", "search")
+    eventually_equal(lambda: browser.texts("h1"), ["search"], "the heading")
     [taken] = rows(browser, "Preempted for it")
     assert (taken["Application"], taken["Pod"], taken["Rule"]) == ("training", "ml/training-1", "Guarantee")
 
@@ -128,6 +133,14 @@ def test_real_pods_come_before_placeholders(browser, troubles):
     follow(browser, "[data-key=Pods] .pager a:last-child")
     browser.await_text("[data-key=Pods] .pager", "201 to 240 of 240")
     assert all(row["Pod"].endswith("(placeholder)") for row in rows(browser, "Pods"))
+
+
+def test_pods_past_the_usual_limit_can_be_asked_for(browser, troubles):
+    open_app(browser, troubles, "vast")
+    browser.await_text("[data-key=Pods]", "10 more rows left out")
+    follow(browser, "[data-key=Pods] a[href*='rows=all']")
+    browser.await_text("[data-key=Pods] .pager", "1 to 50 of 1,010")
+    assert first_words(rows(browser, "Pods"), "Pod")[0] == "default/vast-0"
 
 
 def test_a_pod_keeps_its_namespace_and_a_node_that_has_gone(browser, troubles):

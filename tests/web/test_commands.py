@@ -123,6 +123,15 @@ def test_backing_out_does_nothing_and_cancelling_says_who_did(browser, live):
     eventually(lambda: rows(browser, "Pods")[0]["State"].startswith("Cancelled"), "its pod to be cancelled")
 
 
+def test_an_enter_that_is_held_down_confirms_nothing(browser, live):
+    browser.open(f"{live.url}/#/app?id=running")
+    browser.element("button[data-command=cancel]").send_keys(Keys.ENTER)
+    again = {"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13, "autoRepeat": True}
+    browser.driver.execute_cdp_cmd("Input.dispatchKeyEvent", again)
+    stays_equal(lambda: "cancellation" in app(live, "running"), False, "its cancellation", duration=0.5)
+    assert browser.texts("#command h2") == ["Cancel running?"]
+
+
 def test_the_dialog_acts_on_what_it_asked(browser, live):
     """Meanwhile someone else holds it, so that the button behind the dialog becomes Release."""
     browser.open(f"{live.url}/#/app?id=raced")

@@ -63,7 +63,7 @@ def amounts(text):
 
 
 def without_pods(resources):
-    return {name: value for name, value in (resources or {}).items() if name != "pods" and value}
+    return {name: value for name, value in resources.items() if name != "pods" and value}
 
 
 def lasts(text, seconds):
@@ -103,14 +103,16 @@ def test_the_queues_and_nodes_are_those_of_replay(browser, seeded):
 
 
 def test_the_list_is_that_of_get(browser, seeded):
-    told = {app["applicationID"]: app for app in command(seeded, "get", "apps", "--at", seeded.at)}
+    told = {app["application"]: app for app in command(seeded, "get", "apps", "--at", seeded.at)}
     browser.open(f"{seeded.url}/#/apps?state=Unfinished&at={seeded.at}")
     shown = {row["Application"].split()[0]: row for row in rows(browser)}
     assert shown.keys() == told.keys()
     for name, row in shown.items():
         app = told[name]
-        assert (row["State"].split()[0], row["Queue"]) == (app["applicationState"], app["queueName"])
-        assert amounts(row["Holds"]) == without_pods(app.get("usedResource"))
+        assert (row["State"].split()[0], row["Queue"]) == (app["state"], app["queue"])
+        assert amounts(row["Holds"]) == without_pods(app["allocated"])
+        pods = {kind: int(number) for number, kind in re.findall(r"(\d+) (\w+)", row["Pods"])}
+        assert (pods.get("running", 0), pods.get("waiting", 0)) == (app["pods"], app["demand"].get("pods", 0))
 
 
 def test_an_application_is_as_explain_and_usage_have_it(browser, seeded):

@@ -102,6 +102,13 @@ def test_search_puts_it_first(browser, crowd, typed, first):
     eventually_equal(lambda: listed(browser)[:1], [first], "the first row")
 
 
+def test_an_application_shows_the_name_that_people_know(browser, crowd):
+    browser.open(f"{crowd.url}/#/apps?search=spark")
+    assert rows(browser)[0]["Application"] == "spark-d5f6 Known as nightly-orders"
+    browser.link("spark-d5f6").click()
+    browser.await_text("h1", "spark-d5f6 (nightly-orders)")
+
+
 def test_an_expired_application_has_its_page(browser, crowd):
     browser.open(f"{crowd.url}/#/apps?search=ancient")
     browser.link("ancient").click()

@@ -120,6 +120,29 @@ def test_a_chart_has_its_figures_as_text_that_lead_to_their_moments(browser, lim
     browser.await_text("#status", oldest["Time"])
 
 
+def test_a_holder_is_on_its_queue_and_says_what_it_guards(browser, limits):
+    browser.open(f"{limits.url}/#/queue?path=root.growing&at=2026-01-01T01:30:00Z")
+    holder = facts(browser, "Limits")["Holder"]
+    assert holder.startswith("growing promised Jan 1, 2026, ") and "It guards" in holder
+    follow(browser, "[data-key=Holder] .name")
+    browser.await_text(".notice", "Holder of root.growing: promised Jan 1, 2026, ")
+
+
+def test_an_amount_is_exact_or_says_that_it_is_not(browser, limits):
+    texts = {
+        ("memory", 1536 * 2**20): "1536Mi",
+        ("memory", 2 * 10**12): "2T",
+        ("memory", 16331772 * 1024): "≈15.58Gi",
+        ("ephemeral-storage", 2**50): "1Pi",
+        ("hugepages-2Mi", 2**22): "4Mi",
+        ("vcore", 1001): "1.001",
+        ("example.com/licences", 1024): "1,024",
+    }
+    browser.open(limits.url)
+    script = 'import("./ui/format.js").then(({amount}) => arguments[1](arguments[0].map((each) => amount(...each))))'
+    assert browser.driver.execute_async_script(script, list(texts)) == list(texts.values())
+
+
 def test_a_parent_lists_the_applications_below_it(browser, limits):
     browser.open(f"{limits.url}/#/queue?path=root.full")
     assert first_words(rows(browser), "Application") == ["starved", "greedy"]

@@ -80,6 +80,8 @@ interface StoryRows {
 }
 
 type StoryTable = keyof StoryRows;
+type Cell = import("./static/dom.js").Child | import("./static/dom.js").Child[];
+type Columns<Name extends StoryTable> = Record<string, (row: StoryRows[Name]) => Cell>;
 type StoryTables = { [Name in StoryTable]?: StoryRows[Name][] } & { [Name in StoryTable as `${Name}LeftOut`]?: number };
 
 /** Of an application, or with `pod` of one of its pods. */

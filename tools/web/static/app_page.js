@@ -8,9 +8,6 @@ import { appButtons, mayCommand } from "./commands.js";
 import { h, show } from "./dom.js";
 import { resources, seconds } from "./format.js";
 import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
-import { PAGE_LENGTH, offset } from "./table.js";
-
-const USUAL_ROWS = 1000;
 
 /**
  * An application, or with `pod` one of its pods. What happened comes from `explain`, and how things stand from the state.
@@ -35,7 +32,7 @@ export function appPage() {
 async function explain() {
   const [app, pod, instance] = [parameter("id"), parameter("pod"), parameter("instance")];
   if (!(app || pod || instance) || !/^\d*$/.test(instance)) throw new ApiError(400, "The address names no application");
-  const limit = parameter("rows") === "all" ? "all" : Math.max(offset() + PAGE_LENGTH, USUAL_ROWS);
+  const limit = parameter("rows") && "all";
   return get("rota/v1/explain", { ...(pod ? { pod } : { app }), instance, limit, output: "json" });
 }
 

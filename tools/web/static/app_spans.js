@@ -1,11 +1,10 @@
 // An application's waits and pods, each in words and as a bar on one scale of time.
 
 import { endInWords } from "./app_notices.js";
-import { omissions, podLink, storyCard, storyLink } from "./app_story.js";
+import { podLink, storyCard, storyLink } from "./app_story.js";
 import { h } from "./dom.js";
 import { counted, seconds, words } from "./format.js";
-import { appLink, badge, card, legend, muted, nodeLink, withTimeLinks } from "./parts.js";
-import { pageOf, pager, tableOf } from "./table.js";
+import { appLink, badge, legend, muted, nodeLink, withTimeLinks } from "./parts.js";
 
 /** @typedef {{state: string, from?: string | null, to?: string | null}} Stretch It goes on if it has no `to`. */
 
@@ -60,7 +59,7 @@ export function reasonsCard(story) {
     "First at": (wait) => storyLink(story, wait.since),
     Cause: (wait) => withTimeLinks(wait.message),
   });
-  /** @type {Record<string, (span: StoryRows["waitSpans"]) => import("./dom.js").Child | import("./dom.js").Child[]>} */
+  /** @type {Columns<"waitSpans">} */
   const columns = {
     Reason: (span) => [badge("Waiting", words(span.reason)), h("small", {}, withTimeLinks(span.message))],
     From: (span) => storyLink(story, span.from, span.fromSeq),
@@ -76,12 +75,18 @@ export function reasonsCard(story) {
 
 /** @param {Story} story */
 export function podsCard(story) {
-  const { pods = [], podsLeftOut = 0 } = story;
+  const { pods = [], podsLeftOut } = story;
   if (story.pod) return null;
   const scale = new Scale(story);
-  const total = pods.length + podsLeftOut;
-  const placeholders = podsLeftOut > 0 ? 0 : pods.filter((pod) => pod.role === "placeholder").length;
-  const list = tableOf(pageOf(pods), (pod) => pod.podInstance, {
+  const placeholders = pods.filter((pod) => pod.role === "placeholder").length;
+  const tally = [
+    counted(pods.length - placeholders, "pod"),
+    placeholders > 0 && ` and ${counted(placeholders, "placeholder")}`,
+  ];
+  const key = scale.key(["Pending", "Waiting"], ["Running", "On a node"]);
+  const preface = h("div", {}, !podsLeftOut && h("p", { class: "total" }, tally), key);
+  /** @type {Columns<"pods">} */
+  const columns = {
     Pod: (pod) => [
       podLink(pod.pod, pod.podInstance),
       pod.role !== "member" && muted(` (${pod.role})`),
@@ -95,10 +100,8 @@ export function podsCard(story) {
     Limit: (pod) => seconds(pod.limitSeconds),
     Predicted: (pod) => seconds(pod.predictedSeconds),
     When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
-  });
-  const tally = `${counted(total - placeholders, "pod")}${placeholders > 0 ? ` and ${counted(placeholders, "placeholder")}` : ""}`;
-  const key = scale.key(["Pending", "Waiting"], ["Running", "On a node"]);
-  return card("Pods", h("p", { class: "total" }, tally), key, list, pager(total), omissions(story, "pods"));
+  };
+  return storyCard(story, "pods", "Pods", columns, preface);
 }
 
 /**
@@ -111,7 +114,7 @@ function lengthFrom(story, length, time) {
   return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, storyLink(story, time))];
 }
 
-/** @param {StoryRows["pods"]} pod */
+/** @param {PodStory} pod */
 function podState(pod) {
   const { preemptedByApplication: application, preemptedByInstance: instance } = pod;
   return [podBadge(pod), application && h("small", {}, "for ", appLink({ application, instance }))];
@@ -122,7 +125,7 @@ export function podBadge({ state, cause }) {
   return badge(state === "Deleted" && cause && TELLING_CAUSES.has(cause) ? cause : state);
 }
 
-/** @param {StoryRows["pods"]} pod */
+/** @param {PodStory} pod */
 function ending(pod) {
   const [sentence, code] = [
     pod.ending ?? "",
@@ -133,7 +136,7 @@ function ending(pod) {
 }
 
 /**
- * @param {StoryRows["pods"]} pod
+ * @param {PodStory} pod
  * @returns {Stretch[]}
  */
 function stretchesOf({ waitingSince, allocatedTime, endTime }) {

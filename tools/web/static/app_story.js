@@ -36,11 +36,11 @@ export function ownPodLink({ pods }, name) {
 }
 
 /**
- * What the rows of one table leave unsaid.
+ * What a member is told in place of other teams' rows.
  * @param {Story} story
  * @param {StoryTable} name
  */
-export function omissions(story, name) {
+function omissions(story, name) {
   const summaries = story.otherTeams?.filter(({ about }) => about === name) ?? [];
   return summaries.map(({ summary }) => h("p", { class: "muted" }, `${summary}.`));
 }
@@ -51,7 +51,7 @@ export function omissions(story, name) {
  * @param {Story} story
  * @param {Name} name
  * @param {string} title
- * @param {Record<string, (row: StoryRows[Name]) => Child | Child[]>} columns
+ * @param {Columns<Name>} columns
  * @param {Child} [preface]
  */
 export function storyCard(story, name, title, columns, preface) {
@@ -71,9 +71,9 @@ export function storyCard(story, name, title, columns, preface) {
 
 /** @param {object} row */
 function keyOf(row) {
-  const { seq, fromSeq, instance, application, resource, reason, id, event, from } =
+  const { seq, fromSeq, podInstance, instance, application, resource, reason, id, event, from } =
     /** @type {Record<string, unknown>} */ (row);
-  return [seq, fromSeq, instance, application, resource, reason, id, event, from].join();
+  return [seq, fromSeq, podInstance, instance, application, resource, reason, id, event, from].join();
 }
 
 /** @param {{application?: string | null, instance?: number | null}} row */
@@ -183,7 +183,7 @@ function lineCard(story) {
     ],
     "Reserved until": storyLink(story, story.reservedUntil),
   });
-  /** @type {Record<string, (row: StoryRows["ahead"]) => Child>} */
+  /** @type {Columns<"ahead">} */
   const columns = {
     "Ahead of it": whose,
     User: (row) => row.user,

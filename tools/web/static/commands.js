@@ -138,6 +138,8 @@ function confirmOrder(order) {
       fields.querySelector("input")?.focus();
     }
   });
+  // The Enter that opened it must not confirm it too, if it is held down.
+  form.addEventListener("keydown", (event) => event.key === "Enter" && event.repeat && event.preventDefault());
   leave.addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => {
     dialog.remove();
