@@ -39,7 +39,8 @@ def node(name: str, allocatable: Manifest, pool: str = "general", **settings: ob
 
 
 def pod(name: str, path: str, requests: Manifest, *, app: str = "", namespace: str = "default", user: str = "ana",
-        pool: str = "general", gang: int = 0, labels: Manifest | None = None, **settings: object) -> Manifest:
+        pool: str = "general", gang: int = 0, labels: Manifest | None = None, restart: str = "Always",
+        **settings: object) -> Manifest:
     """With `gang`, that many pods, which start together."""
     amounts = {key: str(value) for key, value in requests.items()}
     own = {"app-id": app or name, "user.info": json.dumps({"user": user})}
@@ -59,6 +60,7 @@ def pod(name: str, path: str, requests: Manifest, *, app: str = "", namespace: s
         },
         "spec": {
             "schedulerName": "yunikorn",
+            "restartPolicy": restart,
             "nodeSelector": {"pool": pool},
             "containers": [{"name": "main", "image": "worker", "resources": {"requests": amounts, "limits": amounts}}],
         },

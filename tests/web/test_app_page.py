@@ -8,6 +8,7 @@ from demo import EXAMPLES, View
 from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
+from relay import Relay
 
 START = "2026-01-01T00:"
 MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
@@ -25,7 +26,7 @@ def troubles(tmp_path_factory):
         node("leaving", {"cpu": 1}, pool="spot", delete_at="30s"),
         pod("brief", "root.free", CORE, gang=4, run_for="20s"),
         pod("wide", "root.free", {"cpu": "100m"}, gang=120, run_for="1m"),
-        pod("vast", "root.free", CORE, pool="none", count=1010),
+        pod("vast", "root.free", CORE, pool="none", count=1010, submit_at="330s"),
         pod("hog", "root.free", {GPU: 1}, pool="gpu"),
         pod("eight", "root.free", {GPU: 1}, pool="gpu", gang=8, submit_at="5s"),
         pod("stranded", "root.free", CORE, pool="spot"),
@@ -79,15 +80,25 @@ def test_a_wait_names_who_held_the_room_and_who_was_ahead(browser, night):
     assert facts(browser, "Its queue's line")["Place in line"] == "2 of 2"
 
 
+def test_a_slow_replay_of_the_wait_holds_up_nothing_else(browser, night):
+    with Relay(night) as relay:
+        with relay.holding("explain(?!.*quick)"):
+            assert open_app(browser, relay, "stock", at="")["Waited"] == "5h 0m"
+            browser.await_text(".card", "It is being worked out")
+        assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
+        browser.leave()
+
+
 def test_every_time_leads_to_that_moment(browser, night):
     open_app(browser, night, "training", at="")
     script = "return [...document.querySelectorAll('main time')].map((time) => [time.parentNode.href, time.innerText])"
     links = dict(browser.run(script))
     assert len(links) > 5 and None not in links
     for address, time in links.items():
-        browser.open(address)
+        browser.run("location.assign(arguments[0])", address)
+        browser.await_drawn()
         browser.await_text("#status", time)
-        browser.await_text("h1", "training")
+        assert browser.element("h1").text == "training"
 
 
 def test_a_gang_ran_for_as_long_as_its_pods_did(browser, troubles):
@@ -115,7 +126,7 @@ def test_a_wait_goes_on_when_its_cause_changes(browser, troubles):
 
 def test_each_pod_has_its_own_wait(browser, troubles):
     open_app(browser, troubles, "trickle")
-    assert [row["Waited"].split(" from ")[0] for row in rows(browser, "Pods")] == ["4m 0s", "1m 0s"]
+    assert [row["Waited"].split(" Jan")[0] for row in rows(browser, "Pods")] == ["4m 0s", "1m 0s"]
     browser.await_text(".notice", "2 pods have waited between 1m 0s and 4m 0s")
 
 
@@ -136,7 +147,7 @@ def test_real_pods_come_before_placeholders(browser, troubles):
 
 
 def test_pods_past_the_usual_limit_can_be_asked_for(browser, troubles):
-    open_app(browser, troubles, "vast")
+    open_app(browser, troubles, "vast", at="")
     browser.await_text("[data-key=Pods]", "10 more rows left out")
     follow(browser, "[data-key=Pods] a[href*='rows=all']")
     browser.await_text("[data-key=Pods] .pager", "1 to 50 of 1,010")

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from demo import View, rota
+from harness.waiting import eventually
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, rows, rows_now
 
@@ -68,7 +69,7 @@ def without_pods(resources):
 
 def lasts(text, seconds):
     """The page drops the fraction of a second."""
-    shown = sum(int(n) * SECONDS[unit] for n, unit in re.findall(r"(\d+)(ms|s|m)\b", text.split(" from ")[0]))
+    shown = sum(int(n) * SECONDS[unit] for n, unit in re.findall(r"(\d+)(ms|s|m)\b", text.split(" Jan")[0]))
     return -1e-6 < (seconds or 0) - shown < 1
 
 
@@ -125,6 +126,7 @@ def test_an_application_is_as_explain_and_usage_have_it(browser, seeded):
         browser.open(f"{seeded.url}/#/app?id={name}")
         shown = facts(browser)
         assert lasts(shown["Waited"], story["waitedSeconds"]) and lasts(shown["Ran"], story["ranSeconds"])
+        eventually(lambda: "being worked out" not in browser.texts("main")[0], "the whole story")
         pods = rows(browser, "Pods")
         for row, told in zip(pods, story["pods"], strict=True):
             assert (row["Pod"].split()[0], row["Node"]) == (told["pod"], told["node"] or "")

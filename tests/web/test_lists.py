@@ -173,8 +173,8 @@ def test_long_names_fit(browser, crowd, width):
             .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText.slice(0, 40))
     """
     browser.resize(width, 800)
-    for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q", "nodes?search=longest",
-                  f"node?name={LONG}"):
+    for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q",
+                  "nodes?search=longest", f"node?name={LONG}"):
         browser.open(f"{crowd.url}/#/{place}")
         browser.await_text("main", LONG)
         assert browser.run(overflowing) == [], place

@@ -41,7 +41,7 @@ def limits(tmp_path_factory):
         pod("greedy", "root.full.greedy", {"cpu": 7}),
         pod("starved", "root.full.starved", CORE, count=5, submit_at="1s"),
         pod("exact", "root.exact", {"cpu": "4m", "memory": "1080Gi"}, user="bo"),
-        pod("growing", "root.growing", CORE, count=6, submit_at="1h", run_for="36h"),
+        pod("growing", "root.growing", CORE, count=6, submit_at="1h", run_for="36h", restart="Never"),
         pod("slot-a", "root.slots", CORE),
         pod("slot-b", "root.slots", CORE),
         pod("last", "root.slots", CORE, submit_at="70h"),

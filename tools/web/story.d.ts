@@ -123,9 +123,12 @@ interface Story extends StoryTables, PodEnding {
   reservedForInstance: Maybe<number>;
   reservedForPod: Maybe<string>;
   reservedUntil: Maybe<string>;
+  /** The page's own: why it does not have the line and the blame. */
+  lacking?: string;
   otherTeams?: { about: StoryTable; summary: string }[];
 
   pod?: string;
+  podInstance?: number;
   uid?: string;
   podUser: Maybe<string>;
   request?: Resources;

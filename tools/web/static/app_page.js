@@ -1,5 +1,5 @@
-import { linkTo, parameter } from "./address.js";
-import { ApiError, get } from "./api.js";
+import { linkTo } from "./address.js";
+import { get } from "./api.js";
 import { appNotices, endInWords } from "./app_notices.js";
 import { podBadge, podsCard, reasonsCard } from "./app_spans.js";
 import { ownPodLink, storyCards, storyLink } from "./app_story.js";
@@ -8,6 +8,7 @@ import { appButtons, mayCommand } from "./commands.js";
 import { h, show } from "./dom.js";
 import { resources, seconds } from "./format.js";
 import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
+import { StorySource } from "./story_source.js";
 
 /**
  * An application, or with `pod` one of its pods. What happened comes from `explain`, and how things stand from the state.
@@ -15,25 +16,26 @@ import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop }
  */
 export function appPage() {
   const element = h("div", { class: "stack" });
+  let draw = () => {};
+  const source = new StorySource(() => draw());
   return {
     element,
     async refresh(scene) {
-      const [story, hasButtons] = await Promise.all([explain(), mayCommand(scene)]);
+      // What was drawn last may be about another subject than a replay that arrives now.
+      draw = () => {};
+      const [read, hasButtons] = await Promise.all([source.read(), mayCommand(scene)]);
       /** @type {App | undefined} */
-      const app = story.pod ? undefined : await get(`rota/v1/apps/${story.instance}`, { brief: 1 });
-      const top = app ? summaryOfApp(app, story, hasButtons) : summaryOfPod(story);
-      startAtTop(element, `${story.instance} ${story.pod}`);
-      show(element, top, reasonsCard(story), podsCard(story), storyCards(story));
+      const app = read.pod ? undefined : await get(`rota/v1/apps/${read.instance}`, { brief: 1 });
+      draw = () => {
+        const story = source.completed(read);
+        const top = app ? summaryOfApp(app, story, hasButtons) : summaryOfPod(story);
+        show(element, top, reasonsCard(story), podsCard(story), storyCards(story));
+      };
+      startAtTop(element, `${read.instance} ${read.pod}`);
+      draw();
     },
+    dispose: () => source.dispose(),
   };
-}
-
-/** @returns {Promise<Story>} */
-async function explain() {
-  const [app, pod, instance] = [parameter("id"), parameter("pod"), parameter("instance")];
-  if (!(app || pod || instance) || !/^\d*$/.test(instance)) throw new ApiError(400, "The address names no application");
-  const limit = parameter("rows") && "all";
-  return get("rota/v1/explain", { ...(pod ? { pod } : { app }), instance, limit, output: "json" });
 }
 
 /**

@@ -117,6 +117,7 @@ export function storyCards(story) {
       "For the pod": (row) => row.forPod && ownPodLink(story, row.forPod),
       Rule: (row) => words(row.rule),
     }),
+    story.lacking && card("Who held what it lacked", muted(story.lacking)),
     storyCard(story, "holders", "Who held what it lacked", {
       Application: whose,
       Queue: (row) => where(row) || muted("Another scheduler's"),
