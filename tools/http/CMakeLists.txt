@@ -1,8 +1,8 @@
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 
 rota_library(rota_http rota_replay)
-target_link_libraries(rota_http PRIVATE rota_web Boost::headers Boost::json Boost::url OpenSSL::SSL PkgConfig::prometheus PkgConfig::re2
-                                        spdlog::spdlog Threads::Threads ZLIB::ZLIB)
+target_link_libraries(rota_http PRIVATE rota_web Boost::headers Boost::url OpenSSL::SSL PkgConfig::prometheus PkgConfig::re2
+                                        simdjson::simdjson spdlog::spdlog Threads::Threads ZLIB::ZLIB)
 
 # It follows SOURCE_DATE_EPOCH, for reproducible builds.
 string(TIMESTAMP build_date "%Y-%m-%dT00:00:00+0000" UTC)

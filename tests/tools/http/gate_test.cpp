@@ -79,6 +79,8 @@ TEST_F(Gate, NamesWhatIsWrongWithABody) {
       {"top", R"({"application": "x", "for": "1h"})",
        R"(400 Top has no field 'for': it takes "application", "reason")"},
       {"cancel", R"({"application": "x", "user": "root"})", "400 Cancel has no field 'user'"},
+      {"cancel", R"({"application": "x", "application": "y"})", "400 The body repeats the field 'application'"},
+      {"hold", R"({"application": "x", "for": "1h", "f\u006fr": null})", "400 The body repeats the field 'for'"},
       {"move", R"({"application": "x"})", R"(400 "to" is missing or empty)"},
       {"cancel?at=5", R"({"application": "x"})", "400 A command acts on the present"},
   };
