@@ -225,7 +225,7 @@ void GangTurns::settle() {
 // One that holds some nodes comes first, since it keeps them until it times out. Shares between queues do not count:
 // they move with every pod, and would pass the turn to and fro.
 std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
-  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, std::int64_t, AppId>, Waiter*> ordered;
+  std::map<std::tuple<bool, std::int64_t, std::int64_t, std::int64_t, AppId>, Waiter*> ordered;
   for (const auto& [need, file] : files_) {
     const AppRank& rank = file.begin()->first.app;
     auto priority = static_cast<std::int32_t>(-rank.leading_priority);
@@ -233,12 +233,19 @@ std::vector<GangTurns::Waiter*> GangTurns::firsts_in_order() const {
       priority = priority_outside(*queue, priority);
     }
     ordered.try_emplace(
-        {!need.holds_nodes, rank.top, -std::int64_t{priority}, rank.leading_priority, rank.trailing_priority, rank.app},
+        {!need.holds_nodes, -std::int64_t{priority}, rank.leading_priority, rank.trailing_priority, rank.app},
         file.begin()->second);
   }
   std::vector<Waiter*> firsts;
   firsts.reserve(ordered.size());
-  for (const auto& [place, waiter] : ordered) firsts.push_back(waiter);
+  for (const auto& [place, waiter] : ordered) {
+    // A `top` counts only in its leaf. Elsewhere its clock would run while others got the room.
+    const auto is_passed = [&need = waiter->need(), top = top_of(*waiter->app)](const Waiter* other) {
+      return other->need().leaf == need.leaf && other->need().holds_nodes == need.holds_nodes &&
+             top_of(*other->app) < top;
+    };
+    firsts.insert(waiter->app->top ? std::ranges::find_if(firsts, is_passed) : firsts.end(), waiter);
+  }
   return firsts;
 }
 
