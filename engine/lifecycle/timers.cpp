@@ -9,9 +9,14 @@ constexpr Duration kEmptyQueueLife = std::chrono::seconds(10);
 // After a long stop, days of applications are due at once.
 constexpr std::size_t kExpiriesPerTurn = 4096;
 
+bool is_in_draining_subtree(const Queue& queue) {
+  return queue.draining || (queue.parent != nullptr && is_in_draining_subtree(*queue.parent));
+}
+
 std::optional<Time> removal_time(const Queue& queue) {
+  if (!queue.is_empty() || (queue.managed && !queue.draining)) return std::nullopt;
   // A dynamic queue that went would come back without its pause.
-  if (!queue.is_empty() || ((queue.managed || queue.pause) && !queue.draining)) return std::nullopt;
+  if (queue.pause && !is_in_draining_subtree(queue)) return std::nullopt;
   return queue.draining ? queue.last_used : queue.last_used + kEmptyQueueLife;
 }
 
