@@ -46,7 +46,7 @@ class Hearing {
 
   CommandResult about_app() {
     const App* app = state_.find_app(trimmed(request_.subject));
-    if (app == nullptr || app->queue == nullptr || !(scope_.sees(*app) || role_over(scope_, *app))) {
+    if (app == nullptr || app->queue == nullptr || !knows_of(*app)) {
       return {UnknownApp, fmt::format("there is no unfinished application {}{}", in_quotes(request_.subject),
                                       scope_.is_everything() ? "" : " that you may see")};
     }
@@ -61,12 +61,18 @@ class Hearing {
                            : app->hold                          ? record(id + " is released")
                                                                 : CommandResult{Unchanged, id + " is not held"};
     if (const std::optional<Suspension> still = suspension_of(*app); still && result.verdict <= Unchanged) {
-      result.warnings.push_back("nothing of it is allocated, since " + describe(*still));
+      result.warnings.push_back("nothing of it is allocated, since " +
+                                (scope_.sees(*app) ? describe(*still) : "its queue is paused"));
     }
     return result;
   }
 
  private:
+  // Their pods may have joined an application that is not theirs to see.
+  bool knows_of(const App& app) const {
+    return scope_.sees(app) || role_over(scope_, app) || is_theirs_to_release(scope_, app);
+  }
+
   const Queue* find_queue(std::string_view typed) const {
     const Queue* queue = state_.find_queue(full_queue_path(typed));
     return queue != nullptr && scope_.sees(*queue) ? queue : nullptr;

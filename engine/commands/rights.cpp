@@ -23,8 +23,8 @@ bool is_an_operators(const Shared<Directive>& directive) {
 }
 
 std::string not_an_admin(const Scope& scope, const Queue& queue) {
-  return fmt::format("no adminacl of {} or above it names {} or one of their groups", queue.path(),
-                     in_quotes(scope.member()));
+  return fmt::format("no adminacl of {} or above it names {} or one of their groups",
+                     scope.sees(queue) ? queue.path() : "its queue", in_quotes(scope.member()));
 }
 
 std::string only_operators_undo(std::string_view deed) {
@@ -44,6 +44,11 @@ std::optional<CommandRole> role_over(const Scope& scope, const App& app) {
   return owns_every_pod(scope, app) ? std::optional(CommandRole::Owner) : std::nullopt;
 }
 
+bool is_theirs_to_release(const Scope& scope, const App& app) {
+  return app.hold && app.hold->role == CommandRole::Owner &&
+         (app.hold->user == scope.member() || scope.owns(*app.spec));
+}
+
 bool may_undo(const Scope& scope, CommandRole role, const Shared<Directive>& directive) {
   return !directive || (directive->role <= role && (role != CommandRole::Owner || directive->user == scope.member()));
 }
@@ -58,6 +63,7 @@ std::string why_forbidden(const Scope& scope, CommandKind kind, const Queue& que
 }
 
 std::string why_forbidden(const Scope& scope, CommandKind kind, const App& app) {
+  if (kind == CommandKind::Release && is_theirs_to_release(scope, app)) return "";
   const std::optional<CommandRole> role = role_over(scope, app);
   if (!role) return fmt::format("not all pods of {} are yours, and {}", app.spec->id, not_an_admin(scope, *app.queue));
   if (kind == CommandKind::Release && !may_undo(scope, *role, app.hold)) {

@@ -13,6 +13,10 @@ namespace rota {
 std::optional<CommandRole> role_over(const Scope& scope, const Queue& queue);
 std::optional<CommandRole> role_over(const Scope& scope, const App& app);
 
+// An owner's hold also stops the pods of others that come later. So whoever gave it may always end it, and so may the
+// application's user.
+bool is_theirs_to_release(const Scope& scope, const App& app);
+
 // Whether they may end or replace what is in force, which may be nothing.
 bool may_undo(const Scope& scope, CommandRole role, const Shared<Directive>& directive);
 
