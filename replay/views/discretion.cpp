@@ -22,8 +22,9 @@ std::string Discretion::detail_of(const PodMoved& move) const {
     case Cause::BindRefused:
     case Cause::VolumeBindFailed:
     case Cause::NotUnderstood:
-    case Cause::TimeLimit:
       return move.detail;  // About the pod itself.
+    case Cause::TimeLimit:
+      return sees_app_ || move.to != PodState::Rejected ? move.detail : "it states more than its queue's maximum";
     case Cause::AppRejected:
     case Cause::TimedOut:
     case Cause::Cancelled:

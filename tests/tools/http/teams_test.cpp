@@ -8,6 +8,7 @@
 #include "engine/objects/text.h"
 #include "engine/projector/retirement.h"
 #include "replay/audit/reports.h"
+#include "replay/log/retention.h"
 #include "tests/harness/shorthand.h"
 #include "tests/tools/http/commanding.h"
 #include "tests/tools/http/served.h"
@@ -28,12 +29,12 @@ const Caller kAdmin{.user = "own-lead", .groups = {"own-admins"}};
 
 // What to try in a part of a path, or in a parameter, of each name. "zeta-hxg" is for near matches.
 const std::map<std::string, Targets, std::less<>>& trial_values() {
-  static const Targets kApps{"own-hog",  "own-urgent",   "own-kept-out",  "own-short",    "own-gang", "own-mixed",
-                             "own-held", "own-refused",  "own-cancelled", "joint",        "reused",   "zeta-hog",
-                             "zeta-hxg", "zeta-nightly", "zeta-guest",    "zeta-refused", "zeta-lost"};
-  static const Targets kPods{"own-ns%2Fown-hog-7",      "own-ns%2Fown-short",    "own-ns%2Fown-guest",
-                             "own-ns%2Fown-huge-guest", "own-ns%2Fown-first",    "zeta-ns%2Fzeta-guest",
-                             "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign"};
+  static const Targets kApps{"own-hog",  "own-urgent",  "own-kept-out",  "own-short",  "own-gang",     "own-mixed",
+                             "own-held", "own-refused", "own-cancelled", "joint",      "deserted",     "reused",
+                             "zeta-hog", "zeta-hxg",    "zeta-nightly",  "zeta-guest", "zeta-refused", "zeta-lost"};
+  static const Targets kPods{"own-ns%2Fown-hog-7",      "own-ns%2Fown-short",      "own-ns%2Fown-guest",
+                             "own-ns%2Fown-huge-guest", "own-ns%2Fown-long-guest", "own-ns%2Fown-first",
+                             "zeta-ns%2Fzeta-guest",    "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign"};
   static const Targets kQueues{
       "root",        "root.left",          "root.right",          "root.shared",        "root.once",
       "root.spaces", "root.spaces.own-ns", "root.spaces.zeta-ns", "root.spaces.zeta-nx"};
@@ -190,7 +191,10 @@ class Walk {
       return std::ranges::count(type.parameters, name, &ReportParameter::name) > 0;
     };
     std::string path = "/rota/v1/" + type.route;
-    if (type.name == "diff") path = with_parameter(path, "from", at.empty() ? "300" : "0");
+    if (type.name == "diff") {
+      const Seq base = served_.writer->reader().info().base_seq;
+      path = with_parameter(path, "from", std::to_string(base + (at.empty() ? 300 : 0)));
+    }
     if (!at.empty()) {
       if (!takes("at") && !takes("to")) return {};
       path = with_parameter(path, takes("at") ? "at" : "to", at);
@@ -286,6 +290,22 @@ TEST_P(Teams, NoRouteNamesTheOtherTeamsRetiredOrExpiredWork) {
   }
 }
 
+// What began before the log's start is then told from a state, and not from events.
+TEST_P(Teams, NoRouteNamesTheOtherTeamAfterRetention) {
+  served_.act_as(member_);
+  const RetentionPolicy policy{.max_age = 1s, .archive = served_.scratch / "archive"};
+  Seq base = 0;
+  for (const Duration elapsed : {67s, 215s, 490s, 730s}) {
+    SCOPED_TRACE(format_duration(elapsed));
+    served_.writer->claim();
+    const Seq earlier = std::exchange(base, Retention::enforce(*served_.writer, policy, kVirtualStart + elapsed));
+    ASSERT_GT(base, earlier);
+    Walk walk(served_);
+    walk.as_member(time_at(elapsed + 10s), true);
+    EXPECT_THAT(walk.read["/rota/v1/explain"], testing::HasSubstr("own-hog"));
+  }
+}
+
 TEST_P(Teams, NoAnswerToACommandNamesTheOtherTeam) {
   served_.world.apply(from_shorthand(R"(
 pod zeta-again app=zeta-hog ns=zeta-ns user=zeta-user queue=root.shared cpu=64
@@ -293,8 +313,10 @@ pod zeta-host-again app=joint ns=zeta-ns user=zeta-user cpu=64
 pod own-guest-again app=joint ns=own-ns user=own-ana cpu=64
 pod own-first-again app=own-mixed ns=own-ns user=own-ana queue=root.shared cpu=64
 job zeta-guest-again app=own-mixed ns=zeta-ns user=zeta-user cpu=64
+pod zeta-deserter app=deserted ns=zeta-ns user=zeta-user cpu=64 delete-at=2s
+pod own-heir app=deserted ns=own-ns user=own-ana cpu=64 at=1s
 )"));
-  served_.world.run_for(1s);
+  served_.world.run_for(3s);
   served_.act_as(member_);
   Walk walk(served_);
   walk.post_as_member();
@@ -316,6 +338,8 @@ TEST(TwoTeams, LeaveEachOthersNamesAllOverTheLog) {
   const std::tuple<std::string, std::string_view, std::string_view> cases[] = {
       {timeline("own-hog"), "preempted: for zeta-ns/zeta-urgent", "preempted: for other work"},
       {app_at("own-hog", 10min), R"("application":"zeta-urgent")", R"("hidden":true,"rule":"Guarantee")"},
+      {"/rota/v1/explain?app=own-hog", "to preemption, for zeta-urgent", " to preemption\n"},
+      {"/rota/v1/explain?pod=own-ns/own-long-guest", "the maximum of root.spaces.zeta-ns", "its queue's maximum"},
       {timeline("own-short"), "passes pod zeta-ns/zeta-large", "passes a holder, due at"},
       {app_at("own-kept-out", 215s), "for pod zeta-ns/zeta-large in root.spaces.zeta-ns",
        "another team's work in root.spaces "},

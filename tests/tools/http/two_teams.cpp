@@ -32,7 +32,7 @@ std::string queues_with(std::string_view when, std::string_view admins_of_once, 
                limits: [{{limit: zeta-limit, users: [zeta-user], maxapplications: 50}}]}}
             - {{name: shared, adminacl: "*", limits: [{{limit: theirs, groups: [zeta-staff], maxapplications: 50}}]}}
             - {{name: once, adminacl: " {}"}}
-            - {{name: spaces, parent: true, childtemplate: {{properties: {{note: zeta-template}}}}}}
+            - {{name: spaces, parent: true, childtemplate: {{properties: {{note: zeta-template, rota.time.max: 2h}}}}}}
             - {{name: {}}}
 )",
                      when, admins_of_once, last_queue);
@@ -70,6 +70,7 @@ pod zeta-stuck app=own-mixed THEIRS at=483s claim=zeta-claim count=2 delete-at=5
 pod zeta-host app=joint THEIRS at=8m run-for=50s
 pod own-guest app=joint OURS at=482s run-for=5s
 pod own-huge-guest app=joint OURS at=482s cpu=64 delete-at=520s
+pod own-long-guest app=joint OURS at=482s limit=3h
 pod own-turn app=reused OURS queue=root.shared at=8m run-for=1s
 pod zeta-turn app=reused THEIRS queue=root.shared at=10m run-for=1s
 
