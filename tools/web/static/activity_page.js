@@ -1,11 +1,11 @@
 import { KINDS, KIND_NAMES, activityFilter, fetchActivity } from "./activity.js";
 import { linkWith, momentOf, parameter } from "./address.js";
 import { isRefusal } from "./api.js";
+import { searchBox, textBox } from "./controls.js";
 import { h, show } from "./dom.js";
 import { count, counted, moment, words } from "./format.js";
-import { appLink, badge, empty, muted, queueLink, searchBox } from "./parts.js";
+import { appLink, badge, empty, muted, queueLink } from "./parts.js";
 import { PAGE_LENGTH, offset, pager, tableOf } from "./table.js";
-import { textBox } from "./text_box.js";
 
 /** @type {Record<string, string>} */
 const TYPES_IN_WORDS = { Away: "Down", Unobserved: "Down" };

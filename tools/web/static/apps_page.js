@@ -1,9 +1,9 @@
 import { linkWith, parameter } from "./address.js";
 import { get } from "./api.js";
 import { appTable } from "./app_table.js";
+import { choice, searchBox } from "./controls.js";
 import { h, show } from "./dom.js";
 import { counted, words } from "./format.js";
-import { choice, searchBox } from "./parts.js";
 import { PAGE_LENGTH, offset, pager } from "./table.js";
 
 const STATES = [
@@ -32,7 +32,7 @@ export function findApps(filter) {
 export function appsPage() {
   const heading = h("h1");
   const list = h("section", { class: "card" });
-  const controls = h("div", { class: "row" }, heading, searchBox("Search names, pods, users, queues"), stateChoice());
+  const controls = h("div", { class: "row" }, heading, searchBox("Search names, pods, users"), stateChoice());
   return {
     element: h("div", { class: "stack" }, controls, list),
     async refresh() {

@@ -1,10 +1,11 @@
 import { parameter } from "./address.js";
 import { get } from "./api.js";
+import { choice, option, searchBox, searchFilter } from "./controls.js";
 import { h, show } from "./dom.js";
 import { count, counted, resourceNames } from "./format.js";
 import { NodeMap } from "./node_map.js";
 import { held, load, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
-import { choice, empty, muted, nodeLink, option, searchBox, searchFilter } from "./parts.js";
+import { empty, muted, nodeLink } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });

@@ -1,8 +1,9 @@
 import { parameter } from "./address.js";
 import { get } from "./api.js";
+import { choice } from "./controls.js";
 import { h, show } from "./dom.js";
 import { amount, duration } from "./format.js";
-import { choice, muted, timeLink } from "./parts.js";
+import { muted, timeLink } from "./parts.js";
 import { TimeChart } from "./time_chart.js";
 
 const STEPS = 240;

@@ -3,10 +3,11 @@ import { ApiError, PARTITION, get, whoami } from "./api.js";
 import { appTable } from "./app_table.js";
 import { findApps, stateChoice } from "./apps_page.js";
 import { mayCommand, queueButtons } from "./commands.js";
+import { searchBox } from "./controls.js";
 import { markNotice, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { amount, count, counted } from "./format.js";
-import { card, facts, notice, queueLink, searchBox, startAtTop } from "./parts.js";
+import { card, facts, notice, queueLink, startAtTop } from "./parts.js";
 import { QueueHistory } from "./queue_history.js";
 import {
   bindingLimit,

@@ -1,9 +1,10 @@
 import { parameter } from "./address.js";
 import { PARTITION, get } from "./api.js";
+import { choice, searchBox, searchFilter } from "./controls.js";
 import { markLine, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { count, counted } from "./format.js";
-import { choice, empty, muted, queueLink, searchBox, searchFilter } from "./parts.js";
+import { empty, muted, queueLink } from "./parts.js";
 import {
   bindingLimit,
   branchesOf,

@@ -1,7 +1,8 @@
 import { linkTo, pageName } from "./address.js";
 import { Superseded, isRefusal } from "./api.js";
+import { updateBoundControls } from "./controls.js";
 import { byId, h, show } from "./dom.js";
-import { empty, updateBoundControls } from "./parts.js";
+import { empty } from "./parts.js";
 import { PAGES, TABS } from "./routes.js";
 
 /** The tabs, and the page that the address names. */

@@ -1,9 +1,9 @@
 import { linkWith, parameter, queryOf } from "./address.js";
 import { ApiError, download, getLive, isRefusal, whoami } from "./api.js";
 import { billParts } from "./bill.js";
+import { choice, textBox } from "./controls.js";
 import { h, show } from "./dom.js";
-import { card, choice, empty, notice } from "./parts.js";
-import { textBox } from "./text_box.js";
+import { card, empty, notice } from "./parts.js";
 import { UsageWindow } from "./usage_window.js";
 
 /** A bill costs a replay of its window, so a live one is not made anew with every refresh. */

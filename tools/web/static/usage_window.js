@@ -1,7 +1,7 @@
 import { momentOf, parameter } from "./address.js";
 import { DAY } from "./calendar.js";
+import { bound, choice } from "./controls.js";
 import { h } from "./dom.js";
-import { bound, choice } from "./parts.js";
 
 /**
  * Each window, from the moment shown. Days and months are those of UTC, as in `rota usage`.
