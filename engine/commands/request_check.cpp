@@ -1,8 +1,7 @@
 #include "engine/commands/request_check.h"
 
 #include <fmt/core.h>
-
-#include <algorithm>
+#include <re2/re2.h>
 
 #include "engine/model/queue_config.h"
 #include "engine/objects/text.h"
@@ -12,7 +11,11 @@ namespace {
 
 constexpr std::chrono::days kLongestSuspension(36'500);
 
-bool is_control(char each) { return static_cast<unsigned char>(each) < ' ' || each == '\x7f'; }
+// It goes into conditions and Events, which other programs print as they are.
+bool is_one_plain_line(std::string_view text) {
+  static const RE2 kPlainLine(R"([^\p{Cc}\p{Zl}\p{Zp}]*)");
+  return RE2::FullMatch(text, kPlainLine);
+}
 
 }  // namespace
 
@@ -37,7 +40,7 @@ std::string why_malformed(const CommandRequest& request) {
   if (request.reason.size() > kLongestCommandReason) {
     return fmt::format("the reason has {} bytes, and may have {}", request.reason.size(), kLongestCommandReason);
   }
-  if (std::ranges::any_of(request.reason, is_control)) return "the reason must be one line, without control characters";
+  if (!is_one_plain_line(request.reason)) return "the reason must be one line, without control characters";
   return request.caller.user.empty() ? "a command needs the user who gives it" : "";
 }
 

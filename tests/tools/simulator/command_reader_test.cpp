@@ -16,7 +16,7 @@ TEST(ScriptedCommand, HasEveryFieldOfARequest) {
   const Script script = commands_in(R"(apiVersion: rota/v1
 kind: Command
 metadata: {annotations: {rota/submit-at: 90s, rota/count: "2"}}
-spec: {command: Pause, queue: etl, for: 1h, newOnly: true, reason: why, user: ana, groups: [a, b], member: "true"}
+spec: {command: Pause, queue: etl, for: 1h, newOnly: true, reason: schön 夜, user: ana, groups: [a, b], member: "true"}
 ---
 {kind: Command, spec: {command: move, application: 17, to: root.ml}}
 ---
@@ -24,7 +24,7 @@ spec: {command: Pause, queue: etl, for: 1h, newOnly: true, reason: why, user: an
 )");
   ASSERT_EQ(script.commands.size(), 2);
   EXPECT_EQ(script.commands[0].request,
-            (CommandRequest{CommandKind::Pause, "etl", "", 1h, true, "why", {"ana", {"a", "b"}}}));
+            (CommandRequest{CommandKind::Pause, "etl", "", 1h, true, "schön 夜", {"ana", {"a", "b"}}}));
   EXPECT_EQ(script.commands[0].submit_at, 90s);
   EXPECT_EQ(script.commands[1].request,
             (CommandRequest{CommandKind::Move, "17", "root.ml", std::nullopt, false, "", {"operator", {}, true}}));
@@ -50,6 +50,10 @@ TEST(ScriptedCommand, IsRefusedWithItsLineAndCause) {
       {command_with("command: hold\n  application: a\n  for: soon"), "f.yaml:6: for takes a duration"},
       {command_with("command: hold\n  application: a\n  for: 0s"), "f.yaml:3: the time of a hold must be above 0"},
       {command_with("command: hold\n  application: a\n  reason: \"a\\nb\""), "f.yaml:3: the reason must be one line"},
+      {command_with("command: hold\n  application: a\n  reason: \"a\\u009bb\""),
+       "f.yaml:3: the reason must be one line"},
+      {command_with("command: hold\n  application: a\n  reason: \"a\\u2028b\""),
+       "f.yaml:3: the reason must be one line"},
       {command_with("command: hold\n  application: a\n  member: true"), "f.yaml:3: spec.user is missing"},
       {command_with("command: hold\n  application: a\n  member: ana"), "f.yaml:6: member takes true or false"},
       {command_with("command: hold\n  application: a\n  groups: ops"), "f.yaml:6: groups takes a list"}};
