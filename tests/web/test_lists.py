@@ -102,6 +102,13 @@ def test_search_puts_it_first(browser, crowd, typed, first):
     eventually_equal(lambda: listed(browser)[:1], [first], "the first row")
 
 
+def test_an_application_shows_the_name_that_people_know(browser, crowd):
+    browser.open(f"{crowd.url}/#/apps?search=spark")
+    assert rows(browser)[0]["Application"] == "spark-d5f6 Known as nightly-orders"
+    browser.link("spark-d5f6").click()
+    browser.await_text("h1", "spark-d5f6 (nightly-orders)")
+
+
 def test_an_expired_application_has_its_page(browser, crowd):
     browser.open(f"{crowd.url}/#/apps?search=ancient")
     browser.link("ancient").click()
@@ -166,8 +173,8 @@ def test_long_names_fit(browser, crowd, width):
             .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText.slice(0, 40))
     """
     browser.resize(width, 800)
-    for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q", "nodes?search=longest",
-                  f"node?name={LONG}"):
+    for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q",
+                  "nodes?search=longest", f"node?name={LONG}"):
         browser.open(f"{crowd.url}/#/{place}")
         browser.await_text("main", LONG)
         assert browser.run(overflowing) == [], place

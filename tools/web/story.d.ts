@@ -80,6 +80,8 @@ interface StoryRows {
 }
 
 type StoryTable = keyof StoryRows;
+type Cell = import("./static/dom.js").Child | import("./static/dom.js").Child[];
+type Columns<Name extends StoryTable> = Record<string, (row: StoryRows[Name]) => Cell>;
 type StoryTables = { [Name in StoryTable]?: StoryRows[Name][] } & { [Name in StoryTable as `${Name}LeftOut`]?: number };
 
 /** Of an application, or with `pod` of one of its pods. */
@@ -121,9 +123,12 @@ interface Story extends StoryTables, PodEnding {
   reservedForInstance: Maybe<number>;
   reservedForPod: Maybe<string>;
   reservedUntil: Maybe<string>;
+  /** The page's own: why it does not have the line and the blame. */
+  lacking?: string;
   otherTeams?: { about: StoryTable; summary: string }[];
 
   pod?: string;
+  podInstance?: number;
   uid?: string;
   podUser: Maybe<string>;
   request?: Resources;
