@@ -125,7 +125,7 @@ DomainRooms SetPlacing::survey(const Region& region, bool only_held) {
 std::vector<const Region*> SetPlacing::candidates_in(const DomainRooms& rooms) {
   const Confines& confines = set_.confines;
   const Pod& example = *commonest_.front();
-  const auto fit = set_.leaves_extras ? DomainRooms::Fit::Roomiest : DomainRooms::Fit::Tightest;
+  const auto fit = set_.may_grow ? DomainRooms::Fit::Roomiest : DomainRooms::Fit::Tightest;
   std::vector<const Region*> all;
   for (Depth depth = confines.preferred.value_or(confines.required) + 1; depth-- > confines.required;) {
     std::vector<const Region*> level = rooms.candidates(depth, std::ssize(seating_), fit);

@@ -16,6 +16,7 @@ void PinWatch::watch(const Pod& pod) {
 
 void PinWatch::pod_changed(const Pod& pod, const PodBefore& before) {
   watch(pod);
+  if (!before.state && pod.group != nullptr && topology_of(pod)->slice_size > 0) grown_.insert(pod.group_id);
   const auto app = waiting_.find(pod.app_id);
   if (app == waiting_.end() || !before.state) return;
   if (is_standing(*before.state) && !is_standing(pod.state)) loosened_.insert(pod.app_id);
@@ -29,6 +30,10 @@ void PinWatch::group_changed(const PodGroup& group) {
 
 // Without slices the pods of a set share a sieve, in which the first wakes the next.
 void PinWatch::wake() {
+  for (const GroupId id : std::exchange(grown_, {})) {
+    if (const std::optional<Group> gang = Group::of(state_, GangId{static_cast<Seq>(id)}))
+      line_.reconsider(gang->first().id);
+  }
   for (const AppId id : std::exchange(loosened_, {})) {
     const auto app = waiting_.find(id);
     if (app == waiting_.end()) continue;

@@ -8,7 +8,7 @@
 namespace rota {
 
 // A member that stops standing may free the others of its set from their domain, without any room having opened for
-// them. This has them tried again.
+// them; and a new one may complete a slice. This has them tried again.
 class PinWatch : public Observer {
  public:
   PinWatch(const State& state, Line& line);
@@ -25,6 +25,7 @@ class PinWatch : public Observer {
   Line& line_;
   std::map<AppId, std::set<PodId>> waiting_;  // Pending pods that ask for a topology.
   std::set<AppId> loosened_;
+  std::set<GroupId> grown_;
 };
 
 }  // namespace rota

@@ -5,6 +5,9 @@
 namespace rota {
 namespace {
 
+constexpr std::size_t kMostNodesToReadAtOnce = 256;
+constexpr Duration kAnswerLife = std::chrono::seconds(1);
+
 // Equal for gangs that fit, or fail to, alike.
 std::string likeness_of(Placer& placer, const Group& gang) {
   std::string likeness = topology_signature(gang);
@@ -19,6 +22,14 @@ std::string likeness_of(Placer& placer, const Group& gang) {
 
 }  // namespace
 
+void TopologyCauses::begin() {
+  ++batch_;
+  recheck_.reset();
+  const Time now = decisions_.journal.now();
+  if (now >= expiry_ || decisions_.state.nodes.size() <= kMostNodesToReadAtOnce) answers_.clear();
+  if (answers_.empty()) expiry_ = now + kAnswerLife;
+}
+
 std::optional<Finding> TopologyCauses::of_unsupported(const Group& gang) const {
   if (!asks_for_topology(gang)) return std::nullopt;
   const std::string message = sets_of(decisions_.state, decisions_.placer, gang).unsupported;
@@ -30,8 +41,9 @@ std::optional<Finding> TopologyCauses::of_unsupported(const Group& gang) const {
 
 std::optional<Finding> TopologyCauses::of_lacking_domain(const Group& gang, std::size_t& steps) {
   if (!asks_for_topology(gang)) return std::nullopt;
-  const auto [entry, is_new] = lacks_.try_emplace(likeness_of(decisions_.placer, gang));
-  std::optional<DomainLack>& lack = entry->second;
+  const auto [entry, is_new] = answers_.try_emplace(likeness_of(decisions_.placer, gang), Answer{.batch = batch_});
+  auto& [lack, batch] = entry->second;
+  if (batch != batch_) recheck_ = expiry_;
   if (is_new) {
     lack = find_domain_lack(decisions_, gang, sets_of(decisions_.state, decisions_.placer, gang));
     steps += 4 * (decisions_.state.nodes.size() + gang.members().size());

@@ -18,12 +18,22 @@ class TopologyCauses {
   std::optional<Finding> of_unsupported(const Group& gang) const;
   // Unset if it has no request, or would not fit without. Adds the nodes that it reads to `steps`.
   std::optional<Finding> of_lacking_domain(const Group& gang, std::size_t& steps);
-  // Before the answers may have changed.
-  void forget() { lacks_.clear(); }
+  // Before each batch of questions. On a large cluster, answers outlive it for a moment.
+  void begin();
+  // Set if the batch has used such an answer.
+  std::optional<Time> recheck() const { return recheck_; }
 
  private:
+  struct Answer {
+    std::optional<DomainLack> lack;
+    std::uint64_t batch = 0;
+  };
+
   const Decisions& decisions_;
-  std::map<std::string, std::optional<DomainLack>> lacks_;
+  std::map<std::string, Answer> answers_;
+  std::uint64_t batch_ = 0;
+  Time expiry_;
+  std::optional<Time> recheck_;
 };
 
 }  // namespace rota

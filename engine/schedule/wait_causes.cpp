@@ -87,7 +87,7 @@ Shared<PodNote> note_on_limit(const State& state, const App& app, const Obstacle
 
 void WaitCauses::begin() {
   gangs_.clear();
-  topology_.forget();
+  topology_.begin();
   steps_ = 0;
   recheck_.reset();
 }

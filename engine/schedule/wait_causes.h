@@ -28,7 +28,7 @@ class WaitCauses {
   // Unset for pods that are being deleted.
   std::optional<Finding> find(const Ask& ask);
   // When a diagnosis that the batch has used, and that may be out of date, will be made anew.
-  std::optional<Time> recheck() const { return recheck_; }
+  std::optional<Time> recheck() const { return earliest(recheck_, topology_.recheck()); }
 
   void note_new_surroundings() { ++surroundings_; }
   void note_new_occupancy() { ++occupancy_; }

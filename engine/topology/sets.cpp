@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/queues/pod_groups.h"
 #include "engine/topology/gang_scope.h"
 #include "engine/topology/pins.h"
 
@@ -36,13 +37,18 @@ std::string complete(const State& state, Placer& placer, const std::vector<const
                        [](const Pod* pod) { return is_standing(pod->state); });
   std::ranges::sort(set.members, is_ranked_before);
   std::ranges::sort(set.standing, is_ranked_before);
-  if (comes_whole(set) && std::ssize(set.members) % confines.slice_size != 0) {
+  const Pod& first = *set.members.front();
+  const auto waits = [&first](const Pod* pod) {
+    return pod->state == PodState::Pending && !pod->doom && pod->spec.placeholder == first.spec.placeholder;
+  };
+  const std::int64_t members = std::ssize(set.members);
+  const std::int64_t waiting = std::ranges::count_if(askers, waits);
+  if (comes_whole(set) && members % confines.slice_size != 0 && waiting % confines.slice_size != 0) {
     return fmt::format("the slice size {} does not divide the {} to be placed", confines.slice_size,
-                       count_members(std::ssize(set.members)));
+                       count_members(members));
   }
-  const auto waits = [](const Pod* pod) { return pod->state == PodState::Pending && !pod->doom; };
-  set.leaves_extras = set.members.front()->group != nullptr && set.standing.empty() &&
-                      std::ranges::count_if(askers, waits) > std::ssize(set.members);
+  const bool misses_members = first.group != nullptr && shortfall_of(*first.group) > first.group->picked;
+  set.may_grow = set.standing.empty() && (waiting > members || misses_members);
   set.pin = find_pin(*set.tree, set.standing, confines.required);
   if (confines.has_slices()) set.slices = slices_of(set);
   return "";
@@ -106,8 +112,10 @@ std::string topology_signature(const Group& group) {
   std::vector<const Pod*> members(group.members().begin(), group.members().end());
   std::erase_if(members, [](const Pod* pod) { return !topology_of(*pod); });
   std::string signature = has_fallen_back(first) ? "ordinary " : "";
-  // The others of its gang may pin it, and then its rank tells in which slice.
-  if (askers.size() > members.size()) {
+  // The others of its gang may pin it, or be of its slices.
+  const auto stands = [](const Pod* pod) { return is_standing(pod->state); };
+  if (std::ranges::any_of(askers, stands) ||
+      (has_slices && !first.spec.placeholder && askers.size() > members.size())) {
     signature += fmt::format("of {} ", static_cast<Seq>(has_slices ? group.gang_id() : gang_scope_of(first)));
   }
   std::map<std::string_view, std::size_t> numbers;

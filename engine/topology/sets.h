@@ -22,7 +22,7 @@ struct MemberSet {
   std::vector<const Pod*> standing;  // In rank order.
   const Region* pin = nullptr;       // Its domain of the required level, while one stands.
   std::vector<Slice> slices;
-  bool leaves_extras = false;  // It is about to start without some of its pending members.
+  bool may_grow = false;  // None stands, and more members than these are pending or missing.
 
   // Where all of it must lie.
   const Region& bounds() const { return pin != nullptr ? *pin : tree->cluster(); }

@@ -42,6 +42,10 @@ std::string decide_gang_that_fits();
 std::string decide_gang_that_does_not_fit(bool by_count);
 std::string pass_waiting_gangs();
 
+// topology.cpp
+std::string place_group_in_a_block();
+std::string pass_groups_that_wait_for_a_rack();
+
 // footprint.cpp
 std::string measure_footprint();
 std::string decide_beside_snapshots();

@@ -1,0 +1,1 @@
+rota_tests(topology_tests rota_harness)
