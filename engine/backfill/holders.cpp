@@ -38,7 +38,7 @@ void Holders::review() {
 }
 
 void Holders::restore_hope() {
-  may_have_hope_ = hopes_for_neighbours_ = false;
+  may_have_hope_ = hopes_for_neighbours_ = hopes_for_vacancy_ = false;
   const std::size_t restored = candidates_.restore_hopeless();
   if (restored == 0) return;
   next_hope_ = decisions_.journal.now() + kShowingPause + Duration(restored / kLanesPerMillisecondOfPause);
@@ -106,7 +106,13 @@ bool Holders::appoint_in(Branch& leaf) {
     if (to_beat != nullptr && compare_precedence(lane->head(), *to_beat) <= 0) break;
     if (!has_effort_left()) return false;
     const std::optional<Group> group = find_applicant(*lane);
-    if (group && (guards_.refresh(Guards::Extent::ThoseBookedRound) || appoint(*group, *lane))) return true;
+    // A pod group holds with its lowest priority, which its lane's first pod may not have.
+    if (group && to_beat != nullptr && compare_precedence(group->first(), *to_beat) <= 0) {
+      candidates_.pass_over_as_hopeless(*lane);
+      hopes_for_vacancy_ = true;
+    } else if (group && (guards_.refresh(Guards::Extent::ThoseBookedRound) || appoint(*group, *lane))) {
+      return true;
+    }
   }
   candidates_.forget_news(leaf);
   return false;
@@ -180,6 +186,7 @@ bool Holders::withdraw_departed() {
   const Seq earlier = state.seq;
   if (guards_.take_freed_for_good()) may_have_hope_ = true;
   for (const auto& [path, members] : guards_.take_departed()) {
+    may_have_hope_ = may_have_hope_ || hopes_for_vacancy_;
     if (const Queue* leaf = state.find_queue(path); leaf != nullptr && leaf->holder) {
       const PodId former = leaf->holder->pod;
       decisions_.journal.record(HolderSet{path});

@@ -57,6 +57,7 @@ class Holders : public Observer {
   Time rested_at_;              // When the appointments that no decision needed will have been made up for.
   bool may_have_hope_ = false;  // For work that would never have fitted.
   bool hopes_for_neighbours_ = false;
+  bool hopes_for_vacancy_ = false;
   Time next_hope_;
 };
 

@@ -74,6 +74,11 @@ void GroupClocks::stop(const PodGroup& group) {
   journal_.record(GroupClockSet{.group = group.id, .left = left});
 }
 
+void GroupClocks::forget(GroupId group) {
+  for (Agenda<GroupId>* agenda : {&deadlines_, &surrenders_, &warnings_}) agenda->set(group, std::nullopt);
+  warned_.erase(group);
+}
+
 void GroupClocks::fire() {
   const State& state = journal_.state();
   for (const GroupId id : warnings_.take_due(journal_.now())) {

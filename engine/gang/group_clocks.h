@@ -17,6 +17,8 @@ class GroupClocks {
   void follow(const PodGroup& group);
   void start(const PodGroup& group);
   void stop(const PodGroup& group);
+  // It has been removed.
+  void forget(GroupId group);
 
   void fire();
   std::optional<Time> next_due() const;

@@ -73,6 +73,7 @@ void GroupKeeper::advance() {
       advance(*group);
     } else {
       with_claims_.erase(id);
+      clocks_.forget(id);
     }
   }
 }
