@@ -20,6 +20,7 @@ const Node* ConfinedRoom::take_node(const Pod& pod, FitClass& fit) {
   const Region* area = area_of(pod);
   if (area == nullptr) return whole_.take_node(pod, fit);
   if (takes_victims()) return whole_.take_node_in(pod, fit, *area);
+  if (pod.sets_room_aside() && take(pod, fit, *pod.reserved_node)) return pod.reserved_node;
   const std::span<const Node* const> nodes = area->nodes;
   std::size_t& cursor = cursors_[{area, pod.shape_id}];
   for (std::size_t tried = 0; tried < nodes.size(); ++tried, cursor = (cursor + 1) % nodes.size()) {

@@ -84,6 +84,7 @@ bool SetPlacing::rejoin(const Pod& pod, const Region& pin, NearestSeats& nearest
 // The node of the standing member of closest rank; of two, the lower.
 const Node& SetPlacing::anchor_for(const Pod& pod) const {
   const std::vector<const Pod*>& standing = set_.standing;
+  if (standing.empty()) return *foothold_of(pod);
   const auto distance = [&pod](const Pod* other) {
     return std::abs(other->spec.membership->rank - pod.spec.membership->rank);
   };
@@ -91,7 +92,7 @@ const Node& SetPlacing::anchor_for(const Pod& pod) const {
   if (closest == standing.end() || (closest != standing.begin() && distance(closest[-1]) <= distance(*closest))) {
     --closest;
   }
-  return *(*closest)->node;
+  return *foothold_of(**closest);
 }
 
 // The room that is held for the gang is candidate 0.

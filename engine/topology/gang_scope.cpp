@@ -33,6 +33,11 @@ std::string_view set_name_of(const Pod& pod) {
   return pod.group != nullptr && pod.group->terms->topology ? std::string_view() : pod.spec.membership->set;
 }
 
+const Node* foothold_of(const Pod& pod) {
+  if (is_standing(pod.state)) return pod.node;
+  return pod.reservation == ReservationKind::Preemption ? pod.reserved_node : nullptr;
+}
+
 bool is_ranked_before(const Pod* first, const Pod* second) {
   return std::tie(first->spec.membership->rank, first->id) < std::tie(second->spec.membership->rank, second->id);
 }

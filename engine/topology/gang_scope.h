@@ -21,6 +21,9 @@ std::vector<const Pod*> askers_beside(const Pod& pod);
 // Of a pod that asks for a topology. It is equal for those of one scope that are of one set.
 std::string_view set_name_of(const Pod& pod);
 
+// The node that it stands on, or has preempted for. Null if there is none.
+const Node* foothold_of(const Pod& pod);
+
 // The order in which members take nodes.
 bool is_ranked_before(const Pod* first, const Pod* second);
 

@@ -34,7 +34,7 @@ Numbering by_index_from(const Pods& pods, std::int64_t first_index) {
 }
 
 // Standing members that relabelling has put outside the set's domain pin nothing.
-bool pins(const MemberSet& set, const Pod& pod) { return is_standing(pod.state) && set.pin->contains(*pod.node); }
+bool pins(const MemberSet& set, const Pod& pod) { return set.pin->contains(*foothold_of(pod)); }
 
 struct Slicing {
   std::vector<Slice> slices;
@@ -49,11 +49,14 @@ Slicing slice_by(const MemberSet& set, const Pods& pods, const Numbering& places
     Slice slice;
     Pods standing;
     for (; next < pods.size() && places[next] / confines.slice_size == number; ++next) {
-      if (pods[next]->state == PodState::Pending) slice.members.push_back(pods[next]);
-      if (pins(set, *pods[next])) standing.push_back(pods[next]);
+      if (std::ranges::binary_search(set.members, pods[next], is_ranked_before)) {
+        slice.members.push_back(pods[next]);
+      } else if (pins(set, *pods[next])) {
+        standing.push_back(pods[next]);
+      }
     }
     slice.pin = find_pin(*set.tree, standing, confines.slice_depth);
-    const auto is_outside = [&](const Pod* pod) { return !slice.pin->contains(*pod->node); };
+    const auto is_outside = [&](const Pod* pod) { return !slice.pin->contains(*foothold_of(*pod)); };
     slicing.is_split = slicing.is_split || std::ranges::any_of(standing, is_outside);
     if (!slice.members.empty()) slicing.slices.push_back(std::move(slice));
   }
@@ -85,7 +88,7 @@ std::vector<Slice> slices_by_count(const MemberSet& set) {
   const std::int64_t size = set.confines.slice_size;
   std::map<const Region*, std::int64_t> standing;  // Regions of one level lie in one array, depth first.
   for (const Pod* pod : set.standing) {
-    if (pins(set, *pod)) ++standing[&set.tree->around(*pod->node, set.confines.slice_depth)];
+    if (pins(set, *pod)) ++standing[&set.tree->around(*foothold_of(*pod), set.confines.slice_depth)];
   }
   std::vector<Slice> slices;
   std::span<const Pod* const> rest = set.members;
@@ -103,7 +106,7 @@ std::vector<Slice> slices_by_count(const MemberSet& set) {
 
 const Region* find_pin(const DomainTree& tree, std::span<const Pod* const> standing, Depth depth) {
   std::map<const Region*, std::int64_t> members;
-  for (const Pod* pod : standing) ++members[&tree.around(*pod->node, depth)];
+  for (const Pod* pod : standing) ++members[&tree.around(*foothold_of(*pod), depth)];
   // No member may go to a node that has lost its label.
   const auto order = [](const auto& entry) {
     return std::tuple(entry.first->is_stray, -entry.second, std::string_view(entry.first->path));

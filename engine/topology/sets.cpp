@@ -17,6 +17,25 @@ bool has_fallen_back(const Pod& pod) {
   return !pod.spec.task_group.empty() && pod.app->gang.phase == GangPhase::Ordinary;
 }
 
+// Extras preempt one by one, and must not each do so in another domain.
+bool pins_for(const Pod& other, const Pod& member) {
+  return is_standing(other.state) || (foothold_of(other) != nullptr && !are_of_one_gang(other, member));
+}
+
+// A slice that lacks members has preempted only for those that it has, so it keeps to that domain with less room.
+void pin_to_won_room(MemberSet& set) {
+  const auto has_won_room = [&set](const Pod* pod) {
+    return foothold_of(*pod) != nullptr && set.bounds().contains(*foothold_of(*pod));
+  };
+  for (Slice& slice : set.slices) {
+    const bool is_short = slice.pin == nullptr && std::ssize(slice.members) < set.confines.slice_size;
+    if (!is_short || !std::ranges::all_of(slice.members, has_won_room)) continue;
+    const Node& won = *foothold_of(*slice.members.front());
+    set.pin = &set.tree->around(won, set.confines.required);
+    slice.pin = &set.tree->around(won, set.confines.slice_depth);
+  }
+}
+
 // Successors and extras come one by one, so nothing tells how many will follow.
 bool comes_whole(const MemberSet& set) {
   const Pod& pod = *set.members.front();
@@ -33,11 +52,11 @@ std::string complete(const State& state, Placer& placer, const std::vector<const
     confines.slice_size = 1;
   }
   set.tree = &placer.domains(confines.levels);
+  const Pod& first = *set.members.front();
   std::ranges::copy_if(askers, std::back_inserter(set.standing),
-                       [](const Pod* pod) { return is_standing(pod->state); });
+                       [&first](const Pod* pod) { return pins_for(*pod, first); });
   std::ranges::sort(set.members, is_ranked_before);
   std::ranges::sort(set.standing, is_ranked_before);
-  const Pod& first = *set.members.front();
   const auto waits = [&first](const Pod* pod) {
     return pod->state == PodState::Pending && !pod->doom && pod->spec.placeholder == first.spec.placeholder;
   };
@@ -51,6 +70,7 @@ std::string complete(const State& state, Placer& placer, const std::vector<const
   set.may_grow = set.standing.empty() && (waiting > members || misses_members);
   set.pin = find_pin(*set.tree, set.standing, confines.required);
   if (confines.has_slices()) set.slices = slices_of(set);
+  pin_to_won_room(set);
   return "";
 }
 
@@ -113,7 +133,7 @@ std::string topology_signature(const Group& group) {
   std::erase_if(members, [](const Pod* pod) { return !topology_of(*pod); });
   std::string signature = has_fallen_back(first) ? "ordinary " : "";
   // The others of its gang may pin it, or be of its slices.
-  const auto stands = [](const Pod* pod) { return is_standing(pod->state); };
+  const auto stands = [&first](const Pod* pod) { return pins_for(*pod, first); };
   if (std::ranges::any_of(askers, stands) ||
       (has_slices && !first.spec.placeholder && askers.size() > members.size())) {
     signature += fmt::format("of {} ", static_cast<Seq>(has_slices ? group.gang_id() : gang_scope_of(first)));

@@ -19,7 +19,7 @@ struct MemberSet {
   Confines confines;
   const DomainTree* tree = nullptr;
   std::vector<const Pod*> members;   // Those to be placed, in rank order.
-  std::vector<const Pod*> standing;  // In rank order.
+  std::vector<const Pod*> standing;  // In rank order. With them, others of the gang that have preempted.
   const Region* pin = nullptr;       // Its domain of the required level, while one stands.
   std::vector<Slice> slices;
   bool may_grow = false;  // None stands, and more members than these are pending or missing.
