@@ -36,10 +36,19 @@ void GroupIntake::remove(const PodGroup& group) {
   journal_.record(GroupRemoved{group.id});
 }
 
+ResolvedClaim GroupIntake::resolve(const std::string& name_space, const GroupClaim& claim) const {
+  return state_.config->settings.gangs_disabled ? ResolvedClaim() : resolve_claim(catalog_, name_space, claim);
+}
+
 const PodGroup* GroupIntake::group_for(const std::string& name_space, const Shared<GroupClaim>& claim,
                                        ResolvedClaim resolved) {
   if (resolved.key.empty()) return nullptr;
-  if (const PodGroup* known = state_.find_group(resolved.key)) return known;
+  // What an earlier run under this name has left must not pass for the new one's first pod.
+  if (const PodGroup* left = state_.find_group(resolved.key); left != nullptr && left->pods.empty()) follow(*left);
+  if (const PodGroup* known = state_.find_group(resolved.key)) {
+    if (known->live == 0 && resolved.terms != *known->terms) set_terms(*known, std::move(resolved.terms));
+    return known;
+  }
   const PodGroup* group = state_.find_group(GroupId{journal_.record(
       GroupDefined{Shared(GroupSpec{std::move(resolved.key), name_space, claim}), Shared(std::move(resolved.terms))})});
   index(*group);
@@ -58,7 +67,7 @@ const PodGroup* GroupIntake::welcome(const PodObject& object, const Membership& 
     }
     return nullptr;
   }
-  ResolvedClaim resolved = resolve_claim(catalog_, meta.name_space, *membership.claim);
+  ResolvedClaim resolved = resolve(meta.name_space, *membership.claim);
   if (!resolved.warning.empty()) warnings.push_back(resolved.warning);
   const PodGroup* group = group_for(meta.name_space, membership.claim, std::move(resolved));
   if (!identity.states_app) identity.app_id = app_id_for_group(meta.name_space, membership.claim->name);
@@ -83,13 +92,13 @@ void GroupIntake::follow() {
 
 void GroupIntake::follow(const PodGroup& group) {
   const GroupSpec& spec = *group.spec;
-  ResolvedClaim resolved = resolve_claim(catalog_, spec.name_space, *spec.claim);
+  ResolvedClaim resolved = resolve(spec.name_space, *spec.claim);
   const bool has_object = resolved.terms.missing.empty();
   if (has_object && (!group.terms->missing.empty() || resolved.key != spec.key)) regroup_members(group);
   if (const Pod* member = resolved.key != spec.key ? oldest_live_member(group) : nullptr) {
-    resolved = resolve_claim(catalog_, spec.name_space, *member->spec.membership->claim);
+    resolved = resolve(spec.name_space, *member->spec.membership->claim);
   }
-  if (resolved.key == spec.key) {
+  if (resolved.key == spec.key && kind_named_by(*spec.claim)) {
     GroupTerms terms = next_terms(*group.terms, std::move(resolved.terms), group.standing > 0);
     if (terms != *group.terms) set_terms(group, std::move(terms));
   }
@@ -112,7 +121,7 @@ void GroupIntake::regroup_members(const PodGroup& group) {
   for (const auto& [id, pod] : std::map(group.pods)) {
     const Shared<GroupClaim>& claim = pod->spec.membership->claim;
     if (!is_live(pod->state)) continue;
-    ResolvedClaim resolved = resolve_claim(catalog_, name_space, *claim);
+    ResolvedClaim resolved = resolve(name_space, *claim);
     if (resolved.key == group.spec->key) continue;
     if (!resolved.warning.empty()) post_warning(journal_, *pod, "GangScheduling", "PodGroup", resolved.warning);
     const PodGroup* other = group_for(name_space, claim, std::move(resolved));
@@ -133,6 +142,11 @@ void GroupIntake::pod_changed(const Pod& pod, const PodBefore& before) {
 
 void GroupIntake::pod_forgetting(const Pod& pod) {
   if (pod.group != nullptr && pod.group->pods.size() == 1) changed_.insert(pod.group_id);
+}
+
+void GroupIntake::config_changed() {
+  if (!state_.config->settings.gangs_disabled) return;
+  for (const auto& [id, group] : state_.groups) changed_.insert(id);
 }
 
 void GroupIntake::catalog_changed(Kind kind, std::string_view key) {

@@ -20,6 +20,8 @@ class GroupIntake : public Observer {
   // the pod's identity to suit, and adds to `warnings`.
   const PodGroup* welcome(const PodObject& object, const Membership& membership, PodIdentity& identity,
                           std::vector<std::string>& warnings);
+  // As the objects and the settings stand.
+  ResolvedClaim resolve(const std::string& name_space, const GroupClaim& claim) const;
   // Logs what has changed since the last call, places the applications that waited for it, and removes groups that
   // have no pod left.
   void follow();
@@ -28,6 +30,7 @@ class GroupIntake : public Observer {
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void pod_forgetting(const Pod& pod) override;
   void catalog_changed(Kind kind, std::string_view key) override;
+  void config_changed() override;
 
  private:
   using ObjectName = std::pair<Kind, std::string>;

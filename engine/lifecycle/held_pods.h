@@ -31,10 +31,10 @@ struct HeldPod {
 };
 
 // Pods that cannot be taken in yet. They are not logged: after a restart the list brings them again. Each is held
-// once and dropped when its object ends or goes, so there are never more than the cluster has.
+// once and dropped when its object goes, if not before, so there are never more than the cluster has.
 class HeldPods {
  public:
-  enum class Until : std::uint8_t { Configured, Reconfigured, NamespaceKnown, NodeKnown };
+  enum class Until : std::uint8_t { Configured, Reconfigured, NamespaceKnown, NodeKnown, GroupLives };
 
   // A pod that is held already keeps its place in the order.
   void hold(const Newcomer& pod, Until until, const std::string& name = "");

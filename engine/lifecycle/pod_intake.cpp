@@ -177,7 +177,8 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   const bool has_node = !object.node_name.empty();
   if (sighting.gone || has_ended(object) || (!has_node && (!ours || object.meta.deleting))) {
     held_.forget_gates(object.meta.uid);
-    return tombstone;
+    const bool has_succeeded = object.phase == PodPhase::Succeeded && !sighting.gone && !object.meta.deleting;
+    return ours && has_succeeded && tombstone == nullptr ? add_succeeded_member(pod, sighting) : tombstone;
   }
   if (!has_node && object.gated) {
     held_.note_gates(object.meta.uid);
@@ -214,7 +215,28 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
         PodId{journal_.record(ForeignPodAdded{node->id, shapes_.id_of(object.shape), spec_of(object)})});
   }
   if (is_live(added->state)) follow_phase(*added, object, sighting);
+  if (added->group != nullptr && added->group->live == 1) release(Until::GroupLives, added->group->spec->key);
   return added;
+}
+
+// It counts for its group's minimum, though the log has never seen it. It revives no group that has ended.
+const Pod* PodIntake::add_succeeded_member(Newcomer& pod, Sighting sighting) {
+  const PodObject& object = pod.object;
+  const Shared<Membership> membership = membership_of(object, /*gangs_disabled=*/false).membership;
+  if (!membership->claim) return nullptr;
+  if (!state_.config) {
+    held_.hold(pod, Until::Configured);
+    return nullptr;
+  }
+  const std::string key = groups_.resolve(object.meta.name_space, *membership->claim).key;
+  const PodGroup* group = state_.find_group(key);
+  if (group == nullptr || group->live == 0) {
+    held_.hold(pod, Until::GroupLives, key);
+    return nullptr;
+  }
+  const Pod& added = add_ours(pod, std::nullopt);
+  if (is_live(added.state)) follow_phase(added, object, sighting);
+  return &added;
 }
 
 Admission::Result PodIntake::find_home(const Newcomer& pod, const PodIdentity& identity, const PodGroup* group,

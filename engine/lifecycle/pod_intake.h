@@ -57,6 +57,7 @@ class PodIntake {
  private:
   // Each of these returns the pod, or null if it is not in the state afterwards.
   const Pod* add(Newcomer& pod, Sighting sighting, const Pod* tombstone);
+  const Pod* add_succeeded_member(Newcomer& pod, Sighting sighting);
   const Pod* revisit_ended(const Pod& tombstone, Newcomer& pod, Sighting sighting);
   const Pod* revisit_live(const Pod& known, Newcomer& pod, Sighting sighting);
 
