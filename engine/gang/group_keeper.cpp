@@ -93,10 +93,10 @@ void GroupKeeper::advance(const PodGroup& group) {
 
 void GroupKeeper::note_allocation(const Plan& plan) {
   const PodGroup& group = *plan.assignments.front().pod->group;
+  holds_.use_up(group, plan);
   BindsWithheld event{group.id};
   bool needs_volumes = false;
   for (const Assignment& each : plan.assignments) {
-    holds_.use_up(group, each.node->id);
     event.pods.push_back(each.pod->id);
     needs_volumes = needs_volumes || each.pod->volume_plan;
   }

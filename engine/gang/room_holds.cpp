@@ -42,9 +42,27 @@ void RoomHolds::record_losses() {
   }
 }
 
-void RoomHolds::use_up(const PodGroup& group, NodeId node) {
-  const auto hold = std::ranges::find(group.holds, node, &RoomHold::node);
-  if (hold != group.holds.end()) journal_.record(RoomHoldSet{group.id, hold->lost});
+// Each member ends one hold: of its size on its node, or else on its node, or else of its size.
+void RoomHolds::use_up(const PodGroup& group, const Plan& plan) {
+  if (group.holds.empty()) return;
+  std::vector<Assignment> members(plan.assignments.begin(), plan.assignments.end());
+  const auto end_holds = [&](auto belongs_to) {
+    std::erase_if(members, [&](const Assignment& member) {
+      const auto hold =
+          std::ranges::find_if(group.holds, [&](const RoomHold& each) { return belongs_to(each, member); });
+      if (hold == group.holds.end()) return false;
+      journal_.record(RoomHoldSet{group.id, hold->lost});
+      return true;
+    });
+  };
+  const auto has_node = [](const RoomHold& hold, const Assignment& member) { return hold.node == member.node->id; };
+  const auto has_size = [](const RoomHold& hold, const Assignment& member) {
+    return hold.request == member.pod->request();
+  };
+  end_holds(
+      [&](const RoomHold& hold, const Assignment& member) { return has_node(hold, member) && has_size(hold, member); });
+  end_holds(has_node);
+  end_holds(has_size);
 }
 
 void RoomHolds::trim(const PodGroup& group) {

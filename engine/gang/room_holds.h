@@ -6,6 +6,7 @@
 
 #include "engine/journal/journal.h"
 #include "engine/model/agenda.h"
+#include "engine/planner/plan.h"
 
 namespace rota {
 
@@ -18,8 +19,8 @@ class RoomHolds {
   void pod_changed(const Pod& pod, const PodBefore& before);
   // Before their room can go to anyone else.
   void record_losses();
-  // A member has got that node.
-  void use_up(const PodGroup& group, NodeId node);
+  // Members have been allocated by this plan.
+  void use_up(const PodGroup& group, const Plan& plan);
   // Ends those that are over, or more than the group lacks.
   void trim(const PodGroup& group);
 

@@ -24,15 +24,22 @@ const Node* FreeRoom::take_node(const Pod& pod, FitClass& fit) {
   return held != nullptr ? held : decisions_.placer.find_node(pod, fit);
 }
 
+// The successor of a small member leaves the room of a large one alone if it can.
 const Node* FreeRoom::find_held_node(const Pod& pod, FitClass& fit) {
+  bool others_are_held = false;
   for (const RoomHold& hold : pod.group->holds) {
     const Node* node = decisions_.state.find_node(hold.node);
-    if (node != nullptr && !holds_taken_.contains(hold.lost) && decisions_.placer.fits(pod, fit, *node)) {
+    if (node == nullptr || holds_taken_.contains(hold.lost)) continue;
+    if (hold.request != pod.request()) {
+      others_are_held = true;
+    } else if (decisions_.placer.fits(pod, fit, *node)) {
       holds_taken_.insert(hold.lost);
       return node;
     }
   }
-  return nullptr;
+  if (!others_are_held) return nullptr;
+  return decisions_.placer.find_node_among(pod, fit,
+                                           [&pod](const Node& node) { return !node.held.contains(pod.group_id); });
 }
 
 bool FreeRoom::take(const Pod& pod, FitClass& fit, const Node& node) {
