@@ -92,7 +92,7 @@ std::string describe_missing_members(const PodGroup& group) {
 
 std::vector<const Pod*> standing_extras(const PodGroup& group) {
   const std::int64_t needed = group.is_given_up ? 0 : std::max<std::int64_t>(group.terms->minimum - group.succeeded, 0);
-  if (group.standing <= needed) return {};
+  if (group.standing <= needed || !group.terms->is_usable()) return {};
   std::vector<const Pod*> standing = members_that(group, stands);
   std::vector<const Pod*> core = choose_members(group, standing, needed, has_succeeded);
   std::ranges::sort(core, {}, &Pod::id);

@@ -41,7 +41,7 @@ std::vector<const Pod*> members_to_pick(const PodGroup& group);
 // "team/mpi has 4 of its 5 members". For a group whose shortfall cannot be picked.
 std::string describe_missing_members(const PodGroup& group);
 
-// The standing members beyond those that the minimum needs, the first to lose first.
+// The standing members beyond those that the minimum needs, the first to lose first. None if that is unknown.
 std::vector<const Pod*> standing_extras(const PodGroup& group);
 
 // Whether the pod may use room that is held for that group.
