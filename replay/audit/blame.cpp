@@ -43,6 +43,10 @@ void Blame::before_event(const State& state, Seq seq, const Event& event) {
     changes_.nodes.push_back(updated->node);
   } else if (const auto* removed = std::get_if<NodeRemoved>(&event)) {
     changes_.nodes.push_back(removed->node);
+  } else if (const auto* hold = std::get_if<RoomHoldSet>(&event)) {
+    note_hold(state, *hold);
+  } else if (const auto* picked = std::get_if<PodPicked>(&event)) {
+    if (const Pod* pod = state.find_pod(picked->pod)) note_app(pod->app_id);
   } else if (std::holds_alternative<HolderSet>(event)) {
     changes_.of_shortage = true;
   } else if (std::holds_alternative<AppRegrouped>(event)) {
@@ -59,6 +63,16 @@ void Blame::note_pod(const Pod& pod) {
   note_app(pod.app_id);
   changes_.pods.push_back(pod.id);
   changes_.nodes.push_back(pod.node_id);
+}
+
+void Blame::note_hold(const State& state, const RoomHoldSet& set) {
+  changes_.of_shortage = true;
+  holding_groups_.insert(set.group);
+  changes_.nodes.push_back(set.hold->node);
+  const PodGroup* const group = set.hold ? nullptr : state.find_group(set.group);
+  if (group == nullptr) return;
+  const auto ending = std::ranges::find(group->holds, set.lost, &RoomHold::lost);
+  if (ending != group->holds.end()) changes_.nodes.push_back(ending->node);
 }
 
 void Blame::note_move(const Pod& pod, const PodMoved& move, Seq seq, Time now) {
@@ -109,6 +123,9 @@ void Blame::review_changes(const State& state) {
   if (changes_.of_everything) {
     for (const auto& [id, node] : state.nodes) review(node, state.time);
     for (const auto& [id, app] : state.apps) review(app, state.time);
+    for (const auto& [id, group] : state.groups) {
+      if (!group.holds.empty()) holding_groups_.insert(id);
+    }
   }
   std::ranges::sort(changes_.nodes);
   changes_.nodes.erase(std::unique(changes_.nodes.begin(), changes_.nodes.end()), changes_.nodes.end());
@@ -126,6 +143,7 @@ void Blame::review_changes(const State& state) {
   for (const AppId id : changes_.apps) {
     if (const App* app = state.find_app(id)) review(*app, state.time);
   }
+  review_holds(state);
   if (!changes_.starts.empty()) find_first_waiter(state, first_waiter_);
   for (const ChosenPod& start : changes_.starts) {
     const Pod* const pod = state.find_pod(start.pod);
@@ -144,6 +162,21 @@ void Blame::review(const Node& node, Time now) {
   nodes_lacking_ += lacking - known;
   known = std::move(lacking);
   for (const Pod* pod : node.pods) holdings_.set(*pod, lacks_.held_by(*pod, known), now);
+}
+
+void Blame::review_holds(const State& state) {
+  for (const GroupId id : std::exchange(holding_groups_, {})) {
+    const PodGroup* const group = state.find_group(id);
+    const App* const app = group != nullptr && !group->holds.empty() ? state.find_app(group->app) : nullptr;
+    if (app == nullptr) {
+      holdings_.release(static_cast<Seq>(id), state.time);
+      continue;
+    }
+    holding_groups_.insert(id);
+    Resources held;
+    for (const RoomHold& hold : group->holds) held += lacks_.held_by(hold, *group, *app, lacks_by_node_[hold.node]);
+    holdings_.set(*group, *app, std::move(held), state.time);
+  }
 }
 
 void Blame::review(const App& app, Time now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -43,11 +44,13 @@ class Blame : public EventListener {
 
   void note_app(AppId app);
   void note_pod(const Pod& pod);
+  void note_hold(const State& state, const RoomHoldSet& set);
   void note_move(const Pod& pod, const PodMoved& move, Seq seq, Time now);
   void follow_shortage(const State& state);
   void find_first_waiter(const State& state, PodId from);
   void review_changes(const State& state);
   void review(const Node& node, Time now);
+  void review_holds(const State& state);
   void review(const App& app, Time now);
   Resources held_by(const Pod& pod);
   void weigh(Time now);
@@ -57,6 +60,7 @@ class Blame : public EventListener {
   Lacks lacks_;
   PodId first_waiter_{};  // The oldest that is still Pending.
   std::unordered_map<NodeId, Resources> lacks_by_node_;
+  std::set<GroupId> holding_groups_;
   Resources nodes_lacking_;  // How many lack each resource. Under a limit, all do.
   Resources weights_;        // That, over time.
   Time weighed_;

@@ -72,7 +72,9 @@ const CommandRecord* CommandHistory::newest(const Topic& topic, Seq before) cons
 
 std::string CommandHistory::queue_of(AppId app, Seq seq) const {
   const CommandRecord* const move = newest({CommandKind::Move, app, ""}, seq);
-  return move != nullptr ? move->destination : definitions_.submission(app).queue;
+  if (move != nullptr) return move->destination;
+  const Definitions::FirstQueue& first = definitions_.first_queue(app);
+  return seq >= first.seq ? first.path : "";
 }
 
 bool CommandHistory::bears_on_it(const CommandRecord& pause, Seq seq) const {
@@ -80,13 +82,13 @@ bool CommandHistory::bears_on_it(const CommandRecord& pause, Seq seq) const {
   return is_in_subtree(queue_of(app.id, seq), pause.queue) && (scope_.owns(*app.spec) || is_covered(app.id, seq));
 }
 
-// By its submission or a move, or by being there where the log starts.
+// By its placement or a move, or by being there where the log starts.
 bool CommandHistory::came_under(const CommandRecord& pause) const {
   const auto met_it = [&](Seq arrival) {
     return newest(topic_of(pause), arrival + 1) == &pause && bears_on_it(pause, arrival + 1);
   };
   if (pause.kind != CommandKind::Pause || pause.has_lapsed) return false;
-  if (looks_back_ && met_it(std::max(static_cast<Seq>(story_.app().id), base_))) return true;
+  if (looks_back_ && met_it(std::max(definitions_.first_queue(story_.app().id).seq, base_))) return true;
   const auto moves = commands_.find({CommandKind::Move, story_.app().id, ""});
   return moves != commands_.end() && std::ranges::any_of(moves->second, met_it, &CommandRecord::seq);
 }

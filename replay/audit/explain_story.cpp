@@ -5,6 +5,7 @@
 #include "replay/audit/coverage.h"
 #include "replay/audit/errors.h"
 #include "replay/audit/explain.h"
+#include "replay/audit/group_tables.h"
 #include "replay/audit/lookup.h"
 #include "replay/audit/story_tables.h"
 #include "replay/audit/text.h"
@@ -78,6 +79,7 @@ class Explanation {
     document_.add("originatorPod", story_.discretion().about_own_pods(originator));
     add_life();
     add_holder();
+    add_groups();
     add_commands_and_waits();
     document_.add(tables_.preemptions());
     document_.add(tables_.victims(others_));
@@ -103,6 +105,7 @@ class Explanation {
     document_.add("queue", story_.discretion().queue(app.queue_path));
     document_.add("user", output_.scope().sees(app) ? app.spec->user : "");
     document_.add("podUser", pod.user);
+    document_.add("podGroup", story_.group_name(pod));
     document_.add("request", definitions_.shape(pod.shape)->request);
     document_.add("node", definitions_.node_name(pod.node));
     document_.add("heldSeconds", tables_.time_on_node(pod));
@@ -113,6 +116,7 @@ class Explanation {
     document_.add("preemptedByApplication", preemption.beneficiary_app);
     document_.add_for_scripts("preemptedByInstance", ending.preemptor_instance);
     add_holder();
+    if (pod.membership) add_groups();
     add_commands_and_waits();
     document_.add(tables_.victims(others_));
     return conclude();
@@ -174,6 +178,21 @@ class Explanation {
     document_.add("promise", holder ? Cell(holder->promise) : Cell());
     document_.add("due", story_.is_holder() ? Cell(holder->due) : Cell());
     document_.add("guards", shows_guard ? describe_guard(story_.app().queue_path, *holder) : "");
+  }
+
+  void add_groups() {
+    const std::optional<Seq> seq = story_.moment_for_groups(horizon_.seq);
+    if (!seq || is_quick_) return;
+    const State state = log_.state_at(*seq);
+    const App* const app = state.find_app(story_.app().id);
+    if (app == nullptr) return;
+    document_.add_for_scripts("groupsAtSeq", state.seq);
+    document_.add("groupsAtTime", *seq == horizon_.seq ? Cell() : Cell(state.time));
+    if (const Pod* pod = state.find_pod(story_.focus());
+        pod != nullptr && pod->group != nullptr && is_live(pod->state)) {
+      document_.add("groupRole", GroupView(state, output_.scope()).is_extra(*pod) ? "extra" : "member");
+    }
+    describe_groups(document_, others_, state, *app, limit_, output_.scope());
   }
 
   void add_commands_and_waits() {

@@ -15,12 +15,12 @@ namespace rota::audit {
 namespace {
 
 // Scripts may read CSV by position, so a new column goes at the end.
-constexpr auto kTransitionColumns =
-    names("seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance",
-          "uid", "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy",
-          "preemptedByApplication", "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode",
-          "podUser", "command", "actor", "actorRole", "commandReason", "forSeconds", "newOnly", "destination");
-constexpr std::size_t kCommandCells = 7;  // The last of a transition's.
+constexpr auto kTransitionColumns = names(
+    "seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance", "uid",
+    "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy", "preemptedByApplication",
+    "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode", "podUser", "command", "actor",
+    "actorRole", "commandReason", "forSeconds", "newOnly", "destination", "podGroup");
+constexpr std::size_t kCommandCells = 7;  // From `command` on.
 constexpr std::size_t kPodCells = 15;     // Those before them.
 constexpr auto kCommandColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user",
                                        "actor", "actorRole", "reason", "forSeconds", "newOnly", "destination");
@@ -151,7 +151,8 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   rows.text_if_any(transition.waiting_since ? format_time(*transition.waiting_since) : "");
   write_end_cells(rows, transition.move != nullptr ? transition.move->end : Shared<PodEnd>());
   rows.text_if_any(subject.pod != nullptr ? std::string_view(subject.pod->user) : std::string_view());
-  rows.absent(kCommandCells).end_row();
+  rows.absent(kCommandCells);
+  rows.text_if_any(transition.group != nullptr ? qualified_name(*transition.group->spec) : "").end_row();
 }
 
 void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {
@@ -160,7 +161,7 @@ void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, con
   rows.null().null().text(command.in_words()).text(stamp.log_id);
   write_instance(rows, command.instance);
   write_directive(rows.absent(kPodCells).text(command.name()), command);
-  rows.end_row();
+  rows.absent().end_row();
 }
 
 void write_command(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {

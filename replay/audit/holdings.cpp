@@ -45,6 +45,11 @@ void Holdings::set(const Pod& pod, Resources amounts, Time now) {
   charge(id, account, std::move(amounts), now);
 }
 
+void Holdings::set(const PodGroup& group, const App& app, Resources amounts, Time now) {
+  const auto id = static_cast<Seq>(group.id);
+  if (release_if_changed(id, amounts, now)) charge(id, account_of(app), std::move(amounts), now);
+}
+
 void Holdings::set(const App& app, Resources amounts, Time now) {
   const auto id = static_cast<Seq>(app.id);
   if (release_if_changed(id, amounts, now)) charge(id, account_of(app), std::move(amounts), now);

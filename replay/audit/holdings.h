@@ -15,10 +15,12 @@ class Holdings {
   // `scope` must outlive it.
   explicit Holdings(const Scope& scope) : scope_(scope) {}
 
-  // From now on the pod, or the application by itself, counts with these amounts. They may be empty.
+  // From now on the pod, a group's held room, or the application by itself, counts with these amounts. They may be
+  // empty.
   void set(const Pod& pod, Resources amounts, Time now);
+  void set(const PodGroup& group, const App& app, Resources amounts, Time now);
   void set(const App& app, Resources amounts, Time now);
-  // Both take the id of a pod or an application. Nothing of one that is closed may still count.
+  // Both take the id of a pod, a group or an application. Nothing of one that is closed may still count.
   void release(Seq id, Time until);
   void close(Seq id);
   void release_all(Time until);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "engine/queues/group.h"
 #include "engine/queues/headroom.h"
+#include "engine/queues/limits.h"
 #include "replay/audit/wait_clock.h"
 #include "replay/views/holders.h"
 #include "replay/views/queues.h"
@@ -40,10 +42,42 @@ void add_gang(Shortage& shortage, const Group& gang) {
   for (auto& [shape, kind] : kinds) add_if_new(shortage.nodes, std::move(kind));
 }
 
+// Returns whether pods of that shape go together with others.
+bool add_picked_groups(Shortage& shortage, const State& state, const App& app, ShapeId shape, const Pod* only) {
+  if (state.groups.empty()) return false;
+  std::set<GroupId> groups;
+  for (const auto& [id, pod] : app.pods) {
+    const bool is_picked = pod->state == PodState::Pending && pod->pick != Pick::None && pod->shape_id == shape;
+    if (!is_picked || (only != nullptr && only != pod) || !groups.insert(pod->group_id).second) continue;
+    if (const std::optional<Group> gang = Group::picked_of(*pod->group)) add_gang(shortage, *gang);
+    if (pod->pick == Pick::ToMend) add_if_new(shortage.menders, pod->group_id);
+  }
+  return !groups.empty();
+}
+
+// The log names no limit that is reached only together with the quota that groups hold.
+void add_limits_with_holds(Shortage& shortage, const State& state, const App& app, const Resources& request) {
+  visit_ceilings(app, [&](const Ceiling& ceiling) {
+    Shortage::UnderLimit limit{ceiling.queue->path(), ceiling.scope, std::string(owner_under(ceiling.scope, app))};
+    Resources held;
+    for (const auto& [id, group] : state.groups) {
+      const App* const owner = group.holds.empty() ? nullptr : state.find_app(group.app);
+      if (owner != nullptr && counts_under(limit, *owner)) held += group.held;
+    }
+    ceiling.max->for_each([&](std::string_view resource, Amount most) {
+      const Amount wanted = ceiling.usage->allocated.get(resource) + held.get(resource) + request.get(resource);
+      limit.resource = resource;
+      if (held.get(resource) > 0 && request.get(resource) > 0 && wanted > most) add_if_new(shortage.limits, limit);
+    });
+    return false;
+  });
+}
+
 // `only` is null for all of the application's pods of that shape.
 void add_nodes(Shortage& shortage, const State& state, const App& app, ShapeId shape, const Pod* only) {
   const Shared<PodShape>& spec = state.shapes.at(shape).spec;
   if (const std::optional<Group> gang = Group::gang_of(app)) return add_gang(shortage, *gang);
+  if (add_picked_groups(shortage, state, app, shape, only)) return;
   if (only != nullptr) return add_if_new(shortage.nodes, {spec, only->spec.required_node});
   // Only a DaemonSet's pods are pinned, which spares a walk over those of any other application.
   if (app.pods.begin()->second->spec.required_node.empty()) return add_if_new(shortage.nodes, {spec});
@@ -65,7 +99,11 @@ void add_obstacles(Shortage& shortage, const State& state, const App& app, const
       if (const Queue* leaf = leaf_behind(state, obstacle)) add_if_new(holders, leaf->holder.identity());
     } else if (!obstacle.queue.empty()) {
       add_limit(shortage, app, obstacle);
-    } else if (reason == WaitReason::NoNodeFits || (reason == WaitReason::Gang && Group::gang_of(app))) {
+    } else if (reason == WaitReason::QueueLimit || reason == WaitReason::UserLimit ||
+               reason == WaitReason::GroupLimit) {
+      add_limits_with_holds(shortage, state, app, amount_waited_for(state, app, waiting.shape));
+    } else if (reason == WaitReason::NoNodeFits || reason == WaitReason::Topology ||
+               (reason == WaitReason::Gang && Group::gang_of(app))) {
       add_nodes(shortage, state, app, waiting.shape, only);
     } else if (reason == WaitReason::Preempting) {
       // The log does not say whether its victims hold nodes or headroom that it needs.
@@ -108,7 +146,10 @@ Lacks::Lacks(Shortage shortage) : shortage_(std::move(shortage)) {
 Resources Lacks::on(const Node& node) {
   constexpr Slot kOnlySlot = 1;
   Resources lacking;
-  const Resources free = node.available();
+  Resources free = node.available();
+  for (const auto& [group, held] : node.held) {
+    if (std::ranges::count(shortage_.menders, group) == 0) free -= held;
+  }
   for (std::size_t index = 0; index < rules_.size(); ++index) {
     const Shortage::OnNodes& each = shortage_.nodes[index];
     const Resources& request = each.shape->request;
@@ -132,13 +173,23 @@ Resources Lacks::under_limits() const {
 }
 
 Resources Lacks::held_by(const Pod& pod, const Resources& on_its_node) const {
+  return lacking_part(pod.request(), pod.app, on_its_node);
+}
+
+Resources Lacks::held_by(const RoomHold& hold, const PodGroup& group, const App& app,
+                         const Resources& on_its_node) const {
+  return std::ranges::count(shortage_.menders, group.id) > 0 ? Resources()
+                                                             : lacking_part(hold.request, &app, on_its_node);
+}
+
+Resources Lacks::lacking_part(const Resources& request, const App* app, const Resources& on_its_node) const {
   Resources held;
   const auto take = [&](std::string_view resource, Amount /*one*/) {
-    if (const Amount amount = pod.request().get(resource); amount > 0) held.set(resource, amount);
+    if (const Amount amount = request.get(resource); amount > 0) held.set(resource, amount);
   };
   on_its_node.for_each(take);
   for (const Shortage::UnderLimit& limit : shortage_.limits) {
-    if (pod.app != nullptr && counts_under(limit, *pod.app)) take(limit.resource, 1);
+    if (app != nullptr && counts_under(limit, *app)) take(limit.resource, 1);
   }
   return held;
 }

@@ -30,7 +30,8 @@ struct Shortage {
 
   std::vector<UnderLimit> limits;
   std::vector<OnNodes> nodes;
-  std::vector<AppId> holders;  // Work behind a holder is short of what that one is.
+  std::vector<AppId> holders;    // Work behind a holder is short of what that one is.
+  std::vector<GroupId> menders;  // The waiting groups that may use their held room.
 
   bool empty() const { return limits.empty() && nodes.empty(); }
   bool operator==(const Shortage&) const = default;
@@ -52,9 +53,13 @@ class Lacks {
   Resources under_limits() const;
   // The part of a holding pod's request that is lacking, given what is on() its node.
   Resources held_by(const Pod& pod, const Resources& on_its_node) const;
+  // Likewise of the room that is held for a group of that application.
+  Resources held_by(const RoomHold& hold, const PodGroup& group, const App& app, const Resources& on_its_node) const;
   bool is_slot_held_by(const App& app) const;
 
  private:
+  Resources lacking_part(const Resources& request, const App* app, const Resources& on_its_node) const;
+
   Shortage shortage_;
   std::vector<NodeSet> rules_;  // For each of its `nodes`.
 };

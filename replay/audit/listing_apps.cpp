@@ -4,6 +4,7 @@
 
 #include "engine/projector/all_apps.h"
 #include "engine/queues/directives.h"
+#include "replay/audit/group_tables.h"
 #include "replay/audit/listing.h"
 #include "replay/audit/listing_work.h"
 #include "replay/views/app_filters.h"
@@ -48,7 +49,7 @@ std::string commands_on(const App& app, const Scope& scope) {
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
-std::vector<Cell> app_row(const Viewpoint& at, const App& app) {
+std::vector<Cell> app_row(const Viewpoint& at, const App& app, TopologyFigures& figures) {
   const AppSpec& spec = *app.spec;
   WaitCounts waits;
   waits.add(waits_of(app));
@@ -68,7 +69,9 @@ std::vector<Cell> app_row(const Viewpoint& at, const App& app) {
           demand_of(at.state, app),
           reasons_cell(app),
           commands_on(app, at.scope()),
-          cause_of_wait(at, app)};
+          cause_of_wait(at, app),
+          standing_in_words(at.state, app),
+          spans_in_words(figures, app)};
 }
 
 // All that the index keeps of it.
@@ -108,9 +111,10 @@ void add_named_apps(Table& table, const Viewpoint& at) {
   const WorkFound found = find_work(at.log, query);
   if (!is_known)
     fail_to_list("application", at.selection.name, [&](NearMatches& matches) { offer_work_names(at, matches); });
+  TopologyFigures figures(at.state);
   for (const FoundWork& work : found.page) {
     const std::shared_ptr<const App> app = recall_app(at.state, work.instance);
-    table.rows.push_back(app ? app_row(at, *app) : app_row(at, remains_of(work)));
+    table.rows.push_back(app ? app_row(at, *app, figures) : app_row(at, remains_of(work), figures));
   }
   if (found.total == found.page.size()) return;
   at.output.remark(fmt::format("{} older or less exact matches are left out; give more of the name, or a filter",
@@ -121,9 +125,10 @@ void add_apps(Table& table, const Viewpoint& at) {
   if (!at.selection.name.empty()) return add_named_apps(table, at);
   const AppFilter has_state = filter_of_states(at.selection);
   const auto is_wanted = [&](const AppBrief& app) { return at.scope().sees(app) && has_state(app); };
+  TopologyFigures figures(at.state);
   AppList(at.state, is_wanted).for_each([&](const App& app) {
     if (at.selection.takes(app.queue_path, app.spec->user, app.spec->name_space))
-      table.rows.push_back(app_row(at, app));
+      table.rows.push_back(app_row(at, app, figures));
   });
 }
 
@@ -136,10 +141,10 @@ Listing app_listing() {
   return {.plural = "applications",
           .columns = {.columns = {"application", "knownAs", "namespace", "queue", "user", "state", "outcome",
                                   "submitted", kAgeColumn, "finished", "pods", "pending", "allocated", "demand",
-                                  "waitsOn", "commands", "why"},
+                                  "waitsOn", "commands", "why", "members", "span"},
                       .sentences = {"why", "commands"},
-                      .spare = {"allocated", "submitted", kAgeColumn, "user", "pods", "pending"},
-                      .only_if_used = {"knownAs", "commands", "why"}},
+                      .spare = {"span", "allocated", "submitted", kAgeColumn, "user", "pods", "pending"},
+                      .only_if_used = {"knownAs", "commands", "why", "members", "span"}},
           .wide_in_get = {"namespace", "submitted", "finished", "demand", "why"},
           .wide_in_replay = {"namespace", kAgeColumn, "finished", "demand", "why"},
           .states = std::move(states),

@@ -9,6 +9,7 @@
 #include "replay/chronicle/name_pattern.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
+#include "replay/views/pod_groups.h"
 
 namespace rota::audit {
 namespace {
@@ -141,7 +142,7 @@ void add_nodes(Table& table, const Viewpoint& at) {
     if (at.selection.is_about_work() && std::ranges::none_of(node->pods, is_wanted)) continue;
     table.rows.push_back({node->name(), Cell(status).in(node->spec.cordoned ? Tone::Warning : Tone::Good),
                           node->pods.size(), WithPods{node->spec.allocatable}, node->allocated, node->occupied,
-                          WithPods{node->available()}});
+                          WithPods{node->available()}, node->held.empty() ? Cell() : Cell(held_room(*node))});
   }
 }
 
@@ -160,7 +161,8 @@ Listing queue_listing() {
 
 Listing node_listing() {
   return {.plural = "nodes",
-          .columns = {.columns = {"node", "status", "pods", "allocatable", "allocated", "foreign", "available"}},
+          .columns = {.columns = {"node", "status", "pods", "allocatable", "allocated", "foreign", "available", "held"},
+                      .only_if_used = {"held"}},
           .wide_in_get = {"available"},
           .wide_in_replay = {"available"},
           .states = {"schedulable", "cordoned"},

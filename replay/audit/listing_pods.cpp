@@ -6,6 +6,7 @@
 #include "replay/audit/listing.h"
 #include "replay/audit/listing_work.h"
 #include "replay/chronicle/name_pattern.h"
+#include "replay/views/pod_groups.h"
 #include "replay/views/waiting.h"
 #include "replay/views/waiting_since.h"
 
@@ -18,7 +19,7 @@ Tone tone_of(PodState state) {
   return is_live(state) ? Tone::Good : Tone::Bad;
 }
 
-std::vector<Cell> pod_row(const Viewpoint& at, const App& app, const Pod& pod) {
+std::vector<Cell> pod_row(const Viewpoint& at, const App& app, const Pod& pod, GroupView& groups) {
   const auto if_seen = [&](const std::string& text) { return at.scope().sees(app) ? text : ""; };
   const bool is_there = is_live(pod.state);
   const Waiting* const waiting = pod.state == PodState::Pending ? find_waiting(app, pod.shape_id) : nullptr;
@@ -26,7 +27,8 @@ std::vector<Cell> pod_row(const Viewpoint& at, const App& app, const Pod& pod) {
   const Time created = waiting_since(pod.spec, pod.taken_in, /*returned=*/false);
   std::string why;
   if (waiting != nullptr) {
-    const bool is_for_gang = waiting->obstacle->reason == WaitReason::Gang;
+    // A pod group's sentence is the cause itself.
+    const bool is_for_gang = waiting->obstacle->reason == WaitReason::Gang && pod.group == nullptr;
     why = is_for_gang ? cause_of_wait(at, app) : waiting_message(at.state, at.scope(), app, *waiting);
   }
   return {qualified_name(pod.spec),
@@ -43,7 +45,9 @@ std::vector<Cell> pod_row(const Viewpoint& at, const App& app, const Pod& pod) {
           if_any(run_time.limit),
           if_any(run_time.prediction),
           waiting != nullptr ? Cell(waiting->obstacle->reason).in(Tone::Warning) : Cell(),
-          why};
+          why,
+          pod.group != nullptr ? qualified_name(*pod.group->spec) : "",
+          pod.group != nullptr && is_there ? Cell(groups.is_extra(pod) ? "extra" : "member") : Cell()};
 }
 
 // Tells which waiting placeholders stand for a pod that waits too, so that a gang is listed once.
@@ -125,10 +129,11 @@ void add_pods(Table& table, const Viewpoint& at) {
   std::vector<ListedPod> pods = pods_in_scope(at);
   if (!at.selection.name.empty()) keep_named(pods, at);
   StandIns stand_ins;
+  GroupView groups(at.state, at.scope());
   for (const auto& [pod, app] : pods) {
     if (!at.selection.takes(at.scope(), *app, pod->spec) || !has_wanted_state(at.selection, *pod)) continue;
     if (!at.selection.has_stand_ins && stand_ins.has(*pod)) continue;
-    table.rows.push_back(pod_row(at, *app, *pod));
+    table.rows.push_back(pod_row(at, *app, *pod, groups));
   }
 }
 
@@ -139,10 +144,12 @@ Listing pod_listing() {
   states.insert(states.end(), {"waiting", "held"});
   return {.plural = "pods",
           .columns = {.columns = {"pod", "application", "knownAs", "queue", "user", "kind", "state", "node", "request",
-                                  "created", kAgeColumn, "limitSeconds", "predictedSeconds", "waitsOn", "why"},
+                                  "created", kAgeColumn, "limitSeconds", "predictedSeconds", "waitsOn", "why",
+                                  "podGroup", "groupRole"},
                       .sentences = {"why"},
-                      .spare = {"predictedSeconds", "request", kAgeColumn, "limitSeconds", "knownAs", "application"},
-                      .only_if_used = {"knownAs", "why"}},
+                      .spare = {"podGroup", "predictedSeconds", "request", kAgeColumn, "limitSeconds", "knownAs",
+                                "application"},
+                      .only_if_used = {"knownAs", "why", "podGroup", "groupRole"}},
           .wide_in_get = {"queue", "user", "kind", "created", "predictedSeconds", "why"},
           .wide_in_replay = {"knownAs", "queue", "user", "kind", "created", "why"},
           .states = std::move(states),

@@ -15,7 +15,10 @@ namespace {
 
 // Whether the waiter asks for more of something, in each kind of pod that waits.
 bool asks_for_more(const State& state, const App& waiter, const Pod* focus, const Pod& other) {
-  const Resources& taken = is_gang_member(other) ? other.app->placeholder_allocated : other.request();
+  const App& app = *other.app;
+  const Resources& taken = other.spec.placeholder     ? app.placeholder_allocated
+                           : other.pick != Pick::None ? app.allocated
+                                                      : other.request();
   return std::ranges::none_of(waiter.waiting, [&](const Waiting& each) {
     return (focus == nullptr || focus->shape_id == each.shape) &&
            amount_waited_for(state, waiter, each.shape).fits_in(taken);

@@ -30,6 +30,7 @@ void Story::start_from(const State& base) {
   clock_.advance(base.time, seq_);
   last_departure_.time = app->started ? end_of_work(*app) : std::nullopt;
   for (const auto& [id, pod] : app->pods) recall_pod(*pod);
+  recall_groups(*app);
   for (const Waiting& waiting : app->waiting)
     clock_.set_obstacle(waiting.shape, discretion().cleaned(waiting.obstacle));
   if (const Queue* leaf = leaf_held_by(*app)) follow_holder(leaf->holder);
@@ -67,18 +68,37 @@ void Story::read(const Frame& frame) {
         turn_to_event();
         read(event);
       },
-      [&](const OneOf<AppMoved, AppRegrouped, PodAdded, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
+      [&](const OneOf<AppPlaced, AppMoved, AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
                       CommandGiven> auto& event) {
         if (event.app != app_.id) return;
         turn_to_event();
         read(event);
       },
       [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
-                      VolumePlanSet> auto& event) {
+                      VolumePlanSet, PodPicked> auto& event) {
         const auto pod = pods_.find(event.pod);
         if (pod == pods_.end()) return;
         turn_to_event();
         read(event, pod->second);
+      },
+      [&](const PodAdded& event) {
+        if (event.app != app_.id) return;
+        turn_to_event();
+        read(event);
+        join_group(pods_.at(PodId{seq}), event.group, frame);
+      },
+      [&](const PodJoined& event) {
+        const auto pod = pods_.find(event.pod);
+        if (pod == pods_.end()) return;
+        turn_to_event();
+        join_group(pod->second, event.group, frame);
+      },
+      [&](const OneOf<GroupTermsSet, RoomHoldSet, BindsWithheld, GroupClockSet> auto& event) {
+        // The group may go on with a later application.
+        const auto group = groups_.find(event.group);
+        if (group == groups_.end() || app_.finished) return;
+        turn_to_event();
+        read(event, group->second);
       },
       [&](const HolderSet& event) {
         if (event.holder->app != app_.id && (!holder_ || event.queue != app_.queue_path)) return;
@@ -87,14 +107,14 @@ void Story::read(const Frame& frame) {
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded, PodForgotten,
-                     PlaceholderOrdered, CommandLapsed, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked,
-                     RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
+                     PlaceholderOrdered, CommandLapsed, GroupDefined, GroupRemoved> auto&) {},
   };
   for (const Event& event : frame.events) {
     if (const auto* doomed = std::get_if<PodDoomed>(&event)) note_victim(*doomed, seq, frame.time);
     std::visit(read_if_ours, event);
     ++seq;
   }
+  tell_tallies();
   // Only now is it known which of the new pods came with a node.
   for (auto pod = pods_.lower_bound(PodId{frame.first_seq}); pod != pods_.end(); ++pod) {
     if (is_followed(pod->first)) clock_.recall(pod->second.waiting_since, pod->second.waited_until(frame.time));
@@ -106,6 +126,9 @@ void Story::read(const AppSubmitted& event) {
   app_.queue_path = event.queue;
   tell(std::string(name_of(AppState::New)), std::string(reason_for(event)));
 }
+
+// The move that follows tells of it.
+void Story::read(const AppPlaced& event) { app_.queue_path = event.queue; }
 
 void Story::read(const AppMoved& event) {
   tell(arrow(app_.state, event.to), discretion().cleaned(event).reason);
@@ -164,7 +187,9 @@ void Story::read(const WaitingSet& event) {
 // A gang holds for all of its pods.
 bool Story::concerns_focus(const Holder& holder) const {
   const auto pod = pods_.find(holder.pod);
-  return is_followed(holder.pod) || (pod != pods_.end() && pod->second.placeholder && pods_.contains(focus_));
+  if (is_followed(holder.pod)) return true;
+  if (pod == pods_.end() || !pods_.contains(focus_)) return false;
+  return pod->second.placeholder || (pod->second.group != GroupId::None && pod->second.group == pods_.at(focus_).group);
 }
 
 void Story::follow_holder(const Shared<Holder>& holder) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "engine/projector/state.h"
@@ -39,10 +41,20 @@ struct PodStory {
   std::string user;     // If that is not its application's.
   bool is_own = false;  // To the member who reads the story.
   bool is_on_clock = false;
+  Shared<Membership> membership;
+  GroupId group{};
 
   Time waited_until(Time now) const {
     return allocated ? end_of_wait(waiting_since, *allocated, bound) : std::max(waiting_since, ended.value_or(now));
   }
+};
+
+struct GroupStory {
+  std::string name;     // NAMESPACE/NAME.
+  bool is_own = false;  // As for one of its pods.
+  bool withholds = false;
+  bool has_clock = false;
+  Time held_until;  // Of its newest hold.
 };
 
 // "preempted, for web/search of application search (rule: Guarantee)".
@@ -52,13 +64,14 @@ std::string describe_doom(const Doom& doom, const Shared<Directive>& cancellatio
 struct Moment {
   Seq seq = 0;
   Time time;
-  std::string id;  // Of the application or the pod.
+  std::string id;  // Of the application, the group or the pod.
   std::string what;
   std::string reason;
   NodeId node{};
   bool is_own = false;      // As for its pod.
   Shared<Doom> preemption;  // As logged.
   PodId victim{};
+  GroupId group{};
 };
 
 // The newest moments, up to a limit.
@@ -95,6 +108,8 @@ class Story {
   bool shows(const Part& part) const {
     return part.is_own || scope_->covers(app_.queue_path);
   }
+  // With a focus, only its own group.
+  bool shows_group(GroupId id) const;
   Discretion discretion() const { return {*scope_, app_}; }
 
   // Of its record, only the id, spec, queue, state, times, outcome, failure and cancellation are kept.
@@ -110,6 +125,7 @@ class Story {
   const std::map<PodId, PodStory>& pods() const { return pods_; }
   std::int64_t pods_left_out() const { return pods_left_out_; }
   const Moments& app_moments() const { return app_moments_; }
+  const Moments& group_moments() const { return group_moments_; }
   const Moments& pod_moments() const { return pod_moments_; }
   const Moments& preemptions() const { return preemptions_; }
   // Preemptions for its sake. Their `id` is the pod that got the room.
@@ -118,9 +134,22 @@ class Story {
   const Shared<Holder>& last_holder() const { return last_holder_; }
   bool is_holder() const { return holder_ && concerns_focus(*holder_); }
   const WaitClock& clock() const { return clock_; }
+  // Empty if it is in none.
+  std::string group_name(const PodStory& pod) const;
+  // When to look at its groups and topology: at the horizon while members stand or wait, and else when one last got a
+  // node or came. Unset if it has had neither.
+  std::optional<Seq> moment_for_groups(Seq horizon) const;
 
  private:
+  enum class Turn : std::uint8_t { Allocated, Held, LetGo, GivenUp };
+  using GroupStep = std::variant<Pick, Turn>;
+  struct Tally {
+    Seq first_seq = 0;
+    std::int64_t members = 0;
+  };
+
   void read(const AppSubmitted& event);
+  void read(const AppPlaced& event);
   void read(const AppMoved& event);
   void read(const AppRegrouped& event);
   void read(const GangMoved& event);
@@ -138,7 +167,17 @@ class Story {
   void read(const PodDoomed& event, PodStory& pod);
   void read(const ReservationSet& event, PodStory& pod);
   void read(const VolumePlanSet& event, PodStory& pod);
+  void read(const PodPicked& event, PodStory& pod);
+  void read(const GroupTermsSet& event, GroupStory& group);
+  void read(const RoomHoldSet& event, GroupStory& group);
+  void read(const BindsWithheld& event, GroupStory& group);
+  void read(const GroupClockSet& event, GroupStory& group);
 
+  void recall_groups(const App& app);
+  GroupStory& enter_group(PodStory& pod, GroupId id);
+  void join_group(PodStory& pod, GroupId id, const Frame& frame);
+  void count_in_frame(GroupId group, GroupStep step);
+  void tell_tallies();
   void recall_pod(const Pod& pod);
   void note_end(const PodMoved& event, PodStory& pod, bool was_holding);
   void note_victim(const PodDoomed& event, Seq seq, Time time);
@@ -154,6 +193,7 @@ class Story {
     return std::string(name_of(from)).append(" -> ").append(name_of(to));
   }
   void tell(std::string what, std::string reason);
+  void tell(GroupId id, std::string what, std::string reason);
   void tell(PodId id, std::string what, std::string reason, NodeId node = NodeId::None);
 
   PodId focus_;
@@ -169,8 +209,12 @@ class Story {
   Seq start_seq_ = 0;
   Seq finish_seq_ = 0;
   Seq holder_seq_ = 0;
+  std::map<GroupId, GroupStory> groups_;
+  std::map<std::pair<GroupId, GroupStep>, Tally> tallies_;  // Of the present frame.
+  Seq last_member_seq_ = 0;                                 // See moment_for_groups().
   Departure last_departure_;
   Moments app_moments_;
+  Moments group_moments_;
   Moments pod_moments_;
   Moments preemptions_;
   Moments victims_;

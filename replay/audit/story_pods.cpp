@@ -40,7 +40,8 @@ void Story::recall_pod(const Pod& pod) {
                                      .cause = pod.cause,
                                      .reason = describe(pod.cause),
                                      .user = pod.spec.user,
-                                     .is_own = scope_->owns(*app_.spec, pod.spec)};
+                                     .is_own = scope_->owns(*app_.spec, pod.spec),
+                                     .membership = pod.spec.membership};
   if (pod.doom->cause == Cause::Cancelled && scope_->sees(app_)) story.cancellation = app_.cancellation;
   if (story.placeholder) ++placeholders_;
   set_on_clock(pod.id, story, pod.state == PodState::Pending);
@@ -82,7 +83,9 @@ void Story::read(const PodAdded& event) {
                .waiting_since = waiting_since(event.spec, time_, event.returns),
                .run_time = event.spec.run_time,
                .user = event.spec.user,
-               .is_own = scope_->owns(*app_.spec, event.spec)};
+               .is_own = scope_->owns(*app_.spec, event.spec),
+               .membership = event.spec.membership};
+  if (event.spec.membership && !app_.started) last_member_seq_ = seq_;
   if (event.spec.placeholder) ++placeholders_;
   // Only the application's owner is treated otherwise once it is shared.
   if (!pods_[id].is_own) app_.is_shared = true;
@@ -125,6 +128,8 @@ void Story::read(const PodMoved& event, PodStory& pod) {
   if (event.to == PodState::Allocated) {
     pod.allocated = time_;
     pod.allocated_seq = seq_;
+    if (pod.membership) last_member_seq_ = seq_;
+    if (pod.group != GroupId::None) count_in_frame(pod.group, Turn::Allocated);
   }
   if (event.to == PodState::Bound) pod.bound = earliest(time_, event.cluster_time);
   if (holder_->pod == event.pod) holder_ = {};
@@ -153,6 +158,7 @@ void Story::note_end(const PodMoved& event, PodStory& pod, bool was_holding) {
 void Story::read(const PodDoomed& event, PodStory& pod) {
   pod.doom = event.doom;
   pod.doom_seq = seq_;
+  if (event.doom->cause == Cause::GivenUp && pod.group != GroupId::None) count_in_frame(pod.group, Turn::GivenUp);
   if (event.doom->cause == Cause::Cancelled && scope_->sees(app_)) pod.cancellation = app_.cancellation;
   tell(event.pod, "to be deleted", describe_doom(*discretion().cleaned(event.doom), pod.cancellation), pod.node);
   if (event.doom->cause == Cause::Preempted && is_followed(event.pod)) {

@@ -115,7 +115,8 @@ std::vector<Cell> StoryTables::cells_of_pod(PodId id, const PodStory& pod) {
           ending.cause,
           ending.words,
           ending.preemption.beneficiary_app,
-          ending.preemptor_instance};
+          ending.preemptor_instance,
+          story_.group_name(pod)};
 }
 
 Table StoryTables::pods(OtherTeams& others) {
@@ -125,7 +126,7 @@ Table StoryTables::pods(OtherTeams& others) {
                           "predictedSeconds", "endReason", "exitCode"},
               .left_out = story_.pods_left_out()};
   for (const char* key : {"podInstance", "podUser", "waitingSince", "allocatedTime", "allocatedSeq", "endTime",
-                          "endSeq", "cause", "ending", "preemptedByApplication", "preemptedByInstance"}) {
+                          "endSeq", "cause", "ending", "preemptedByApplication", "preemptedByInstance", "podGroup"}) {
     table.only_in_json.insert(table.columns.emplace_back(key));
   }
   OtherTeams::Count hidden;
@@ -145,9 +146,11 @@ Table StoryTables::pods(OtherTeams& others) {
   return table;
 }
 
-// The application's, and the commands since the focus came.
+// The application's, its groups', and the commands since the focus came.
 std::vector<Moment> StoryTables::own_moments() const {
   std::vector<Moment> moments(story_.app_moments().kept.begin(), story_.app_moments().kept.end());
+  std::ranges::copy_if(story_.group_moments().kept, std::back_inserter(moments),
+                       [this](const Moment& each) { return story_.shows_group(each.group); });
   for (const auto& [command, is_in_force] : commands_) {
     if (command.seq < static_cast<Seq>(story_.focus())) continue;
     moments.push_back(
@@ -175,7 +178,7 @@ Table StoryTables::timeline() {
   for (const Moment& each : moments) {
     table.rows.push_back({each.seq, each.time, each.id, each.what, definitions_.node_name(each.node), each.reason});
   }
-  table.left_out = story_.app_moments().left_out + story_.pod_moments().left_out +
+  table.left_out = story_.app_moments().left_out + story_.group_moments().left_out + story_.pod_moments().left_out +
                    static_cast<std::int64_t>(own.size() + of_pods.size() - moments.size());
   return table;
 }

@@ -22,7 +22,8 @@ std::optional<Transition> pod_transition(const State& state, const PodMoved& mov
                     .node = node != nullptr ? std::string_view(node->name()) : std::string_view(),
                     .pod = pod,
                     .move = &move,
-                    .preemption = pod->is_victim() ? pod->doom : Shared<Doom>()};
+                    .preemption = pod->is_victim() ? pod->doom : Shared<Doom>(),
+                    .group = pod->group};
 }
 
 bool fit_pod_to_scope(Transition& transition, const State& state, const App& app, const Scope& scope) {
@@ -59,9 +60,18 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return each.app == AppId::None ? Subject{.queue = each.queue} : subject_in(state, each.app, nullptr);
           },
           [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
-                          VolumePlanSet, PodForgotten> auto& each) {
+                          VolumePlanSet, PodForgotten, PodJoined, PodPicked> auto& each) {
             const Pod* const pod = state.find_pod(each.pod);
             return pod != nullptr ? subject_in(state, pod->app_id, &pod->spec) : Subject{};
+          },
+          [&](const GroupEvent auto& each) {
+            const PodGroup* const group = state.find_group(each.group);
+            return group != nullptr ? subject_in(state, group->app, nullptr) : Subject{};
+          },
+          [&](const AppPlaced& each) {
+            Subject subject = subject_in(state, each.app, nullptr);
+            subject.queue = each.queue;
+            return subject;
           },
           [&](const HolderSet& each) {
             const Queue* const leaf = state.find_queue(each.queue);
@@ -70,9 +80,9 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return subject_in(state, holder.app, pod != nullptr ? &pod->spec : nullptr);
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
-                         GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                         AppPlaced> auto&) { return Subject{}; },
+                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined> auto&) {
+            return Subject{};
+          },
       },
       event);
 }
@@ -94,6 +104,7 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
             Result first = birth(name_of(PodState::Pending), reason_for(added));
             if (const Time since = waiting_since(added.spec, state.time, added.returns); since != state.time)
               first->waiting_since = since;
+            first->group = state.find_group(added.group);
             return first;
           },
           [&](const AppSubmitted& added) { return birth(name_of(AppState::New), reason_for(added)); },

@@ -34,6 +34,7 @@ struct Transition {
   const PodMoved* move = nullptr;
   std::optional<Time> waiting_since;  // On a pod's first, if the log met it late.
   Shared<Doom> preemption;
+  const PodGroup* group = nullptr;
 
   std::string_view kind() const { return subject.pod ? "pod" : "application"; }
   std::string id() const { return subject.pod ? qualified_name(*subject.pod) : std::string(subject.application); }

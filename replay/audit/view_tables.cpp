@@ -6,6 +6,7 @@
 #include <array>
 
 #include "replay/audit/counts.h"
+#include "replay/audit/group_tables.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/row_writer.h"
 #include "replay/views/holders.h"
@@ -53,6 +54,15 @@ Table listed(const Viewpoint& at) {
   return table;
 }
 
+Table groups_table(const Viewpoint& at) { return all_groups_table(at.state, at.scope()); }
+
+std::string rows_json(const Table& table) {
+  std::string text;
+  JsonWriter json(text);
+  table.write(json);
+  return text;
+}
+
 struct View {
   std::string_view name;
   std::string (*json)(const Viewpoint&);
@@ -67,6 +77,9 @@ constexpr std::array kViews{
     View{"nodes", [](const Viewpoint& at) { return nodes_json(at.state, {at.scope()}); }, listed<node_listing>},
     View{"history", [](const Viewpoint& at) { return history_json(at.state, at.until); }, history_table},
     View{"holders", [](const Viewpoint& at) { return holders_json(at.state, {at.scope()}); }, holders_table},
+    View{"groups", [](const Viewpoint& at) { return rows_json(groups_table(at)); }, groups_table},
+    View{"fragmentation", [](const Viewpoint& at) { return fragmentation_json(at.state); },
+         [](const Viewpoint& at) { return fragmentation_table(at.state); }},
 };
 
 void drop_column(Table& table, std::string_view key) {
@@ -131,10 +144,7 @@ void write_table(Table table, ViewForm form, Output& output) {
   }
   drop_column(table, kAgeColumn);
   if (form == ViewForm::Csv) return write_csv(table, output);
-  std::string text;
-  JsonWriter json(text);
-  table.write(json);
-  output.write(text + '\n');
+  output.write(rows_json(table) + '\n');
 }
 
 }  // namespace rota::audit

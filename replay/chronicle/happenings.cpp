@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/model/overloaded.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/chronicle/packing.h"
@@ -31,6 +33,7 @@ class Reporter {
   void operator()(const PodDoomed& doomed) {
     const Doom& doom = *doomed.doom;
     if (doom.cause == Cause::TimeLimit) return add_time_limit(doomed.pod);
+    if (doom.cause == Cause::GivenUp) return add_giving_up(doomed.pod);
     if (doom.cause != Cause::Preempted) return;
     const Pod* asker = state_.find_pod(doom.beneficiary);
     const Party other = asker != nullptr ? party(asker->app_id) : Party();
@@ -47,7 +50,7 @@ class Reporter {
       add_about(moved.pod, {.type = Type::PodFailed, .reason = ending_in_words(*moved.end)});
     } else if (moved.to == PodState::Lost) {
       add_about(moved.pod, {.type = Type::PodLost, .reason = describe(moved.cause)});
-    } else if (moved.to == PodState::Rejected && !follows_its_app(*pod)) {
+    } else if (moved.to == PodState::Rejected && !follows_its_app(*pod, moved)) {
       add_about(moved.pod, {.type = Type::PodRejected, .reason = moved.detail});
     }
   }
@@ -72,6 +75,21 @@ class Reporter {
 
   void operator()(const GangBroken& broken) {
     add({.type = Type::GangBroken, .subject = party(broken.app), .reason = broken.reason});
+  }
+
+  void operator()(const RoomHoldSet& set) {
+    const PodGroup* group = set.hold ? state_.find_group(set.group) : nullptr;
+    if (group == nullptr) return;
+    add_about(*group, Type::GangBroken, "lost a member, whose room is held until " + format_time(set.hold->until));
+  }
+
+  void operator()(const GroupClockSet& set) {
+    const PodGroup* group = set.has_timed_out ? state_.find_group(set.group) : nullptr;
+    if (group == nullptr) return;
+    add_about(*group, Type::GangTimedOut,
+              fmt::format("did not start within {}, so its pods {}",
+                          format_duration(group->spec->claim->timeout.value_or(GangTimeout()).length),
+                          set.is_given_up ? "are scheduled one by one" : "fail"));
   }
 
   void operator()(const ConfigAccepted& accepted) {
@@ -109,12 +127,28 @@ class Reporter {
                   NodeRemoved, ShapeDefined, AppSubmitted, AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated,
                   PodForgotten, ReservationSet, VolumePlanSet, WaitingSet, GangDeadlineSet, PlaceholderOrdered,
                   LimitLowered, RunTimeReset, HolderSet, PodOverdue, GroupDefined, GroupTermsSet, GroupRemoved,
-                  PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto& /*event*/) {}
+                  PodJoined, PodPicked, BindsWithheld, AppPlaced> auto& /*event*/) {}
 
  private:
   // It is rejected with the rest of an application that is told of itself.
-  static bool follows_its_app(const Pod& pod) {
-    return pod.app != nullptr && (pod.app->state == AppState::Failing || pod.app->queue == nullptr);
+  static bool follows_its_app(const Pod& pod, const PodMoved& moved) {
+    if (pod.app == nullptr) return false;
+    if (pod.app->state == AppState::New) return moved.cause == Cause::AppRejected;
+    return pod.app->state == AppState::Failing || pod.app->queue == nullptr;
+  }
+
+  void add_about(const PodGroup& group, Type type, std::string_view what) {
+    add({.type = type, .subject = party(group.app), .reason = fmt::format("{} {}", qualified_name(*group.spec), what)});
+  }
+
+  // Once for the group, at its first member.
+  void add_giving_up(PodId id) {
+    const Pod* pod = state_.find_pod(id);
+    const auto is_given_up = [](const auto& entry) {
+      return is_live(entry.second->state) && entry.second->doom->cause == Cause::GivenUp;
+    };
+    if (pod == nullptr || pod->group == nullptr || std::ranges::any_of(pod->group->pods, is_given_up)) return;
+    add_about(*pod->group, Type::GangTimedOut, "stayed broken, so its members on nodes are deleted");
   }
 
   Party party(AppId id) const {

@@ -25,6 +25,8 @@ void NameRecorder::after_event(const State& state, const Event& event) {
   } else if (const auto* moved = std::get_if<AppMoved>(&event); moved != nullptr && is_finished(moved->to)) {
     if (moved->to == AppState::Expired) return add(NamesTag::Expiry, ExpiryRecord{seq, moved->app});
     note_work(seq, *state.find_app(moved->app));
+  } else if (const auto* placed = std::get_if<AppPlaced>(&event)) {
+    note_work(seq, *state.find_app(placed->app));
   } else if (const auto* given = std::get_if<CommandGiven>(&event)) {
     if (given->kind == CommandKind::Move) note_work(seq, *state.find_app(given->app));
   } else if (std::holds_alternative<PodAdded>(event)) {

@@ -24,6 +24,31 @@ const AppSubmitted& Definitions::submission(AppId id) {
   return apps_[id];
 }
 
+const Definitions::FirstQueue& Definitions::first_queue(AppId id) {
+  const auto [entry, is_new] = first_queues_.try_emplace(id);
+  FirstQueue& first = entry->second;
+  if (!is_new) return first;
+  const AppSubmitted& submitted = submission(id);
+  first = {submitted.queue, static_cast<Seq>(id)};
+  if (!submitted.spec || !first.path.empty()) return first;
+  try {
+    FrameStream frames = log_.frames_of_app(submitted.spec->id);
+    for (std::optional<Frame> frame = frames.next(); frame; frame = frames.next()) {
+      Seq seq = frame->first_seq;
+      for (const Event& event : frame->events) {
+        const auto* const placed = std::get_if<AppPlaced>(&event);
+        const auto* const moved = std::get_if<AppMoved>(&event);
+        if (placed != nullptr && placed->app == id) return first = {placed->queue, seq};
+        if (moved != nullptr && moved->app == id) return first;
+        ++seq;
+      }
+    }
+  } catch (const DamagedLog&) {
+    return first;  // It had none in the part that can be read.
+  }
+  return first;
+}
+
 std::optional<PodAdded> Definitions::pod(PodId id) {
   if (id != PodId::None && !pods_.contains(id)) read_frame_of(static_cast<Seq>(id));
   const auto found = pods_.find(id);

@@ -11,6 +11,11 @@ namespace rota {
 // Looks up what an id stands for without a fold: an id is the sequence number of the event that defined it.
 class Definitions {
  public:
+  struct FirstQueue {
+    std::string path;
+    Seq seq = 0;  // Of the event that gave it.
+  };
+
   // `log` must outlive it.
   explicit Definitions(const LogReader& log) : log_(log) {}
 
@@ -23,6 +28,8 @@ class Definitions {
   Shared<AppSpec> app(AppId id) { return submission(id).spec; }
   // Its spec is unset if there is no such application. For one in the base, the queue is that of the base.
   const AppSubmitted& submission(AppId id);
+  // Its first queue: that of its submission, or the one that it got later. That is empty if it has got none.
+  const FirstQueue& first_queue(AppId id);
   // Unset unless it is one of our pods, added after the base or live in it.
   std::optional<PodAdded> pod(PodId id);
 
@@ -35,6 +42,7 @@ class Definitions {
   std::unordered_map<NodeId, std::string> nodes_;
   std::unordered_map<ShapeId, Shared<PodShape>> shapes_;
   std::unordered_map<AppId, AppSubmitted> apps_;
+  std::unordered_map<AppId, FirstQueue> first_queues_;
   std::unordered_map<PodId, PodAdded> pods_;
 };
 

@@ -41,7 +41,15 @@ Indexer::Indexer(const State& state) {
   for (const auto& [id, pod] : state.pods) {
     if (const auto app = apps_.find(pod.app_id); app != apps_.end()) pods_.emplace(id, app->second);
   }
+  for (const auto& [id, group] : state.groups) {
+    if (const auto app = apps_.find(group.app); app != apps_.end()) groups_.emplace(id, app->second);
+  }
   for (const auto& [path, queue] : state.queues) note_holder(path, queue.holder);
+}
+
+void Indexer::note_member(PodId pod, GroupId group) {
+  if (group == GroupId::None) return;
+  if (const auto key = pods_.find(pod); key != pods_.end()) groups_[group] = key->second;
 }
 
 void Indexer::note_holder(const std::string& leaf, const Shared<Holder>& holder) {
@@ -82,6 +90,7 @@ void Indexer::note(Seq seq, const Event& event) {
       [&](const PodAdded& added) {
         mention(apps_, added.app);
         if (const auto app = apps_.find(added.app); app != apps_.end()) pods_.emplace(PodId{seq}, app->second);
+        note_member(PodId{seq}, added.group);
         mentioned_.push_back(pod_index_key(added.spec.name_space, added.spec.name));
       },
       [&](const ForeignPodAdded& foreign) {
@@ -95,11 +104,10 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(pods_, forgotten.pod);
         pods_.erase(forgotten.pod);
       },
-      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered> auto&
-              each) { mention(apps_, each.app); },
-      [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet> auto& each) {
-        mention(pods_, each.pod);
-      },
+      [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
+                      AppPlaced> auto& each) { mention(apps_, each.app); },
+      [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet,
+                      PodPicked> auto& each) { mention(pods_, each.pod); },
       [&](const PodMoved& moved) {
         mention(pods_, moved.pod);
         if (!present_holders_.empty()) present_holders_.erase(moved.pod);
@@ -109,14 +117,21 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(pods_, set.holder->pod);
         note_holder(set.queue, set.holder);
       },
+      [&](const PodJoined& joined) {
+        mention(pods_, joined.pod);
+        note_member(joined.pod, joined.group);
+      },
+      [&](const OneOf<GroupTermsSet, RoomHoldSet, BindsWithheld, GroupClockSet> auto& each) {
+        mention(groups_, each.group);
+      },
+      [&](const GroupRemoved& removed) { groups_.erase(removed.group); },
       [&](const QueueRemoved& removed) { holders_.erase(removed.path); },
       [&](const OneOf<CommandGiven, CommandLapsed> auto& each) {
         mention(apps_, each.app);
         mentioned_.push_back(commands_index_key());
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, GroupTermsSet, GroupRemoved,
-                     PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined> auto&) {},
   };
   std::visit(note_event, event);
 }

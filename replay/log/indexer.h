@@ -37,12 +37,14 @@ class Indexer {
   using Keys = boost::unordered_flat_map<Id, std::uint32_t>;
 
   void note(Seq seq, const Event& event);
+  void note_member(PodId pod, GroupId group);
   void note_holder(const std::string& leaf, const Shared<Holder>& holder);
   template <typename Id>
   void mention(const Keys<Id>& keys, Id id);
 
   Keys<AppId> apps_;
-  Keys<PodId> pods_;  // To the key of their application.
+  Keys<PodId> pods_;      // To the key of their application.
+  Keys<GroupId> groups_;  // Likewise.
   // A holder that is displaced is not named by the event. Its leaf's last counts only while it is still one.
   std::unordered_map<std::string, PodId> holders_;
   std::unordered_set<PodId> present_holders_;

@@ -8,7 +8,6 @@
 #include "engine/queues/priority.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
-#include "replay/views/discretion.h"
 #include "replay/views/holders.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
@@ -57,16 +56,16 @@ void write_resource_history(JsonWriter& json, const App& app) {
   json.end_object();
 }
 
-void write_pods(JsonWriter& json, const App& app, WaitingView& waiting) {
+void write_pods(JsonWriter& json, const App& app, WaitingView& waiting, GroupView& groups) {
   const Scope& scope = waiting.scope();
   const auto pods = app.pods | std::views::values;
   const auto is_pending = [&](const Pod& pod) { return pod.state == PodState::Pending && scope.sees(pod); };
   const auto has_node = [&](const Pod& pod) { return pod.node != nullptr && scope.sees(pod); };
   const auto reserves = [&](const Pod& pod) { return pod.reserved_node != nullptr && scope.sees(pod); };
   write_pods_if_any(json, "requests", pods, is_pending,
-                    [&](JsonWriter& out, const Pod& pod) { write_request(out, pod, waiting); });
+                    [&](JsonWriter& out, const Pod& pod) { write_request(out, pod, waiting, groups); });
   write_pods_if_any(json, "allocations", pods, has_node,
-                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, scope); });
+                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, groups); });
   json.field_if_set("hasReserved", std::ranges::any_of(pods, [&](const Pod* pod) { return reserves(*pod); }));
   write_pods_if_any(json, "reservations", pods, reserves,
                     [](JsonWriter& out, const Pod& pod) { out.value(pod.spec.uid); });
@@ -82,7 +81,7 @@ void write_containers(JsonWriter& json, const App& app, const std::vector<ShapeW
 }  // namespace
 
 AppWriter::AppWriter(JsonWriter& json, const State& state, const Viewer& viewer)
-    : json_(json), state_(state), viewer_(viewer), waiting_(state, viewer.scope) {}
+    : json_(json), state_(state), viewer_(viewer), waiting_(state, viewer.scope), groups_(state, viewer.scope) {}
 
 void AppWriter::write_members(const App& app, AppDetail detail) {
   const std::vector<ShapeWait> waits = waits_of(app);
@@ -92,8 +91,10 @@ void AppWriter::write_members(const App& app, AppDetail detail) {
   write_containers(json_, app, waits);
   if (const ShapeWait* wait = main_wait(waits)) waiting_.write(json_.key("waiting"), app, *wait);
   if (const Queue* leaf = leaf_held_by(app)) write_holder(json_.key("holder"), state_, *leaf, viewer_.scope);
+  groups_.write_spans(json_, app);
   if (detail == AppDetail::Row) return;
 
+  groups_.write_groups(json_, app);
   if (!waits.empty()) {
     json_.key("waits").begin_array();
     for (const ShapeWait& wait : waits) waiting_.write(json_, app, wait);
@@ -101,7 +102,7 @@ void AppWriter::write_members(const App& app, AppDetail detail) {
   }
   json_.field_if_set("overduePods", std::ranges::count_if(app.pods | std::views::values, &Pod::overdue));
   write_state_log(json_, app);
-  if (detail == AppDetail::Whole) write_pods(json_, app, waiting_);
+  if (detail == AppDetail::Whole) write_pods(json_, app, waiting_, groups_);
   write_placeholder_data(json_, app);
   write_resource_history(json_, app);
 }
@@ -129,7 +130,7 @@ void AppWriter::write_standing(const App& app) {
   json_.key("outcome");
   app.outcome ? json_.value(name_of(*app.outcome)) : json_.null();
   json_.field_if_set(app.outcome == Outcome::Rejected ? "rejectedMessage" : "failureMessage", app.failure)
-      .field_if_set("brokenGang", Discretion(viewer_.scope, app).about_own_pods(app.gang.broken, "a member was lost"))
+      .field_if_set("brokenGang", describe_broken_gang(state_, viewer_.scope, app))
       .field_if_set("usedResource", app.allocated)
       .field_if_set("maxUsedResource", app.peak)
       .field_if_set("pendingResource", app.pending)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/projector/all_apps.h"
+#include "replay/views/pod_groups.h"
 #include "replay/views/viewer.h"
 #include "replay/views/waiting.h"
 
@@ -32,6 +33,7 @@ class AppWriter {
   const State& state_;
   const Viewer& viewer_;
   WaitingView waiting_;
+  GroupView groups_;
 };
 
 std::string app_json(const State& state, const App& app, const Viewer& viewer, AppDetail detail);

@@ -19,8 +19,10 @@ std::string Discretion::detail_of(const PodMoved& move) const {
     }
     case Cause::Preempted:
       return "for other work";
-    case Cause::BindRefused:
     case Cause::VolumeBindFailed:
+      return move.detail.starts_with("the member ") ? about_own_pods(move.detail, "another member lost its place")
+                                                    : move.detail;
+    case Cause::BindRefused:
     case Cause::NotUnderstood:
       return move.detail;  // About the pod itself.
     case Cause::TimeLimit:
@@ -75,6 +77,9 @@ Shared<Obstacle> Discretion::cleaned(const Shared<Obstacle>& obstacle) const {
   // Pods of one shape share an obstacle, so it may have been said of another user's.
   if (shown.reason == WaitReason::Volume) shown.detail = "a volume is not ready";
   if (shown.reason == WaitReason::BindRefused) shown.detail = describe(Cause::BindRefused);
+  if (shown.reason == WaitReason::Gang) shown.detail = "its gang is not ready to start";
+  if (shown.reason == WaitReason::Unsupported) shown.detail = kNotUnderstood;
+  if (shown.reason == WaitReason::Topology) shown.detail = "no domain of the level that it asks for has room";
   if (shown.reason == WaitReason::NoNodeFits) shown.detail = shown.detail.substr(0, shown.detail.find(" (said of "));
   return Shared(std::move(shown));
 }

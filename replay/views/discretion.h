@@ -7,6 +7,9 @@
 
 namespace rota {
 
+// In place of a sentence that may quote another's pod.
+inline constexpr std::string_view kNotUnderstood = "it asks for something that Rota does not support";
+
 // The engine logs sentences that name other work: for whom a pod was preempted, which holder it passed, which member a
 // gang lost. This gives what was logged about one application as a member may read it. Those who see everything get it
 // unchanged. Where a member may know the other party, a view names it in a field of its own.

@@ -21,11 +21,13 @@ void begin_node(JsonWriter& json, const Node& node) {
       .field_if_set("capacity", node.spec.allocatable)
       .field_if_set("allocated", node.allocated)
       .field_if_set("occupied", node.occupied)
+      .field_if_set("held", held_room(node))
       .field("schedulable", !node.spec.cordoned)
       .field("isReserved", !node.reserved.empty());
 }
 
-void write_node(JsonWriter& json, const State& state, const Node& node, const Scope& scope) {
+void write_node(JsonWriter& json, const State& state, const Node& node, GroupView& groups) {
+  const Scope& scope = groups.scope();
   // What is used up stays listed, as 0.
   Resources available = remainder(node.spec.allocatable, node.spec.allocatable);
   node.available().for_each([&](std::string_view name, Amount amount) { available.set(name, amount); });
@@ -42,10 +44,11 @@ void write_node(JsonWriter& json, const State& state, const Node& node, const Sc
   const auto is_ours = [&](const Pod& pod) { return !pod.is_foreign() && scope.sees(pod); };
   const auto is_foreign = [&](const Pod& pod) { return pod.is_foreign() && scope.sees(pod); };
   write_pods_if_any(json, "allocations", node.pods, is_ours,
-                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, scope); });
+                    [&](JsonWriter& out, const Pod& pod) { write_allocation(out, pod, groups); });
   write_pods_if_any(json, "foreignAllocations", node.pods, is_foreign, write_foreign_allocation);
   write_pods_if_any(json, "reservations", node.reserved, is_ours,
                     [](JsonWriter& out, const Pod& pod) { out.value(pod.spec.uid); });
+  groups.write_holds(json, node);
   json.field_if_set("hiddenPods", std::ranges::count_if(node.pods, [&](const Pod* pod) { return !scope.sees(*pod); }));
   json.end_object();
 }
@@ -55,7 +58,8 @@ void write_node(JsonWriter& json, const State& state, const Node& node, const Sc
 std::string node_json(const State& state, const Node& node, const Scope& scope) {
   std::string text;
   JsonWriter json(text);
-  write_node(json, state, node, scope);
+  GroupView groups(state, scope);
+  write_node(json, state, node, groups);
   return text;
 }
 
@@ -63,7 +67,8 @@ std::string nodes_json(const State& state, const Viewer& viewer) {
   std::string text;
   JsonWriter json(text);
   json.begin_array();
-  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, viewer.scope);
+  GroupView groups(state, viewer.scope);
+  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, groups);
   json.end_array();
   return text;
 }

@@ -45,7 +45,8 @@ void write_clock(JsonWriter& json, const Pod& pod) {
 }
 
 // A member's pod may have joined an application that is not theirs to see.
-void begin_own_pod(JsonWriter& json, const Pod& pod, const Scope& scope) {
+void begin_own_pod(JsonWriter& json, const Pod& pod, GroupView& groups) {
+  const Scope& scope = groups.scope();
   begin_pod(json, pod, scope.sees(*pod.app));
   if (scope.sees(*pod.app))
     json.field("applicationId", pod.app->spec->id).field("instance", static_cast<Seq>(pod.app_id));
@@ -54,11 +55,12 @@ void begin_own_pod(JsonWriter& json, const Pod& pod, const Scope& scope) {
       .field_if_set("taskGroupName", pod.spec.task_group)
       .field_if_set("originator", pod.is_originator())
       .field_if_set("podUser", pod.spec.user);
+  groups.write_membership(json, pod);
   write_end(json, *pod.end);
   write_clock(json, pod);
 }
 
-void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
+void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting, GroupView& groups) {
   const AppSpec& app = *pod.app->spec;
   json.begin_object().field("id", qualified_name(pod.spec)).field("uid", pod.spec.uid);
   if (waiting.scope().sees(*pod.app)) {
@@ -76,6 +78,7 @@ void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
       .field_if_set("originator", pod.is_originator())
       .field_if_set("overdue", pod.overdue)
       .field_if_set("podUser", pod.spec.user);
+  groups.write_membership(json, pod);
   write_end(json, *pod.end);
   write_clock(json, pod);
   if (pod.node != nullptr)
@@ -92,8 +95,8 @@ void write_run_time(JsonWriter& json, const RunTime& time) {
   if (time.has_prediction()) json.key("predictedSeconds").raw(exact_seconds(time.prediction));
 }
 
-void write_allocation(JsonWriter& json, const Pod& pod, const Scope& scope) {
-  begin_own_pod(json, pod, scope);
+void write_allocation(JsonWriter& json, const Pod& pod, GroupView& groups) {
+  begin_own_pod(json, pod, groups);
   json.field("nodeId", pod.node->name())
       .field("allocationTime", unix_nanoseconds(pod.allocated))
       .field_if_set("allocationDelay",
@@ -112,13 +115,14 @@ void write_foreign_allocation(JsonWriter& json, const Pod& pod) {
       .end_object();
 }
 
-void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting) {
-  begin_own_pod(json, pod, waiting.scope());
+void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting, GroupView& groups) {
+  begin_own_pod(json, pod, groups);
   json.field_if_set("requiredNodeId", pod.spec.required_node);
   if (pod.reserved_node != nullptr) json.field("reservedNodeId", pod.reserved_node->name());
   if (const WaitingView::Entry* why = waiting.of(pod)) {
     const WaitReason reason = why->waiting->obstacle->reason;
-    json.field_if_set("schedulingAttempted", reason != WaitReason::MaxApplications && !is_suspended(*pod.app))
+    json.field_if_set("schedulingAttempted",
+                      reason != WaitReason::MaxApplications && pod.app->queue != nullptr && !is_suspended(*pod.app))
         .field_if_set("triggeredScaleUp", reason == WaitReason::NoNodeFits)
         .field_if_set("triggeredPreemption", reason == WaitReason::Preempting);
     json.key("allocationLog").begin_array().begin_object().field("message", why->message);
@@ -132,9 +136,10 @@ std::string pods_json(const State& state, const Viewer& viewer) {
   std::string text;
   JsonWriter json(text);
   WaitingView waiting(state, viewer.scope);
+  GroupView groups(state, viewer.scope);
   json.begin_array();
   for (const Pod* pod : state.pods_in_log_order()) {
-    if (pod->app != nullptr && viewer.scope.sees(*pod)) write_pod(json, *pod, waiting);
+    if (pod->app != nullptr && viewer.scope.sees(*pod)) write_pod(json, *pod, waiting, groups);
   }
   json.end_array();
   return text;

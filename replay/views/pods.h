@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/objects/json_writer.h"
+#include "replay/views/pod_groups.h"
 #include "replay/views/waiting.h"
 
 namespace rota {
@@ -11,9 +12,9 @@ namespace rota {
 void write_run_time(JsonWriter& json, const RunTime& time);
 
 // YuniKorn's three forms of a pod: one of ours on a node, another scheduler's, and a pending one.
-void write_allocation(JsonWriter& json, const Pod& pod, const Scope& scope);
+void write_allocation(JsonWriter& json, const Pod& pod, GroupView& groups);
 void write_foreign_allocation(JsonWriter& json, const Pod& pod);
-void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting);
+void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting, GroupView& groups);
 
 // Writes `name` with a list of the pods that `wanted` picks, unless it picks none.
 template <typename Pods, typename Wanted, typename Write>

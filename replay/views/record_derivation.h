@@ -19,6 +19,7 @@ void derive(const State& state, const NodeUpdated& event, const RecordSink& sink
 void derive(const State& state, const NodeRemoved& event, const RecordSink& sink);
 
 void derive(const State& state, const AppSubmitted& event, const RecordSink& sink);
+void derive(const State& state, const AppPlaced& event, const RecordSink& sink);
 void derive(const State& state, const AppMoved& event, const RecordSink& sink);
 void derive(const State& state, const AppRegrouped& event, const RecordSink& sink);
 void derive(const State& state, const CommandGiven& event, const RecordSink& sink);

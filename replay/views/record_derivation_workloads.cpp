@@ -91,13 +91,20 @@ void derive(const State& /*state*/, const AppSubmitted& event, const RecordSink&
   derive_group(event.group, event.spec->id, Set, sink);
 }
 
+void derive(const State& state, const AppPlaced& event, const RecordSink& sink) {
+  const std::string& id = state.apps.at(event.app).spec->id;
+  sink({Type::Queue, event.queue, Add, Detail::QueueApp, id});
+  derive_group(event.group, id, Set, sink);
+}
+
 void derive(const State& state, const AppMoved& event, const RecordSink& sink) {
   const AppBrief brief = find_brief(state, event.app).value();
   sink({Type::App, brief.name, Set, kDetailByState.at(index_of(event.to)), {}, nullptr, event.reason});
-  if (!is_finished(event.to) || brief.whole == nullptr || brief.whole->queue == nullptr) return;
+  if (!is_finished(event.to) || brief.whole == nullptr || brief.whole->finished) return;
   const App& app = *brief.whole;
+  if (app.queue == nullptr && event.to == AppState::Rejected) return;
   derive_group(app.group, app.spec->id, Remove, sink);
-  sink({Type::Queue, app.queue_path, Remove, Detail::QueueApp, app.spec->id});
+  if (app.queue != nullptr) sink({Type::Queue, app.queue_path, Remove, Detail::QueueApp, app.spec->id});
   sink({Type::App, app.spec->id, Remove});
 }
 

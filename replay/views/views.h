@@ -22,6 +22,8 @@ std::string nodes_json(const State& state, const Viewer& viewer = {});
 std::string pods_json(const State& state, const Viewer& viewer = {});
 // The leaves' holders, the oldest first.
 std::string holders_json(const State& state, const Viewer& viewer = {});
+// By listed level, then by resource.
+std::string fragmentation_json(const State& state);
 // history_rows(), with the fields of both history routes in each row.
 std::string history_json(const State& state, Time until);
 

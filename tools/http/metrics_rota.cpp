@@ -6,6 +6,7 @@
 #include "replay/replica/status.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
+#include "replay/views/pod_groups.h"
 #include "replay/views/waits.h"
 #include "tools/http/health.h"
 #include "tools/http/metrics.h"
@@ -45,10 +46,34 @@ void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
       .add({{"queue", leaf.path()}}, leaf.totals.pods_preempted);
   metrics.counter("rota_queue_gang_members_lost_total", "Members whose eviction or loss broke a gang of the leaf.")
       .add({{"queue", leaf.path()}}, leaf.totals.gang_members_lost);
-  metrics.gauge("rota_queue_broken_gangs", "The leaf's gangs that run without a member that was evicted or lost.")
-      .add({{"queue", leaf.path()}}, std::ranges::count_if(leaf.apps, [](const auto& entry) {
-             return !entry.second->gang.broken.empty() && entry.second->real.staying() > 0;
-           }));
+}
+
+void add_gangs(MetricSet& metrics, const State& state, const Queue& leaf, TopologyFigures& figures) {
+  std::int64_t broken = 0;
+  ByName<LevelSpan> sums;
+  for (const std::string& level : state.config->settings.topology_levels) sums.try_emplace(level);
+  for (const auto& [id, app] : leaf.apps) {
+    broken += count_broken_gangs(state, *app);
+    for (const auto& [level, span, excess] : figures.spans_of(*app)) {
+      sums[level].span += span;
+      sums[level].excess += excess;
+    }
+  }
+  metrics.gauge("rota_queue_broken_gangs", "The leaf's gangs and pod groups that run without a member that they need.")
+      .add({{"queue", leaf.path()}}, broken);
+  for (const auto& [level, sum] : sums) {
+    metrics.gauge("rota_queue_topology_span", "The domains of a level that the leaf's sets occupy, summed over them.")
+        .add({{"queue", leaf.path()}, {"level", level}}, sum.span);
+    metrics.gauge("rota_queue_topology_excess", "How many more those are than the fewest that could hold each set.")
+        .add({{"queue", leaf.path()}, {"level", level}}, sum.excess);
+  }
+}
+
+void add_unplaced(MetricSet& metrics, const State& state) {
+  std::int64_t pods = 0;
+  for (const auto& [id, app] : state.apps) pods += app.queue == nullptr ? app.real.pending() : 0;
+  metrics.gauge("rota_unplaced_pods", "Pending pods that are in no queue, since their group's object is missing.")
+      .add({}, pods);
 }
 
 void add_demand(MetricSet& metrics, const State& state, const Queue& queue) {
@@ -109,11 +134,18 @@ void add_state_metrics(MetricSet& metrics, const Scene& scene) {
       .add({}, state.scheduler.observing ? 1 : 0);
   metrics.gauge("rota_config_refused", "1 if the newest queue configuration is not in force.")
       .add({}, state.config_refusal.empty() ? 0 : 1);
+  add_unplaced(metrics, state);
+  TopologyFigures figures(state);
+  for (const auto& [level, resource, fraction] : figures.fragmentation()) {
+    metrics.gauge("rota_topology_fragmentation", "Of what is free, the part in domains where some of it is in use.")
+        .add_real({{"level", level}, {"resource", resource}}, fraction);
+  }
   for (const auto& [path, queue] : state.queues) {
     add_demand(metrics, state, queue);
     add_pause(metrics, queue, scene.now);
     if (queue.config->parent) continue;
     add_waits(metrics, queue, scene.now);
+    add_gangs(metrics, state, queue, figures);
     add_holder(metrics, queue, scene.now);
   }
 }

@@ -86,7 +86,7 @@ void Playback::take(const Planned& planned) {
                    if (object_of(*pod) != nullptr) cluster().remove(Kind::Pod, pod->name_space, pod->name);
                  },
                  [&](const Put& each) { cluster().submit(*each.object); },
-                 [&](const RemoveNode& each) { cluster().remove(Kind::Node, "", each.name); },
+                 [&](const Remove& each) { cluster().remove(each.kind, each.name_space, each.name); },
                  [&](const CommandRequest& each) { give(each); },
              },
              planned.deed);

@@ -5,6 +5,7 @@
 #include "engine/config/configuration_reader.h"
 #include "engine/objects/json_writer.h"
 #include "engine/objects/metadata_keys.h"
+#include "tools/simulator/what_if/rebuilt_groups.h"
 
 namespace rota::what_if {
 namespace {
@@ -123,6 +124,7 @@ PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name) {
     place = place.merged_with(queue);
   }
   state_limit(object, spec.run_time);
+  state_membership(object, pod);
   if (pod.is_originator()) object.priority_class = pod.app->spec->gang->priority_class;
   if (spec.declares_gang && !spec.other_gang) object.priority_class = pod.app->spec->gang->priority_class;
   return object;

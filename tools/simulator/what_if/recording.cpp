@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "engine/model/overloaded.h"
@@ -10,6 +11,7 @@
 #include "replay/audit/fold.h"
 #include "replay/views/waiting_since.h"
 #include "tools/simulator/parts/kubelets.h"
+#include "tools/simulator/what_if/rebuilt_groups.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
 #include "tools/simulator/what_if/recorded_commands.h"
 
@@ -54,32 +56,35 @@ class Recorder : public EventListener {
   void before_event(const State& state, Seq seq, const Event& event) override {
     if (std::exchange(now_, state.time) != state.time) frames_before_ = 0;
     seq_ = seq;
-    std::visit(Overloaded{
-                   [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
-                   [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
-                   [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
-                   [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
-                   [&](const AppSubmitted& each) { note_namespace(*each.spec); },
-                   [&](const AppMoved& each) {
-                     if (each.to == AppState::Completing && each.deadline) {
-                       recording_.completing_timeout = *each.deadline - now_;
-                     }
-                   },
-                   [&](const QueueDefined& each) { note_quota(state, *each.config); },
-                   [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
-                   [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
-                   [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
-                   [&](const PodDoomed& each) { note_doom(state.pods.at(each.pod), *each.doom); },
-                   [&](const CommandGiven& each) { give(requests_like(each, state)); },
-                   // These are recorded once they are applied.
-                   [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
-                   [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet,
-                                  ShapeDefined, AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved,
-                                  GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed,
-                                  RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked,
-                                  RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
-               },
-               event);
+    std::visit(
+        Overloaded{
+            [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
+            [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
+            [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
+            [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
+            [&](const AppSubmitted& each) { note_namespace(*each.spec); },
+            [&](const AppMoved& each) {
+              if (each.to == AppState::Completing && each.deadline) {
+                recording_.completing_timeout = *each.deadline - now_;
+              }
+            },
+            [&](const QueueDefined& each) { note_quota(state, *each.config); },
+            [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
+            [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
+            [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
+            [&](const PodDoomed& each) { note_doom(state.pods.at(each.pod), *each.doom); },
+            [&](const CommandGiven& each) { give(requests_like(each, state)); },
+            [&](const GroupTermsSet& each) { note_terms(state.groups.at(each.group), *each.terms); },
+            [&](const PodJoined& each) { regrouped_.insert(each.pod); },
+            [&](const GroupRemoved& each) { group_objects_.forget(state.groups.at(each.group)); },
+            // These are recorded once they are applied.
+            [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
+            [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
+                           AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken,
+                           GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed, RunTimeReset, GroupDefined,
+                           PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
+        },
+        event);
   }
 
   void after_event(const State& state, Seq seq, const Event& event) override {
@@ -94,7 +99,10 @@ class Recorder : public EventListener {
     }
   }
 
-  void after_frame(const State& /*state*/) override {
+  void after_frame(const State& state) override {
+    for (const PodId id : std::exchange(regrouped_, {})) {
+      if (const Pod* pod = state.find_pod(id); pod != nullptr && is_live(pod->state)) note_group(*pod);
+    }
     ++frames_before_;
     // Not before now, since a pod that returns is forgotten and added again in one frame.
     for (const std::string& uid : std::exchange(forgotten_, {})) {
@@ -155,12 +163,12 @@ class Recorder : public EventListener {
     if (!nodes_.leaves_out(node.name)) {
       put(rebuild_node(node));
     } else if (was_played) {
-      add_step(RemoveNode{node.name});
+      add_step(Remove{Kind::Node, "", node.name});
     }
   }
 
   void note_node_removal(const std::string& name) {
-    if (!nodes_.leaves_out(name)) add_step(RemoveNode{name});
+    if (!nodes_.leaves_out(name)) add_step(Remove{Kind::Node, "", name});
     nodes_.forget(name);
   }
 
@@ -180,6 +188,16 @@ class Recorder : public EventListener {
     if (const auto known = namespaces_.find(name); known != namespaces_.end()) {
       note_namespace(name, std::string(known->second.get(keys::kParentQueue)), *leaf.namespace_quota);
     }
+  }
+
+  void note_group(const Pod& pod) {
+    for (Deed& deed : group_objects_.follow(pod)) add_step(std::move(deed));
+  }
+
+  // An object usually goes when its work is done, and that may now be later. So only terms that a live pod has count.
+  void note_terms(const PodGroup& group, const GroupTerms& terms) {
+    if (group.pending == 0 && !terms.missing.empty()) return;
+    for (const auto& [id, pod] : group.pods) regrouped_.insert(id);
   }
 
   // If it is never seen to go, it outlasts the log.
@@ -222,6 +240,7 @@ class Recorder : public EventListener {
       note_placement(life);
       if (keep_on(*pod.node, life.fate)) object.scheduled = pod.bound;
     }
+    note_group(pod);
     recording_.spool->put(life.index, object);
     if (creator != nullptr) {
       add_step(*creator, now_, Arrive{life.index});
@@ -323,6 +342,8 @@ class Recorder : public EventListener {
 
   NodeFilter nodes_;
   StandingCommands standing_;
+  GroupObjects group_objects_;
+  std::set<PodId> regrouped_;  // Those whose group or its terms changed in this frame.
   const LoopOptions& loop_;
   Time log_end_;
   Recording& recording_;

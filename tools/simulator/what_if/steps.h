@@ -39,16 +39,18 @@ struct Change {
 
 struct Delete {};
 
-// Any object but a pod.
+// This and Remove are about any object but a pod.
 struct Put {
   Shared<Object> object;
 };
 
-struct RemoveNode {
+struct Remove {
+  Kind kind{};
+  std::string name_space;
   std::string name;
 };
 
-using Deed = std::variant<Arrive, Change, Delete, Put, RemoveNode, CommandRequest>;
+using Deed = std::variant<Arrive, Change, Delete, Put, Remove, CommandRequest>;
 
 struct Step {
   Cue cue;
