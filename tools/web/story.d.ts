@@ -75,6 +75,20 @@ interface StoryRows {
   preemptions: Preemption;
   victims: OtherApp & Pick<Preemption, "seq" | "time" | "pod" | "rule"> & { forPod: Maybe<string> };
   pods: PodStory;
+  podGroups: {
+    podGroup: string;
+    source: string;
+    status: string;
+    minimum: Maybe<number>;
+    standing: number;
+    pending: number;
+    deadline: Maybe<string>;
+    missing: Maybe<string>;
+  };
+  heldRoom: { podGroup: string; node: Maybe<string>; request: Resources; until: string };
+  domains: { podGroup: Maybe<string>; set: Maybe<string>; level: string; domain: string; pods: number; members: string };
+  topology: { level: string; span: number; excess: number };
+  fragmentation: Fragmentation;
   blindSpans: { from: string; to: string; lengthSeconds: number; cause: string };
   timeline: { seq: number; time: string; id: string; event: string; node: Maybe<string>; reason: Maybe<string> };
 }
@@ -114,6 +128,8 @@ interface Story extends StoryTables, PodEnding {
   promise: Maybe<string>;
   due: Maybe<string>;
   guards: Maybe<string>;
+  groupsAtSeq?: number;
+  groupsAtTime: Maybe<string>;
   lineAtSeq?: number;
   lineAtTime?: string;
   heldBy: Maybe<string>;
@@ -130,6 +146,8 @@ interface Story extends StoryTables, PodEnding {
   pod?: string;
   podInstance?: number;
   uid?: string;
+  podGroup: Maybe<string>;
+  groupRole?: "member" | "extra";
   podUser: Maybe<string>;
   request?: Resources;
   node: Maybe<string>;

@@ -144,6 +144,8 @@ interface ClusterNode {
   capacity?: Resources;
   allocated?: Resources;
   occupied?: Resources;
+  held?: Resources;
+  holds?: { podGroup?: string; application?: string; instance?: number; resource: Resources; until: number }[];
   allocations?: Allocation[];
   foreignAllocations?: Allocation[];
   hiddenPods?: number;
@@ -153,6 +155,12 @@ interface HistoryRow {
   timestamp: number;
   totalApplications: string;
   totalContainers: string;
+}
+
+interface Fragmentation {
+  level: string;
+  resource: string;
+  fraction: number;
 }
 
 interface Overview {
@@ -167,6 +175,7 @@ interface Overview {
   history: HistoryRow[];
   partitions: { totalNodes: number; capacity: { capacity?: Resources; usedCapacity?: Resources } }[];
   waiting: Record<string, number>;
+  fragmentation?: Fragmentation[];
   waitingPods?: number;
   waitingPlaceholders?: number;
   failed?: number;

@@ -31,10 +31,10 @@ const Caller kAdmin{.user = "own-lead", .groups = {"own-admins"}};
 const std::map<std::string, Targets, std::less<>>& trial_values() {
   static const Targets kApps{"own-hog",  "own-urgent",  "own-kept-out",  "own-short",  "own-gang",     "own-mixed",
                              "own-held", "own-refused", "own-cancelled", "joint",      "deserted",     "reused",
-                             "zeta-hog", "zeta-hxg",    "zeta-nightly",  "zeta-guest", "zeta-refused", "zeta-lost"};
+                             "zeta-hog", "zeta-hxg",    "zeta-nightly",  "zeta-guest", "zeta-refused", "zeta-lost", "own-group", "own-new", "zeta-ns.zeta-group"};
   static const Targets kPods{"own-ns%2Fown-hog-7",      "own-ns%2Fown-short",      "own-ns%2Fown-guest",
                              "own-ns%2Fown-huge-guest", "own-ns%2Fown-long-guest", "own-ns%2Fown-first",
-                             "zeta-ns%2Fzeta-guest",    "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign"};
+                             "zeta-ns%2Fzeta-guest",    "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign", "own-ns%2Fown-member"};
   static const Targets kQueues{
       "root",        "root.left",          "root.right",          "root.shared",        "root.once",
       "root.spaces", "root.spaces.own-ns", "root.spaces.zeta-ns", "root.spaces.zeta-nx"};
@@ -345,6 +345,10 @@ TEST(TwoTeams, LeaveEachOthersNamesAllOverTheLog) {
        "another team's work in root.spaces "},
       {app_at("own-mixed", 490s), "said of zeta-ns/zeta-stuck", "a volume is not ready"},
       {app_at("own-mixed", 490s), R"("lastPod":"zeta-ns/zeta-guest")", R"("podEnds":[{)"},
+      {app_at("own-group", 490s), "zeta-ns/zeta-few has 1 of its 2 members", R"("hiddenPodGroups":5)"},
+      {app_at("own-group", 490s), "its member zeta-stores waits", "own-ns/own-group runs without 1 of its 2"},
+      {"/ws/v1/partition/default/nodes?at=" + time_at(490s), R"("podGroup":"zeta-ns/zeta-group","application")",
+       R"("hidden":true})"},
       {timeline("own-mixed"), "zeta-ns/zeta-guest", R"("hiddenPods":3)"},
       {"/ws/v1/partition/default/application/reused", "zeta-ns/zeta-turn", "own-ns/own-turn"},
       {"/ws/v1/partition/default/node/small?at=" + time_at(7s), "zeta-foreign", R"("hiddenPods":2)"},

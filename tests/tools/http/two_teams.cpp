@@ -74,6 +74,22 @@ pod own-long-guest app=joint OURS at=482s limit=3h
 pod own-turn app=reused OURS queue=root.shared at=8m run-for=1s
 pod zeta-turn app=reused THEIRS queue=root.shared at=10m run-for=1s
 
+# Groups: each loses a member, and guests wait for members, an object, a claim, a domain, or in vain.
+pod zeta-member THEIRS queue=root.shared group=zeta-group:2 cpu=100m at=470s run-for=40s
+pod zeta-dies THEIRS group=zeta-group:2 cpu=100m at=470s run-for=5s result=Failed
+pod own-member OURS app=own-group queue=root.shared group=own-group:2 cpu=100m at=470s run-for=40s
+pod own-dies OURS group=own-group:2 cpu=100m at=470s run-for=5s result=Failed
+pod zeta-few app=own-group THEIRS group=zeta-few:2 cpu=101m at=471s delete-at=500s
+pod zeta-early app=own-group THEIRS group=zeta-absent cpu=102m at=471s delete-at=500s
+pod zeta-stores app=own-group THEIRS group=zeta-stores:1 cpu=103m claim=zeta-claim at=471s delete-at=500s
+pod zeta-odd app=own-group THEIRS group=zeta-odd:zeta-count cpu=104m at=471s delete-at=500s
+pod zeta-racked app=own-group THEIRS cpu=105m at=471s delete-at=500s annotation:kueue.x-k8s.io/podset-required-topology=zeta-rack
+pod zeta-near app=own-group THEIRS cpu=106m at=471s run-for=30s annotation:kueue.x-k8s.io/podset-preferred-topology=zeta-rack
+pod zeta-stays app=own-group THEIRS group=zeta-pair:2 cpu=100m at=471s run-for=30s
+pod zeta-fails app=own-group THEIRS group=zeta-pair:2 cpu=100m at=471s run-for=5s result=Failed
+pod zeta-unplaced THEIRS group=zeta-never at=471s delete-at=500s
+pod own-unplaced OURS app=own-new group=own-never at=471s delete-at=500s
+
 # Rejected, and commanded.
 pod zeta-refused ns=zeta-ns user=zeta-banned at=9m
 pod own-refused ns=own-ns user=own-ana queue=root.bad..name at=9m

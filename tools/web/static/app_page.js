@@ -1,5 +1,6 @@
 import { linkTo } from "./address.js";
 import { get } from "./api.js";
+import { groupCards } from "./app_groups.js";
 import { appNotices, endInWords } from "./app_notices.js";
 import { podBadge, podsCard, reasonsCard } from "./app_spans.js";
 import { ownPodLink, storyCards, storyLink } from "./app_story.js";
@@ -29,7 +30,7 @@ export function appPage() {
       draw = () => {
         const story = source.completed(read);
         const top = app ? summaryOfApp(app, story, hasButtons) : summaryOfPod(story);
-        show(element, top, reasonsCard(story), podsCard(story), storyCards(story));
+        show(element, top, groupCards(story), reasonsCard(story), podsCard(story), storyCards(story));
       };
       startAtTop(element, `${read.instance} ${read.pod}`);
       draw();
@@ -90,6 +91,7 @@ function summaryOfPod(story) {
     Application: story.application && appLink(story),
     ...ownership(story),
     "Pod's user": story.podUser,
+    "Pod group": story.podGroup && [story.podGroup, story.groupRole === "extra" && muted(" (an extra)")],
     UID: story.uid,
     Request: resources(story.request),
     Node: story.node && nodeLink(story.node),

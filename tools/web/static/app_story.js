@@ -8,6 +8,12 @@ import { pageOf, pager, tableOf } from "./table.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
+/** The fields that tell the rows of a table apart. */
+const ROW_KEYS = [
+  ...["seq", "fromSeq", "podInstance", "instance", "application", "resource", "reason", "id", "event", "from"],
+  ...["groupInstance", "podGroup", "set", "level", "domain", "node", "until"],
+];
+
 /**
  * Work can be older than the log's first word of it, and a link to then would find nothing.
  * @param {Story} story
@@ -71,9 +77,7 @@ export function storyCard(story, name, title, columns, preface) {
 
 /** @param {object} row */
 function keyOf(row) {
-  const { seq, fromSeq, podInstance, instance, application, resource, reason, id, event, from } =
-    /** @type {Record<string, unknown>} */ (row);
-  return [seq, fromSeq, podInstance, instance, application, resource, reason, id, event, from].join();
+  return ROW_KEYS.map((name) => /** @type {Record<string, unknown>} */ (row)[name]).join();
 }
 
 /** @param {{application?: string | null, instance?: number | null}} row */

@@ -23,6 +23,7 @@ export function nodePage() {
         element,
         h("div", { class: "row" }, h("h1", {}, node.nodeID), nodeBadges(node), key),
         h("div", { class: "columns" }, ...names.map((name) => card(name, nodeMeter(node, name)))),
+        holdsCard(node),
         podsCard(node, Date.parse(info.firstTime ?? info.now)),
       );
     },
@@ -53,6 +54,18 @@ function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 },
   });
   const others = hiddenPods > 0 && h("p", { class: "muted" }, `Other teams have ${counted(hiddenPods, "pod")} here.`);
   return card("Pods", list, pager(pods.length), others);
+}
+
+/** @param {ClusterNode} node */
+function holdsCard({ holds = [] }) {
+  if (holds.length === 0) return null;
+  const list = tableOf(holds, (hold) => String(holds.indexOf(hold)), {
+    Group: (hold) => hold.podGroup ?? muted("Another team's"),
+    Application: ({ application, instance }) => application && appLink({ application, instance }),
+    Room: (hold) => resources(hold.resource),
+    Until: (hold) => moment(milliseconds(hold.until)),
+  });
+  return card("Held room", h("p", { class: "muted" }, "For the successors of members that a group has lost."), list);
 }
 
 /** @param {Allocation} pod */

@@ -27,7 +27,11 @@ export function presentResources({ capacity = {} }) {
 
 /** @param {ClusterNode} node */
 export function nodeBadges(node) {
-  return [!node.schedulable && badge("Failed", "Cordoned"), node.isReserved && badge("Waiting", "Reserved")];
+  return [
+    !node.schedulable && badge("Failed", "Cordoned"),
+    node.isReserved && badge("Waiting", "Reserved"),
+    node.held && badge("Waiting", "Room held"),
+  ];
 }
 
 /**
