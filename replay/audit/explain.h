@@ -19,7 +19,7 @@ struct Question {
   Time now;
   std::size_t limit = 0;        // Of the rows of a table.
   std::optional<Seq> instance;  // That very application or pod. The name may then be empty.
-  bool is_quick = false;        // Without the line and the blame, which need a state.
+  bool is_quick = false;        // Without the line, the blame and the groups' tables, which need a state.
 };
 
 Document explain_count(const LogReader& log, const Question& question, Output& output);

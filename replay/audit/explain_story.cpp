@@ -182,11 +182,12 @@ class Explanation {
 
   void add_groups() {
     const std::optional<Seq> seq = story_.moment_for_groups(horizon_.seq);
-    if (!seq || is_quick_) return;
+    if (!seq) return;
+    document_.add_for_scripts("groupsAtSeq", *seq);
+    if (is_quick_) return;
     const State state = log_.state_at(*seq);
     const App* const app = state.find_app(story_.app().id);
     if (app == nullptr) return;
-    document_.add_for_scripts("groupsAtSeq", state.seq);
     document_.add("groupsAtTime", *seq == horizon_.seq ? Cell() : Cell(state.time));
     if (const Pod* pod = state.find_pod(story_.focus());
         pod != nullptr && pod->group != nullptr && is_live(pod->state)) {

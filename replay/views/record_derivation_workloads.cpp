@@ -100,11 +100,10 @@ void derive(const State& state, const AppPlaced& event, const RecordSink& sink) 
 void derive(const State& state, const AppMoved& event, const RecordSink& sink) {
   const AppBrief brief = find_brief(state, event.app).value();
   sink({Type::App, brief.name, Set, kDetailByState.at(index_of(event.to)), {}, nullptr, event.reason});
-  if (!is_finished(event.to) || brief.whole == nullptr || brief.whole->finished) return;
+  if (!is_finished(event.to) || brief.whole == nullptr || brief.whole->queue == nullptr) return;
   const App& app = *brief.whole;
-  if (app.queue == nullptr && event.to == AppState::Rejected) return;
   derive_group(app.group, app.spec->id, Remove, sink);
-  if (app.queue != nullptr) sink({Type::Queue, app.queue_path, Remove, Detail::QueueApp, app.spec->id});
+  sink({Type::Queue, app.queue_path, Remove, Detail::QueueApp, app.spec->id});
   sink({Type::App, app.spec->id, Remove});
 }
 

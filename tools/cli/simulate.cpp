@@ -127,7 +127,7 @@ int simulate(const Arguments& arguments) {
     queues_files.push_back({path, read_file(path, kMostConfigBytes)});
   }
   if (arguments.has("from-log")) return simulate_from_log(arguments, options, queues_files);
-  for (const char* flag : {"nodes", "without-nodes", "from", "to"}) {
+  for (const char* flag : {"nodes", "without-nodes", "topology-levels", "from", "to"}) {
     if (arguments.has(flag)) throw UsageError(fmt::format("--{} goes with --from-log", flag));
   }
   if (queues_files.size() > 1) throw UsageError("several --queues go with --from-log");
@@ -205,6 +205,7 @@ Examples:
                 {"nodes", "FILE", "For --from-log: add the Nodes of this file; repeatable", "", Flag::Takes::Values},
                 {"without-nodes", "SELECTOR",
                  "For --from-log: leave out the recorded nodes with these labels; repeatable", "", Flag::Takes::Values},
+                {"topology-levels", "LABELS", "For --from-log: play with this service.topologyLevels"},
                 std::move(output),
                 {"scheduler-name", "NAME", "The spec.schedulerName that it serves", "yunikorn"},
                 also_serve_flag(),

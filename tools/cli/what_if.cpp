@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/config/configuration_reader.h"
+#include "engine/config/settings.h"
 #include "replay/audit/text.h"
 #include "storage/copy.h"
 #include "tools/cli/log_place.h"
@@ -64,6 +65,17 @@ what_if::NodeChanges node_changes_in(const Arguments& arguments) {
   return changes;
 }
 
+Labels settings_in(const Arguments& arguments) {
+  if (!arguments.has("topology-levels")) return {};
+  const std::string levels = arguments.text("topology-levels");
+  Labels settings{{"service.topologyLevels", levels}};
+  std::vector<std::string> faults;
+  read_settings(settings, faults);
+  if (faults.empty()) return settings;
+  throw UsageError("--topology-levels takes up to 8 node labels between commas, widest first, not " +
+                   in_quotes(levels));
+}
+
 std::vector<Alternative> alternatives_in(const Arguments& arguments, const std::vector<QueuesFileRead>& queues_files) {
   for (const QueuesFileRead& file : queues_files) {
     if (std::ranges::count(queues_files, file.name, &QueuesFileRead::name) > 1) {
@@ -91,11 +103,12 @@ void require_new_place(const std::string& directory, const LogReader& recorded) 
 
 // Equal for equal questions.
 std::string seed_of_question(const LogReader& recorded, const what_if::Window& window,
-                             const what_if::NodeChanges& nodes) {
+                             const what_if::NodeChanges& nodes, const Labels& settings) {
   std::string seed = "what-if " + recorded.info().head_hash + nodes.added.digest;
   if (window.from) seed += " from " + format_time(*window.from);
   if (window.to) seed += " to " + format_time(*window.to);
   for (const what_if::NodeRemoval& removal : nodes.removed) seed += " without " + removal.text;
+  for (const Label& setting : settings) seed += fmt::format(" {}={}", setting.key, setting.value);
   return seed;
 }
 
@@ -119,6 +132,7 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
   const audit::Rendering rendering = wants_json(arguments) ? audit::Rendering::Json : audit::Rendering::Table;
   const what_if::Window window = window_in(arguments);
   const what_if::NodeChanges nodes = node_changes_in(arguments);
+  const Labels settings = settings_in(arguments);
   const std::vector<Alternative> alternatives = alternatives_in(arguments, queues_files);
   const std::vector<std::string> warnings = warnings_about(queues_files);
   const LogReader recorded = reader_in(arguments, "from-log");
@@ -140,7 +154,7 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
     std::vector runs{what_if::summarise_run("recorded", recorded, recording, recording.end, output)};
     runs.front().coverage.warn(output);
 
-    what_if::Scenario scenario{.loop = options, .overtime = arguments.duration("until")};
+    what_if::Scenario scenario{.settings = settings, .loop = options, .overtime = arguments.duration("until")};
     if (!arguments.has("completing-timeout") && recording.completing_timeout) {
       scenario.loop.completing_timeout = *recording.completing_timeout;
     }
@@ -149,9 +163,10 @@ int simulate_from_log(const Arguments& arguments, const LoopOptions& options,
           alternatives.size() > 1 ? fmt::format(" {} of {}", runs.size(), alternatives.size()) : "";
       std::optional<ScratchDirectory> scratch;
       const std::string directory = each.directory ? *each.directory : scratch.emplace().path();
-      LogWriter log(directory, lock_for_new_log(directory),
-                    {.id_seed = seed_of_question(recorded, window, nodes) + (each.queues ? each.queues->text : ""),
-                     .sync = false});
+      LogWriter log(
+          directory, lock_for_new_log(directory),
+          {.id_seed = seed_of_question(recorded, window, nodes, settings) + (each.queues ? each.queues->text : ""),
+           .sync = false});
       scenario.queues = each.queues;
       output.begin_stage("playing" + which, "pods");
       const what_if::Played played = what_if::play(recording, scenario, log, output);

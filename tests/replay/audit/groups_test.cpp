@@ -76,7 +76,7 @@ node n cpu=1 count=2
 node spot cpu=1 delete-at=5s
 pod mpi count=3 group=mpi:3
 pod again group=mpi:3 at=6s
-pod few group=few:2 cpu=64 "annotation:yunikorn.apache.org/schedulingPolicyParameters=placeholderTimeoutInSeconds=30"
+pod lonely group=few:2 cpu=64 "annotation:yunikorn.apache.org/schedulingPolicyParameters=placeholderTimeoutInSeconds=30"
 )",
        2min);
   EXPECT_THAT(moments("mpi"), Contains("is given up: it stayed broken, so Rota deletes the 2 members on nodes"));
@@ -128,7 +128,7 @@ node n cpu=1 count=2
 pod mpi count=2 group=mpi:volcano
 podgroup mpi source=volcano minimum=2 queue=ml at=1m
 pod never group=never
-pod leaves group=leaves delete-at=10s
+pod leaves group=leaves queue=root.ml delete-at=10s
 )",
          3min, command_at("30s", "pause, queue: root.ml, for: 1m"));
   }

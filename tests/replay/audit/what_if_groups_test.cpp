@@ -135,14 +135,7 @@ TEST_F(WhatIfOfGroups, TriesOtherLevels) {
   play(four_racks() + group_in_racks(5, "required") + "node later at=1m\n", 2min);
   const auto has_started = testing::Contains(testing::HasSubstr("default/train-4 Allocated"));
   EXPECT_THAT(decisions_in(log()), testing::Not(has_started));
-  const QueuesFileRead queues{"levels.yaml", R"(
-kind: ConfigMap
-metadata: {name: yunikorn-configs}
-data:
-  service.topologyLevels: net/rack
-  queues.yaml: "partitions: [{name: default, queues: [{name: root, submitacl: '*', queues: [{name: default}]}]}]"
-)"};
-  EXPECT_THAT(decisions_in(played_again({.queues = queues})), has_started);
+  EXPECT_THAT(decisions_in(played_again({.settings = {{"service.topologyLevels", "net/rack"}}})), has_started);
 }
 
 TEST_F(WhatIfOfGroups, HasTheTermsOfAGroupThatWaitsWhereTheWindowBegins) {

@@ -29,12 +29,14 @@ const Caller kAdmin{.user = "own-lead", .groups = {"own-admins"}};
 
 // What to try in a part of a path, or in a parameter, of each name. "zeta-hxg" is for near matches.
 const std::map<std::string, Targets, std::less<>>& trial_values() {
-  static const Targets kApps{"own-hog",  "own-urgent",  "own-kept-out",  "own-short",  "own-gang",     "own-mixed",
-                             "own-held", "own-refused", "own-cancelled", "joint",      "deserted",     "reused",
-                             "zeta-hog", "zeta-hxg",    "zeta-nightly",  "zeta-guest", "zeta-refused", "zeta-lost", "own-group", "own-new", "zeta-ns.zeta-group"};
+  static const Targets kApps{"own-hog",   "own-urgent",  "own-kept-out",      "own-short",  "own-gang",     "own-mixed",
+                             "own-held",  "own-refused", "own-cancelled",     "joint",      "deserted",     "reused",
+                             "zeta-hog",  "zeta-hxg",    "zeta-nightly",      "zeta-guest", "zeta-refused", "zeta-lost",
+                             "own-group", "own-new",     "zeta-ns.zeta-group"};
   static const Targets kPods{"own-ns%2Fown-hog-7",      "own-ns%2Fown-short",      "own-ns%2Fown-guest",
                              "own-ns%2Fown-huge-guest", "own-ns%2Fown-long-guest", "own-ns%2Fown-first",
-                             "zeta-ns%2Fzeta-guest",    "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign", "own-ns%2Fown-member"};
+                             "zeta-ns%2Fzeta-guest",    "zeta-ns%2Fzeta-gxest",    "zeta-ns%2Fzeta-foreign",
+                             "own-ns%2Fown-member"};
   static const Targets kQueues{
       "root",        "root.left",          "root.right",          "root.shared",        "root.once",
       "root.spaces", "root.spaces.own-ns", "root.spaces.zeta-ns", "root.spaces.zeta-nx"};

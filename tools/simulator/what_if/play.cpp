@@ -24,7 +24,7 @@ class CueingLog : public Log {
 
 Played play(const Recording& recording, const Scenario& scenario, LogWriter& log, Output& output) {
   SimulatedCluster cluster(recording.added_nodes, recording.start);
-  Playback playback(cluster, recording);
+  Playback playback(cluster, recording, scenario.settings);
   CueingLog cueing(log, playback);
   Simulation simulation(playback, scenario.loop, scenario.queues);
   simulation.start(log.recover(), cueing);

@@ -11,6 +11,7 @@ namespace rota::what_if {
 
 struct Scenario {
   std::optional<QueuesFileRead> queues;  // Unset keeps the recorded configuration, with its changes.
+  Labels settings;                       // Keys of the ConfigMap, in place of the recorded ones.
   LoopOptions loop;
   Duration overtime{};  // How long it may go on after the recorded log's end.
 };

@@ -9,8 +9,9 @@
 
 namespace rota::what_if {
 
-Playback::Playback(SimulatedCluster& cluster, const Recording& recording)
+Playback::Playback(SimulatedCluster& cluster, const Recording& recording, Labels settings)
     : Connection(cluster),
+      settings_(std::move(settings)),
       start_(recording.start),
       spool_(*recording.spool),
       instant_(cluster.now()),
@@ -85,11 +86,16 @@ void Playback::take(const Planned& planned) {
                  [&](const Delete&) {
                    if (object_of(*pod) != nullptr) cluster().remove(Kind::Pod, pod->name_space, pod->name);
                  },
-                 [&](const Put& each) { cluster().submit(*each.object); },
+                 [&](const Put& each) { put(*each.object); },
                  [&](const Remove& each) { cluster().remove(each.kind, each.name_space, each.name); },
                  [&](const CommandRequest& each) { give(each); },
              },
              planned.deed);
+}
+
+void Playback::put(Object object) {
+  if (auto* config = std::get_if<ConfigMapObject>(&object)) config->data = config->data.merged_with(settings_);
+  cluster().submit(std::move(object));
 }
 
 void Playback::give(const CommandRequest& command) {

@@ -17,7 +17,8 @@ namespace rota::what_if {
 // recording's start, and the recording must outlive this. It holds only the steps of pods that have arrived.
 class Playback : public Connection {
  public:
-  Playback(SimulatedCluster& cluster, const Recording& recording);
+  // `settings` are laid over each recorded configuration.
+  Playback(SimulatedCluster& cluster, const Recording& recording, Labels settings);
 
   // Call it for each frame that the scheduler commits.
   void note_frame(Time time);
@@ -53,12 +54,14 @@ class Playback : public Connection {
   // If the scheduler `is_idle`, no frame is coming that the next step could wait for.
   void take_due_steps(bool is_idle);
   void take(const Planned& planned);
+  void put(Object object);
   void give(const CommandRequest& command);
   void bring_in(PodIndex index);
   // Null if it is gone.
   const PodObject* object_of(const PlayedPod& pod) const;
   void observe(const PodObject& pod, bool gone);
 
+  Labels settings_;
   Time start_;
   Spool::Reader spool_;
   // Of the steps of one event, those from the start come first. Only the next of these is planned.

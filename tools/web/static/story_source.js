@@ -11,7 +11,7 @@ const RETRY_MS = 2000;
 
 /**
  * What `explain` says of the application or pod that the address names. The line, and who held the room, need a replay
- * of the whole wait, so they come from a request of their own that holds up nothing else.
+ * of the whole wait, and pod groups a state, so they come from a request of their own that holds up nothing else.
  */
 export class StorySource {
   /** @type {Replay | undefined} */
@@ -35,7 +35,7 @@ export class StorySource {
       this.dispose();
       this.#replay = { query, due: 0, stop: new AbortController() };
     }
-    if (story.waits?.length && this.#replay.due <= performance.now()) {
+    if ((story.waits?.length || story.groupsAtSeq) && this.#replay.due <= performance.now()) {
       await Promise.race([this.#fetch(this.#replay), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
     }
     return story;
