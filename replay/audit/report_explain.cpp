@@ -67,7 +67,7 @@ ReportType explain_report() {
               "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
           .parameters = {at_parameter(),
                          {"instance", "SEQ", "That very application or pod, of several that had the name"},
-                         {"quick", "", "Leave out the line and who is to blame, and so replay no wait"},
+                         {"quick", "", "Leave out the line, the blame and pod groups, and so replay nothing"},
                          rendering_parameter(),
                          limit_parameter()},
           .subjects = explained_subjects(),

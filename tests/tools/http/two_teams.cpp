@@ -79,7 +79,7 @@ pod zeta-member THEIRS queue=root.shared group=zeta-group:2 cpu=100m at=470s run
 pod zeta-dies THEIRS group=zeta-group:2 cpu=100m at=470s run-for=5s result=Failed
 pod own-member OURS app=own-group queue=root.shared group=own-group:2 cpu=100m at=470s run-for=40s
 pod own-dies OURS group=own-group:2 cpu=100m at=470s run-for=5s result=Failed
-pod zeta-few app=own-group THEIRS group=zeta-few:2 cpu=101m at=471s delete-at=500s
+pod zeta-few app=own-group THEIRS group=zeta-few:2 cpu=101m at=471s delete-at=540s
 pod zeta-early app=own-group THEIRS group=zeta-absent cpu=102m at=471s delete-at=500s
 pod zeta-stores app=own-group THEIRS group=zeta-stores:1 cpu=103m claim=zeta-claim at=471s delete-at=500s
 pod zeta-odd app=own-group THEIRS group=zeta-odd:zeta-count cpu=104m at=471s delete-at=500s
