@@ -5,6 +5,7 @@
 #include "engine/config/partition_parts.h"
 #include "engine/config/settings.h"
 #include "engine/objects/text.h"
+#include "engine/objects/yaml_spaces.h"
 
 namespace rota {
 namespace {
@@ -89,8 +90,9 @@ ConfigReading read_queues(const QueuesText& queues, bool needs_queues) {
   const std::vector<YamlNode> documents = parse_yaml(text, name, {.max_bytes = kMostConfigBytes});
   if (documents.empty()) return without_queues("it is empty");
   std::vector<std::string> warnings;
-  const Section file(documents.front(), name, warnings);
-  std::optional<Partition> partition = read_default_partition(file);
+  std::optional<Partition> partition = naming_false_space(
+      documents, text, [&] { return read_default_partition(Section(documents.front(), name, warnings)); });
+  if (const auto hint = false_space_among(documents, text)) warnings.push_back(fmt::format("{}: {}", name, *hint));
   if (documents.size() > 1) Section(documents[1], name, warnings).warn("documents after the first have no effect");
   if (!partition) return without_queues("it has no partition");
   // The text is logged and served as UTF-8, and only UTF-16 can hold a zero byte here.

@@ -6,6 +6,7 @@
 #include "engine/model/check.h"
 #include "engine/objects/decoder.h"
 #include "engine/objects/text.h"
+#include "engine/objects/yaml_spaces.h"
 
 namespace rota {
 namespace {
@@ -59,10 +60,8 @@ class Unwrapper {
   Unwrapper(std::string_view text, std::string_view name) : text_(text), name_(name) {}
 
   std::optional<WrappedQueues> unwrap(const std::vector<YamlNode>& documents) const {
-    if (documents.empty()) return std::nullopt;
     const YamlNode& first = documents.front();
-    if (is_config_data(first)) return from_data(first);
-    if (has_key(first, "partitions")) return std::nullopt;
+    if (is_config_data(first)) return from_bare_data(first);
     std::vector<Manifest> manifests;
     std::vector<const YamlNode*> values;
     for (const YamlNode& document : documents) {
@@ -75,7 +74,7 @@ class Unwrapper {
     }
     if (!values.empty()) return from_helm_values(*values.front());
     if (first.find("kind") != nullptr) fail_for_lack_of_config_maps();
-    if (is_config_data(first["data"])) return from_data(first["data"]);
+    if (is_config_data(first["data"])) return from_bare_data(first["data"]);
     return std::nullopt;
   }
 
@@ -115,6 +114,14 @@ class Unwrapper {
     const YamlNode* older = values.find(kOlderHelmQueues);
     if (older != nullptr && !has_key(data, queues_key({}))) data.set(queues_key({}), *older);
     return from_data(data);
+  }
+
+  // Only the key of the queues shows that this is Rota's at all.
+  WrappedQueues from_bare_data(const YamlNode& data) const {
+    WrappedQueues found = from_data(data);
+    const std::string key = queues_key(found.keys);
+    if (!found.keys.find(key)) fail_at(name_, data.line, fmt::format("there is no key {}", key));
+    return found;
   }
 
   WrappedQueues from_data(const YamlNode& data) const {
@@ -162,8 +169,12 @@ class Unwrapper {
 }  // namespace
 
 std::optional<WrappedQueues> unwrap_queues(std::string_view text, std::string_view name) {
-  return Unwrapper(text, name)
-      .unwrap(parse_yaml(text, name, {.max_bytes = kMostConfigBytes, .last_duplicate_wins = true}));
+  const std::vector<YamlNode> documents =
+      parse_yaml(text, name, {.max_bytes = kMostConfigBytes, .last_duplicate_wins = true});
+  if (documents.empty()) return std::nullopt;
+  if (has_key(documents.front(), "partitions") && !is_config_data(documents.front())) return std::nullopt;
+  refuse_false_spaces_in_keys(documents, text, name);
+  return naming_false_space(documents, text, [&] { return Unwrapper(text, name).unwrap(documents); });
 }
 
 }  // namespace rota

@@ -147,14 +147,14 @@ class Reader {
   }
 
   // Reads from the current event to the value's last.
-  YamlNode read_value(std::size_t depth, bool is_key = false) {
+  YamlNode read_value(std::size_t depth) {
     check_depth(depth);
     if (event_.type == YAML_ALIAS_EVENT) return read_alias(depth);
     YamlNode node{.line = line()};
     std::string anchor;
     if (event_.type == YAML_SCALAR_EVENT) {
       anchor = view_of(event_.data.scalar.anchor);
-      read_scalar(node, is_key);
+      read_scalar(node);
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       anchor = view_of(event_.data.sequence_start.anchor);
       node.type = Type::List;
@@ -178,13 +178,9 @@ class Reader {
     return node;
   }
 
-  void read_scalar(YamlNode& node, bool is_key) const {
+  void read_scalar(YamlNode& node) const {
     const auto& scalar = event_.data.scalar;
     node.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
-    if (scalar.style == YAML_PLAIN_SCALAR_STYLE) {
-      if (const auto space = false_space_in(node.text, is_key, text_, node.line))
-        fail_at(name_, space->line, space->cause);
-    }
     const bool typed = scalar.tag == nullptr ? scalar.style == YAML_PLAIN_SCALAR_STYLE
                                              : is_one_of(view_of(scalar.tag),
                                                          {YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG, YAML_FLOAT_TAG});
@@ -197,7 +193,7 @@ class Reader {
     std::vector<YamlNode> merged;
     while (advance() != YAML_MAPPING_END_EVENT) {
       const bool plain = event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-      YamlNode key = read_value(depth + 1, /*is_key=*/true);
+      YamlNode key = read_value(depth + 1);
       if (!key.is_scalar()) fail_at(name_, key.line, "a key must be text");
       advance();
       YamlNode value = read_value(depth + 1);

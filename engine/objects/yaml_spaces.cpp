@@ -28,12 +28,34 @@ std::string_view from_line(std::string_view text, int line) {
   return text;
 }
 
-bool was_meant_to_separate(std::string_view scalar, std::string_view space) {
-  const std::size_t first = scalar.find(space);
-  const std::string_view before = scalar.substr(0, first);
-  const bool follows_key = before.ends_with(':') && before.find(' ') == std::string_view::npos;
-  const bool precedes_comment = scalar.substr(first + space.size()).starts_with('#');
-  return before.empty() || before == "-" || follows_key || precedes_comment || scalar.ends_with(space);
+struct FalseSpace {
+  int line = 0;
+  SpaceLookalike kind;
+};
+
+// The first in any node's `part`, which is its key or its text.
+std::optional<FalseSpace> first_in(const std::vector<YamlNode>& nodes, std::string YamlNode::* part,
+                                   std::string_view text) {
+  for (const YamlNode& node : nodes) {
+    const std::string& scalar = node.*part;
+    const auto* const kind = std::ranges::find_if(
+        kSpaceLookalikes, [&](const SpaceLookalike& each) { return scalar.find(each.bytes) != std::string::npos; });
+    // A block is prose, or else a file that is looked at when it is read.
+    if (kind != kSpaceLookalikes.end() && scalar.find('\n') == std::string::npos) {
+      // A value can start below its key, and go on over several lines.
+      const std::string_view rest = from_line(text, node.line);
+      const std::size_t at = rest.find(kind->bytes);
+      const auto lines_below = at == std::string_view::npos ? 0 : std::ranges::count(rest.substr(0, at), '\n');
+      return FalseSpace{node.line + static_cast<int>(lines_below), *kind};
+    }
+    if (const std::optional<FalseSpace> below = first_in(node.children, part, text)) return below;
+  }
+  return std::nullopt;
+}
+
+std::string clause_about(const FalseSpace& space) {
+  return fmt::format("line {} has {}, which YAML does not take for a space; type a plain one", space.line,
+                     space.kind.name);
 }
 
 }  // namespace
@@ -47,25 +69,23 @@ std::optional<std::string> false_space_on(std::string_view text, int line) {
   const std::string_view rest = from_line(text, line);
   const std::string_view content = rest.substr(0, rest.find_first_of("#\n"));
   for (const SpaceLookalike& each : kSpaceLookalikes) {
-    if (content.find(each.bytes) == std::string_view::npos) continue;
-    return fmt::format("line {} has {}, which YAML does not take for a space; type a plain one", line, each.name);
+    if (content.find(each.bytes) != std::string_view::npos) return clause_about({line, each});
   }
   return std::nullopt;
 }
 
-std::optional<FalseSpace> false_space_in(std::string_view scalar, bool is_key, std::string_view text, int line) {
-  if (std::ranges::all_of(scalar, [](unsigned char byte) { return byte < 0x80; })) return std::nullopt;
-  for (const SpaceLookalike& each : kSpaceLookalikes) {
-    if (scalar.find(each.bytes) == std::string_view::npos) continue;
-    if (!is_key && !was_meant_to_separate(scalar, each.bytes)) continue;
-    // A scalar can go on over several lines.
-    const std::string_view rest = from_line(text, line);
-    const std::size_t at = rest.find(each.bytes);
-    if (at != std::string_view::npos) line += static_cast<int>(std::ranges::count(rest.substr(0, at), '\n'));
-    return FalseSpace{line, fmt::format("{} is no space to YAML, and would be part of a {}; type a plain one",
-                                        each.name, is_key ? "key" : "value")};
+std::optional<std::string> false_space_among(const std::vector<YamlNode>& documents, std::string_view text) {
+  for (const auto part : {&YamlNode::key, &YamlNode::text}) {
+    if (const std::optional<FalseSpace> space = first_in(documents, part, text)) return clause_about(*space);
   }
   return std::nullopt;
+}
+
+void refuse_false_spaces_in_keys(const std::vector<YamlNode>& documents, std::string_view text, std::string_view name) {
+  const std::optional<FalseSpace> space = first_in(documents, &YamlNode::key, text);
+  if (!space) return;
+  fail_at(name, space->line,
+          fmt::format("{} is no space to YAML, and would be part of a key; type a plain one", space->kind.name));
 }
 
 }  // namespace rota

@@ -7,6 +7,7 @@
 
 #include "engine/config/section.h"
 #include "engine/objects/quantity.h"
+#include "engine/objects/yaml_spaces.h"
 #include "replay/audit/text.h"
 
 namespace rota::audit {
@@ -71,6 +72,7 @@ Amount billed_unit(std::string_view resource) {
 
 PriceList::PriceList(std::string_view text, std::string_view name) {
   const std::vector<YamlNode> documents = parse_yaml(text, name, {.max_bytes = kMostBytes});
+  refuse_false_spaces_in_keys(documents, text, name);
   if (documents.size() != 1) {
     fail_at(name, documents.empty() ? 1 : documents[1].line, "a price list is one document, with currency and prices");
   }

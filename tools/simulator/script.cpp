@@ -11,6 +11,7 @@
 #include "engine/objects/digest.h"
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/pod_metadata.h"
+#include "engine/objects/yaml_spaces.h"
 #include "tools/files/read_file.h"
 #include "tools/simulator/command_reader.h"
 #include "tools/simulator/manifest_reader.h"
@@ -91,6 +92,7 @@ class ScriptReader {
   void read(const ManifestFile& file) {
     file_ = file.name;
     std::vector<YamlNode> documents = parse_yaml(file.text, file.name, {.last_duplicate_wins = true});
+    refuse_false_spaces_in_keys(documents, file.text, file.name);
     for (YamlNode& document : documents) add(std::move(document), "");
   }
 
