@@ -71,6 +71,9 @@ Listing node_listing();
 std::string describe_directive(std::string_view done, const Directive& directive, bool with_who_and_why = true);
 std::string describe_pause(const Scope& scope, const Queue& paused, const Queue* seen_from = nullptr);
 
+// Those of the queues that the scope sees, also without their parents.
+void offer_queue_names(const Viewpoint& at, NearMatches& matches);
+
 // Throws NotInLog. `offer` gives the names that the scope sees.
 [[noreturn]] void fail_to_list(std::string_view singular, std::string_view name,
                                const std::function<void(NearMatches&)>& offer);

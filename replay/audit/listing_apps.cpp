@@ -94,7 +94,8 @@ AppFilter filter_of_states(const Selection& selection) {
   return state_filter(selection.has_finished ? fmt::to_string(fmt::join(states, ",")) : "unfinished");
 }
 
-void add_named_apps(Table& table, const Viewpoint& at) {
+// Only the index knows all names, and what has expired.
+void add_indexed_apps(Table& table, const Viewpoint& at) {
   const AppFilter has_state = filter_of_states(at.selection);
   bool is_known = false;
   WorkQuery query = query_for(at);
@@ -106,19 +107,21 @@ void add_named_apps(Table& table, const Viewpoint& at) {
            has_state(find_brief(at.state, work.instance).value_or(expired));
   };
   const WorkFound found = find_work(at.log, query);
-  if (!is_known)
+  if (!is_known && !at.selection.name.empty())
     fail_to_list("application", at.selection.name, [&](NearMatches& matches) { offer_work_names(at, matches); });
   for (const FoundWork& work : found.page) {
     const std::shared_ptr<const App> app = recall_app(at.state, work.instance);
     table.rows.push_back(app ? app_row(at, *app) : app_row(at, remains_of(work)));
   }
   if (found.total == found.page.size()) return;
-  at.output.remark(fmt::format("{} older or less exact matches are left out; give more of the name, or a filter",
+  at.output.remark(fmt::format("{} older or less exact matches are left out; give more of a name, or a filter",
                                found.total - found.page.size()));
 }
 
 void add_apps(Table& table, const Viewpoint& at) {
-  if (!at.selection.name.empty()) return add_named_apps(table, at);
+  if (!at.selection.name.empty() || at.selection.states.contains(name_of(AppState::Expired))) {
+    return add_indexed_apps(table, at);
+  }
   const AppFilter has_state = filter_of_states(at.selection);
   const auto is_wanted = [&](const AppBrief& app) { return at.scope().sees(app) && has_state(app); };
   AppList(at.state, is_wanted).for_each([&](const App& app) {

@@ -90,19 +90,12 @@ void visit_seen(const Scope& scope, const Queue& queue, const std::function<void
 // Those whose path is the name, or ends with it: "etl" is "root.batch.etl" too.
 std::vector<std::string_view> queues_named(const Viewpoint& at) {
   const std::string end = '.' + lower_case(trimmed(at.selection.name));
-  auto seen = at.state.queues | std::views::values |
-              std::views::filter([&](const Queue& queue) { return at.scope().sees(queue); });
   std::vector<std::string_view> paths;
-  for (const Queue& queue : seen) {
-    if (('.' + queue.path()).ends_with(end)) paths.emplace_back(queue.path());
+  for (const Queue& queue : at.state.queues | std::views::values) {
+    if (at.scope().sees(queue) && ('.' + queue.path()).ends_with(end)) paths.emplace_back(queue.path());
   }
   if (!paths.empty()) return paths;
-  fail_to_list("queue", at.selection.name, [&](NearMatches& matches) {
-    for (const Queue& queue : seen) {
-      matches.offer(queue.path());
-      matches.offer(split(queue.path(), '.').back(), queue.path());
-    }
-  });
+  fail_to_list("queue", at.selection.name, [&](NearMatches& matches) { offer_queue_names(at, matches); });
 }
 
 void add_queues(Table& table, const Viewpoint& at) {
@@ -146,6 +139,17 @@ void add_nodes(Table& table, const Viewpoint& at) {
 }
 
 }  // namespace
+
+void offer_queue_names(const Viewpoint& at, NearMatches& matches) {
+  for (const Queue& queue : at.state.queues | std::views::values) {
+    if (!at.scope().sees(queue)) continue;
+    const std::string_view path = queue.path();
+    matches.offer(path);
+    for (std::size_t dot = 0; (dot = path.find('.', dot + 1)) != std::string_view::npos;) {
+      matches.offer(path.substr(dot + 1), path);
+    }
+  }
+}
 
 Listing queue_listing() {
   return {.plural = "queues",

@@ -91,12 +91,23 @@ void sort_rows(Table& table, const std::vector<SortKey>& order) {
   });
 }
 
+// It is no failure, since a dynamic queue goes with its last application.
+void remark_on_missing_queue(const Viewpoint& at) {
+  if (!at.selection.queue) return;
+  const std::string& path = *at.selection.queue;
+  if (const Queue* queue = at.state.find_queue(path); queue != nullptr && at.scope().sees(*queue)) return;
+  NearMatches matches(path.substr(path.find('.') + 1));
+  offer_queue_names(at, matches);
+  at.output.remark(fmt::format("there is no queue '{}'{}", printable(path), matches.clause()));
+}
+
 void write_listing(const LogReader& log, const std::optional<Point>& at, const GetOptions& options, Output& output) {
   const State state = log.state_at(at);
   const Selection& selection = options.selection;
   Table table = options.listing.columns;
-  options.listing.add_rows(
-      table, {log, state, output, end_of_view(log, at, state, options.now), selection, std::chrono::seconds(1)});
+  const Time until = end_of_view(log, at, state, options.now);
+  const Viewpoint viewpoint{log, state, output, until, selection, std::chrono::seconds(1)};
+  options.listing.add_rows(table, viewpoint);
   sort_rows(table, options.order);
 
   table.only_in_json = options.listing.wide_in_get;
@@ -109,6 +120,7 @@ void write_listing(const LogReader& log, const std::optional<Point>& at, const G
   }
   const bool is_empty = table.rows.empty();
   write_table(std::move(table), options.form, output);
+  if (is_empty) remark_on_missing_queue(viewpoint);
   if (!is_empty || options.form > ViewForm::Wide) return;
   const bool hides_some = !selection.has_finished && is_one_of(options.listing.plural, {"applications", "pods"});
   output.remark(

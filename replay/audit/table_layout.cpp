@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "replay/audit/document.h"
 #include "replay/audit/text.h"
@@ -94,9 +95,24 @@ class TableLayout {
     }
     for (const std::string& key : table_.sentences) give_way(table_.index_of(key), Place::Beneath);
     if (!fits()) narrow_first_column();
-    for (const std::string& key : table_.spare) give_way(table_.index_of(key), Place::Nowhere);
+    drop_spare_columns();
     for (std::size_t index = columns_.size() - 1; index > 0; --index) give_way(index, Place::Beneath);
     use_rest_of_line();
+  }
+
+  // A wide one that has to go may leave room for those that went before it.
+  void drop_spare_columns() {
+    std::vector<LaidColumn*> gone;
+    for (const std::string& key : table_.spare) {
+      const std::size_t index = table_.index_of(key);
+      if (give_way(index, Place::Nowhere)) gone.push_back(&columns_[index]);
+    }
+    for (LaidColumn* column : gone | std::views::reverse) {
+      column->place = Place::InLine;
+      if (fits()) continue;
+      column->place = Place::Nowhere;
+      dropped_.insert(dropped_.begin(), column->heading);
+    }
   }
 
   // A last column of text is often short in most rows.
@@ -111,10 +127,11 @@ class TableLayout {
     if (std::ranges::any_of(last->texts, is_short)) last->place = Place::InLineIfShort;
   }
 
-  void give_way(std::size_t index, Place place) {
-    if (index >= columns_.size() || columns_[index].place != Place::InLine || fits()) return;
+  // Returns whether it had to.
+  bool give_way(std::size_t index, Place place) {
+    if (index >= columns_.size() || columns_[index].place != Place::InLine || fits()) return false;
     columns_[index].place = place;
-    if (place == Place::Nowhere) dropped_.push_back(columns_[index].heading);
+    return true;
   }
 
   // A very long name gets a line of its own, and so does not crowd out the columns of every row.

@@ -72,9 +72,8 @@ class Watch : public Output {
   Listing shown_;
 };
 
-void watch_listing(const ReportParameters& parameters, const Arguments& arguments) {
+void watch_listing(const ReportParameters& parameters, const Arguments& arguments, TerminalOutput& terminal) {
   if (arguments.has("at")) throw UsageError("--watch cannot go with --at");
-  TerminalOutput terminal("get", TerminalOutput::EndsWith::ReaderOrSignal);
   Watch watch(terminal, is_one_of(arguments.text("output"), {"table", "wide"}));
   if (arguments.has("data")) {
     LogReader log = reader_in(arguments, "data");
@@ -95,13 +94,17 @@ int print_listing(const Arguments& arguments) {
   const std::vector<std::string>& words = arguments.operands();
   ReportParameters parameters = parameters_in(arguments, get_type());
   parameters[listed_kind(arguments)] = words.size() > 1 ? words[1] : "";
+  if (arguments.has("all-namespaces")) parameters.erase("namespace");
   if (words.size() > 2) throw UsageError("give one name at most");
   if (arguments.has("data") && arguments.has("server")) throw UsageError("give either --data DIR or --server URL");
   check_daemon_flags(arguments);
   const Report report = prepare_report("get", parameters, wall_clock());
+  using enum TerminalOutput::EndsWith;
+  TerminalOutput output("get", arguments.has("watch") ? ReaderOrSignal : Reader);
+  output.expect(report.content_type);
   if (arguments.has("watch")) {
-    watch_listing(parameters, arguments);
-  } else if (TerminalOutput output("get"); arguments.has("data")) {
+    watch_listing(parameters, arguments, output);
+  } else if (arguments.has("data")) {
     report.write(reader_in(arguments, "data"), output);
   } else {
     fetch_report(daemon_of(arguments), "get", parameters, output);
@@ -116,6 +119,8 @@ Command get_command() {
                      ", and 'kubectl rota' asks the cluster's.";
   command.flags.insert(std::ranges::find(command.flags, "server", &Flag::name),
                        {"watch", "", "List again whenever something changes, until Ctrl-C", "", Flag::Takes::Nothing});
+  command.flags.insert(std::ranges::find(command.flags, "state", &Flag::name),
+                       {"all-namespaces", "", "As is the default; it overrides --namespace", "", Flag::Takes::Nothing});
   // ROTA_NAMESPACE says where the daemon is installed, and must not hide the work of other namespaces.
   std::ranges::find(command.flags, "namespace", &Flag::name)->has_no_variable = true;
   command.run = [](const Arguments& arguments) { return run_report([&] { return print_listing(arguments); }); };

@@ -88,6 +88,7 @@ int print_report(const ReportType& type, ReportParameters parameters, const Argu
   // A wrong parameter is the command line's fault wherever the log is.
   const Report report = prepare_report(type.name, parameters, wall_clock(), is_remote ? nullptr : read_file);
   TerminalOutput output(type.name, end_of(type, arguments));
+  output.expect(report.content_type);
   try {
     if (arguments.has("cursor") || (is_remote && arguments.has("follow"))) {
       print_resumable_export(parameters, arguments, output);

@@ -13,6 +13,8 @@
 #include <system_error>
 
 #include "engine/objects/text.h"
+#include "replay/audit/report_parts.h"
+#include "replay/audit/text.h"
 #include "tools/cli/local_time.h"
 
 namespace rota {
@@ -42,6 +44,13 @@ std::size_t width_of_stdout() {
   const bool is_terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
   if (size.ws_col > 0) return size.ws_col;
   return parse_integer<std::size_t>(variable("COLUMNS")).value_or(is_terminal ? kUsualWidth : 0);
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (const std::string_view line : split(text, '\n')) shown += audit::printable(line) + '\n';
+  shown.pop_back();
+  return shown;
 }
 
 }  // namespace
@@ -77,7 +86,13 @@ const Display& TerminalOutput::display() const {
   return *display_;
 }
 
+void TerminalOutput::expect(std::string_view content_type) {
+  escapes_controls_ = content_type != audit::kPlainText && isatty(STDOUT_FILENO) == 1;
+}
+
 void TerminalOutput::write(std::string_view text) {
+  std::string escaped;
+  if (escapes_controls_) text = escaped = printable_lines(text);
   if (shows_progress_ && isatty(STDOUT_FILENO) == 1) erase_progress();
   while (!text.empty()) {
     const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());

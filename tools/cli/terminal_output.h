@@ -35,6 +35,9 @@ class TerminalOutput : public Output {
   void progress(Seq done, Seq total) override;
   bool await_more() override;
 
+  // JSON and CSV hold users' text as it is. On a terminal, what that would obey is then shown as an escape.
+  void expect(std::string_view content_type);
+
   // For a command of several stages: the progress from now on is that of this one, and counts such units.
   void begin_stage(const std::string& stage, std::string unit = "events");
   // For work whose length is not known: whenever progress is due, show how far it has come.
@@ -55,6 +58,7 @@ class TerminalOutput : public Output {
   mutable std::optional<Display> display_;  // Set when first asked for, which warns of a wrong zone.
   bool has_terminal_;
   bool shows_progress_ = false;
+  bool escapes_controls_ = false;
   std::chrono::steady_clock::time_point next_progress_;
 };
 

@@ -34,6 +34,13 @@ TEST(Layout, SentencesGoBeneathAndThenSpareColumnsGo) {
             "(-o wide adds USER)\n");
 }
 
+TEST(Layout, ANarrowSpareColumnStaysIfAWideOneMakesRoom) {
+  const Table table{.columns = {"id", "age", "user"},
+                    .rows = {{"first", "1s", "system:serviceaccount:etl:spark"}},
+                    .spare = {"age", "user"}};
+  EXPECT_EQ(render_table(table, {.width = 24}), "ID     AGE\nfirst  1s\n(-o wide adds USER)\n");
+}
+
 TEST(Layout, AnyTableFitsAnyWidthThatHoldsItsLongestWordAndLosesNone) {
   std::mt19937 dice(7);
   for (int round = 0; round < 300; ++round) {
