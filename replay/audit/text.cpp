@@ -130,7 +130,13 @@ std::string NearMatches::clause() const {
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known, std::string_view prefix) {
   NearMatches near(typed);
   for (const std::string& name : known) near.offer(name);
-  return typed.empty() || near.best().empty() ? "" : fmt::format("; did you mean '{}{}'?", prefix, near.best());
+  std::string best(near.best());
+  if (best.empty()) {
+    // Such as "sort-by" for "sort".
+    const auto start = std::ranges::find_if(known, [&](const std::string& name) { return typed.starts_with(name); });
+    if (start != known.end()) best = *start;
+  }
+  return typed.empty() || best.empty() ? "" : fmt::format("; did you mean '{}{}'?", prefix, best);
 }
 
 }  // namespace rota::audit

@@ -54,7 +54,14 @@ void add_common_flags(Command& command) {
 }  // namespace
 
 std::optional<char> letter_of(const Flag& flag) {
+  if (flag.name == "all-namespaces") return 'A';
   return is_one_of(flag.name, {"namespace", "output", "watch"}) ? std::optional(flag.name.front()) : std::nullopt;
+}
+
+std::vector<std::string> spellings_of(const Flag& flag) {
+  std::vector<std::string> spellings{"--" + flag.name};
+  if (const std::optional<char> letter = letter_of(flag)) spellings.push_back({'-', *letter});
+  return spellings;
 }
 
 std::string help_of(const Flag& flag) {

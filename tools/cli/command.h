@@ -33,6 +33,8 @@ struct Flag {
 
 // The letter of its short form, which is the same on every command.
 std::optional<char> letter_of(const Flag& flag);
+// With their dashes.
+std::vector<std::string> spellings_of(const Flag& flag);
 // With its default.
 std::string help_of(const Flag& flag);
 // Its value is then in RFC 3339 by the time that a command sees it, if it is a time at all.

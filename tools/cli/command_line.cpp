@@ -93,12 +93,15 @@ std::string overview_of(std::span<const Command> commands) {
 }
 
 std::string no_such_command(std::string_view name, std::span<const Command> commands) {
-  audit::NearMatches near(name.substr(std::min(name.find_first_not_of('-'), name.size())));
+  const std::string_view typed = name.substr(std::min(name.find_first_not_of('-'), name.size()));
+  audit::NearMatches near(typed);
   for (const Command& command : commands) {
     near.offer(command.name);
     for (const std::string& subject : command.subjects) near.offer(subject, command.name + ' ' + subject);
   }
-  const std::string advice = near.best().empty() ? "." : fmt::format("; did you mean '{}'?", near.best());
+  // One letter is part of too many names.
+  const std::string advice =
+      typed.size() <= 1 || near.best().empty() ? "." : fmt::format("; did you mean '{}'?", near.best());
   return fmt::format("there is no command '{}'{} See 'rota --help'.", audit::printable(name), advice);
 }
 

@@ -14,12 +14,6 @@ bool takes_directory(const Flag& flag) { return flag.value_name.starts_with("DIR
 bool takes_file(const Flag& flag) { return flag.value_name == "FILE"; }
 bool takes_files(const Command& command) { return command.takes_operands && command.subjects.empty(); }
 
-std::vector<std::string> spellings_of(const Flag& flag) {
-  std::vector<std::string> spellings{"--" + flag.name};
-  if (const std::optional<char> letter = letter_of(flag)) spellings.push_back({'-', *letter});
-  return spellings;
-}
-
 std::vector<std::string> offers_for(const Flag& flag) {
   return takes_time(flag) ? std::vector<std::string>{"today", "yesterday"} : flag.choices;
 }

@@ -59,9 +59,11 @@ std::vector<Flag> daemon_flags() {
           {"install-namespace", "NAME", "For 'kubectl rota': where Rota is installed, if it is not found"}};
 }
 
+bool runs_as_kubectl_plugin() { return std::string_view(program_invocation_short_name) == "kubectl-rota"; }
+
 bool goes_through_kubectl(const Arguments& arguments) {
   if (arguments.has("server") || arguments.has("data")) return false;
-  return std::string_view(program_invocation_short_name) == "kubectl-rota" ||
+  return runs_as_kubectl_plugin() ||
          std::ranges::any_of(kKubectlFlags, [&](const char* flag) { return arguments.has(flag); });
 }
 

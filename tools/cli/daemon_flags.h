@@ -13,6 +13,8 @@ inline constexpr const char* kDefaultServer = "http://127.0.0.1:9080";
 // Those that say where the daemon is, and who asks it.
 std::vector<Flag> daemon_flags();
 
+bool runs_as_kubectl_plugin();
+
 // Whether the daemon is to be found through a kubeconfig: the program runs as kubectl-rota or has one of kubectl's
 // flags, and neither --server nor --data is given.
 bool goes_through_kubectl(const Arguments& arguments);

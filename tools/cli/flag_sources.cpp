@@ -9,7 +9,9 @@
 
 #include "engine/objects/text.h"
 #include "engine/objects/yaml.h"
+#include "engine/objects/yaml_spaces.h"
 #include "replay/audit/text.h"
+#include "tools/cli/daemon_flags.h"
 #include "tools/files/read_file.h"
 
 namespace rota {
@@ -52,7 +54,9 @@ class FlagSet {
     const auto named = std::ranges::find_if(flags_, [](const auto& flag) { return flag.given.name == kFlagsFile; });
     if (named == flags_.end()) return;
     const std::string path = named->given.value;
-    const std::vector<YamlNode> documents = parse_yaml(read_file(path, kMaxFileBytes), path);
+    const std::string text = read_file(path, kMaxFileBytes);
+    const std::vector<YamlNode> documents = parse_yaml(text, path);
+    refuse_false_spaces_in_keys(documents, text, path);
     if (documents.empty()) return;
     if (documents.size() > 1 || !documents.front().is_map()) {
       fail_at(path, documents.back().line, "a file of flags is one map, with lines such as 'data: /var/lib/rota'");
@@ -94,6 +98,27 @@ class FlagSet {
   std::vector<SourcedFlag> flags_;
 };
 
+bool names_cluster(std::string_view flag) { return is_one_of(flag, {"kubeconfig", "context", "install-namespace"}); }
+bool names_place(std::string_view flag) { return is_one_of(flag, {"data", "server"}); }
+
+// The ways to a log exclude each other, so one that is typed overrides the others. To type "kubectl rota" is to choose
+// the cluster. Otherwise a place goes first, since where Rota is installed says nothing of which daemon is meant.
+void keep_one_way(std::vector<SourcedFlag>& flags) {
+  const auto is_typed = [&](auto is_named) {
+    return std::ranges::any_of(
+        flags, [&](const SourcedFlag& flag) { return flag.source.empty() && is_named(flag.given.name); });
+  };
+  const auto drop = [&](auto is_named) {
+    std::erase_if(flags, [&](const SourcedFlag& flag) { return !flag.source.empty() && is_named(flag.given.name); });
+  };
+  if (is_typed(names_place) || is_typed(names_cluster) || runs_as_kubectl_plugin()) drop(names_place);
+  if (std::ranges::any_of(flags, [](const SourcedFlag& flag) { return names_place(flag.given.name); }))
+    drop(names_cluster);
+  if (is_typed([](std::string_view name) { return name == "data"; })) {
+    drop([](std::string_view name) { return is_one_of(name, {"token-file", "ca-file"}); });
+  }
+}
+
 }  // namespace
 
 std::vector<SourcedFlag> complete_flags(std::span<const Flag> declared,
@@ -103,20 +128,7 @@ std::vector<SourcedFlag> complete_flags(std::span<const Flag> declared,
   flags.read_environment();
   flags.read_flags_file();
   std::vector<SourcedFlag> all = flags.take();
-  // The ways to a log exclude each other, so one that is typed also overrides the others.
-  const auto typed = [&](std::string_view name) {
-    return std::ranges::count(command_line, name, &Arguments::Given::name) > 0;
-  };
-  const bool has_server = std::ranges::count(declared, "server", &Flag::name) > 0;
-  const bool is_cluster_typed = typed("kubeconfig") || typed("context") || typed("install-namespace");
-  const bool is_way_typed = has_server && (typed("data") || typed("server") || is_cluster_typed);
-  std::erase_if(all, [&](const SourcedFlag& flag) {
-    const std::string& name = flag.given.name;
-    if (typed(name) || !is_way_typed) return false;
-    if (is_one_of(name, {"data", "server"})) return true;
-    if (is_one_of(name, {"token-file", "ca-file"})) return typed("data");
-    return is_one_of(name, {"kubeconfig", "context", "install-namespace"}) && !is_cluster_typed;
-  });
+  if (std::ranges::count(declared, "server", &Flag::name) > 0) keep_one_way(all);
   return all;
 }
 

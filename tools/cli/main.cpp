@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <ranges>
 
 #include "engine/objects/json_writer.h"
 #include "replay/log/point.h"
@@ -97,20 +98,25 @@ int run(const Command& command, const std::vector<std::string>& words) {
   }
 }
 
+// On any command. `word` is as typed: "-n" or "--namespace".
+bool is_flag_with_value(const std::string& word, std::span<const Command> commands) {
+  return std::ranges::any_of(
+      commands | std::views::transform(&Command::flags) | std::views::join, [&](const Flag& flag) {
+        return flag.takes != Flag::Takes::Nothing && std::ranges::count(spellings_of(flag), word) > 0;
+      });
+}
+
 // As with kubectl, flags may come before it: "--context prod get apps".
 void put_command_first(std::vector<std::string>& words, std::span<const Command> commands) {
   if (!words.front().starts_with('-')) return;
-  auto word = std::ranges::find_if(
-      words, [&](const std::string& each) { return std::ranges::count(commands, each, &Command::name) > 0; });
-  if (word == words.end()) {
-    // It is mistyped, and presumably the first word that is neither a flag nor a flag's value.
-    word = std::ranges::adjacent_find(words, [](const std::string& before, const std::string& each) {
-      return !each.starts_with('-') && (!before.starts_with('-') || before.find('=') != std::string::npos);
-    });
-    if (word == words.end()) return;
-    ++word;
-  }
-  std::rotate(words.begin(), word, word + 1);
+  const auto before_command =
+      std::ranges::adjacent_find(words, [&](const std::string& before, const std::string& each) {
+        if (each.starts_with('-') || is_flag_with_value(before, commands)) return false;
+        // A flag that is mistyped may have a value too.
+        const bool may_be_value = before.starts_with('-') && before.find('=') == std::string::npos;
+        return !may_be_value || std::ranges::count(commands, each, &Command::name) > 0;
+      });
+  if (before_command != words.end()) std::rotate(words.begin(), before_command + 1, before_command + 2);
 }
 
 int dispatch(std::vector<std::string> words) {
