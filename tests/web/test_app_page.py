@@ -41,6 +41,7 @@ def troubles(tmp_path_factory):
         pod("early", "root.narrow", CORE, app="trickle", submit_at="1m"),
         pod("late", "root.narrow", CORE, app="trickle", submit_at="4m"),
         pod("markup", "root.free", CORE, app=MARKUP, user=MARKUP),
+        pod("mirror", "root.free", CORE, app="abc\u202edef", restart="Never", run_for="1s", result="Failed"),
         pod("dots", "root.free", CORE, app=".."),
         pod("again", "root.free", CORE, run_for="10s", delete_at="1m"),
         pod("again", "root.free", CORE, run_for="40s", submit_at="2m"),
@@ -179,6 +180,14 @@ def test_an_odd_name_stays_text(browser, troubles, name):
     assert browser.texts("h1") == [name]
     assert browser.texts("main img") == []
     assert browser.driver.title == "Applications · Rota"
+
+
+def test_a_name_cannot_turn_a_sentence_around(browser, troubles):
+    browser.open(f"{troubles.url}/#/activity")
+    browser.await_text(".activity", "Application abc\\u202edef failed")
+    browser.link("abc\\u202edef").click()
+    browser.await_text("h1", "abc\\u202edef")
+    assert "\u202e" not in browser.texts("body")[0]
 
 
 @pytest.mark.parametrize("place", ["app", "app?instance=x", "node", "node?name=..", "queue"])

@@ -1,6 +1,9 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | false | undefined>} Attributes */
 
+/** One of these in a name would turn the rest of a sentence around. The marks that some locales' dates have would not. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+
 let addressAtFocus = "";
 addEventListener("focusin", () => (addressAtFocus = location.hash));
 
@@ -17,7 +20,7 @@ export function h(tag, attributes = {}, ...children) {
     if (typeof value === "string") setAttribute(element, name, value);
   }
   for (const child of children.flat()) {
-    if (child) element.append(child);
+    if (child) element.append(typeof child === "string" ? inert(child) : child);
   }
   return element;
 }
@@ -73,6 +76,14 @@ function setAttribute(element, name, value) {
   // The content security policy allows styles only through the object model.
   if (name === "style") element.style.cssText = value;
   else element.setAttribute(name, value);
+}
+
+/**
+ * With escapes as the commands' tables have them.
+ * @param {string} text
+ */
+function inert(text) {
+  return text.replace(REORDERING, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
 }
 
 /** @param {Node} node */

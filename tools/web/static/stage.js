@@ -52,7 +52,7 @@ export class Stage {
 
   /** @param {string} text Takes the place of the page. */
   cover(text) {
-    this.#refusal.textContent = text;
+    show(this.#refusal, text);
     this.#settle(true);
   }
 
