@@ -67,6 +67,25 @@ def test_a_sequence_number_is_shown_with_its_time(browser, eventful):
     browser.await_text("#status", f"As of Jan 1, 2026, 02:00:30 UTC · event {counts['seq']}")
 
 
+def test_the_empty_state_is_at_the_start_of_the_log(browser, eventful):
+    browser.open(f"{eventful.url}/#/?at=0")
+    browser.await_text("#status", "As of Jan 1, 2026, 00:00:00 UTC · event 0")
+
+
+def test_only_a_time_that_the_log_holds_is_a_link(browser, night):
+    browser.open(f"{night.url}/#/usage?window=dates&from=2025-12-31")
+    browser.await_text(".span-of-bill", "From Dec 31, 2025, 00:00:00 UTC to Jan 1, 2026")
+    assert browser.texts(".span-of-bill a") == browser.texts(".span-of-bill time")[1:]
+
+
+def test_times_are_links_whatever_the_browser_s_clock_says(browser, night):
+    browser.open(night.url)
+    browser.await_drawn()
+    browser.run("Date.now = () => 0; location.hash = '#/app?id=training'")
+    browser.await_text("h1", "training")
+    assert browser.texts("main a > time") == browser.texts("main time") != []
+
+
 def test_a_duration_ago_becomes_a_time_so_that_all_of_the_page_shows_one_moment(browser, still):
     browser.open(f"{still.url}/#/?at=2s")
     browser.await_text("#status", "As of")

@@ -22,7 +22,6 @@ interface Viewer {
 
 /** What a page is asked to show. */
 interface Scene {
-  info: Info;
   /** The moment, in milliseconds: the daemon's present, the end of a viewed log, or what the address names. */
   time: number;
   /** The last event up to then. */

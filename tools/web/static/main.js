@@ -1,5 +1,6 @@
 import { ApiError, Superseded, changes, whoami } from "./api.js";
 import { listenForKeys } from "./keys.js";
+import { learnLogSpan } from "./log_span.js";
 import { Pulse } from "./pulse.js";
 import { BadMoment, sceneAsked } from "./scene.js";
 import { askForToken, isAboutToken, isSigningIn, showViewer } from "./session.js";
@@ -37,6 +38,7 @@ function hear(info) {
   if (info.logId !== first.logId || info.version !== first.version) return location.reload();
   if (!isInTouch) refreshNow();
   isInTouch = true;
+  learnLogSpan(info);
   timeBar.span(info);
   report({ info, silence: undefined });
 }

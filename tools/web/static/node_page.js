@@ -2,7 +2,7 @@ import { parameter } from "./address.js";
 import { ApiError, PARTITION, get } from "./api.js";
 import { podLink } from "./app_story.js";
 import { h, show } from "./dom.js";
-import { counted, milliseconds, moment, resourceNames, resources } from "./format.js";
+import { counted, milliseconds, resourceNames, resources } from "./format.js";
 import { nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
 import { appLink, card, empty, legend, muted, timeLink } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
@@ -12,7 +12,7 @@ export function nodePage() {
   const element = h("div", { class: "stack" });
   return {
     element,
-    async refresh({ info }) {
+    async refresh() {
       // A browser would take a name of dots for a step in the route's path.
       if (/^\.{0,2}$/.test(parameter("name"))) throw new ApiError(400, "The address names no node");
       /** @type {ClusterNode} */
@@ -23,17 +23,14 @@ export function nodePage() {
         element,
         h("div", { class: "row" }, h("h1", {}, node.nodeID), nodeBadges(node), key),
         h("div", { class: "columns" }, ...names.map((name) => card(name, nodeMeter(node, name)))),
-        podsCard(node, Date.parse(info.firstTime ?? info.now)),
+        podsCard(node),
       );
     },
   };
 }
 
-/**
- * @param {ClusterNode} node
- * @param {number} logStart A pod may be older, and the page cannot go there.
- */
-function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 }, logStart) {
+/** @param {ClusterNode} node */
+function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 }) {
   const pods = [...allocations, ...foreignAllocations];
   if (pods.length + hiddenPods === 0) return card("Pods", empty("No pod is on this node."));
   const list = tableOf(pageOf(pods), (pod) => pod.allocationKey, {
@@ -46,10 +43,7 @@ function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 },
         ? appLink({ application: pod.applicationId, instance: pod.instance })
         : foreignAllocations.includes(pod) && muted("Another scheduler's"),
     Holds: (pod) => resources(pod.resource),
-    Since(pod) {
-      const time = milliseconds(pod.allocationTime);
-      return muted(time < logStart ? moment(time) : timeLink(time));
-    },
+    Since: (pod) => muted(timeLink(milliseconds(pod.allocationTime))),
   });
   const others = hiddenPods > 0 && h("p", { class: "muted" }, `Other teams have ${counted(hiddenPods, "pod")} here.`);
   return card("Pods", list, pager(pods.length), others);

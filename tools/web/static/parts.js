@@ -1,6 +1,7 @@
 import { linkAt, linkTo } from "./address.js";
 import { h } from "./dom.js";
 import { amount, moment, words } from "./format.js";
+import { isInLog } from "./log_span.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -64,14 +65,14 @@ export function phrases(list) {
 }
 
 /**
- * A link to this page at that moment. One that is yet to come is only text.
+ * A link to this page at that moment. One that lies before the log, or is yet to come, is only text.
  * @param {number | string} time Milliseconds, or RFC 3339.
  * @param {number | null} [seq] The same moment, more exactly.
  */
 export function timeLink(time, seq) {
   const date = new Date(time);
   const text = h("time", { datetime: date.toISOString() }, moment(date.getTime()));
-  return date.getTime() > Date.now() && !seq ? text : h("a", { href: linkAt(time, seq ?? undefined) }, text);
+  return seq || isInLog(date.getTime()) ? h("a", { href: linkAt(time, seq ?? undefined) }, text) : text;
 }
 
 /**

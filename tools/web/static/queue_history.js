@@ -1,14 +1,15 @@
-import { parameter } from "./address.js";
+import { momentOf, parameter } from "./address.js";
 import { get } from "./api.js";
+import { HOUR } from "./calendar.js";
 import { choice } from "./controls.js";
 import { h, show } from "./dom.js";
 import { amount, duration } from "./format.js";
+import { logSpan } from "./log_span.js";
 import { muted, timeLink } from "./parts.js";
 import { TimeChart } from "./time_chart.js";
 
 const STEPS = 240;
 const LONGEST_REST_MS = 30_000;
-const HOUR_MS = 3_600_000;
 const SPANS = { "": "The whole log", "1h": "One hour", "6h": "Six hours", "24h": "One day", "168h": "One week" };
 const LINES = [
   { label: "Used", colour: "accent" },
@@ -36,14 +37,14 @@ export class QueueHistory {
    * @param {string} queue
    * @param {Scene} scene
    */
-  async fetch(queue, { time, info }) {
+  async fetch(queue, { time }) {
     const span = Object.hasOwn(SPANS, parameter("span")) ? parameter("span") : "";
     const question = [queue, span, parameter("at")].join(" ");
     const last = this.#fetched;
     const rest = Math.min((last?.series.stepSeconds ?? 0) * 1000, LONGEST_REST_MS);
     if (last?.question === question && Math.abs(time - last.time) <= rest) return last.series;
-    const start = time - Number.parseInt(span, 10) * HOUR_MS;
-    const from = start > Date.parse(info.firstTime ?? "") ? new Date(start).toISOString() : "";
+    const start = time - Number.parseInt(span, 10) * HOUR;
+    const from = start > logSpan.first ? momentOf(start) : "";
     /** @type {Series} */
     const series = await get("rota/v1/series", { queue, from, steps: STEPS, output: "json" });
     this.#fetched = { question, time, series };

@@ -2,6 +2,7 @@ import { goToMoment, linkWith, momentAsked, momentOf } from "./address.js";
 import { Backdrop } from "./backdrop.js";
 import { byId, show } from "./dom.js";
 import { moment } from "./format.js";
+import { logSpan } from "./log_span.js";
 import { MomentField } from "./moment_field.js";
 import { Slider } from "./slider.js";
 import { Stepper } from "./stepper.js";
@@ -30,12 +31,11 @@ export class TimeBar {
   }
 
   /** @param {Info} info */
-  span({ now, firstTime = now, source }) {
+  span({ source }) {
     // The scale stands still under a hand that is moving along it.
     if (this.#slider.isInUse) return;
     this.#endName = source === "view" ? "End" : "Live";
-    this.#scale.last = Date.parse(now);
-    this.#scale.first = Date.parse(firstTime);
+    Object.assign(this.#scale, logSpan);
     this.#show();
   }
 

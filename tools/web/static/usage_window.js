@@ -2,6 +2,7 @@ import { momentOf, parameter } from "./address.js";
 import { DAY } from "./calendar.js";
 import { bound, choice } from "./controls.js";
 import { h } from "./dom.js";
+import { logSpan } from "./log_span.js";
 
 /**
  * Each window, from the moment shown. Days and months are those of UTC, as in `rota usage`.
@@ -28,7 +29,7 @@ export class UsageWindow {
    * The parameters `from` and `to` of the bill that the address asks for.
    * @param {Scene} scene
    */
-  span({ info, time }) {
+  span({ time }) {
     const hasDates = parameter("window") === "dates";
     this.#dates.hidden = !hasDates;
     const { span } = Object.hasOwn(WINDOWS, parameter("window")) ? WINDOWS[parameter("window")] : WINDOWS[""];
@@ -37,8 +38,7 @@ export class UsageWindow {
       : span(time);
     // Only a calendar's window is asked for whole, so that its bill says what of it the log lacks.
     const isWhole = from > 0 && (hasDates || parameter("window").endsWith("month"));
-    const first = Date.parse(info.firstTime ?? info.now);
-    return { from: momentOf(isWhole ? from : Math.max(from, first)), to: momentOf(Math.min(to, time)) };
+    return { from: momentOf(isWhole ? from : Math.max(from, logSpan.first)), to: momentOf(Math.min(to, time)) };
   }
 }
 
