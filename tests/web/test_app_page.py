@@ -190,6 +190,12 @@ def test_a_name_cannot_turn_a_sentence_around(browser, troubles):
     assert "\u202e" not in browser.texts("body")[0]
 
 
+def test_a_mistyped_id_gets_its_near_matches(browser, troubles):
+    browser.open(f"{troubles.url}/#/app?id=breif")
+    browser.await_text("main", "At this moment: the log has no application 'breif'; near matches: brief.")
+    browser.leave(expecting="status of 404")
+
+
 @pytest.mark.parametrize("place", ["app", "app?instance=x", "node", "node?name=..", "queue"])
 def test_an_address_that_names_nothing_is_no_alarm(browser, troubles, place):
     browser.open(f"{troubles.url}/#/{place}")

@@ -72,5 +72,5 @@ export class Stage {
 /** @param {import("./api.js").ApiError} refusal */
 function inWords({ status, message }) {
   if (status === 403) return `You may not see this. ${message}.`;
-  return status === 404 ? `${message} at this moment.` : message;
+  return status === 404 ? `At this moment: ${message}.` : message;
 }
