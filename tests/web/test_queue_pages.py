@@ -3,7 +3,7 @@
 import pytest
 
 from demo import View
-from manifests import configuration, node, pod, queue, saved
+from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
 
 CORE = {"cpu": 1}
@@ -147,3 +147,17 @@ def test_a_parent_lists_the_applications_below_it(browser, limits):
     browser.open(f"{limits.url}/#/queue?path=root.full")
     assert first_words(rows(browser), "Application") == ["starved", "greedy"]
     assert facts(browser, "Limits")["Queues in it"] == "greedy starved"
+
+
+def test_five_resources_and_a_holder_fit_a_laptop(browser, tmp_path):
+    each = {"memory": "1080Gi", "ephemeral-storage": "500G", GPU: 1}
+    manifests = [
+        configuration(queue("few", most={"pods": 1}, guaranteed={"vcore": 2})),
+        node("big", {"cpu": 100, "memory": "8328Gi", "ephemeral-storage": "4T", GPU: 8}),
+        pod("few", "root.few", CORE | each, count=2),
+    ]
+    with View(tmp_path, saved(tmp_path, manifests), "--until", "1m") as view:
+        assert tree(browser, view)["few"]["Holder"].startswith("few promised")
+        card = browser.element(".card")
+        assert card.get_property("scrollWidth") == card.get_property("clientWidth")
+        browser.leave()
