@@ -1,7 +1,8 @@
 // A bill as notices and a table.
 
 import { outageInWords } from "./activity.js";
-import { linkWith, parameter } from "./address.js";
+import { linkWith } from "./address.js";
+import { chosenOf } from "./controls.js";
 import { h } from "./dom.js";
 import { count, counted, duration, isInBytes, resourceNames } from "./format.js";
 import { appLink, card, empty, muted, notice, queueLink, timeLink } from "./parts.js";
@@ -25,7 +26,7 @@ const SHEETS = {
 
 /** @param {Bill} bill */
 export function billParts(bill) {
-  const chosen = Object.hasOwn(SHEETS, parameter("sheet")) ? parameter("sheet") : "";
+  const chosen = chosenOf("sheet", SHEETS);
   const links = Object.entries(SHEETS).map(([sheet, { title }]) =>
     h("a", { href: linkWith({ sheet, offset: 0 }), "aria-current": sheet === chosen && "true" }, title),
   );

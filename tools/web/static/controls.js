@@ -56,6 +56,23 @@ export function choice(label, name, texts = {}) {
 }
 
 /**
+ * The texts of a menu, from a table of what can be chosen.
+ * @param {Record<string, {title: string}>} choices
+ */
+export function titlesOf(choices) {
+  return Object.fromEntries(Object.entries(choices).map(([value, { title }]) => [value, title]));
+}
+
+/**
+ * The value of a parameter if the table has it, and else the empty one.
+ * @param {string} name
+ * @param {object} choices
+ */
+export function chosenOf(name, choices) {
+  return Object.hasOwn(choices, parameter(name)) ? parameter(name) : "";
+}
+
+/**
  * Whether an item's text holds what the search box has, in any case and without stray spaces.
  * @template T
  * @param {(item: T) => string} textOf

@@ -1,7 +1,7 @@
 import { momentOf, parameter } from "./address.js";
 import { get } from "./api.js";
 import { HOUR } from "./calendar.js";
-import { choice } from "./controls.js";
+import { choice, chosenOf } from "./controls.js";
 import { h, show } from "./dom.js";
 import { amount, duration } from "./format.js";
 import { logSpan } from "./log_span.js";
@@ -38,7 +38,7 @@ export class QueueHistory {
    * @param {Scene} scene
    */
   async fetch(queue, { time }) {
-    const span = Object.hasOwn(SPANS, parameter("span")) ? parameter("span") : "";
+    const span = chosenOf("span", SPANS);
     const question = [queue, span, parameter("at")].join(" ");
     const last = this.#fetched;
     const rest = Math.min((last?.series.stepSeconds ?? 0) * 1000, LONGEST_REST_MS);

@@ -1,6 +1,5 @@
-import { parameter } from "./address.js";
 import { PARTITION, get } from "./api.js";
-import { choice, searchBox, searchFilter } from "./controls.js";
+import { choice, chosenOf, searchBox, searchFilter, titlesOf } from "./controls.js";
 import { markLine, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { count, counted } from "./format.js";
@@ -19,21 +18,21 @@ import { pageOf, pager, tableOf } from "./table.js";
 
 /** @typedef {import("./queue_parts.js").Branch} Branch */
 
-/** @type {Map<string, {title: string, weigh: (queue: Queue) => number}>} The heaviest comes first. */
-const ORDERS = new Map([
-  [
-    "limit",
-    { title: "Nearest to a limit first", weigh: ({ binding }) => (binding?.share ?? 0) + (binding?.blocks ? 1 : 0) },
-  ],
-  ["guarantee", { title: "Below guarantee first", weigh: shortfall }],
-  ["pending", { title: "Most pending first", weigh: ({ demand }) => demand?.pods ?? 0 }],
-]);
+/** @type {Record<string, {title: string, weigh?: (queue: Queue) => number}>} The heaviest comes first. */
+const ORDERS = {
+  "": { title: "As a tree" },
+  limit: {
+    title: "Nearest to a limit first",
+    weigh: ({ binding }) => (binding?.share ?? 0) + (binding?.blocks ? 1 : 0),
+  },
+  guarantee: { title: "Below guarantee first", weigh: shortfall },
+  pending: { title: "Most pending first", weigh: ({ demand }) => demand?.pods ?? 0 },
+};
 
 /** @returns {Page} */
 export function queuesPage() {
   const tree = h("section", { class: "card" });
-  const titles = Object.fromEntries([...ORDERS].map(([name, { title }]) => [name, title]));
-  const order = choice("Order", "order", { "": "As a tree", ...titles });
+  const order = choice("Order", "order", titlesOf(ORDERS));
   const controls = h("div", { class: "row" }, h("h1", {}, "Queues"), usageLegend(), searchBox("Search queues"), order);
   return {
     element: h("div", { class: "stack" }, controls, tree),
@@ -42,7 +41,7 @@ export function queuesPage() {
       const root = await get(`${PARTITION}/queues`);
       const all = root ? branchesOf(root) : [];
       const found = all.filter(searchFilter(({ queue }) => queue.queuename));
-      const weigh = ORDERS.get(parameter("order"))?.weigh;
+      const { weigh } = ORDERS[chosenOf("order", ORDERS)];
       const branches = weigh ? found.sort((a, b) => weigh(b.queue) - weigh(a.queue)) : withAncestors(found, all);
       if (branches.length === 0) return show(tree, empty("There is no queue to show."));
       show(tree, queueTable(branches, !weigh), pager(branches.length));

@@ -1,6 +1,6 @@
 import { momentOf, parameter } from "./address.js";
 import { DAY } from "./calendar.js";
-import { bound, choice } from "./controls.js";
+import { bound, choice, chosenOf, titlesOf } from "./controls.js";
 import { h } from "./dom.js";
 import { logSpan } from "./log_span.js";
 
@@ -21,8 +21,7 @@ export class UsageWindow {
   #dates = h("span", { class: "row", hidden: "" }, dateBox("From", "from"), dateBox("through", "to"));
 
   constructor() {
-    const titles = Object.fromEntries(Object.entries(WINDOWS).map(([name, { title }]) => [name, title]));
-    this.elements = [choice("Window", "window", { ...titles, dates: "Between dates" }), this.#dates];
+    this.elements = [choice("Window", "window", { ...titlesOf(WINDOWS), dates: "Between dates" }), this.#dates];
   }
 
   /**
@@ -32,7 +31,7 @@ export class UsageWindow {
   span({ time }) {
     const hasDates = parameter("window") === "dates";
     this.#dates.hidden = !hasDates;
-    const { span } = Object.hasOwn(WINDOWS, parameter("window")) ? WINDOWS[parameter("window")] : WINDOWS[""];
+    const { span } = WINDOWS[chosenOf("window", WINDOWS)];
     const [from, to] = hasDates
       ? [Date.parse(parameter("from")) || 0, Date.parse(parameter("to")) + DAY || time]
       : span(time);
