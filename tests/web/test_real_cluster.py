@@ -4,7 +4,7 @@ import json
 
 from access import account, expiring, require_tokens, user_of
 from harness.objects import node, pod, queues_config_map
-from harness.waiting import PATIENCE
+from harness.waiting import PATIENCE, stays_equal
 
 
 def test_a_pod_s_real_end_is_on_its_page_and_in_the_activity(browser, world):
@@ -50,6 +50,24 @@ def test_an_api_server_that_is_frozen_or_killed_is_noticed_and_so_is_its_return(
         finally:
             resume()
         browser.await_text("#status", "Live", timeout=5)
+
+
+def test_an_outage_that_outlasts_a_token_s_review_is_still_blamed_on_the_api_server(browser, world):
+    plane = world.cluster.control_plane
+    require_tokens(world)
+    token = account(world, "watcher", "get")
+    world.start(node("a"))
+    browser.open(world.scheduler.url)
+    browser.sign_in(token)
+    browser.await_text("#status", "Live")
+    plane.freeze_apiserver()
+    try:
+        browser.await_text("#trouble", "The token cannot be checked now: the API server is out of reach")
+        stays_equal(lambda: browser.texts("#status"), ["Unavailable"], "the status", duration=4 / PATIENCE)
+    finally:
+        plane.thaw_apiserver()
+    browser.await_text("#status", "Live", timeout=5)
+    browser.leave(expecting="status of ")
 
 
 def test_a_member_can_use_the_slider_the_activity_and_the_bill_and_sees_no_other_name(browser, world):

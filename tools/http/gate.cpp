@@ -13,7 +13,9 @@ constexpr std::string_view kOwnRoutes = "/rota/v1/*";
 
 bool is_granted(Access access) {
   if (access == Access::Unauthenticated) throw HttpError(401, "The token is not valid");
-  if (access == Access::Unavailable) throw HttpError(503, "The token cannot be checked now");
+  if (access == Access::Unavailable) {
+    throw HttpError(503, "The token cannot be checked now: the API server is out of reach, or refuses Rota's question");
+  }
   return access == Access::Granted;
 }
 

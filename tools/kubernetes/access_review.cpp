@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kLongestToken = 16 * 1024;
 constexpr std::size_t kMostAnswers = 1024;
 constexpr Duration kTimeout = std::chrono::seconds(5);
+// A client that hears nothing would blame Rota, so it is soon told of a server that is known to be away.
+constexpr Duration kTimeoutInOutage = std::chrono::seconds(2);
 
 bool could_be_token(std::string_view token) {
   return token.size() <= kLongestToken &&
@@ -55,13 +57,14 @@ std::optional<YamlNode> AccessReview::review(std::string_view group, std::string
   ApiReply reply = send({.method = "POST",
                          .path = fmt::format("/apis/{}.k8s.io/v1/{}s", group, lower_case(kind)),
                          .body = std::move(body),
-                         .timeout = kTimeout});
+                         .timeout = troubles_.outage().empty() ? kTimeout : kTimeoutInOutage});
   if (!reply.ok()) {
     // Only a refusal of our own rights is sure not to quote the token.
     if (reply.status != 403) reply.body.clear();
     troubles_.request_failed(fmt::format("create a {}", kind), reply);
     return std::nullopt;
   }
+  troubles_.request_worked();
   YamlNode status = parse_reply(reply.body)["status"];
   const std::lock_guard lock(mutex_);
   if (answers_.size() < kMostAnswers) answers_[spec] = {status, Monotonic::now() + kRemembered};

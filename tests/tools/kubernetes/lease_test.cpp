@@ -82,6 +82,21 @@ TEST_F(Election, AGapIsOwedUnlessTheSuccessorHasTheLeadersWholeLog) {
   EXPECT_FALSE(succeeds_with_gap("two", 51, true));
 }
 
+TEST(AccessReview, GivesUpSoonerOnAServerThatIsAway) {
+  const ApiReply silence{.failure = "timed out"};
+  auto owner = std::make_unique<ScriptedClient>(std::deque<ApiReply>{silence, silence, {201, R"({"status":{}})"}});
+  const ScriptedClient& client = *owner;
+  TroubleLog troubles;
+  AccessReview review([&] { return std::move(owner); }, troubles);
+
+  for (const Access expected : {Access::Unavailable, Access::Unavailable, Access::Unauthenticated}) {
+    EXPECT_EQ(review.check("token", "get", "/metrics").access, expected);
+  }
+  EXPECT_EQ(client.requests.at(0).timeout, 5s);
+  EXPECT_EQ(client.requests.at(1).timeout, 2s);
+  EXPECT_EQ(troubles.outage(), "");
+}
+
 TEST(AccessReview, AsksForTheUserThenTheRightAndRemembersAnswers) {
   const ApiReply ana{201, R"({"status":{"authenticated":true,"user":{"username":"ana","groups":["ops"]}}})"};
   auto owner = std::make_unique<ScriptedClient>(std::deque<ApiReply>{
