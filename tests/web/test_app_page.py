@@ -8,7 +8,7 @@ from demo import EXAMPLES, View
 from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
-from relay import Relay
+from relay import Relay, refusal
 
 START = "2026-01-01T00:"
 MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
@@ -88,6 +88,16 @@ def test_a_slow_replay_of_the_wait_holds_up_nothing_else(browser, night):
             browser.await_text(".card", "It is being worked out")
         assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
         browser.leave()
+
+
+def test_a_replay_that_the_last_token_was_refused_is_asked_for_again(browser, night):
+    with Relay(night) as relay:
+        with relay.holding("explain(?!.*quick)"):
+            open_app(browser, relay, "stock", at="")
+            browser.run("sessionStorage.setItem('rota-token', 'new')")
+            relay.intercept = lambda path, token: None if token or "explain" not in path else refusal(401, "Expired")
+        assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
+        browser.leave(expecting="status of 401")
 
 
 def test_every_time_leads_to_that_moment(browser, night):

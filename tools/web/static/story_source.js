@@ -1,5 +1,5 @@
 import { momentAsked, parameter, queryOf } from "./address.js";
-import { ApiError, get, poll } from "./api.js";
+import { ApiError, Superseded, get, poll } from "./api.js";
 
 /** How long a page waits for the whole story before it shows a part. */
 const GRACE_MS = 400;
@@ -62,9 +62,11 @@ export class StorySource {
     try {
       replay.story = await poll(`rota/v1/explain${replay.query}`, replay.stop.signal);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      // A page of the past is not refreshed, so nothing else would ask a busy daemon again.
-      if (error.status === 429) return void setTimeout(() => this.#fetch(replay), RETRY_MS);
+      if (!(error instanceof ApiError || error instanceof Superseded)) throw error;
+      // A page of the past is not refreshed, so nothing else would ask a busy daemon again, or with the new token.
+      if (!(error instanceof ApiError) || error.status === 429) {
+        return void setTimeout(() => this.#fetch(replay), RETRY_MS);
+      }
       replay.failure = error.message;
     }
     replay.due = began + REST_FACTOR * (performance.now() - began);
