@@ -97,7 +97,8 @@ AppFilter filter_of_states(const Selection& selection) {
   return state_filter(selection.has_finished ? fmt::to_string(fmt::join(states, ",")) : "unfinished");
 }
 
-void add_named_apps(Table& table, const Viewpoint& at) {
+// Only the index knows all names, and what has expired.
+void add_indexed_apps(Table& table, const Viewpoint& at) {
   const AppFilter has_state = filter_of_states(at.selection);
   bool is_known = false;
   WorkQuery query = query_for(at);
@@ -109,7 +110,7 @@ void add_named_apps(Table& table, const Viewpoint& at) {
            has_state(find_brief(at.state, work.instance).value_or(expired));
   };
   const WorkFound found = find_work(at.log, query);
-  if (!is_known)
+  if (!is_known && !at.selection.name.empty())
     fail_to_list("application", at.selection.name, [&](NearMatches& matches) { offer_work_names(at, matches); });
   TopologyFigures figures(at.state);
   for (const FoundWork& work : found.page) {
@@ -117,12 +118,14 @@ void add_named_apps(Table& table, const Viewpoint& at) {
     table.rows.push_back(app ? app_row(at, *app, figures) : app_row(at, remains_of(work), figures));
   }
   if (found.total == found.page.size()) return;
-  at.output.remark(fmt::format("{} older or less exact matches are left out; give more of the name, or a filter",
+  at.output.remark(fmt::format("{} older or less exact matches are left out; give more of a name, or a filter",
                                found.total - found.page.size()));
 }
 
 void add_apps(Table& table, const Viewpoint& at) {
-  if (!at.selection.name.empty()) return add_named_apps(table, at);
+  if (!at.selection.name.empty() || at.selection.states.contains(name_of(AppState::Expired))) {
+    return add_indexed_apps(table, at);
+  }
   const AppFilter has_state = filter_of_states(at.selection);
   const auto is_wanted = [&](const AppBrief& app) { return at.scope().sees(app) && has_state(app); };
   TopologyFigures figures(at.state);

@@ -8,7 +8,7 @@ from demo import EXAMPLES, View
 from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
-from relay import Relay
+from relay import Relay, refusal
 
 START = "2026-01-01T00:"
 MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
@@ -41,6 +41,7 @@ def troubles(tmp_path_factory):
         pod("early", "root.narrow", CORE, app="trickle", submit_at="1m"),
         pod("late", "root.narrow", CORE, app="trickle", submit_at="4m"),
         pod("markup", "root.free", CORE, app=MARKUP, user=MARKUP),
+        pod("mirror", "root.free", CORE, app="abc\u202edef", restart="Never", run_for="1s", result="Failed"),
         pod("dots", "root.free", CORE, app=".."),
         pod("again", "root.free", CORE, run_for="10s", delete_at="1m"),
         pod("again", "root.free", CORE, run_for="40s", submit_at="2m"),
@@ -87,6 +88,16 @@ def test_a_slow_replay_of_the_wait_holds_up_nothing_else(browser, night):
             browser.await_text(".card", "It is being worked out")
         assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
         browser.leave()
+
+
+def test_a_replay_that_the_last_token_was_refused_is_asked_for_again(browser, night):
+    with Relay(night) as relay:
+        with relay.holding("explain(?!.*quick)"):
+            open_app(browser, relay, "stock", at="")
+            browser.run("sessionStorage.setItem('rota-token', 'new')")
+            relay.intercept = lambda path, token: None if token or "explain" not in path else refusal(401, "Expired")
+        assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
+        browser.leave(expecting="status of 401")
 
 
 def test_every_time_leads_to_that_moment(browser, night):
@@ -179,6 +190,20 @@ def test_an_odd_name_stays_text(browser, troubles, name):
     assert browser.texts("h1") == [name]
     assert browser.texts("main img") == []
     assert browser.driver.title == "Applications · Rota"
+
+
+def test_a_name_cannot_turn_a_sentence_around(browser, troubles):
+    browser.open(f"{troubles.url}/#/activity")
+    browser.await_text(".activity", "Application abc\\u202edef failed")
+    browser.link("abc\\u202edef").click()
+    browser.await_text("h1", "abc\\u202edef")
+    assert "\u202e" not in browser.texts("body")[0]
+
+
+def test_a_mistyped_id_gets_its_near_matches(browser, troubles):
+    browser.open(f"{troubles.url}/#/app?id=breif")
+    browser.await_text("main", "At this moment: the log has no application 'breif'; near matches: brief.")
+    browser.leave(expecting="status of 404")
 
 
 @pytest.mark.parametrize("place", ["app", "app?instance=x", "node", "node?name=..", "queue"])

@@ -1,7 +1,8 @@
 import { momentOf, parameter } from "./address.js";
 import { DAY } from "./calendar.js";
-import { bound, choice } from "./controls.js";
+import { bound, choice, chosenOf, titlesOf } from "./controls.js";
 import { h } from "./dom.js";
+import { logSpan } from "./log_span.js";
 
 /**
  * Each window, from the moment shown. Days and months are those of UTC, as in `rota usage`.
@@ -20,25 +21,23 @@ export class UsageWindow {
   #dates = h("span", { class: "row", hidden: "" }, dateBox("From", "from"), dateBox("through", "to"));
 
   constructor() {
-    const titles = Object.fromEntries(Object.entries(WINDOWS).map(([name, { title }]) => [name, title]));
-    this.elements = [choice("Window", "window", { ...titles, dates: "Between dates" }), this.#dates];
+    this.elements = [choice("Window", "window", { ...titlesOf(WINDOWS), dates: "Between dates" }), this.#dates];
   }
 
   /**
    * The parameters `from` and `to` of the bill that the address asks for.
    * @param {Scene} scene
    */
-  span({ info, time }) {
+  span({ time }) {
     const hasDates = parameter("window") === "dates";
     this.#dates.hidden = !hasDates;
-    const { span } = Object.hasOwn(WINDOWS, parameter("window")) ? WINDOWS[parameter("window")] : WINDOWS[""];
+    const { span } = WINDOWS[chosenOf("window", WINDOWS)];
     const [from, to] = hasDates
       ? [Date.parse(parameter("from")) || 0, Date.parse(parameter("to")) + DAY || time]
       : span(time);
     // Only a calendar's window is asked for whole, so that its bill says what of it the log lacks.
     const isWhole = from > 0 && (hasDates || parameter("window").endsWith("month"));
-    const first = Date.parse(info.firstTime ?? info.now);
-    return { from: momentOf(isWhole ? from : Math.max(from, first)), to: momentOf(Math.min(to, time)) };
+    return { from: momentOf(isWhole ? from : Math.max(from, logSpan.first)), to: momentOf(Math.min(to, time)) };
   }
 }
 
