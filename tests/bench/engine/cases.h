@@ -44,6 +44,7 @@ std::string pass_waiting_gangs();
 
 // topology.cpp
 std::string place_group_in_a_block();
+std::string preempt_for_a_group(bool in_slices);
 std::string pass_groups_that_wait_for_a_rack();
 
 // footprint.cpp

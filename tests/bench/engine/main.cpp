@@ -54,6 +54,8 @@ std::vector<Case> all_cases() {
           {"gang-search/1000-by-count", [] { return decide_gang_that_does_not_fit(true); }},
           {"gang-search/1000-by-steps", [] { return decide_gang_that_does_not_fit(false); }},
           {"topology/1024-in-a-block", place_group_in_a_block},
+          {"topology/preempt-a-block", [] { return preempt_for_a_group(false); }},
+          {"topology/preempt-slices", [] { return preempt_for_a_group(true); }},
           {"topology/backlog", pass_groups_that_wait_for_a_rack},
           {"preemption/take-back", take_back_guarantee},
           {"preemption/idle", idle_beside_pods_that_cannot_preempt},

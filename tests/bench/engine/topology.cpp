@@ -79,6 +79,34 @@ std::string place_group_in_a_block() {
                      seconds * 1000, cpu, racks.size());
 }
 
+// Another queue has every node.
+std::string preempt_for_a_group(bool in_slices) {
+  constexpr int kMembers = 1024;
+  Rig rig({.nodes = 0, .root_queues = "{name: default, resources: {guaranteed: {vcore: 20000}}}"});
+  add_racks(rig);
+  const Shared shape(shape_of(kWholeNode, 1024));
+  std::vector<Input> borrowers;
+  borrowers.reserve(kNodes);
+  for (int index = 0; index < kNodes; ++index)
+    borrowers.emplace_back(Observed{rig.pod("borrower", "root.other", shape)});
+  rig.feed(std::move(borrowers));
+  rig.feed(rig.answers());
+  const Labels slices{{std::string(keys::kSliceTopology), "rack"}, {std::string(keys::kSliceSize), "8"}};
+  const Labels block{{std::string(keys::kRequiredTopology), "block"}};
+  rig.feed(group_of(rig, "train", kMembers, in_slices ? slices : block));
+  const auto cpu_to_pass = [&rig](Duration span) {
+    rig.advance(span);
+    const std::clock_t start = std::clock();
+    rig.feed({});
+    return cpu_milliseconds_since(start);
+  };
+  const double holding = cpu_to_pass(std::chrono::seconds(3));
+  require(static_cast<bool>(rig.state().find_queue("root.default")->holder), "the group is no holder");
+  const double preempting = cpu_to_pass(std::chrono::seconds(30));
+  require(rig.state().real_pods.in(PodState::Terminating) == kMembers, "not one victim went for each member");
+  return fmt::format("{:.0f} ms of cpu to become the holder, {:.0f} ms to preempt", holding, preempting);
+}
+
 // No rack has as many nodes as one of them needs.
 std::string pass_groups_that_wait_for_a_rack() {
   constexpr int kGroups = 500;
