@@ -15,7 +15,7 @@ namespace rota {
 // or else its own. Unlike gang_id_of(), it stays the same while the pod runs.
 GangId gang_scope_of(const Pod& pod);
 
-// The live pods of that scope that ask for a topology, in log order.
+// The live pods of that scope that ask for a topology, in log order. For an extra, later ones that only wait may lack.
 std::vector<const Pod*> askers_beside(const Pod& pod);
 
 // Of a pod that asks for a topology. It is equal for those of one scope that are of one set.

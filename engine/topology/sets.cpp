@@ -43,7 +43,7 @@ bool comes_whole(const MemberSet& set) {
   return set.standing.empty() && (pod.spec.placeholder || pod.pick == Pick::ToStart || is_alone);
 }
 
-// `askers` are all live pods of the set, in log order. Returns what is unsupported.
+// `askers` are the set's part of askers_beside(). Returns what is unsupported.
 std::string complete(const State& state, Placer& placer, const std::vector<const Pod*>& askers, MemberSet& set) {
   Confines& confines = set.confines = confines_of(*topology_of(*askers.front()), state.config->settings);
   if (!confines.unsupported.empty()) return confines.unsupported;
