@@ -145,9 +145,7 @@ bool Preemptor::has_time() const { return effort_ < kEffortPerTurn; }
 void Preemptor::run() {
   if (!has_time()) return;
   quota_.run([this](const Victim& victim) {
-    Victims victims{&victim};
-    add_extras(victims, nullptr);
-    carry_out(victims, PreemptionRule::Quota, nullptr);
+    carry_out(with_extras({&victim}), PreemptionRule::Quota, nullptr);
     return has_time();
   });
   serve_daemons();
@@ -299,14 +297,22 @@ bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_
       rule, group.first(), beyond_holds(group.first(), group.request()), decisions_.settled, index_);
   if (right && spare_the_slow) right->spare_the_slow();
   std::optional<PreemptionPlan> plan = right ? search.plan(group, *right) : std::nullopt;
-  if (plan && !add_extras(plan->victims, &*right)) plan.reset();
-  const std::size_t effort = search.take_effort();
+  std::size_t effort = search.take_effort();
+  // The search does not see that a group's minimum takes its extras along, which the right may not allow.
+  while (plan) {
+    const GroupId beyond_reach = find_group_beyond_reach(plan->victims, *right);
+    if (beyond_reach == GroupId::None) break;
+    right->spare_minimum_of(beyond_reach);
+    VictimSearch again(decisions_, clearance_, index_);
+    plan = effort < kEffortPerTurn ? again.plan(group, *right) : std::nullopt;
+    effort += again.take_effort();
+  }
   effort_ += effort;
   if (!plan) effort_in_vain_ += effort;
   // Without victims it makes no room of its own, and would only take a holder's.
   if (!plan || (plan->victims.empty() && !passing_.permits(group, plan->placement))) return false;
   reserve(decisions_, plan->placement, ReservationKind::Preemption);
-  carry_out(plan->victims, rule, plan->placement.assignments.front().pod);
+  carry_out(with_extras(plan->victims), rule, plan->placement.assignments.front().pod);
   return true;
 }
 
@@ -349,20 +355,25 @@ bool Preemptor::make_room_for_daemon(const Pod& pod) {
          (plan || std::ranges::none_of(node->pods, is_in_a_gang));
 }
 
-bool Preemptor::add_extras(Victims& victims, PreemptionRight* right) const {
-  if (std::ranges::none_of(victims, &Victim::is_minimum)) return true;
+Victims Preemptor::with_extras(Victims victims) const {
+  if (std::ranges::none_of(victims, &Victim::is_minimum)) return victims;
   const std::set<const Victim*> chosen(victims.begin(), victims.end());
   for (const Victim* victim : Victims(victims)) {
-    if (right != nullptr) right->take(*victim);
     std::ranges::copy_if(index_.extras_going_with(*victim), std::back_inserter(victims),
                          [&chosen](const Victim* extra) { return !chosen.contains(extra); });
   }
-  return right == nullptr ||
-         std::ranges::all_of(victims | std::views::drop(chosen.size()), [right](const Victim* extra) {
-           const bool is_allowed = right->allows(*extra);
-           right->take(*extra);
-           return is_allowed;
-         });
+  return victims;
+}
+
+GroupId Preemptor::find_group_beyond_reach(const Victims& victims, PreemptionRight right) const {
+  const Victims all = with_extras(victims);
+  if (all.size() == victims.size()) return GroupId::None;
+  for (const Victim* victim : victims) right.take(*victim);
+  for (const Victim* extra : all | std::views::drop(victims.size())) {
+    if (!right.allows(*extra)) return extra->first().group_id;
+    right.take(*extra);
+  }
+  return GroupId::None;
 }
 
 void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker) {
@@ -383,8 +394,9 @@ void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod
   for (const Pod* pod : pods) {
     ROTA_CHECK(can_be_preempted(*pod), "pod " + qualified_name(pod->spec) + " cannot be a victim");
     post_event(decisions_.journal, *pod, "Informational", "Preempting", describe_preemption(doom));
+    const bool is_withheld = pod->group != nullptr && std::ranges::binary_search(pod->group->withheld, pod->id);
     if (pod->state == PodState::Allocated &&
-        (pod->volume_plan || std::ranges::binary_search(just_allocated_, pod->id))) {
+        (pod->volume_plan || is_withheld || std::ranges::binary_search(just_allocated_, pod->id))) {
       const std::string detail = asker != nullptr ? "for " + doom.beneficiary_name : "";
       decisions_.transitions.move(*pod, {.to = PodState::Pending, .cause = Cause::Preempted, .detail = detail});
     } else {

@@ -60,8 +60,10 @@ class Preemptor : public Observer {
   void serve_daemons();
   // Whether only a change on its node could change the outcome.
   bool make_room_for_daemon(const Pod& pod);
-  // Adds the extras of groups that lose their minimum. False if the right does not reach that far.
-  bool add_extras(Victims& victims, PreemptionRight* right) const;
+  // And the extras of the groups that lose their minimum.
+  Victims with_extras(Victims victims) const;
+  // One of those groups whose extras the right does not reach, or None.
+  GroupId find_group_beyond_reach(const Victims& victims, PreemptionRight right) const;
   void carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker);
 
   const Decisions& decisions_;

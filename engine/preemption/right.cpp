@@ -103,6 +103,7 @@ bool PreemptionRight::reaches(const Pod& pod) const {
 bool PreemptionRight::allows(const Victim& victim, const Resources& lacking) {
   // One that came later may have taken the room that the asker gave up, and so might the next, for ever.
   if (victim.slow_since && (spares_the_slow_ || *victim.slow_since >= asker_->taken_in + kLeeway)) return false;
+  if (victim.is_minimum && std::ranges::count(spared_groups_, victim.first().group_id) > 0) return false;
   return reaches(*victim.highest) && keeps_guarantees(victim, lacking) &&
          (rule_ == PreemptionRule::DaemonSet || index_->is_ripe(victim));
 }

@@ -48,6 +48,9 @@ class PreemptionRight {
   // Puts victims that are slow to stop out of reach.
   void spare_the_slow() { spares_the_slow_ = true; }
 
+  // Puts the minimum of that pod group out of reach.
+  void spare_minimum_of(GroupId group) { spared_groups_.push_back(group); }
+
   // What taking it would add to the harm done so far.
   Harm harm_of(const Victim& victim) const;
   // No more of them can go together without breaking a disruption budget.
@@ -86,6 +89,7 @@ class PreemptionRight {
   const Queue* entitled_ = nullptr;  // The lowest queue whose guarantee the asker relies on.
   Resources protected_;
   bool spares_the_slow_ = false;
+  std::vector<GroupId> spared_groups_;
   std::vector<Overdraft> overdrafts_;
   boost::unordered_flat_map<const Queue*, Surplus> surpluses_;
   boost::unordered_flat_map<const Budget*, std::int64_t> spent_;

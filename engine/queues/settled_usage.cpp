@@ -56,11 +56,15 @@ void SettledUsage::track(const Pod& pod, const App& app) {
 void SettledUsage::app_changed(const App& app) {
   renew_leaving(app, {});
   renew_promise(app, {});
+  renew_holds(app, {});
 }
 
 void SettledUsage::group_changed(const PodGroup& group) {
   const auto promise = [this](AppId id, const Resources& change) {
-    if (const App* app = state_.find_app(id)) renew_promise(*app, change);
+    const App* app = state_.find_app(id);
+    if (app == nullptr) return;
+    renew_promise(*app, change);
+    renew_holds(*app, change);
   };
   if (const auto old = held_for_groups_.extract(group.id)) promise(old.mapped().first, old.mapped().second * -1);
   if (group.held.empty()) return;
@@ -97,6 +101,15 @@ void SettledUsage::renew_promise(const App& app, const Resources& change) {
   }
 }
 
+void SettledUsage::renew_holds(const App& app, const Resources& change) {
+  if (change.empty() && !holds_.contains(app.id)) return;
+  Posting& posting = holds_[app.id];
+  held_.add(posting.accounts, posting.resources, -1);
+  posting = {posting.resources + change, 0, app.accounts};
+  held_.add(posting.accounts, posting.resources, 1);
+  if (posting.resources.empty()) holds_.erase(app.id);
+}
+
 std::optional<Shortfall> SettledUsage::find_shortfall(const App& app, const Resources& request,
                                                       LimitsMeant limits) const {
   return rota::find_shortfall(app, request,
@@ -105,14 +118,18 @@ std::optional<Shortfall> SettledUsage::find_shortfall(const App& app, const Reso
 
 std::optional<Shortfall> SettledUsage::find_limit_in_the_way(const Pod& pod, const Resources& request) const {
   std::optional<Shortfall> limit = rota::find_shortfall(*pod.app, request);
-  return limit || promises_.empty() || awaits_cleared_room(pod) ? limit
-                                                                : find_shortfall(*pod.app, beyond_holds(pod, request));
+  if (limit || promises_.empty() || awaits_cleared_room(pod)) return limit;
+  const Resources rest = beyond_holds(pod, request);
+  if (!holds_.empty()) limit = rota::find_shortfall(*pod.app, rest, {.paper = &held_});
+  return limit ? limit : find_shortfall(*pod.app, rest);
 }
 
 std::optional<Shortfall> SettledUsage::find_limit_in_the_way(const App& app, const Resources& request,
                                                              HeadroomQuery query) const {
   query.has_slot_on_paper = true;
   std::optional<Shortfall> limit = rota::find_shortfall(app, request, query);
+  query.paper = &held_;
+  if (!limit && !holds_.empty()) limit = rota::find_shortfall(app, request, query);
   query.paper = &paper_;
   return limit || promises_.empty() ? limit : rota::find_shortfall(app, request, query);
 }

@@ -58,6 +58,7 @@ class SettledUsage : public Observer {
   void withdraw_promise(const Pod& pod, const App& app);
   void renew_leaving(const App& app, const Resources& change);
   void renew_promise(const App& app, const Resources& change);
+  void renew_holds(const App& app, const Resources& change);
 
   const State& state_;
   std::unordered_map<GroupId, std::pair<AppId, Resources>> held_for_groups_;
@@ -66,6 +67,8 @@ class SettledUsage : public Observer {
   std::unordered_map<PodId, Resources> overdue_pods_;
   std::unordered_map<AppId, Posting> promises_;
   std::unordered_map<AppId, Posting> departures_;
+  std::unordered_map<AppId, Posting> holds_;
+  PaperUsage held_;  // A successor waits for nobody to leave, so this must be free now.
   PaperUsage overdue_;
   PaperUsage leaving_;
   PaperUsage paper_;
