@@ -158,6 +158,42 @@ Seeds task_group_seeds() {
   return seeds;
 }
 
+void check_terms(const GroupTerms& terms) {
+  if (!terms.unsupported.empty()) return;
+  std::int64_t in_tasks = 0;
+  for (const TaskMinimum& task : terms.tasks) in_tasks += task.minimum;
+  require(terms.minimum > 0 && in_tasks <= terms.minimum, "a group has a minimum, and its tasks ask for no more");
+}
+
+// The text is read as each kind that declares a group.
+bool check_group_sources(std::string_view text) {
+  bool is_accepted = false;
+  for (const Kind kind : {Kind::KubernetesGroup, Kind::PluginsGroup, Kind::VolcanoGroup, Kind::Job, Kind::JobSet,
+                          Kind::LeaderWorkerSet}) {
+    const std::optional<Object> object = unless_refused([&] { return ObjectDecoder().decode(kind, text); });
+    if (!object) continue;
+    is_accepted = true;
+    if (const auto* group = std::get_if<KubernetesGroupObject>(&*object)) check_terms(group->body.terms);
+    if (const auto* group = std::get_if<PluginsGroupObject>(&*object)) check_terms(group->body.terms);
+    if (const auto* group = std::get_if<VolcanoGroupObject>(&*object)) check_terms(group->body.terms);
+    if (const auto* job = std::get_if<JobObject>(&*object)) require(job->minimum > 0, "a Job has a minimum");
+  }
+  return is_accepted;
+}
+
+Seeds group_source_seeds() {
+  Seeds seeds{R"({"metadata": {"name": "a"}, "spec": {"minMember": 3, "minTaskMember": {"head": 1}, "queue": "q",
+      "networkTopology": {"mode": "hard", "highestTierAllowed": 1}}})",
+              R"({"metadata": {"name": "a"}, "spec": {"schedulingPolicy": {"gang": {"minCount": 2}},
+      "schedulingConstraints": {"topology": [{"key": "rack"}]}}})",
+              R"({"metadata": {"name": "a"}, "spec": {"startupPolicy": "LeaderReady", "leaderWorkerTemplate":
+      {"size": 2, "workerTemplate": {"metadata": {"annotations": {"rota/gang": "true"}}}}}})"};
+  for (const YamlNode& document : parse_yaml(*read_if_present("examples/training.yaml"), "an example")) {
+    seeds.push_back(to_json(document));
+  }
+  return seeds;
+}
+
 Seeds queues_seeds() {
   Seeds seeds = yaml_files_under("tests/engine/config/samples");
   seeds.push_back(*read_if_present("examples/counts-agree-after-delete.yaml"));
@@ -180,7 +216,8 @@ std::vector<Target> document_targets() {
   return {{"yaml", check_yaml, yaml_seeds},
           {"queues", check_queues, queues_seeds},
           {"acl", check_acl, acl_seeds},
-          {"task_groups", check_task_groups, task_group_seeds}};
+          {"task_groups", check_task_groups, task_group_seeds},
+          {"group_sources", check_group_sources, group_source_seeds}};
 }
 
 }  // namespace rota::fuzz

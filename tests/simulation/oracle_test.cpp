@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::uint64_t kSeedsInSlice = 1000;
 constexpr std::uint64_t kSeedsWithCommands = 300;
+constexpr std::uint64_t kSeedsWithGroups = 600;
 
 TEST(Promises, AreKeptAndEachCheckApplies) {
   Coverage coverage;
@@ -17,6 +18,9 @@ TEST(Promises, AreKeptAndEachCheckApplies) {
   };
   for (std::uint64_t seed = 0; seed < kSeedsInSlice; ++seed) play_seed(seed);
   for (std::uint64_t index = 0; index < kSeedsWithCommands; ++index) play_seed(kFirstSeedWithCommands + index);
+  for (std::uint64_t index = 0; index < kSeedsWithGroups; ++index) {
+    play_seed(kFirstSeedWithGroups + index + (index % 4 == 0 ? kFirstSeedWithCommands : 0));
+  }
   for (std::size_t index = 0; index < kNames<Check>.size(); ++index) {
     EXPECT_GT(coverage.of(static_cast<Check>(index)), 0) << kNames<Check>.at(index);
   }

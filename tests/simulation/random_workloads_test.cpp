@@ -10,6 +10,8 @@ constexpr std::uint64_t kSeeds = 100;
 constexpr std::uint64_t kBucketSeeds = 40;
 constexpr std::uint64_t kFirstWithCommands = 100;
 constexpr std::uint64_t kCommandSeeds = 40;
+constexpr std::uint64_t kFirstWithGroups = 370;
+constexpr std::uint64_t kGroupSeeds = 60;
 // Any change to the engine deals the seeds anew, so a few more may be needed to take every rare path.
 constexpr std::uint64_t kMostBucketSeeds = 200;
 
@@ -31,6 +33,18 @@ TEST(RandomWorkloads, ObeyCommands) {
     if (seed % 4 == 0) {
       EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
     } else if (seed % 4 == 1) {
+      EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
+    }
+  }
+}
+
+// Half of them have commands too.
+TEST(RandomWorkloads, KeepGroupsWholeAndInTheirDomains) {
+  for (std::uint64_t seed = kFirstWithGroups; seed < kFirstWithGroups + kGroupSeeds; ++seed) {
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+    if (seed % 3 == 0) {
+      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
+    } else if (seed % 9 == 1) {
       EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
     }
   }

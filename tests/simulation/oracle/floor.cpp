@@ -82,13 +82,25 @@ bool Floor::share_domain(const Term& term, int node, int other) const {
   return term.by_zone ? nodes[node].zone == nodes[other].zone : node == other;
 }
 
+bool Floor::is_in_its_domain(const SeenPod& pod, int node) const {
+  const Level level = pod.level();
+  const Machine& machine = picture_->setup.nodes[node];
+  if (level == Level::Rack && machine.rack == kNone) return false;
+  if (level == Level::Cluster) return true;
+  return std::ranges::all_of(occupants_, [&](const Occupant& other) {
+    const Machine& theirs = picture_->setup.nodes[other.node];
+    if (!pod.is_pinned_by(*other.pod) || node == other.node) return true;
+    return level != Level::Node && machine.zone == theirs.zone && (level == Level::Zone || machine.rack == theirs.rack);
+  });
+}
+
 bool Floor::admits(const SeenPod& pod, int node) const {
   const Machine& machine = picture_->setup.nodes[node];
   const PodSet& set = *pod.set;
   for (const std::size_t each : kResources) {
     if (set.size[each] > 0 && on_nodes_[node][each] + set.size[each] > machine.size[each]) return false;
   }
-  if (set.pool != kNone && set.pool != machine.pool) return false;
+  if ((set.pool != kNone && set.pool != machine.pool) || !is_in_its_domain(pod, node)) return false;
   return std::ranges::none_of(occupants_, [&](const Occupant& other) {
     const PodSet& theirs = *other.pod->set;
     return (set.apart.set == theirs.id && share_domain(set.apart, node, other.node)) ||

@@ -36,7 +36,9 @@ class Floor {
   bool is_at_user_limit(const Work& work) const;
   bool has_headroom(const Work& work, const Scope& scope = {}) const;
   Lack lack_on_nodes(const Work& work, const Seats& seats) const;
-  // Room, selector and anti-affinity. Taking a pod away never makes this false.
+  // With the rest of its set, in one domain of the level that it requires.
+  bool is_in_its_domain(const SeenPod& pod, int node) const;
+  // Room, selector, domain and anti-affinity. Taking a pod away never makes this false.
   bool admits(const SeenPod& pod, int node) const;
   bool meets_affinity(const SeenPod& pod, int node) const;
   // The lowest queue whose guarantee covers the work, or kNone.

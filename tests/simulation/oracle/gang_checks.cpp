@@ -9,7 +9,9 @@ namespace {
 
 bool wait_for_the_same(const Work& one, const Work& other) {
   const auto are_alike = [](const SeenPod* left, const SeenPod* right) {
-    const auto is_plain = [](const PodSet& set) { return set.near.set == kNone && set.apart.set == kNone; };
+    const auto is_plain = [](const PodSet& set) {
+      return set.near.set == kNone && set.apart.set == kNone && set.within == Level::Cluster;
+    };
     return left->set->size == right->set->size && left->set->pool == right->set->pool && is_plain(*left->set) &&
            is_plain(*right->set);
   };
@@ -39,18 +41,28 @@ void GangChecks::read_clock(const SeenApp& app) {
 
 void GangChecks::note(const GangDeadlineSet& event) { read_clock(picture_.apps.at(event.app)); }
 
+void GangChecks::check_timeout(const SeenApp& app) {
+  const Record& record = records_[app.id];
+  const std::string name = app.workload->name();
+  coverage_.require(Check::TimeoutIsWhole, record.clock >= secs(app.workload->gang_timeout), [&] {
+    return fmt::format("{} is given up after {} on its clock", name, format_duration(record.clock));
+  });
+  if (record.has_killed) throw Breach(Check::NobodyDiesInVain, name + " times out after pods have died for it");
+}
+
+void GangChecks::note(const GroupClockSet& event) {
+  const SeenApp& app = picture_.apps.at(picture_.groups.at(event.group).app);
+  read_clock(app);
+  if (event.has_timed_out) check_timeout(app);
+  if (!event.deadline && !event.left) records_[app.id] = {.clock_read = picture_.now};
+}
+
 void GangChecks::note(const GangMoved& event) {
   const SeenApp& app = picture_.apps.at(event.app);
   read_clock(app);
   Record& record = records_[app.id];
   if (event.anew) coverage_.count(Check::GangFormsAnew);
-  if (event.to == GangPhase::Ordinary) {
-    const std::string name = app.workload->name();
-    coverage_.require(Check::TimeoutIsWhole, record.clock >= secs(app.workload->gang_timeout), [&] {
-      return fmt::format("{} is given up after {} on its clock", name, format_duration(record.clock));
-    });
-    if (record.has_killed) throw Breach(Check::NobodyDiesInVain, name + " times out after pods have died for it");
-  }
+  if (event.to == GangPhase::Ordinary) check_timeout(app);
   if (event.to == GangPhase::Gathering && !event.anew) return;
   record = {.clock_read = picture_.now, .completed = picture_.now, .has_timed_out = event.to == GangPhase::Ordinary};
 }
@@ -84,6 +96,12 @@ void GangChecks::note(const PodDoomed& event) {
 
 void GangChecks::see_placement(const Work& work) {
   const SeenPod& first = work.first();
+  if (work.purpose != Work::Purpose::Other) {
+    const auto is_placed = [&work](const SeenPod* member) { return work.has(member->id); };
+    coverage_.require(Check::GroupIsPlacedWhole, std::ranges::all_of(picture_.work_of(first).members, is_placed),
+                      [&] { return "only part of " + work.name() + " is placed"; });
+    records_[work.app().id].has_killed = false;
+  }
   if (!work.workload().is_gang()) return;
   Record& record = records_[work.app().id];
   if (work.is_gang()) {
@@ -129,7 +147,7 @@ void GangChecks::check_size(const Work& gang) {
 void GangChecks::check_clocks(const std::vector<Work>& waiting) {
   Floor floor = Floor::as_it_is(picture_);
   for (auto gang = waiting.begin(); gang != waiting.end(); ++gang) {
-    if (!gang->is_gang()) continue;
+    if (!gang->is_gang() || gang->workload().gang_timeout == 0) continue;
     const bool runs = gang->app().deadline.has_value();
     const bool has_preempted = gang->first().won_node != kNone;
     if (has_preempted || floor.fits(*gang)) {
@@ -166,7 +184,7 @@ void GangChecks::check_member(const SeenPod& pod) {
 void GangChecks::check_at_rest(const std::vector<Work>& waiting) {
   check_clocks(waiting);
   for (const Work& work : waiting) {
-    if (work.is_gang()) check_size(work);
+    if (work.first().is_placeholder) check_size(work);
   }
   for (const auto& [id, pod] : picture_.pods) {
     if (pod.is_placeholder || !pod.workload().is_gang() || picture_.is_stopped(*pod.app)) continue;

@@ -33,6 +33,7 @@ class GangChecks {
   };
 
   void note(const GangDeadlineSet& event);
+  void note(const GroupClockSet& event);
   void note(const GangMoved& event);
   void note(const PodAdded& event);
   void note(const PodMoved& event);
@@ -42,6 +43,7 @@ class GangChecks {
   void note(const Other& /*event*/) {}
 
   void read_clock(const SeenApp& app);
+  void check_timeout(const SeenApp& app);
   void check_clocks(const std::vector<Work>& waiting);
   void check_size(const Work& gang);
   void check_member(const SeenPod& pod);

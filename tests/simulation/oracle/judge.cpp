@@ -40,17 +40,31 @@ struct Seating {
   Seats seats;
 };
 
-// The pod of the first event, or its whole gang, with the nodes that the events give them.
+// The pod of the first event, or its whole gang, with the nodes that the events give them. A group's extras are part of
+// it if they come before the last member that it needs.
 template <typename Read>
 Seating read_seating(const Picture& picture, std::span<const Event> events, std::set<const Event*>& judged, Read read) {
-  Seating seating;
-  for (const SeenPod* member : picture.work_of(picture.pods.at(read(events.front())->pod)).members) {
-    const auto found = std::ranges::find_if(
-        events, [&](const Event& event) { return read(event) != nullptr && read(event)->pod == member->id; });
-    if (found == events.end()) continue;
-    judged.insert(&*found);
-    seating.work.members.push_back(member);
-    seating.seats.push_back(picture.node_of(read(*found)->node));
+  const SeenPod& first = picture.pods.at(read(events.front())->pod);
+  const Work due = picture.work_of(first);
+  if (due.members.empty())
+    throw Breach(Check::GroupIsPlacedWhole, first.name + " gets room, though members are missing");
+  std::map<std::pair<int, PodId>, int> nodes;  // By set.
+  std::size_t left = due.members.size();
+  for (const Event& event : events) {
+    const auto* seen = read(event);
+    if (seen == nullptr) continue;
+    const auto pod = picture.pods.find(seen->pod);
+    if (left == 0 || pod == picture.pods.end() ||
+        (!due.has(seen->pod) && (first.group == nullptr || pod->second.group != first.group)))
+      break;
+    left -= due.has(seen->pod) ? 1 : 0;
+    judged.insert(&event);
+    nodes[{pod->second.set->id, seen->pod}] = picture.node_of(seen->node);
+  }
+  Seating seating{{.purpose = due.purpose}};
+  for (const auto& [member, node] : nodes) {
+    seating.work.members.push_back(&picture.pods.at(member.second));
+    seating.seats.push_back(node);
   }
   return seating;
 }

@@ -41,11 +41,13 @@ bool comes_before(const Work& one, const Work& other) {
   const auto place = [](const Work& work) {
     return std::tuple(-work.workload().priority, work.app().id, work.first().id);
   };
+  if (one.mends() != other.mends()) return one.mends();
   if (one.app().top != other.app().top) return one.app().top > other.app().top;
   return place(one) < place(other);
 }
 
 bool outranks(const Work& one, const Work& other) {
+  if (one.mends() != other.mends()) return one.mends();
   if (one.queue() == other.queue() && one.app().top != other.app().top) return one.app().top > other.app().top;
   return one.workload().priority > other.workload().priority;
 }

@@ -32,13 +32,22 @@ bool Work::has_affinity() const {
   return std::ranges::any_of(members, [](const SeenPod* pod) { return pod->set->near.set != kNone; });
 }
 
+bool Work::is_pinned_by(const SeenPod& other) const {
+  return other.stays() &&
+         std::ranges::any_of(members, [&other](const SeenPod* pod) { return pod->is_pinned_by(other); });
+}
+
 Amounts Work::size() const {
   Amounts sum{};
   for (const SeenPod* pod : members) add_to(sum, pod->set->size);
   return sum;
 }
 
-Time Work::arrived() const { return std::ranges::max(members, {}, &SeenPod::arrived)->arrived; }
+Time Work::first_arrival() const {
+  return first().is_placeholder ? arrived() : std::ranges::min(members, {}, &SeenPod::arrived)->arrived;
+}
+
+Time Work::arrived() const { return std::ranges::max(members, {}, &SeenPod::in_line)->in_line; }
 
 std::string Work::name() const { return is_gang() ? "the gang of " + workload().name() : first().name; }
 
@@ -61,10 +70,27 @@ bool Picture::is_stopped(const SeenApp& app) const {
          });
 }
 
+Pods Picture::standing_in(const SeenGroup& group) const {
+  return pods_where([&group](const SeenPod& pod) { return pod.group == &group && pod.stays(); });
+}
+
+int Picture::needed_beside(const SeenPod& member) {
+  const SeenGroup& group = *member.group;
+  return group.is_given_up ? 0 : std::max(member.workload().minimum - static_cast<int>(group.succeeded.size()), 0);
+}
+
 Work Picture::work_of(const SeenPod& pod) const {
-  if (!pod.is_placeholder) return {{&pod}};
-  Work gang{
-      pods_where([&](const SeenPod& each) { return each.app == pod.app && each.is_placeholder && each.waits(); })};
+  const std::int64_t standing = pod.group != nullptr ? std::ssize(standing_in(*pod.group)) : 0;
+  const std::int64_t shortfall = pod.group != nullptr ? needed_beside(pod) - standing : 0;
+  if (!pod.is_placeholder && shortfall <= 0) return {{&pod}};
+  Work gang{pods_where([&](const SeenPod& each) {
+    return each.app == pod.app && each.is_placeholder == pod.is_placeholder && each.waits();
+  })};
+  if (!pod.is_placeholder) {
+    gang.purpose = standing > 0 ? Work::Purpose::MendsGroup : Work::Purpose::StartsGroup;
+    const std::int64_t there = std::ssize(gang.members);
+    gang.members.resize(there >= shortfall ? shortfall : standing > 0 ? there : 0);
+  }
   std::ranges::stable_sort(gang.members, {}, [](const SeenPod* each) { return each->set->id; });
   return gang;
 }
@@ -80,7 +106,8 @@ std::vector<Work> Picture::waiting_work() const {
     if (pod.workload().is_gang() && count_in(*pod.app, is_its_placeholder) > 0) continue;
     const auto is_predecessor = [this](const SeenPod& each) { return !each.is_placeholder && is_leaving(each); };
     if (pod.is_placeholder && count_in(*pod.app, is_predecessor) > 0) continue;
-    if (std::ranges::none_of(all, [&](const Work& work) { return work.has(pod.id); })) all.push_back(work_of(pod));
+    if (std::ranges::any_of(all, [&](const Work& work) { return work.has(pod.id); })) continue;
+    if (Work work = work_of(pod); work.has(pod.id)) all.push_back(std::move(work));
   }
   return all;
 }
@@ -111,11 +138,21 @@ void Picture::note(const PodAdded& event) {
               .is_placeholder = event.spec.placeholder,
               .is_originator = event.spec.uid == app.originator_uid,
               .prediction = event.spec.run_time.prediction,
-              .arrived = now};
+              .arrived = now,
+              .in_line = now};
+  if (!app.workload->is_group()) return;
+  groups[event.group].app = app.id;
+  pods[id].group = &groups[event.group];
 }
 
 void Picture::note(const PodMoved& event) {
   std::erase_if(holders, [&](const auto& entry) { return entry.second.pod == event.pod; });
+  if (SeenGroup* group = pods.at(event.pod).group) {
+    if (event.to == PodState::Succeeded) group->succeeded.insert(event.pod);
+    for (auto& [id, each] : pods) {
+      if (each.group == group) each.in_line = now;
+    }
+  }
   if (!is_live(event.to)) {
     pods.erase(event.pod);
     return;
@@ -130,6 +167,10 @@ void Picture::note(const PodMoved& event) {
     pod.placed = now;
     if (!pod.is_placeholder) apps.at(pod.app->id).has_started = true;
   }
+}
+
+void Picture::note(const PodForgotten& event) {
+  for (auto& [id, group] : groups) group.succeeded.erase(event.pod);
 }
 
 void Picture::note(const PodDoomed& event) {
@@ -152,6 +193,15 @@ void Picture::note(const GangMoved& event) {
 }
 
 void Picture::note(const GangDeadlineSet& event) { apps.at(event.app).deadline = event.deadline; }
+
+void Picture::note(const GroupClockSet& event) {
+  SeenGroup& group = groups.at(event.group);
+  group.is_given_up = event.is_given_up;
+  apps.at(group.app).deadline = event.deadline;
+  for (auto& [id, pod] : pods) {
+    if (pod.group == &group && event.has_timed_out) pod.in_line = now;
+  }
+}
 
 void Picture::note(const HolderSet& event) {
   holders.erase(queue_at(event.queue));

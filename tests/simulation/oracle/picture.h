@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,12 @@ struct SeenApp {
   Seq top = 0;  // Of the command that put it first.
 };
 
+struct SeenGroup {
+  AppId app{};  // Of its newest pod.
+  std::set<PodId> succeeded;
+  bool is_given_up = false;
+};
+
 struct SeenPod {
   PodId id{};
   std::string name;
@@ -34,6 +41,8 @@ struct SeenPod {
   bool is_originator = false;
   Duration prediction{};
   Time arrived;
+  Time in_line;  // Its arrival, or the last change in how many of its group stand.
+  SeenGroup* group = nullptr;
 
   PodState state = PodState::Pending;
   int node = kNone;
@@ -48,6 +57,13 @@ struct SeenPod {
   const Workload& workload() const { return *app->workload; }
   bool waits() const { return state == PodState::Pending && !is_doomed; }
   bool stays() const { return node != kNone && state != PodState::Terminating; }
+  Level level() const { return set->within; }
+  // Whether it shares its domain with the rest of its set.
+  bool has_mates() const { return group != nullptr || is_placeholder || app->is_complete; }
+  bool is_pinned_by(const SeenPod& other) const {
+    return has_mates() && level() != Level::Cluster && other.app == app && other.state != PodState::Terminating &&
+           (other.set == set || workload().is_one_set);
+  }
   bool is_service() const { return workload().form == Form::Service; }
   bool is_driver() const {
     return workload().form == Form::Driver && !is_placeholder && set == &workload().sets.front();
@@ -55,18 +71,27 @@ struct SeenPod {
 };
 using Pods = std::vector<const SeenPod*>;
 
-// What is placed as a whole: one pod, or a gang's placeholders by set.
+// What is placed as a whole: one pod; or by set, a gang's placeholders or the members that a group lacks.
 struct Work {
+  enum class Purpose : std::uint8_t { Other, StartsGroup, MendsGroup };
+
   Pods members;
+  Purpose purpose = Purpose::Other;
 
   const SeenPod& first() const { return *members.front(); }
   const SeenApp& app() const { return *first().app; }
   const Workload& workload() const { return first().workload(); }
   int queue() const { return app().queue; }
-  bool is_gang() const { return first().is_placeholder; }
+  bool is_gang() const { return first().is_placeholder || purpose != Purpose::Other; }
+  // Its nodes are found as a gang's are.
+  bool is_searched_for() const { return is_gang() || first().level() != Level::Cluster; }
+  bool mends() const { return purpose == Purpose::MendsGroup; }
   bool has(PodId pod) const;
   bool has_affinity() const;
+  bool is_pinned_by(const SeenPod& other) const;
   Amounts size() const;
+  // When it took its place in line, at the earliest and at the latest.
+  Time first_arrival() const;
   Time arrived() const;
   std::string name() const;
 };
@@ -105,7 +130,10 @@ class Picture {
     return count;
   }
 
-  // That of a pod that waits.
+  Pods standing_in(const SeenGroup& group) const;
+  // How many of the pod's group must be on nodes.
+  static int needed_beside(const SeenPod& member);
+  // That of a pod that waits. For a member of a group with a shortfall, it may leave that pod out, or be empty.
   Work work_of(const SeenPod& pod) const;
   // All that is in line. Real pods that wait for their gang or a placeholder are not, nor is a gang whose last run is
   // leaving, nor work that is stopped.
@@ -115,6 +143,7 @@ class Picture {
   Tree queues;
   Time now;
   std::map<AppId, SeenApp> apps;
+  std::map<GroupId, SeenGroup> groups;
   std::map<PodId, SeenPod> pods;     // The live ones.
   std::map<int, Holder> holders;     // By leaf.
   std::optional<Time> last_command;  // Or lapse of one.
@@ -124,10 +153,12 @@ class Picture {
   void note(const AppSubmitted& event);
   void note(const PodAdded& event);
   void note(const PodMoved& event);
+  void note(const PodForgotten& event);
   void note(const PodDoomed& event);
   void note(const ReservationSet& event);
   void note(const GangMoved& event);
   void note(const GangDeadlineSet& event);
+  void note(const GroupClockSet& event);
   void note(const HolderSet& event);
   void note(const CommandGiven& event);
   void note(const CommandLapsed& event);

@@ -24,7 +24,8 @@ std::vector<Pods> whole_units(const Picture& picture, const Pods& victims, Cover
     Pods unit = fate_sharers(picture, *victim);
     if (unit.size() > 1) {
       const auto goes = [&](const SeenPod* pod) { return std::ranges::count(victims, pod) > 0; };
-      coverage.require(Check::GangDiesWhole, std::ranges::all_of(unit, goes),
+      coverage.require(victim->group != nullptr ? Check::GroupDiesWhole : Check::GangDiesWhole,
+                       std::ranges::all_of(unit, goes),
                        [&] { return fmt::format("{} go, but not all of {}", names_of(victims), names_of(unit)); });
     }
     if (unit.front() == victim) units.push_back(std::move(unit));
@@ -63,10 +64,15 @@ void check_harm(const Picture& picture, const Licence& licence, const Work& aske
   if (!best) return;
   const auto has_budget = [](const SeenPod* pod) { return pod->workload().unavailable != kNone; };
   const bool concerns_budget = std::ranges::any_of(victims, has_budget) || std::ranges::any_of(*best, has_budget);
-  coverage.require(
-      concerns_budget ? Check::BudgetCounts : Check::HarmIsLeast,
-      damage_of(picture, victims) <= damage_of(picture, *best),
-      [&] { return fmt::format("{} takes {}, where {} would do", asker.name(), names_of(victims), names_of(*best)); });
+  // Extras go in an order of their own.
+  const auto has_extra = [&picture](const Pods& pods) {
+    return std::ranges::any_of(pods, [&picture](const SeenPod* pod) { return is_extra(picture, *pod); });
+  };
+  Damage done = damage_of(picture, victims);
+  if (has_extra(victims) || has_extra(*best)) done.run_time = {};
+  coverage.require(concerns_budget ? Check::BudgetCounts : Check::HarmIsLeast, done <= damage_of(picture, *best), [&] {
+    return fmt::format("{} takes {}, where {} would do", asker.name(), names_of(victims), names_of(*best));
+  });
 }
 
 Floor of_those_that_stay(const Picture& picture) {
@@ -109,7 +115,7 @@ void check_preemption(const Picture& picture, const Work& asker, const Seats& se
   const std::optional<Licence> licence = victims.front()->app->queue == asker.queue()
                                              ? Licence::within_queue(picture, asker)
                                              : Licence::by_guarantee(picture, asker);
-  require(licence && asker.arrived() + kPreemptionDelay <= picture.now, "has no right to preempt");
+  require(licence && asker.first_arrival() + kPreemptionDelay <= picture.now, "has no right to preempt");
   require(std::ranges::all_of(units, [&](const Pods& unit) { return licence->reaches(unit); }),
           "one is out of its reach");
   require(licence->keeps_guarantees(units, lack_of(floor, asker, seats), /*must_borrow=*/false), "breaks a guarantee");

@@ -67,7 +67,7 @@ std::optional<Due> find_due(const Picture& picture, const Work& holder, const Sc
   for (const auto& [id, pod] : picture.pods) {
     if (pod.node == kNone) continue;
     const std::optional<Time> end = latest_end(picture, pod);
-    if (!end) return std::nullopt;
+    if (!end || holder.is_pinned_by(pod)) return std::nullopt;
     if (*end != Time::max()) times.insert(*end);
   }
   for (const Time time : times) {
@@ -110,11 +110,18 @@ bool is_plainly_harmless(const Work& work, const SeenHolder& holder, Time start)
   return work.is_gang() ? std::ranges::all_of(work.workload().sets, ends_in_time) : ends_in_time(*work.first().set);
 }
 
+Check promise_of_room_to(const Work& work) {
+  if (std::ranges::any_of(work.members, [](const SeenPod* pod) { return pod->level() != Level::Cluster; }))
+    return Check::DomainIsFound;
+  if (!work.is_gang()) return Check::RoomIsUsed;
+  return work.first().is_placeholder ? Check::GangFits : Check::GroupFits;
+}
+
 // The work fits, and waits. Throws unless some holder may be the reason.
 void require_a_holder_in_the_way(const Picture& picture, const Work& work, Time since) {
   const std::vector<SeenHolder> holders = ranked_holders(picture);
   const auto own = std::ranges::find_if(holders, [&](const SeenHolder& each) { return work.has(each.logged->pod); });
-  Check broken = work.is_gang() ? Check::GangFits : Check::RoomIsUsed;
+  Check broken = promise_of_room_to(work);
   if (picture.queues[work.queue()].max != picture.setup.queues[work.queue()].max) broken = Check::NewQuotaCounts;
   std::vector<const SeenHolder*> in_the_way;
   for (auto holder = holders.begin(); holder != own; ++holder) {
@@ -138,7 +145,7 @@ void require_a_holder_in_the_way(const Picture& picture, const Work& work, Time 
   };
   // A pod needs one harmless node. A gang is promised only some placement, so all must be harmless.
   Floor floor = Floor::as_it_is(picture);
-  if (work.is_gang() ? !floor.can_seat(work, std::not_fn(is_harmless)) : floor.can_seat(work, is_harmless)) {
+  if (work.is_searched_for() ? !floor.can_seat(work, std::not_fn(is_harmless)) : floor.can_seat(work, is_harmless)) {
     throw Breach(Check::HarmlessPasses, fmt::format("{} fits, and leaves room for {}", work.name(), first.work.name()));
   }
 }
@@ -146,8 +153,8 @@ void require_a_holder_in_the_way(const Picture& picture, const Work& work, Time 
 // Whether it is sure to qualify as a holder, once it has waited long enough.
 bool would_starve(const Picture& picture, const Work& work) {
   if (Floor::as_it_is(picture).is_at_user_limit(work)) return false;
-  const auto may_never_end = [](const SeenPod& pod) {
-    return pod.is_service() || pod.is_placeholder || pod.state == PodState::Terminating;
+  const auto may_never_end = [&work](const SeenPod& pod) {
+    return pod.is_service() || pod.is_placeholder || pod.state == PodState::Terminating || work.is_pinned_by(pod);
   };
   return !work.has_affinity() && Floor(picture, may_never_end).fits(work);
 }
@@ -169,7 +176,8 @@ Duration length_of(const Picture& picture, const Work& work, const Holder& holde
   if (!work.is_gang()) return length_of(work, holder, picture.now);
   Duration longest{};
   for (const SeenPod* pod : picture.pods_where([&](const SeenPod& each) { return each.app == &work.app(); })) {
-    if (!pod->is_placeholder) longest = std::max(longest, length_of({{pod}}, holder, picture.now));
+    if (!pod->is_placeholder && (pod->group == nullptr || work.has(pod->id)))
+      longest = std::max(longest, length_of({{pod}}, holder, picture.now));
   }
   return longest;
 }
@@ -203,7 +211,8 @@ void check_passing(const Picture& picture, const Work& work, const Seats& seats,
       has_better_claim(picture, work.queue(), holder.work.queue()) != false ||
       Floor::settled(picture).entitling_queue(work) != kNone ||
       picture.count_in(work.app(), [](const SeenPod& pod) { return pod.is_originator && pod.stays(); }) > 0;
-  if (may_override || picture.now >= holder.logged->since + kHour ||
+  const bool pins_holder = &work.app() == &holder.work.app() && work.first().level() != Level::Cluster;
+  if (may_override || pins_holder || picture.now >= holder.logged->since + kHour ||
       Floor::as_it_is(picture).is_at_user_limit(holder.work))
     return;
   check_holder_is_not_delayed(picture, work, seats, holder, coverage);
@@ -215,7 +224,7 @@ void check_idle_room(const Picture& picture, const std::vector<Work>& waiting, T
   Floor floor = Floor::as_it_is(picture);
   for (const Work& work : waiting) {
     if (work.first().won_node != kNone) continue;
-    coverage.count(work.is_gang() ? Check::GangFits : Check::RoomIsUsed);
+    coverage.count(promise_of_room_to(work));
     if (!floor.fits(work)) continue;
     require_a_holder_in_the_way(picture, work, since);
     // No limit is as long as an hour, so by then every holder is out of patience.
@@ -250,7 +259,7 @@ void check_holders(const Picture& picture, const std::vector<Work>& waiting, Cov
         std::ranges::find(holders, work.queue(), [](const SeenHolder& each) { return each.work.queue(); });
     coverage.require(Check::HolderIsAppointed, holder != holders.end(),
                      [&] { return work.name() + " would fit once others have ended, and its leaf has no holder"; });
-    if (work.workload().priority == 0 && work.app().top == 0) continue;
+    if (work.workload().priority == 0 && work.app().top == 0 && !work.mends()) continue;
     coverage.require(Check::PriorityTakesOver, !outranks(work, holder->work),
                      [&] { return fmt::format("{} holds room ahead of {}", holder->work.name(), work.name()); });
   }
@@ -265,6 +274,10 @@ void check_placement(const Picture& picture, const Work& work, const Seats& seat
                    [&] { return work.name() + " is placed beyond a limit"; });
   for (std::size_t index = 0; index < seats.size(); ++index) {
     const SeenPod& pod = *work.members[index];
+    if (pod.level() != Level::Cluster) {
+      coverage.require(Check::LevelIsKept, floor.is_in_its_domain(pod, seats[index]),
+                       [&] { return pod.name + " is placed outside the domain of its set"; });
+    }
     // On the floor, members that have preempted do not draw each other.
     const bool is_drawn = work.first().won_node != kNone || floor.meets_affinity(pod, seats[index]);
     coverage.require(Check::PlacementIsValid, floor.admits(pod, seats[index]) && is_drawn,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tests/simulation/oracle/groups_and_racks.h"
 #include "tests/simulation/oracle/instructions.h"
 #include "tests/simulation/seeded/dice.h"
 
@@ -234,6 +235,7 @@ class Dealer {
 
 Setup random_setup(std::uint64_t seed) {
   Setup setup = Dealer(seed).deal();
+  add_groups_and_racks(seed, setup);
   setup.instructions = random_instructions(seed, setup);
   return setup;
 }

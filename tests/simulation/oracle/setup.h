@@ -55,7 +55,8 @@ struct QueueRules {
   bool disabled = false;
   bool within_queue = false;
   bool whole_gang = false;
-  bool split = false;  // A reload has made this leaf a parent.
+  bool splits_groups = false;  // Its `whole-gang` is "false".
+  bool split = false;          // A reload has made this leaf a parent.
   bool operator==(const QueueRules&) const = default;
 };
 using Tree = std::array<QueueRules, kQueues>;
@@ -65,6 +66,7 @@ struct Machine {
   Amounts size{};
   int zone = 0;
   int pool = 0;
+  int rack = kNone;  // Within its zone.
   bool operator==(const Machine&) const = default;
 };
 
@@ -74,6 +76,9 @@ struct Term {
   bool by_zone = false;  // Or else by node.
   bool operator==(const Term&) const = default;
 };
+
+// Of the topology, the widest first.
+enum class Level : std::uint8_t { Cluster, Zone, Rack, Node };
 
 // Equal pods, which carry its id as a label. In a gang it is a task group.
 struct PodSet {
@@ -87,8 +92,8 @@ struct PodSet {
   int run_for = 0;  // 0 is until it is deleted.
   int limit = 0;
   int grace = 0;
-
   bool opts_out = false;
+  Level within = Level::Cluster;  // What it requires.
 
   bool hangs() const { return grace == kHangingGrace; }
   bool operator==(const PodSet&) const = default;
@@ -109,14 +114,18 @@ struct Workload {
   int priority = 0;
   int at = 0;
   std::vector<PodSet> sets;
-  int gang_timeout = 0;  // 0 if it is no gang.
+  int gang_timeout = 0;     // 0 if it is no gang, or a pod group that waits for ever.
+  int minimum = 0;          // 0 if it is no pod group.
+  bool is_one_set = false;  // To the topology. Its sets then require the same level.
   bool hard = false;
   bool has_empty_group = false;
   int again_at = 0;         // If set, its pods come a second time, under the same application id.
   int more_runs = 0;        // A Job's completions beyond its parallelism.
   int unavailable = kNone;  // What its disruption budget allows.
 
-  bool is_gang() const { return gang_timeout > 0; }
+  bool is_group() const { return minimum > 0; }
+  // With placeholders.
+  bool is_gang() const { return gang_timeout > 0 && !is_group(); }
   std::string name() const { return 'w' + std::to_string(id); }
   bool operator==(const Workload&) const = default;
 };
@@ -142,6 +151,7 @@ struct Instruction {
 };
 
 inline constexpr std::uint64_t kFirstSeedWithCommands = 5000;
+inline constexpr std::uint64_t kFirstSeedWithGroups = 1000;
 
 struct Setup {
   std::vector<Machine> nodes;

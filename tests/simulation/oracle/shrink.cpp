@@ -48,7 +48,8 @@ class Shrinker {
     }
     attempt(rules.user_cores, kNone);
     attempt(rules.min_runtime, 0);
-    for (bool* flag : {&rules.fence, &rules.disabled, &rules.within_queue, &rules.whole_gang}) attempt(*flag, false);
+    for (bool* flag : {&rules.fence, &rules.disabled, &rules.within_queue, &rules.whole_gang, &rules.splits_groups})
+      attempt(*flag, false);
   }
 
   void simplify(Workload& workload) {
@@ -60,12 +61,15 @@ class Shrinker {
     }
     attempt(workload.unavailable, kNone);
     attempt(workload.has_empty_group, false);
+    attempt(workload.is_one_set, false);
+    if (workload.gang_timeout == 0 && workload.form == Form::Pods) attempt(workload.minimum, 0);
+    if (workload.minimum > 1) attempt(workload.minimum, workload.minimum - 1);
     for (PodSet& set : workload.sets) {
       attempt(set.count, std::max(set.count - 1, 1));
       attempt(set.pool, kNone);
       attempt(set.near, {});
       attempt(set.apart, {});
-
+      if (!workload.is_one_set) attempt(set.within, Level::Cluster);
       attempt(set.opts_out, false);
       for (int* number : {&set.size[1], &set.late, &set.limit, &set.grace}) attempt(*number, 0);
     }

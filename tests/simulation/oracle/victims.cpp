@@ -21,7 +21,16 @@ int disruptions_allowed(const Picture& picture, const Workload& workload) {
 
 }  // namespace
 
+bool is_extra(const Picture& picture, const SeenPod& pod) {
+  if (pod.group == nullptr) return false;
+  const Pods standing = picture.standing_in(*pod.group);
+  return std::ranges::find(standing, &pod) - standing.begin() >= Picture::needed_beside(pod);
+}
+
 Pods fate_sharers(const Picture& picture, const SeenPod& pod) {
+  if (pod.group != nullptr && !is_extra(picture, pod) && !picture.queues[pod.app->queue].splits_groups) {
+    return picture.standing_in(*pod.group);
+  }
   const auto is_real = [](const SeenPod& each) { return !each.is_placeholder && each.stays(); };
   const bool goes_whole =
       pod.workload().is_gang() &&
@@ -154,6 +163,7 @@ void Licence::search_from(std::span<const Pods> candidates, std::vector<Pods>& t
   }
   if (!emptied.might_fit(*asker_)) return;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (std::ranges::find_first_of(victims, candidates[index]) != victims.end()) continue;
     const Pods& unit = taken.emplace_back(candidates[index]);
     for (const SeenPod* pod : unit) floor.remove(*pod);
     search_from(candidates.subspan(index + 1), taken, floor, search);

@@ -11,9 +11,11 @@
 
 namespace rota::oracle {
 
+// Whether it stands, and its group has its minimum without it and those that came later.
+bool is_extra(const Picture& picture, const SeenPod& pod);
 // The pods that must go with this one, itself included.
 Pods fate_sharers(const Picture& picture, const SeenPod& pod);
-// Each group of pods that stay on nodes and can only go together.
+// Each group of pods that stay on nodes and can only go together. A pod group's extras are also units of their own.
 std::vector<Pods> all_units(const Picture& picture);
 Amounts size_of(const Pods& pods);
 // Whether all have had their queue's least run time at `time`.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace rota::oracle {
 namespace {
@@ -40,6 +41,7 @@ std::string queue_text(const Setup& setup, const Tree& queues, int queue) {
   if (rules.disabled) properties.emplace_back("preemption.policy: disabled");
   if (rules.within_queue) properties.emplace_back("rota.preemption.within-queue: 'true'");
   if (rules.whole_gang) properties.emplace_back("rota.preemption.whole-gang: 'true'");
+  if (rules.splits_groups) properties.emplace_back("rota.preemption.whole-gang: 'false'");
   if (rules.min_runtime > 0) properties.push_back(fmt::format("rota.preemption.min-runtime: {}s", rules.min_runtime));
   if (queue == kRoot) {
     properties.push_back(fmt::format("quota.preemption.delay: {}s", kQuotaDelay));
@@ -56,11 +58,18 @@ std::string queue_text(const Setup& setup, const Tree& queues, int queue) {
   return in_braces(entries);
 }
 
+bool has_levels(const Setup& setup) {
+  return std::ranges::any_of(setup.workloads, [](const Workload& workload) {
+    return std::ranges::any_of(workload.sets, [](const PodSet& set) { return set.within != Level::Cluster; });
+  });
+}
+
 std::string queues_lines(const Setup& setup, const Tree& queues) {
   return fmt::format(
-      "queues\n  partitions:\n    - name: default\n      preemption: {{quotapreemptionenabled: true}}\n{}"
+      "queues{}\n  partitions:\n    - name: default\n      preemption: {{quotapreemptionenabled: true}}\n{}"
       "      placementrules: [{{name: provided}}, {{name: tag, value: namespace, create: true}}]\n"
       "      queues: [{}]\n",
+      has_levels(setup) ? " data:service.topologyLevels=zone,rack" : "",
       setup.binpacking ? "      nodesortpolicy: {type: binpacking}\n" : "", queue_text(setup, queues, kRoot));
 }
 
@@ -89,6 +98,20 @@ std::string affinity_text(const PodSet& set) {
   return kinds.empty() ? "" : in_braces(kinds);
 }
 
+std::map<std::string, std::string> topology_annotations(const Workload& workload, const PodSet& set) {
+  constexpr auto kLabels = names("", "zone", "rack", "kubernetes.io/hostname");
+  std::map<std::string, std::string> annotations;
+  if (set.within == Level::Cluster) return annotations;
+  annotations["kueue.x-k8s.io/podset-required-topology"] = kLabels.at(static_cast<std::size_t>(set.within));
+  if (workload.is_one_set) annotations["kueue.x-k8s.io/podset-group-name"] = "all";
+  return annotations;
+}
+
+std::string gang_parameters(const Workload& workload) {
+  return fmt::format("placeholderTimeoutInSeconds={} gangSchedulingStyle={}", workload.gang_timeout,
+                     workload.hard ? "Hard" : "Soft");
+}
+
 // Last set first, so that the order of the annotation is not one in which affinities can be met.
 std::string gang_annotations(const Workload& workload) {
   Words groups;
@@ -98,13 +121,17 @@ std::string gang_annotations(const Workload& workload) {
     if (set.pool != kNone) entries.push_back(fmt::format(R"("nodeSelector": {{"pool": "p{}"}})", set.pool));
     if (const std::string affinity = affinity_text(set); !affinity.empty())
       entries.push_back(R"("affinity": )" + affinity);
+    Words annotations;
+    for (const auto& [key, value] : topology_annotations(workload, set))
+      annotations.push_back(fmt::format(R"("{}": "{}")", key, value));
+    if (!annotations.empty()) entries.push_back(R"("annotations": )" + in_braces(annotations));
     groups.insert(groups.begin(), in_braces(entries));
   }
   if (workload.has_empty_group) groups.emplace_back(R"({"name": "none", "minMember": 0, "minResource": {"cpu": "1"}})");
   return fmt::format(
       "metadata: {{annotations: {{yunikorn.apache.org/task-groups: '[{}]', "
-      "yunikorn.apache.org/schedulingPolicyParameters: placeholderTimeoutInSeconds={} gangSchedulingStyle={}}}}}",
-      fmt::join(groups, ", "), workload.gang_timeout, workload.hard ? "Hard" : "Soft");
+      "yunikorn.apache.org/schedulingPolicyParameters: {}}}}}",
+      fmt::join(groups, ", "), gang_parameters(workload));
 }
 
 std::string pod_settings(const Workload& workload, const PodSet& set) {
@@ -118,8 +145,15 @@ std::string pod_settings(const Workload& workload, const PodSet& set) {
   if (set.run_for > 0) text += fmt::format(" run-for={}s", set.run_for);
   if (set.limit > 0) text += fmt::format(" limit={}s", set.limit);
   if (set.grace > 0) text += fmt::format(" grace={}", set.grace);
-
   if (set.opts_out) text += " annotation:yunikorn.apache.org/allow-preemption=false";
+  if (workload.is_gang()) return text;
+  if (workload.is_group()) text += fmt::format(" group={}:{} task=s{}", workload.name(), workload.minimum, set.id);
+  if (workload.gang_timeout > 0) {
+    text +=
+        fmt::format(R"( "annotation:yunikorn.apache.org/schedulingPolicyParameters={}")", gang_parameters(workload));
+  }
+  for (const auto& [key, value] : topology_annotations(workload, set))
+    text += fmt::format(" annotation:{}={}", key, value);
   return text;
 }
 
@@ -170,8 +204,9 @@ std::string opening_lines(const Setup& setup) {
     text += fmt::format("class c{0} value={0}\n", priority);
   }
   for (const Machine& node : setup.nodes) {
-    text += fmt::format("node n{} cpu={}{} label:zone=z{} label:pool=p{}\n", node.id, node.size[0],
-                        node.size[1] > 0 ? fmt::format(" gpu={}", node.size[1]) : "", node.zone, node.pool);
+    text += fmt::format("node n{} cpu={}{} label:zone=z{} label:pool=p{}{}\n", node.id, node.size[0],
+                        node.size[1] > 0 ? fmt::format(" gpu={}", node.size[1]) : "", node.zone, node.pool,
+                        node.rack != kNone ? fmt::format(" label:rack=r{}", node.rack) : "");
   }
   for (const Workload& workload : setup.workloads) {
     if (workload.unavailable != kNone) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
-#include "engine/projector/apply.h"
-#include "engine/projector/codec.h"
 #include "tests/simulation/seeded/commander.h"
 #include "tests/simulation/seeded/workload.h"
 
@@ -74,19 +72,9 @@ const Directive* stop_on(const App& app) {
   return nullptr;
 }
 
-// They differ when the log was lost, or is another replica's.
-void CommandChecks::before_commit(const State& state) {
-  if (state.seq != state_.seq) state_ = decode_snapshot(encode_snapshot(state));
-  if (state.seq == 0) successors_.clear();
-}
-
-void CommandChecks::after_commit(const Frame& frame) {
-  begin_frame(state_, frame.first_seq, frame.time);
-  for (const Event& event : frame.events) {
-    std::visit([this](const auto& each) { this->check(each); }, event);
-    apply(state_, event);
-  }
-  end_frame(state_, frame.pod_watch_version);
+void CommandChecks::see(const Event& event) {
+  if (state_.seq == 0) successors_.clear();
+  std::visit([this](const auto& each) { this->check(each); }, event);
 }
 
 void CommandChecks::require_unstopped(PodId pod, std::string_view deed) const {

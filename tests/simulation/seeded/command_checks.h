@@ -16,12 +16,12 @@ const Directive* stop_on(const App& app);
 // Once nothing more happens: each time has lapsed, cancelled pods have gone, and stopped ones say so and keep no room.
 void check_commands_at_rest(World& world);
 
-// Judges each event by the state just before it, which it folds for itself.
+// Judges each event against `state`, which is as it was just before that event.
 class CommandChecks {
  public:
-  // Both are called for each frame, and the second only if it has become durable.
-  void before_commit(const State& state);
-  void after_commit(const Frame& frame);
+  explicit CommandChecks(const State& state) : state_(state) {}
+
+  void see(const Event& event);
 
  private:
   void check(const CommandGiven& event) const;
@@ -37,7 +37,7 @@ class CommandChecks {
 
   void require_unstopped(PodId pod, std::string_view deed) const;
 
-  State state_;
+  const State& state_;
   std::map<AppId, Seq> clocks_started_;
   std::set<PodId> successors_;  // A placeholder was told to go for each, before any command stopped it.
 };

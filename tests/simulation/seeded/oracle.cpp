@@ -3,61 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "engine/model/check.h"
 #include "engine/objects/pod_metadata.h"
 #include "tests/simulation/seeded/command_checks.h"
+#include "tests/simulation/seeded/fit.h"
+#include "tests/simulation/seeded/groups_at_rest.h"
 
 namespace rota {
 namespace {
-
-struct Bound {
-  const Resources* max;
-  std::int64_t max_applications;
-  Usage usage;
-};
-
-const Limit* limit_naming(const Queue& queue, std::vector<std::string> Limit::* list, const std::string& name) {
-  for (const Limit& limit : queue.config->limits) {
-    if (std::ranges::count(limit.*list, name) > 0) return &limit;
-  }
-  return nullptr;
-}
-
-std::vector<Bound> bounds_on(const App& app) {
-  std::vector<Bound> bounds;
-  for (const Queue* queue = app.queue; queue != nullptr; queue = queue->parent) {
-    bounds.push_back({&queue->quota().max, queue->quota().max_applications, queue->usage});
-    const Limit* user = limit_naming(*queue, &Limit::users, app.spec->user);
-    if (user == nullptr) user = limit_naming(*queue, &Limit::users, "*");
-    if (user != nullptr)
-      bounds.push_back({&user->max_resources, user->max_applications, queue->users.at(app.spec->user)});
-    for (const std::string& name : app.spec->groups) {
-      const Limit* group = limit_naming(*queue, &Limit::groups, name);
-      if (group != nullptr) bounds.push_back({&group->max_resources, group->max_applications, queue->groups.at(name)});
-    }
-  }
-  return bounds;
-}
-
-// Whether usage plus `more` is within every limit on what `request` asks for.
-bool is_within_limits(const App& app, const Resources& request, const Resources& more) {
-  bool within = true;
-  for (const Bound& bound : bounds_on(app)) {
-    request.for_each([&](std::string_view name, Amount) {
-      const std::optional<Amount> max = bound.max->find(name);
-      if (max && bound.usage.allocated.get(name) + more.get(name) > *max) within = false;
-    });
-  }
-  return within;
-}
-
-bool has_slots(const App& app, std::int64_t more) {
-  return std::ranges::all_of(bounds_on(app), [&](const Bound& bound) {
-    return bound.max_applications == 0 || bound.usage.slots + more <= bound.max_applications;
-  });
-}
 
 // Whether this move gave the application its slot. A gang has had one since its placeholders were placed.
 bool started_by(const Frame& frame, const PodMoved& move, const App& app) {
@@ -66,26 +20,6 @@ bool started_by(const Frame& frame, const PodMoved& move, const App& app) {
   const auto* next = own + 1 == frame.events.end() ? nullptr : std::get_if<AppMoved>(&own[1]);
   return next != nullptr && next->app == app.id && next->to == AppState::Starting && !app.spec->gang;
 }
-
-// The rules that random workloads use.
-bool node_takes(const Node& node, const Pod& pod) {
-  if (node.spec.cordoned || !node.spec.taints.empty()) return false;
-  if (!pod.spec.required_node.empty() && pod.spec.required_node != node.name()) return false;
-  for (const Label& label : pod.needs().node_selector) {
-    if (node.spec.labels.get(label.key) != label.value) return false;
-  }
-  for (const Pod* other : node.pods) {
-    if (!pod.needs().host_ports.empty() && !other->needs().host_ports.empty()) return false;
-    if (!pod.needs().anti_affinity.empty() && !other->needs().anti_affinity.empty()) return false;
-  }
-  Resources room = node.available();
-  for (const Pod* other : node.reserved) {
-    if (other != &pod && other->sets_room_aside()) room -= other->request();
-  }
-  return pod.request().fits_in(room);
-}
-
-using NodeNames = std::set<std::string, std::less<>>;
 
 // `nominated` has the nodes that other schedulers' pods wait for.
 void check_waiting(const State& state, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
@@ -96,7 +30,10 @@ void check_waiting(const State& state, const Pod& pod, const PodObject& object, 
   const bool preempts = pod.reservation == ReservationKind::Preemption || pod.reservation == ReservationKind::DaemonSet;
   ROTA_CHECK(object.nominated_node == (preempts ? pod.reserved_node->name() : ""), name + " names the wrong node");
   if (app.gang.phase == GangPhase::Gathering || stop_on(app) != nullptr) return;
-  const bool has_quota = is_within_limits(app, pod.request(), pod.request()) && (app.holds_slot() || has_slots(app, 1));
+  if (pod.spec.membership) return check_waiting_member(state, pod, object, nominated);
+  // The first pod of its application is of a group whose object is missing.
+  if (app.queue == nullptr) return;
+  const bool has_quota = has_quota_for(app, pod.request());
   ROTA_CHECK(has_quota || object.condition->reason != "Unschedulable",
              name + " is held by a limit, yet asks for a node");
   // A claim that has selected a node narrows the choice.
@@ -212,10 +149,11 @@ void check_at_rest(World& world) {
     check_namespace_quota(state, std::get<NamespaceObject>(each));
   }
   check_commands_at_rest(world);
+  check_groups_at_rest(world);
 }
 
 void check_emptied(const State& state) {
-  ROTA_CHECK(state.pods.empty() && state.shapes.empty(), "a pod or a shape is left");
+  ROTA_CHECK(state.pods.empty() && state.shapes.empty() && state.groups.empty(), "a pod, a shape or a group is left");
   ROTA_CHECK(state.find_queue("root")->usage == Usage{}, "usage is left");
   for (const auto& [path, queue] : state.queues) ROTA_CHECK(queue.managed && !queue.draining, path + " is left");
 }

@@ -5,10 +5,13 @@
 #include <set>
 
 #include "engine/model/check.h"
+#include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "tests/harness/shorthand.h"
 #include "tests/simulation/seeded/command_checks.h"
 #include "tests/simulation/seeded/commander.h"
+#include "tests/simulation/seeded/group_checks.h"
+#include "tests/simulation/seeded/group_workload.h"
 #include "tests/simulation/seeded/oracle.h"
 #include "tests/simulation/seeded/replicas/fleet.h"
 #include "tests/simulation/seeded/workload.h"
@@ -34,7 +37,8 @@ class Trial {
       : options_(options),
         dice_(seed),
         races_(options.faults && dice_.one_in(2)),
-        workload_(random_workload(dice_, races_)),
+        has_groups_(has_groups(seed)),
+        workload_(random_workload(dice_, races_, has_groups_)),
         script_(read_script_part({{"workload", from_shorthand(workload_)}}, "yunikorn", "yunikorn")),
         world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}) {
     if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
@@ -43,7 +47,7 @@ class Trial {
     world_.before_commit = [this](const Frame& frame) {
       maybe_crash("before a commit");
       if (fleet_) fleet_->commit(frame);
-      if (commander_) command_checks_.before_commit(world_.state());
+      follow_log();
     };
     world_.after_commit = [this](const Frame& frame) { observe(frame); };
     world_.on_effect = [this](const Action& action) { observe(action); };
@@ -119,10 +123,12 @@ class Trial {
       pass(dice_.up_to(15s));
       if (commander_) commander_->maybe_give(2);
       strike();
+      if (has_groups_) strike_groups();
     }
     tell("the faults end");
     stormy_ = false;
     for (const Kind kind : kAllKinds) world_.connection().set_lag(kind, 0s);
+    for (const Kind kind : absent_kinds_) world_.cluster().set_absence(kind, Absence::None);
     if (fleet_) fleet_->end_faults();
     // A refused condition or nomination is not sent again until its cause changes, or the scheduler restarts.
     condition_was_refused_ ? world_.restart() : world_.connection().relist();
@@ -153,11 +159,36 @@ class Trial {
         return world_.set_clock_offset(offset);
       }
       case 5:
-        return delete_some_pod();
+        return delete_some_pod([](const PodObject& /*pod*/) { return true; });
       case 9:
         return go_down(true);
       case 10:
         return restore();
+      default:
+        return;
+    }
+  }
+
+  void strike_groups() {
+    const Kind kind = dice_.one_of<Kind>({Kind::KubernetesGroup, Kind::PluginsGroup, Kind::VolcanoGroup, Kind::Job,
+                                          Kind::JobSet, Kind::LeaderWorkerSet});
+    switch (dice_.between(0, 5)) {
+      case 0: {
+        const Duration lag = dice_.up_to(10s);
+        tell(fmt::format("{} lags by {}", name_of(kind), format_duration(lag)));
+        return world_.connection().set_lag(kind, lag);
+      }
+      case 1: {
+        const bool goes = absent_kinds_.insert(kind).second;
+        if (!goes) absent_kinds_.erase(kind);
+        tell(fmt::format("{} is {}", name_of(kind), goes ? "not served" : "served again"));
+        return world_.cluster().set_absence(kind, goes ? Absence::NotServed : Absence::None);
+      }
+      case 2:
+      case 3:
+        return delete_some_pod([](const PodObject& pod) {
+          return !pod.node_name.empty() && pod.meta.name.find(kTeam) != std::string::npos;
+        });
       default:
         return;
     }
@@ -183,8 +214,9 @@ class Trial {
     world_.connection().restore();
   }
 
-  void delete_some_pod() {
-    const std::vector<Object> pods = world_.cluster().list(Kind::Pod).objects;
+  void delete_some_pod(bool (*is_wanted)(const PodObject&)) {
+    std::vector<Object> pods = world_.cluster().list(Kind::Pod).objects;
+    std::erase_if(pods, [is_wanted](const Object& pod) { return !is_wanted(std::get<PodObject>(pod)); });
     if (pods.empty()) return;
     const Metadata meta = metadata_of(dice_.one_of(pods));
     tell("delete " + meta.name);
@@ -221,11 +253,31 @@ class Trial {
     throw Crash();
   }
 
+  bool checks_events() const { return commander_ || has_groups_; }
+
+  // The two differ when the log was lost, or is another replica's.
+  void follow_log() {
+    if (!checks_events() || world_.state().seq == shadow_.seq) return;
+    shadow_ = decode_snapshot(encode_snapshot(world_.state()));
+    group_checks_.forget();
+  }
+
+  void check_events(const Frame& frame) {
+    begin_frame(shadow_, frame.first_seq, frame.time);
+    for (std::span<const Event> rest = frame.events; !rest.empty(); rest = rest.subspan(1)) {
+      if (commander_) command_checks_.see(rest.front());
+      if (has_groups_) group_checks_.check(rest);
+      apply(shadow_, rest.front());
+    }
+    group_checks_.end_frame();
+    end_frame(shadow_, frame.pod_watch_version);
+  }
+
   void observe(const Frame& frame) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
     check_frame(world_.state(), frame);
+    if (checks_events()) check_events(frame);
     if (commander_) {
-      command_checks_.after_commit(frame);
       commander_->note(frame);
       // Right behind a decision, a command finds its pods in states that last only an instant.
       commander_->maybe_give(5);
@@ -245,6 +297,7 @@ class Trial {
 
   void observe(const Action& action) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), action);
+    if (world_.state().seq == shadow_.seq) group_checks_.check(action);
     const auto* notice = std::get_if<Notice>(&action);
     if (notice == nullptr || !notice->text.starts_with("YK_APP_SUMMARY")) return;
     ROTA_CHECK(notice->text.find("StartTime: 17") != std::string::npos, "no start time in " + notice->text);
@@ -259,15 +312,19 @@ class Trial {
   TrialOptions options_;
   Dice dice_;
   bool races_;
+  bool has_groups_;
   std::string workload_;
   Script script_;
   World world_;
   std::optional<replicas::Fleet> fleet_;
   std::optional<Commander> commander_;
-  CommandChecks command_checks_;
+  State shadow_;  // The fold of the log, one event at a time.
+  CommandChecks command_checks_{shadow_};
+  GroupChecks group_checks_{shadow_};
   bool stormy_ = false;
   bool history_is_whole_ = true;
   bool condition_was_refused_ = false;
+  std::set<Kind> absent_kinds_;
   std::set<std::string> binds_sent_;
   std::set<std::string> driven_apps_;
   std::set<std::string> summaries_;

@@ -2,58 +2,35 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include "tests/simulation/seeded/group_workload.h"
+#include "tests/simulation/seeded/workload_text.h"
 
 namespace rota {
 namespace {
-
-constexpr std::array kLeaves{"root.a.x", "root.a.w", "root.b.x", "root.b.w", "root.c"};
-
-constexpr std::array kFailures{" result=Failed", " annotation:rota/end-reason=OOMKilled annotation:rota/exit-code=137",
-                               " annotation:rota/end-reason=Evicted", " annotation:rota/exit-code=2"};
 
 constexpr const char* kStorage = R"(manifest
   {kind: StorageClass, metadata: {name: late}, provisioner: disks.example.com, volumeBindingMode: WaitForFirstConsumer}
 )";
 
-constexpr const char* kEphemeralVolume = R"(  spec:
-    volumes:
-      - name: scratch
-        ephemeral:
-          volumeClaimTemplate:
-            spec: {storageClassName: late, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
-)";
-
-constexpr const char* kKeepsApart = R"(  metadata: {labels: {apart: "yes"}}
-  spec:
-    affinity:
-      podAntiAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-          - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {apart: "yes"}}}
-)";
-
-class WorkloadMaker {
+class WorkloadMaker : private WorkloadText {
  public:
-  WorkloadMaker(Dice& dice, bool races) : dice_(dice), races_(races) {}
+  WorkloadMaker(Dice& dice, bool races, bool groups) : WorkloadText(dice), races_(races), groups_(groups) {}
 
   std::string make() {
     text_ = kStorage;
     add_queues(0);
     for (int reloads = dice_.between(0, 2); reloads > 0; --reloads) add_queues(moment());
-    nodes_ = dice_.between(2, 5);
+    nodes_ = groups_ ? dice_.between(3, 7) : dice_.between(2, 5);
     for (int index = 0; index < nodes_; ++index) add_node(index);
-    for (int index = dice_.between(6, 14); index > 0; --index) add_application(index);
+    for (int index = groups_ ? dice_.between(2, 8) : dice_.between(6, 14); index > 0; --index) add_application(index);
+    if (groups_) text_ += random_teams(dice_, races_ ? nodes_ : 0);
     add_neighbours();
     return text_;
   }
 
  private:
-  int moment() { return dice_.between(0, static_cast<int>(kWorkloadSpan / std::chrono::seconds(1))); }
-  std::string maybe(int chances, const std::string& text) { return dice_.one_in(chances) ? text : ""; }
-  std::string number(int least, int most) { return std::to_string(dice_.between(least, most)); }
   std::string any_node() { return "n" + number(0, nodes_ - 1); }
 
-  // No argument list rolls twice, since compilers evaluate those in different orders.
   std::string leaf(const char* name, int most_cpu, int most_apps) {
     const int max = dice_.between(3, most_cpu);
     std::string text = fmt::format("{{name: {}, resources: {{", name);
@@ -64,10 +41,13 @@ class WorkloadMaker {
          {"application.sort.policy: fair, ", "priority.offset: '5', ", "quota.preemption.delay: 10s, "}) {
       text += maybe(3, property);
     }
-    for (const char* property : {"preemption.policy: fence, ", "rota.preemption.within-queue: 'true', ",
-                                 "rota.preemption.whole-gang: 'true', ", "rota.preemption.min-runtime: 15s, "}) {
+    const char* whole_gang =
+        groups_ && dice_.one_in(2) ? "rota.preemption.whole-gang: 'false', " : "rota.preemption.whole-gang: 'true', ";
+    for (const char* property : {"preemption.policy: fence, ", "rota.preemption.within-queue: 'true', ", whole_gang,
+                                 "rota.preemption.min-runtime: 15s, "}) {
       text += maybe(6, property);
     }
+    if (groups_) text += maybe(4, "rota.gang.give-up-after: " + number(5, 90) + "s, ");
     text += time_properties(name) + "}";
     if (most_apps > 0 || dice_.one_in(4)) text += ", maxapplications: " + number(1, most_apps > 0 ? most_apps : 3);
     if (dice_.one_in(3)) {
@@ -98,8 +78,12 @@ class WorkloadMaker {
   }
 
   void add_queues(int at) {
-    text_ += fmt::format(
-        "queues at={0}s annotation:kubernetes.io/change-cause=at-{0}\n  partitions:\n    - name: default\n", at);
+    text_ += fmt::format("queues at={0}s annotation:kubernetes.io/change-cause=at-{0}", at);
+    if (groups_) {
+      text_ += " data:service.topologyLevels=" + (dice_.one_in(6) ? maybe(2, "rack") : "block,rack");
+      text_ += maybe(2, " data:service.gangHoldTime=" + number(1, 90) + "s");
+    }
+    text_ += "\n  partitions:\n    - name: default\n";
     text_ += maybe(3, "      nodesortpolicy: {type: binpacking}\n");
     text_ += maybe(2, "      preemption: {quotapreemptionenabled: true}\n");
     text_ += "      placementrules: [{name: provided}";
@@ -109,8 +93,16 @@ class WorkloadMaker {
     text_ += ", " + leaf("c", 10, 0) + "]}]\n";
   }
 
+  // All but the value of its last setting.
+  std::string node_line(int index) {
+    std::string text = fmt::format("node n{} memory=8Gi label:zone=z{}", index, index % 2);
+    if (groups_ && !dice_.one_in(12)) text += " label:block=b" + number(0, 1);
+    if (groups_ && !dice_.one_in(12)) text += " label:rack=r" + number(0, 1);
+    return text + " cpu=";
+  }
+
   void add_node(int index) {
-    const std::string node = fmt::format("node n{} memory=8Gi label:zone=z{} cpu=", index, index % 2);
+    const std::string node = node_line(index);
     const std::string cpu = number(2, 6);
     const int at = index > 0 && dice_.one_in(4) ? moment() : 0;
     const int later = at + 1 + moment();
@@ -129,48 +121,13 @@ class WorkloadMaker {
       case 3:
         if (races_) text_ += fmt::format("\n{}{} at={}s", node, dice_.between(1, 8), later);
         break;
+      case 4:
+        if (groups_) text_ += fmt::format("\n{}{} at={}s", node_line(index), cpu, later);
+        break;
       default:
         break;
     }
     text_ += '\n';
-  }
-
-  std::string identity(const std::string& app) {
-    return identity(app, kLeaves.at(dice_.between(0, kLeaves.size() - 1)));
-  }
-
-  std::string identity(const std::string& app, std::string_view leaf) {
-    std::string text = fmt::format(" app={} queue={}", app, leaf);
-    text += dice_.one_of<std::string>({" user=ana groups=dev", " user=ben groups=dev", " user=cho"});
-    return text + maybe(3, " priority=" + number(1, 10));
-  }
-
-  std::string conduct() {
-    std::string text = dice_.one_in(5) ? "" : " run-for=" + number(1, 60) + "s";
-    if (text.empty()) text += maybe(2, " restart=Always");
-    text += maybe(4, " limit=" + (dice_.one_in(10) ? "soon" : number(5, 90) + "s"));
-    text += maybe(6, " deadline=" + number(5, 90) + "s");
-    if (dice_.one_in(6)) text += kFailures.at(failures_++ % kFailures.size());
-    // A pod with a grace period of two hours is overdue long before it has gone.
-    if (dice_.one_in(25)) return text + " grace=7200";
-    return text + maybe(2, " grace=" + number(0, 10));
-  }
-
-  std::string needs() {
-    std::string text = " cpu=" + dice_.one_of<std::string>({"500m", "1", "1", "2", "3"});
-    text += " memory=" + number(0, 3) + "Gi";
-    text += maybe(6, " select:zone=z" + number(0, 1));
-    return text + maybe(10, " port=80");
-  }
-
-  std::string gang(const std::string& groups) {
-    std::string text = " gang=" + groups + " timeout=" + number(5, 90);
-    return text + maybe(3, " style=Hard");
-  }
-
-  void add(std::initializer_list<std::string> parts) {
-    for (const std::string& part : parts) text_ += part;
-    if (!text_.ends_with('\n')) text_ += '\n';
   }
 
   void add_driven(const std::string& app, const std::string& when) {
@@ -259,15 +216,13 @@ class WorkloadMaker {
     quota(1 + moment());
   }
 
-  Dice& dice_;
   bool races_;
+  bool groups_;
   int nodes_ = 0;
-  std::size_t failures_ = 0;
-  std::string text_;
 };
 
 }  // namespace
 
-std::string random_workload(Dice& dice, bool races) { return WorkloadMaker(dice, races).make(); }
+std::string random_workload(Dice& dice, bool races, bool groups) { return WorkloadMaker(dice, races, groups).make(); }
 
 }  // namespace rota

@@ -24,7 +24,9 @@ inline constexpr std::array kAdmins{Admin{"ben", "root.a"}, Admin{"cho", "root.b
 // every kind, some of which never end. The pod of an application "drivenN" that makes the others is "drivenN-z".
 //
 // With `races`, it also has what no scheduler can see coming, and so may overfill a node: pods that arrive on one,
-// resizes, and nodes that shrink or return.
-std::string random_workload(Dice& dice, bool races);
+// resizes, and nodes that shrink or return. With `groups`, it has pod groups, and nodes in blocks and racks.
+std::string random_workload(Dice& dice, bool races, bool groups);
+
+constexpr bool has_groups(std::uint64_t seed) { return seed % 500 >= 300; }
 
 }  // namespace rota
