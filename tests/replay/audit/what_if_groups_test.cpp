@@ -144,5 +144,20 @@ TEST_F(WhatIfOfGroups, HasTheTermsOfAGroupThatWaitsWhereTheWindowBegins) {
               testing::Contains(testing::ContainsRegex("00:01:00.* default/mpi-0 Allocated")));
 }
 
+TEST_F(WhatIfOfGroups, CountsMembersThatSucceededBeforeTheWindow) {
+  play(R"(node n cpu=1 count=4
+podgroup a minimum=2
+pod a count=2 group=a run-for=5s
+pod b count=2 group=b:2 run-for=5s
+pod busy count=4 run-for=1m at=1s
+pod late-a group=a at=10s
+pod late-b group=b:2 at=10s
+)",
+       2min);
+  const auto decisions = decisions_in(played_again({.overtime = 1h}, {.from = kVirtualStart + 30s}));
+  EXPECT_THAT(decisions, testing::Contains(testing::HasSubstr("default/late-a Allocated")));
+  EXPECT_THAT(decisions, testing::Contains(testing::HasSubstr("default/late-b Allocated")));
+}
+
 }  // namespace
 }  // namespace rota

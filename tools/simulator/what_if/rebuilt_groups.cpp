@@ -58,6 +58,31 @@ void state_membership(PodObject& object, const Pod& pod) {
   meta.annotations = meta.annotations.merged_with(Labels(std::move(entries)));
 }
 
+void GroupObjects::start_from(const State& base) {
+  for (const auto& [id, group] : base.groups) {
+    for (const auto& [pod_id, pod] : group.pods) {
+      if (group.live > 0 && pod->state == PodState::Succeeded) succeeded_[id].insert(pod->spec.membership->task);
+    }
+  }
+}
+
+void GroupObjects::excuse_succeeded(PodObject& object, const Pod& pod) const {
+  if (!succeeded_.contains(pod.group_id) || object.group_reference->source != GroupSource::Kueue) return;
+  GroupClaim claim = *object.group_reference;
+  claim.size = terms_of(*pod.group)->minimum;
+  object.group_reference = Shared(std::move(claim));
+}
+
+Shared<GroupTerms> GroupObjects::terms_of(const PodGroup& group) const {
+  const auto found = succeeded_.find(group.id);
+  if (found == succeeded_.end() || !group.terms->is_usable()) return group.terms;
+  const auto less = [](std::int32_t minimum, std::size_t done) { return minimum - static_cast<std::int32_t>(done); };
+  GroupTerms terms = *group.terms;
+  terms.minimum = std::max(less(terms.minimum, found->second.size()), 1);
+  for (auto& [task, minimum] : terms.tasks) minimum = std::max(less(minimum, found->second.count(task)), 0);
+  return Shared(std::move(terms));
+}
+
 std::vector<Deed> GroupObjects::follow(const Pod& pod) {
   const Shared<GroupClaim>& claim = pod.spec.membership->claim;
   const std::optional<Kind> kind = claim && claim->unsupported.empty() ? kind_named_by(*claim) : std::nullopt;
@@ -83,7 +108,7 @@ void GroupObjects::forget(const PodGroup& group) {
   if (kind && kind != Kind::JobSet) objects_.erase({*kind, qualified_name(*group.spec)});
 }
 
-void GroupObjects::learn(Known& known, const Pod& pod) {
+void GroupObjects::learn(Known& known, const Pod& pod) const {
   const GroupClaim& claim = *pod.spec.membership->claim;
   known.is_there = pod.group == nullptr || pod.group->terms->missing.empty();
   known.makes_no_group = pod.group == nullptr && !claim.is_leader;
@@ -91,7 +116,7 @@ void GroupObjects::learn(Known& known, const Pod& pod) {
     known.leader_is_member = false;
     return;
   }
-  const Shared<GroupTerms>& terms = pod.group->terms;
+  const Shared<GroupTerms> terms = terms_of(*pod.group);
   known.fault = fault_in(*terms);
   if (claim.source == GroupSource::LeaderWorkerSet) {
     known.leader_is_member = claim.is_leader || (claim.size > 1 && terms->minimum == claim.size);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,6 +19,10 @@ void state_membership(PodObject& object, const Pod& pod);
 // that mean the same. No controller acts on them.
 class GroupObjects {
  public:
+  // Members that have succeeded where the recording begins are not played, so their groups ask for as many less.
+  void start_from(const State& base);
+  // The same, for a pod that states its group's minimum itself.
+  void excuse_succeeded(PodObject& object, const Pod& pod) const;
   // What must be done for this live pod to be in the group that it is in, on the terms that it has.
   std::vector<Deed> follow(const Pod& pod);
   // Of one that is removed. Its object stays on the cluster, since its pods may now run later.
@@ -37,10 +42,12 @@ class GroupObjects {
     bool operator==(const Known&) const = default;
   };
 
-  static void learn(Known& known, const Pod& pod);
+  Shared<GroupTerms> terms_of(const PodGroup& group) const;
+  void learn(Known& known, const Pod& pod) const;
   static Object object_of(const Known& known, Kind kind, Metadata meta);
 
   std::map<std::pair<Kind, std::string>, Known> objects_;
+  std::map<GroupId, std::multiset<std::string>> succeeded_;  // The tasks of those members.
 };
 
 }  // namespace rota::what_if

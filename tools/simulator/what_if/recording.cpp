@@ -33,6 +33,7 @@ class Recorder : public EventListener {
     for (const auto& [id, app] : base.apps) {
       if (!app.pods.empty()) note_namespace(*app.spec);
     }
+    group_objects_.start_from(base);
     for (const Pod* pod : base.pods_in_log_order()) {
       if (is_live(pod->state)) note_arrival(*pod);
     }
@@ -234,6 +235,7 @@ class Recorder : public EventListener {
                        .is_in_window = !is_past_window()},
               .arrived = now_};
     PodObject object = rebuild_pod(pod, loop_.scheduler_name);
+    group_objects_.excuse_succeeded(object, pod);
     if (!object.priority_class.empty()) put(rebuild_priority_class(pod));
     if (!pod.is_foreign() && !pod.spec.claims->empty() && !is_past_window()) ++pods_with_claims_;
     if (pod.node != nullptr) {
