@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/objects/pod_metadata.h"
+#include "engine/queues/held_quota.h"
 #include "engine/queues/priority.h"
 #include "engine/schedule/leader.h"
 
@@ -136,9 +137,10 @@ bool Encounter::serves_needed_driver() const {
 // A guarantee does not help against a holder that shares it, or that one would starve. But while borrowers keep the
 // holder out, it does. Null unless the group is entitled, and the holder is not.
 const Queue* Encounter::find_reclaiming_queue() const {
-  const PaperUsage& paper = decisions_.settled.paper();
-  if (find_entitling_queue(*guard_.leaf, guard_.request, paper) != nullptr) return nullptr;
-  return find_entitling_queue(*group_.app().queue, group_.request(), paper);
+  const auto entitling = [this](const Pod& pod, const Resources& request) {
+    return find_entitling_queue(*pod.app->queue, request, without_own_holds(decisions_.settled.paper(), pod, request));
+  };
+  return entitling(*guard_.pod, guard_.request) != nullptr ? nullptr : entitling(group_.first(), group_.request());
 }
 
 bool Encounter::reclaims_headroom() const {

@@ -4,6 +4,7 @@
 
 #include "engine/model/check.h"
 #include "engine/queues/directives.h"
+#include "engine/queues/held_quota.h"
 #include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 
@@ -72,7 +73,8 @@ std::string_view Guards::why_exempt(const Guard& guard, const Pod& pod, const Re
   if (comes_first(leaf, guard) && (guard.request.fits_in(request) || has_given_way_before(*pod.app, *guard.leaf))) {
     return "its queue comes first";
   }
-  const Queue* entitling = find_entitling_queue(leaf, request, decisions_.settled.paper());
+  const Queue* entitling =
+      find_entitling_queue(leaf, request, without_own_holds(decisions_.settled.paper(), pod, request));
   return entitling != nullptr && !is_within(*guard.leaf, *entitling) ? "it is within its queue's guarantee" : "";
 }
 
@@ -210,8 +212,9 @@ bool Guards::update(Place guard, bool may_wait) {
 
 void Guards::dismiss_the_limited() {
   for (auto guard = guards_.begin(); guard != guards_.end();) {
+    const Resources unheld = beyond_holds(*guard->pod, guard->request);
     const bool is_limited =
-        decisions_.settled.find_shortfall(*guard->pod->app, guard->request, LimitsMeant::AllButQueueMaxima).has_value();
+        decisions_.settled.find_shortfall(*guard->pod->app, unheld, LimitsMeant::AllButQueueMaxima).has_value();
     guard = is_limited ? erase(guard) : std::next(guard);
   }
 }

@@ -135,7 +135,8 @@ std::optional<Group> Holders::find_applicant(Lane& lane) {
     return std::nullopt;
   }
   const App& app = group->app();
-  if (const auto limit = decisions_.settled.find_shortfall(app, group->request(), LimitsMeant::AllButQueueMaxima)) {
+  const Resources unheld = beyond_holds(group->first(), group->request());
+  if (const auto limit = decisions_.settled.find_shortfall(app, unheld, LimitsMeant::AllButQueueMaxima)) {
     // A gang's clock may wait for room for one member.
     line_.park(lane, *group, {.limit = limit, .lacks_nodes = group->is_gang() && lane.awaits_room});
     candidates_.pass_over(lane);

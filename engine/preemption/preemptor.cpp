@@ -215,7 +215,7 @@ Preemptor::Askers Preemptor::askers_in(const Lane& lane) {
     return {};
   const auto has_right = [&](PreemptionRule rule) {
     const std::optional<PreemptionRight> right =
-        PreemptionRight::make(rule, first->first(), beyond_holds(head, first->request()), decisions_.settled, index_);
+        PreemptionRight::make(rule, first->first(), first->request(), decisions_.settled, index_);
     return right && right->has_any_target();
   };
   if (std::ranges::none_of(kRulesForWaitingPods, has_right)) return {};
@@ -293,8 +293,8 @@ bool Preemptor::preempt_for(const Askers& askers) {
 }
 
 bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search) {
-  std::optional<PreemptionRight> right = PreemptionRight::make(
-      rule, group.first(), beyond_holds(group.first(), group.request()), decisions_.settled, index_);
+  std::optional<PreemptionRight> right =
+      PreemptionRight::make(rule, group.first(), group.request(), decisions_.settled, index_);
   if (right && spare_the_slow) right->spare_the_slow();
   std::optional<PreemptionPlan> plan = right ? search.plan(group, *right) : std::nullopt;
   std::size_t effort = search.take_effort();

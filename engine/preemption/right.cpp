@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/queues/held_quota.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -17,25 +18,27 @@ std::optional<PreemptionRight> PreemptionRight::make(PreemptionRule rule, const 
   PreemptionRight right(rule, asker, settled, index);
   if (rule == PreemptionRule::DaemonSet) return right;
   if (rule == PreemptionRule::WithinQueue && !right.fence_->policy().preempts_within_queue) return std::nullopt;
+  const PaperUsage paper = without_own_holds(settled.paper(), asker, request);
   if (rule == PreemptionRule::Guarantee) {
-    right.entitled_ = find_entitling_queue(*asker.app->queue, request, settled.paper());
+    right.entitled_ = find_entitling_queue(*asker.app->queue, request, paper);
     if (right.entitled_ == nullptr) return std::nullopt;
     const auto is_fence = [&](const Queue& queue) {
       return queue.parent == nullptr || queue.policy().preemption == PreemptionPolicy::Fence ||
-             request.first_over(queue.quota().max, settled.paper().allocated(queue.usage));
+             request.first_over(queue.quota().max, paper.allocated(queue.usage));
     };
     while (!is_fence(*right.fence_)) right.fence_ = right.fence_->parent;
   }
   // No victim frees a slot for certain, since its application may live on.
-  const std::optional<Shortfall> limit = settled.find_shortfall(*asker.app, request, LimitsMeant::AllButQueueMaxima);
+  const std::optional<Shortfall> limit =
+      settled.find_shortfall(*asker.app, beyond_holds(asker, request), LimitsMeant::AllButQueueMaxima);
   if (limit && (rule == PreemptionRule::Guarantee || limit->resource.empty())) return std::nullopt;
-  right.find_overdrafts(request);
+  right.find_overdrafts(request, paper);
   return right;
 }
 
-void PreemptionRight::find_overdrafts(const Resources& request) {
+void PreemptionRight::find_overdrafts(const Resources& request, const PaperUsage& paper) {
   visit_ceilings(*asker_->app, [&](const Ceiling& ceiling) {
-    const Resources used = settled_->paper().allocated(*ceiling.usage);
+    const Resources used = paper.allocated(*ceiling.usage);
     ceiling.max->for_each([&](std::string_view resource, Amount max) {
       const Amount asked = request.get(resource);
       if (asked <= 0 || used.get(resource) + asked <= max) return;

@@ -73,7 +73,7 @@ class PreemptionRight {
       : rule_(rule), asker_(&asker), settled_(&settled), index_(&index), fence_(asker.app->queue) {}
 
   std::int64_t left_of(const Budget& budget) const;
-  void find_overdrafts(const Resources& request);
+  void find_overdrafts(const Resources& request, const PaperUsage& paper);
   bool reaches(const Queue& leaf) const;
   bool has_target_under(const Queue& queue) const;
   // Calls visit(guaranteed, surplus) for each queue on the leaf's side that has a guarantee to keep.

@@ -71,8 +71,9 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
 
 void LaneTable::enrol(Lane& lane, const Ask& first) {
   Branch& leaf = *lane.leaf;
-  // A gang asks for no less than one of its members.
-  const Resources& request = first.head().request();
+  // A gang asks for no less than one of its members, unless its quota is held for it.
+  static const Resources kNothing;
+  const Resources& request = first.is_mending ? kNothing : first.head().request();
   if (leaf.lanes.empty()) {
     leaves_.emplace(leaf.path, &leaf);
     leaf.least_request = request;
