@@ -7,6 +7,15 @@
 #include "engine/queues/priority.h"
 
 namespace rota {
+namespace {
+
+// A broken group's members make no progress until it is whole, so only a limit frees their room for its successors.
+void book_if_it_waits_for(const Pod& holder, const Pod& other, const Outlook& outlook, std::vector<Booking>& bookings) {
+  if (other.group != holder.group || !is_standing(other.state) || other.run_time().has_limit()) return;
+  if (const Time end = outlook.end_of(other); end != kNever) bookings.push_back({end, kNever, other.request()});
+}
+
+}  // namespace
 
 Prospect Prospect::with(Footprint footprint) const {
   Prospect more = *this;
@@ -31,6 +40,9 @@ Site Prospect::on(const Node& node) const {
   }
   for (const auto& [group, held] : node.held) {
     if (!hold_yields_to(group, *pod_)) bookings.push_back({Time(), kNever, held});
+  }
+  if (pod_->pick == Pick::ToMend) {
+    for (const Pod* other : node.pods) book_if_it_waits_for(*pod_, *other, *outlook_, bookings);
   }
   for (const auto& footprint : booked_) {
     const auto there = footprint->nodes.find(node.id);
