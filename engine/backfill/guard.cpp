@@ -173,6 +173,12 @@ bool Guard::absorb(const Shift& shift) {
   }
   if (shift.kind == Shift::Kind::Taken) {
     const auto lacks = [this](const Queue* queue) { return !fits_beside({}, *queue); };
+    // A slice needs room for its missing members too, which the footprint does not show.
+    const std::int64_t slice_size = topology_of(*pod)->slice_size;
+    if (slice_size > 0 && std::ssize(members) % slice_size != 0 && std::ranges::binary_search(domain, shift.node)) {
+      standing = Standing::Broken;
+      return true;
+    }
     if (standing != Standing::Broken &&
         ((is_planned && (node == nullptr || heeds_other_pods || !fits_beside({}, *node))) ||
          (in_queues && std::ranges::any_of(footprint->queues, lacks)))) {

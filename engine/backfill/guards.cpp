@@ -260,7 +260,8 @@ void Guards::pod_changed(const Pod& pod, const PodBefore& before) {
   const App* app = before.app != nullptr ? before.app : pod.app;
   if (guards_.empty() || app == nullptr) return;
   const bool was_pending = before.state.value_or(PodState::Pending) == PodState::Pending;
-  const auto found = was_pending || pod.group != nullptr ? by_leaf_.find(app->queue) : by_leaf_.end();
+  const bool has_mates = pod.group != nullptr || !pod.spec.task_group.empty();
+  const auto found = was_pending || has_mates ? by_leaf_.find(app->queue) : by_leaf_.end();
   if (found == by_leaf_.end()) return;
   const Place guard = found->second;
   const bool is_regrouped = before.state && (before.group != pod.group_id || before.pick != pod.pick);
@@ -269,6 +270,18 @@ void Guards::pod_changed(const Pod& pod, const PodBefore& before) {
       (is_regrouped || !is_free_to_go(*guard->pod))) {
     erase(guard);
     return;
+  }
+  if (guard->pod != &pod && guard->pod->app == app && guard->pod->group == pod.group && has_mates) {
+    // Its gang forms anew, and it would keep out the placeholders that it now waits for.
+    if (pod.spec.placeholder && app->gang.phase == GangPhase::Gathering && !guard->pod->spec.placeholder) {
+      erase(guard);
+      return;
+    }
+    // Its pin may have come, gone or moved.
+    if (topology_of(*guard->pod) && is_standing(before.state.value_or(PodState::Pending)) != is_standing(pod.state)) {
+      outlook_.note({Shift::Kind::Upset, NodeId::None, guard->leaf});
+      guard->standing = Guard::Standing::Broken;
+    }
   }
   if (!was_pending || (guard->pod != &pod && !are_of_one_gang(pod, *guard->pod))) return;
   if (pod.state != PodState::Pending || pod.doom || pod.sets_room_aside()) {
