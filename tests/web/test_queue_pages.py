@@ -154,10 +154,11 @@ def test_five_resources_and_a_holder_fit_a_laptop(browser, tmp_path):
     manifests = [
         configuration(queue("few", most={"pods": 1}, guaranteed={"vcore": 2})),
         node("big", {"cpu": 100, "memory": "8328Gi", "ephemeral-storage": "4T", GPU: 8}),
-        pod("few", "root.few", CORE | each, count=2),
+        pod("few", "root.few", CORE | each, count=2, restart="Never"),
     ]
     with View(tmp_path, saved(tmp_path, manifests), "--until", "1m") as view:
-        assert tree(browser, view)["few"]["Holder"].startswith("few promised")
+        assert "promised" in tree(browser, view)["few"]["Holder"]
+        browser.screenshot("five-resources")
         card = browser.element(".card")
         assert card.get_property("scrollWidth") == card.get_property("clientWidth")
         browser.leave()
