@@ -212,8 +212,9 @@ void GroupChecks::check_hold_ends(const RoomHoldSet& event, std::span<const Even
   const auto* next = events.size() > 1 ? std::get_if<RoomHoldSet>(&events[1]) : nullptr;
   const bool is_renewed = next != nullptr && next->lost == event.lost;
   const Census census(group);
-  const bool is_taken = std::ranges::any_of(
-      census.standing, [&](const Pod* pod) { return pod->node_id == hold.node && pod->allocated == state_.time; });
+  const bool is_taken = std::ranges::any_of(census.standing, [&](const Pod* pod) {
+    return (pod->node_id == hold.node || pod->request() == hold.request) && pod->allocated == state_.time;
+  });
   ROTA_CHECK(is_renewed || is_taken || hold.until <= state_.time || !may_hold(state_, group) ||
                  group.holds.size() > census.shortfall,
              qualified_name(*group.spec) + " lets its room go early");
