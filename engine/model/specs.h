@@ -81,8 +81,7 @@ struct PodSpec {
   std::optional<Duration> grace;  // For its termination. Unset for the default.
   std::string user;               // A real pod's own, if that is not its application's. Otherwise empty.
   bool was_gated = false;         // Rota saw it behind scheduling gates, where it did not wait for a node.
-  bool is_vouched =
-      false;  // A real pod's user comes from the annotation that the webhook guards, or from its driver's.
+  bool is_vouched = false;        // A real pod's user is from an annotation that the webhook guards, or its driver's.
   Shared<Membership> membership;
   bool operator==(const PodSpec&) const = default;
 };
