@@ -33,7 +33,7 @@ Rights review_rights(const Authorize& authorize, const HttpRequest& request, Pur
   const auto has = [&](std::string_view verb, std::string_view path) {
     return is_granted(authorize(token, verb, path).access);
   };
-  Clearance reading = authorize(token, "get", request.path());
+  TokenVerdict reading = authorize(token, "get", request.path());
   Rights rights{std::move(reading.caller), is_granted(reading.access)};
   if (!rights.reads_everything && purpose == Purpose::DryRun) rights.reads_everything = has("post", request.path());
   rights.caller.is_operator = has("command", kOwnRoutes);

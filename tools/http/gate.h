@@ -20,15 +20,15 @@ enum class Access : std::uint8_t {
   Unavailable,      // 503: there was no way to tell.
 };
 
-struct Clearance {
-  Clearance(Access verdict, Caller whose = {}) : access(verdict), caller(std::move(whose)) {}
+struct TokenVerdict {
+  TokenVerdict(Access verdict, Caller whose = {}) : access(verdict), caller(std::move(whose)) {}
 
   Access access;
   Caller caller;  // The token's user and groups, if it is valid.
 };
 
 // Whether a token's user has a verb on a path, which has no query. It may block, and several threads may call it.
-using Authorize = std::function<Clearance(std::string_view token, std::string_view verb, std::string_view path)>;
+using Authorize = std::function<TokenVerdict(std::string_view token, std::string_view verb, std::string_view path)>;
 
 enum class Purpose : std::uint8_t {
   Read,      // It takes `get` on the path, or `member`.

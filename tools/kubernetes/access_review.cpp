@@ -23,7 +23,7 @@ bool could_be_token(std::string_view token) {
 
 }  // namespace
 
-Clearance AccessReview::check(std::string_view token, std::string_view verb, std::string_view path) {
+TokenVerdict AccessReview::check(std::string_view token, std::string_view verb, std::string_view path) {
   if (!could_be_token(token)) return Access::Unauthenticated;
   const std::optional<YamlNode> identity =
       review("authentication", "TokenReview", json_object([&](JsonWriter& json) { json.field("token", token); }));

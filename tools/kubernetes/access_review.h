@@ -25,7 +25,7 @@ class AccessReview {
       : connect_(std::move(connect)), troubles_(troubles) {}
 
   // Blocks, unless it remembers both answers.
-  Clearance check(std::string_view token, std::string_view verb, std::string_view path);
+  TokenVerdict check(std::string_view token, std::string_view verb, std::string_view path);
 
  private:
   struct Answer {

@@ -23,7 +23,7 @@ PodId victim_of(const Event& event) {
 }
 
 bool may_hold(const State& state, const PodGroup& group) {
-  return Census(group).is_broken() && stop_on(state.apps.at(group.app)) == nullptr;
+  return RollCall(group).is_broken() && stop_on(state.apps.at(group.app)) == nullptr;
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ void GroupChecks::check_allocation(std::span<const Event> events) {
   check_losses_are_held();
   const Pod& first = state_.pods.at(as_allocation(events.front())->pod);
   ROTA_CHECK(first.group != nullptr || !first.spec.name.starts_with(kTeam), first.spec.name + " is scheduled alone");
-  const bool goes_alone = first.group != nullptr ? Census(*first.group).shortfall == 0 : !first.spec.placeholder;
+  const bool goes_alone = first.group != nullptr ? RollCall(*first.group).shortfall == 0 : !first.spec.placeholder;
   Members members;
   Seating seating;
   for (const Event& event : events) {
@@ -100,7 +100,7 @@ void GroupChecks::check_allocation(std::span<const Event> events) {
 void GroupChecks::check_whole(const PodGroup& group, const Members& members) const {
   const std::string name = qualified_name(*group.spec);
   ROTA_CHECK(group.terms->is_usable(), name + " is allocated, though it is not understood");
-  if (Census(group).shortfall == 0) return;
+  if (RollCall(group).shortfall == 0) return;
   const Members due = members_due(group);
   ROTA_CHECK(!due.empty(), name + " is allocated, though members are missing");
   for (const Pod* member : due) {
@@ -189,8 +189,8 @@ void GroupChecks::check_holds_are_spared(const Members& members, const Seating& 
 
 void GroupChecks::check_victims(const Pod& first, std::span<const Event> events) {
   if (first.group == nullptr || first.app->queue->policy().preempts_groups_singly) return;
-  const Census census(*first.group);
-  Members left = census.standing;
+  const RollCall roll(*first.group);
+  Members left = roll.standing;
   for (const Event& event : events) {
     if (as_allocation(event) != nullptr) break;
     const PodId victim = victim_of(event);
@@ -200,7 +200,7 @@ void GroupChecks::check_victims(const Pod& first, std::span<const Event> events)
   const auto is_daemon_in_need = [&first](const auto& entry) {
     return entry.second.state == PodState::Pending && entry.second.spec.required_node == first.node->name();
   };
-  const bool keeps_minimum = std::ssize(left) + std::ssize(census.succeeded) >= first.group->terms->minimum;
+  const bool keeps_minimum = std::ssize(left) + std::ssize(roll.succeeded) >= first.group->terms->minimum;
   ROTA_CHECK(
       left.empty() || keeps_minimum || first.group->is_given_up || std::ranges::any_of(state_.pods, is_daemon_in_need),
       fmt::format("{} is a victim without {}", first.spec.name, left.front()->spec.name));
@@ -211,12 +211,12 @@ void GroupChecks::check_hold_ends(const RoomHoldSet& event, std::span<const Even
   const RoomHold& hold = *std::ranges::find(group.holds, event.lost, &RoomHold::lost);
   const auto* next = events.size() > 1 ? std::get_if<RoomHoldSet>(&events[1]) : nullptr;
   const bool is_renewed = next != nullptr && next->lost == event.lost;
-  const Census census(group);
-  const bool is_taken = std::ranges::any_of(census.standing, [&](const Pod* pod) {
+  const RollCall roll(group);
+  const bool is_taken = std::ranges::any_of(roll.standing, [&](const Pod* pod) {
     return (pod->node_id == hold.node || pod->request() == hold.request) && pod->allocated == state_.time;
   });
   ROTA_CHECK(is_renewed || is_taken || hold.until <= state_.time || !may_hold(state_, group) ||
-                 group.holds.size() > census.shortfall,
+                 group.holds.size() > roll.shortfall,
              qualified_name(*group.spec) + " lets its room go early");
 }
 

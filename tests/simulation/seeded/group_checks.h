@@ -6,7 +6,7 @@
 #include <span>
 
 #include "engine/journal/ports.h"
-#include "tests/simulation/seeded/census.h"
+#include "tests/simulation/seeded/roll_call.h"
 
 namespace rota {
 

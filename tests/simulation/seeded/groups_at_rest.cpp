@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/model/check.h"
-#include "tests/simulation/seeded/census.h"
 #include "tests/simulation/seeded/command_checks.h"
+#include "tests/simulation/seeded/roll_call.h"
 
 namespace rota {
 namespace {
@@ -33,7 +33,7 @@ bool can_seat(const State& state, const Members& members, const std::vector<Rank
 Members going_with(const Pod& pod) {
   if (pod.group == nullptr) return {&pod};
   if (!pod.group->terms->is_usable()) return {};
-  if (Census(*pod.group).shortfall == 0) return {&pod};
+  if (RollCall(*pod.group).shortfall == 0) return {&pod};
   const Members due = members_due(*pod.group);
   return std::ranges::count(due, &pod) > 0 ? due : Members();
 }
@@ -48,7 +48,7 @@ template <typename T>
 void check_minimum(World& world, const PodGroup& group) {
   const std::string name = qualified_name(*group.spec);
   const GroupTerms& terms = *group.terms;
-  const bool stands = !Census(group).standing.empty();
+  const bool stands = !RollCall(group).standing.empty();
   for (const Object& each : world.cluster().list(kKindOf<T>).objects) {
     if (metadata_of(each).name != group.spec->claim->name) continue;
     const std::int32_t asked = std::get<T>(each).body.terms.minimum;
@@ -91,8 +91,8 @@ void check_groups_at_rest(World& world) {
   for (const auto& [id, group] : world.state().groups) {
     const std::string name = qualified_name(*group.spec);
     ROTA_CHECK(group.holds.empty() && group.withheld.empty() && !group.deadline, name + " never comes to rest");
-    const Census census(group);
-    if (census.waiting.empty() && census.standing.empty()) continue;
+    const RollCall roll(group);
+    if (roll.waiting.empty() && roll.standing.empty()) continue;
     const GroupSource source = group.spec->claim->source;
     if (source == GroupSource::Kubernetes) check_minimum<KubernetesGroupObject>(world, group);
     if (source == GroupSource::Plugins) check_minimum<PluginsGroupObject>(world, group);
@@ -100,7 +100,7 @@ void check_groups_at_rest(World& world) {
     const App& app = world.state().apps.at(group.app);
     const bool gives_up =
         app.queue != nullptr && app.queue->policy().give_up_after > Duration::zero() && stop_on(app) == nullptr;
-    ROTA_CHECK(!gives_up || !group.terms->is_usable() || !census.is_broken() || members_due(group).empty(),
+    ROTA_CHECK(!gives_up || !group.terms->is_usable() || !roll.is_broken() || members_due(group).empty(),
                name + " is never given up");
   }
 }

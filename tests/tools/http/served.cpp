@@ -8,7 +8,7 @@ namespace rota {
 namespace {
 
 // A token is VERB,VERB|USER|GROUP|GROUP.
-Clearance review_test_token(std::string_view token, std::string_view verb, std::string_view /*path*/) {
+TokenVerdict review_test_token(std::string_view token, std::string_view verb, std::string_view /*path*/) {
   const std::vector<std::string_view> parts = split(token, '|');
   if (parts.size() < 2) return Access::Unauthenticated;
   return {std::ranges::count(split(parts[0], ','), verb) > 0 ? Access::Granted : Access::Forbidden,

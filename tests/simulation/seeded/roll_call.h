@@ -7,8 +7,8 @@
 namespace rota {
 
 // A group's members, counted anew.
-struct Census {
-  explicit Census(const PodGroup& group) {
+struct RollCall {
+  explicit RollCall(const PodGroup& group) {
     for (const auto& [id, pod] : group.pods) {
       if (pod->state == PodState::Pending && !pod->doom) waiting.push_back(pod);
       if (is_standing(pod->state)) standing.push_back(pod);
