@@ -102,7 +102,7 @@ std::string ActivityItem::pods_in_words() const {
 }
 
 std::string ActivityItem::preemption_in_words() const {
-  const std::string asker = "for " + called(first_.other);
+  std::string asker = "for " + called(first_.other);
   switch (first_.rule) {
     case PreemptionRule::Guarantee:
       return asker + ", whose queue was below its guarantee";

@@ -46,7 +46,7 @@ class Packer {
   }
   template <Record T>
   void put(const T& record) {
-    std::apply([this](const auto&... field) { (put(field), ...); }, T::fields(record));
+    std::apply([&](const auto&... field) { (put(field), ...); }, T::fields(record));
   }
   template <typename T>
   void put(const std::optional<T>& value) {
@@ -80,7 +80,7 @@ class Unpacker {
  private:
   std::string_view take_bytes(std::size_t size) {
     ROTA_CHECK(size <= rest_.size(), "a section of the chronicle ends within a record");
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return bytes;
   }
@@ -103,7 +103,7 @@ class Unpacker {
   void read(std::string_view& text) { text = take_bytes(take<std::size_t>()); }
   template <Record T>
   void read(T& record) {
-    std::apply([this](auto&... field) { (read(field), ...); }, T::fields(record));
+    std::apply([&](auto&... field) { (read(field), ...); }, T::fields(record));
   }
   template <typename T>
   void read(std::optional<T>& value) {

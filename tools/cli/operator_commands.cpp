@@ -71,7 +71,7 @@ int give_command(const Noun& noun, const Arguments& arguments) {
   try {
     const std::string json = send_command(daemon, verb, request);
     const CommandReply reply = reply_in(json, daemon);
-    std::cout << (is_json ? trimmed(json) : reply.message) << std::endl;
+    std::cout << (is_json ? trimmed(json) : reply.message) << '\n' << std::flush;
     for (const std::string& warning : reply.warnings) {
       std::cerr << fmt::format("rota {}: warning: {}\n", noun.command, warning);
     }

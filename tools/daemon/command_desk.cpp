@@ -27,7 +27,7 @@ void log_command(const CommandRequest& request, const CommandResult& result) {
 
 }  // namespace
 
-CommandDesk::Shift::Shift(CommandDesk& desk, std::function<void()> ring, AwaitShipped await_shipped)
+CommandDesk::Shift::Shift(CommandDesk& desk, std::function<void()> ring, const AwaitShipped& await_shipped)
     : desk_(desk),
       clerk_([&desk, await_shipped](const std::stop_token& stop) { desk.keep_watch(await_shipped, stop); }) {
   const std::lock_guard lock(desk_.mutex_);

@@ -29,7 +29,7 @@ class CommandDesk : public CommandTaker {
    public:
     // `ring` says that there is something to collect, and must not block. With `await_shipped`, no command is confirmed
     // before it is shipped.
-    Shift(CommandDesk& desk, std::function<void()> ring, AwaitShipped await_shipped = {});
+    Shift(CommandDesk& desk, std::function<void()> ring, const AwaitShipped& await_shipped = {});
     Shift(const Shift&) = delete;
     Shift& operator=(const Shift&) = delete;
     ~Shift();

@@ -51,8 +51,8 @@ Term::Term(DaemonParts& parts, State state, Time last_present, LogWriter& log, c
 
 Term::~Term() { parts_.reconciled = false; }
 
-void Term::run(CommandDesk::AwaitShipped await_shipped) {
-  const CommandDesk::Shift shift(parts_.commands, [this] { inbox_.ring(); }, std::move(await_shipped));
+void Term::run(const CommandDesk::AwaitShipped& await_shipped) {
+  const CommandDesk::Shift shift(parts_.commands, [this] { inbox_.ring(); }, await_shipped);
   while (true) {
     Duration patience = parts_.clock.time_until(loop_->next_turn());
     if (parts_.lease) patience = std::min(patience, time_until(parts_.lease->deadline()));

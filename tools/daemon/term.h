@@ -45,7 +45,7 @@ class Term : private Cluster {
 
   // Until a stop is requested or the Lease is lost. Throws what the loop or one of the cluster's threads threw.
   // With `await_shipped`, commands are confirmed once they are shipped.
-  void run(CommandDesk::AwaitShipped await_shipped = {});
+  void run(const CommandDesk::AwaitShipped& await_shipped = {});
 
  private:
   void perform(std::vector<Effect> effects) override;

@@ -25,7 +25,10 @@ std::string fault_in(const GroupTerms& terms) {
 
 template <typename Typed>
 Object pod_group_of(Metadata meta, GroupTerms terms, bool is_basic) {
-  return Typed{.meta = std::move(meta), .body = {std::move(terms), is_basic}};
+  Typed object;
+  object.meta = std::move(meta);
+  object.body = {std::move(terms), is_basic};
+  return object;
 }
 
 }  // namespace
