@@ -92,6 +92,7 @@ State random_records(std::uint64_t seed) {
     PodGroup& group = state.groups[GroupId{id}];
     randomise<PodGroupRecord>(group, random);
     group.id = GroupId{id};
+    for (RoomHold& hold : group.holds) hold.request = {{kVcore, id}};
     group.spec = Shared(GroupSpec{.key = std::to_string(id)});
     Pod& pod = state.pods[PodId{id}];
     randomise<PodRecord>(pod, random);

@@ -241,7 +241,8 @@ TEST_F(OneBlock, TheInvariantsLookInsideIt) {
   apps.reserve(records.size());
   for (const AppRecord& record : records) apps.push_back(&record);
   const State broken = with_block(AppBlock::seal(block().sealed_at(), apps));
-  EXPECT_THAT(check_invariants(broken), testing::ElementsAre(HasSubstr("has no outcome")));
+  EXPECT_THAT(check_invariants(broken),
+              testing::ElementsAre(HasSubstr("has the wrong brief"), HasSubstr("has no outcome")));
   EXPECT_THAT(check_invariants(broken, broken.seq), IsEmpty());
   EXPECT_FALSE(have_equal_records(broken, state));
 

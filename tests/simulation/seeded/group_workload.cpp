@@ -108,7 +108,8 @@ class TeamMaker : private WorkloadText {
     const int members = size_ + dice_.one_of<int>({-1, 0, 0, 0, 0, 0, 0, 1, 1, 2});
     for (int rank = members - 1; rank >= 0; --rank) {
       std::string settings = maybe(8, " priority=" + number(0, 10));
-      settings += common + (has_head && rank == 0 ? " task=head" + head_asks : " task=worker" + workers_ask);
+      settings += common;
+      settings += has_head && rank == 0 ? " task=head" + head_asks : " task=worker" + workers_ask;
       settings += has_ranks ? fmt::format(" rank={}", rank) : "";
       settings += dice_.one_in(5) ? needs() : usual_needs;
       const std::string pod = fmt::format("pod {}-{}", name_, rank);

@@ -83,7 +83,7 @@ void add_each(Targets& to, const Targets& targets, std::string_view name, const 
 
 std::string whole_text(const HttpResponse& response) {
   std::string text = std::to_string(response.status) + ' ' + response.body;
-  for (const auto& [name, value] : response.headers) text += '\n' + name + ": " + value;
+  for (const auto& [name, value] : response.headers) text += fmt::format("\n{}: {}", name, value);
   return text;
 }
 
@@ -167,7 +167,7 @@ class Walk {
       if (values.empty()) throw std::runtime_error(fmt::format("give trial_values() some for {}", part));
       Targets longer;
       for (const std::string& path : paths) {
-        for (const std::string& value : values) longer.push_back(path + '/' + value);
+        for (const std::string& value : values) longer.push_back(fmt::format("{}/{}", path, value));
       }
       paths = std::move(longer);
     }
@@ -295,6 +295,7 @@ TEST_P(Teams, NoRouteNamesTheOtherTeamsRetiredOrExpiredWork) {
 // What began before the log's start is then told from a state, and not from events.
 TEST_P(Teams, NoRouteNamesTheOtherTeamAfterRetention) {
   served_.act_as(member_);
+  served_.json("/rota/v1/overview");  // Retention drops nothing that the follower has yet to fold.
   const RetentionPolicy policy{.max_age = 1s, .archive = served_.scratch / "archive"};
   Seq base = 0;
   for (const Duration elapsed : {67s, 215s, 490s, 730s}) {

@@ -162,6 +162,7 @@ TEST(Collection, ReadsKubernetesPodGroupsInTheFirstVersionThatIsServed) {
   groups.watch("9", 1s, [](const std::vector<WatchEvent>&) { return Duration(1s); });
   EXPECT_TRUE(groups.list_more(listed).ok());
   std::vector<std::string> paths;
+  paths.reserve(client.requests.size());
   for (const ApiRequest& request : client.requests) paths.push_back(request.path.substr(0, request.path.find('?')));
   const auto in = [](std::string_view version) { return fmt::format("/apis/scheduling.k8s.io/{}/podgroups", version); };
   EXPECT_EQ(paths, (std::vector{in("v1beta1"), in("v1alpha3"), in("v1alpha2"), in("v1alpha2"), in("v1alpha2"),

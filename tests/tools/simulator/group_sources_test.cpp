@@ -62,6 +62,7 @@ TEST(GroupSources, APodGroupsKindFollowsFromItsApiVersion) {
 - {apiVersion: scheduling.run.ai/v2alpha2, kind: PodGroup, metadata: {name: a}}
 - {apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: a}})");
   std::vector<Kind> kinds;
+  kinds.reserve(script.submissions.size());
   for (const Submission& each : script.submissions) kinds.push_back(kind_of(std::get<Object>(each.manifest)));
   EXPECT_EQ(kinds, (std::vector{Kind::KubernetesGroup, Kind::PluginsGroup, Kind::VolcanoGroup}));
   EXPECT_EQ(script.notes.size(), 2);
