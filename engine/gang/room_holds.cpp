@@ -7,25 +7,17 @@
 #include "engine/queues/pod_groups.h"
 
 namespace rota {
-namespace {
-
-// Where Rota deletes a member for any other cause, its group is not meant to go on.
-bool leaves_for_a_successor(const Pod& pod) {
-  return pod.state == PodState::Terminating && (!pod.doom || pod.doom->cause == Cause::TimeLimit);
-}
-
-}  // namespace
 
 RoomHolds::RoomHolds(Journal& journal) : journal_(journal) {
   for (const auto& [id, group] : journal.state().groups) {
     for (const auto& [pod_id, pod] : group.pods) {
-      if (leaves_for_a_successor(*pod)) being_deleted_.insert(pod_id);
+      if (pod->state == PodState::Terminating && !pod->doom) being_deleted_.insert(pod_id);
     }
   }
 }
 
 void RoomHolds::pod_changed(const Pod& pod, const PodBefore& before) {
-  if (leaves_for_a_successor(pod)) being_deleted_.insert(pod.id);
+  if (pod.state == PodState::Terminating && !pod.doom) being_deleted_.insert(pod.id);
   if (before.node == nullptr || pod.node != nullptr) return;
   const bool is_lost = before.state == PodState::Terminating
                            ? being_deleted_.erase(pod.id) > 0

@@ -235,8 +235,7 @@ void GroupChecks::note_move(const PodMoved& move) {
     batch.mapped()->is_spoiled = true;
   }
   const bool frees_room = pod.node != nullptr && !is_holding(move.to);
-  const bool is_meant_to_go = pod.doom && pod.doom->cause != Cause::TimeLimit;
-  if (frees_room && move.to != PodState::Succeeded && !is_meant_to_go && move.cause != Cause::Preempted)
+  if (frees_room && move.to != PodState::Succeeded && !pod.doom && move.cause != Cause::Preempted)
     losses_.insert(pod.group_id);
 }
 
