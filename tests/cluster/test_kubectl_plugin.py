@@ -73,8 +73,8 @@ class Install:
         return self.cluster.control_plane.write_kubeconfig(self.directory / user.split(":")[-1], user, self.kube.url)
 
     def user(self, name, *roles):
-        """The kubeconfig of a new account with these of the chart's roles."""
-        self.create({"kind": "ServiceAccount", "metadata": {"name": name, "namespace": self.home}})
+        """The kubeconfig of an account with these of the chart's roles. Other tests may have left one of its name."""
+        self.kube.apply({"kind": "ServiceAccount", "metadata": {"name": name, "namespace": self.home}})
         for role in roles:
             kind, place = ("Role", {"namespace": self.home}) if role == "rota-tunnel" else ("ClusterRole", {})
             subject = {"kind": "ServiceAccount", "name": name, "namespace": self.home}

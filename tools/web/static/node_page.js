@@ -57,7 +57,7 @@ function holdsCard({ holds = [] }) {
     Group: (hold) => hold.podGroup ?? muted("Another team's"),
     Application: ({ application, instance }) => application && appLink({ application, instance }),
     Room: (hold) => resources(hold.resource),
-    Until: (hold) => moment(milliseconds(hold.until)),
+    Until: (hold) => timeLink(milliseconds(hold.until)),
   });
   return card("Held room", h("p", { class: "muted" }, "For the successors of members that a group has lost."), list);
 }
