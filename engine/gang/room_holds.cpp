@@ -37,6 +37,7 @@ void RoomHolds::record_losses() {
     const PodId lost = hold.lost;
     // Its bind has been refused again.
     if (std::ranges::count(group->holds, lost, &RoomHold::lost) > 0) journal_.record(RoomHoldSet{id, lost});
+    trim(*group);  // Holds that ran out while Rota was away must not take the new one's place.
     if (std::ssize(group->holds) < most_holds_of(*group))
       journal_.record(RoomHoldSet{id, lost, Shared(std::move(hold))});
   }

@@ -37,6 +37,11 @@ void GroupChecks::check(std::span<const Event> events) {
     check_victims(state_.pods.at(victim), events);
   }
   if (const auto* move = std::get_if<PodMoved>(&event)) note_move(*move);
+  if (const auto* doomed = std::get_if<PodDoomed>(&event)) {
+    // If only this breaks the group, what it lost before in the frame was an extra.
+    const PodGroup* group = state_.pods.at(doomed->pod).group;
+    if (group != nullptr && !RollCall(*group).is_broken()) losses_.erase(group->id);
+  }
   if (const auto* hold = std::get_if<RoomHoldSet>(&event); hold != nullptr && !hold->hold)
     check_hold_ends(*hold, events);
   if (const auto* plan = std::get_if<VolumePlanSet>(&event); plan != nullptr && batches_.contains(plan->pod)) {
