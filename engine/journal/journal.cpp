@@ -23,17 +23,19 @@ PodBefore remember(const Pod* pod) {
           .claims = pod->spec.claims,
           .volume_plan = pod->volume_plan,
           .group = pod->group_id,
-          .pick = pod->pick};
+          .pick = pod->pick,
+          .device_plan = pod->device_plan};
 }
 
 template <typename T>
 constexpr bool kChangesPod = OneOf<T, PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed,
-                                   ReservationSet, VolumePlanSet, PodJoined, PodPicked>;
+                                   ReservationSet, VolumePlanSet, PodJoined, PodPicked, DevicePlanSet>;
 template <typename T>
 constexpr bool kIsCommand = OneOf<T, CommandGiven, CommandLapsed>;
 // The observers need something from before it.
 template <typename T>
-constexpr bool kIsToldAround = kChangesPod<T> || kIsCommand<T> || OneOf<T, NodeRemoved, QueueRemoved, RoomHoldSet>;
+constexpr bool kIsToldAround =
+    kChangesPod<T> || kIsCommand<T> || OneOf<T, NodeRemoved, QueueRemoved, RoomHoldSet, ClaimReleased>;
 // No index depends on it.
 template <typename T>
 constexpr bool kIsOfNoConcern = OneOf<T, SchedulerAttached, Gap, Away, ConfigRefused, QuotaDeadlineSet, ShapeDefined,
@@ -78,6 +80,10 @@ void Journal::apply_and_announce(const Event& event) {
     if constexpr (std::is_same_v<T, PodForgotten>) tell(&Observer::pod_forgetting, state_.pods.at(typed.pod));
     if constexpr (std::is_same_v<T, NodeRemoved>) tell(&Observer::node_removing, state_.nodes.at(typed.node));
     if constexpr (std::is_same_v<T, QueueRemoved>) tell(&Observer::queue_removing, state_.queues.at(typed.path));
+    if constexpr (std::is_same_v<T, ClaimReleased>) {
+      const auto release = std::ranges::lower_bound(state_.claim_releases, typed.release, {}, &ClaimRelease::id);
+      if (release != state_.claim_releases.end()) tell(&Observer::release_ending, *release);
+    }
 
     apply(state_, event);
 
@@ -99,6 +105,8 @@ void Journal::apply_and_announce(const Event& event) {
       tell(&Observer::node_changed, state_.nodes.at(typed.node));
     } else if constexpr (std::is_same_v<T, QueueDefined>) {
       tell(&Observer::queue_changed, state_.queues.at(typed.config->path));
+    } else if constexpr (std::is_same_v<T, ClaimReleaseOrdered>) {
+      tell(&Observer::release_ordered, state_.claim_releases.back());
     } else if constexpr (std::is_same_v<T, ConfigAccepted>) {
       tell(&Observer::config_changed);
     } else {

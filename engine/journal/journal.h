@@ -24,6 +24,7 @@ struct PodBefore {
   Shared<VolumePlan> volume_plan;
   GroupId group{};
   Pick pick = Pick::None;
+  Shared<DevicePlan> device_plan;
 };
 
 // Keeps a scheduling index in step with the state. It must not record events from these calls.
@@ -50,6 +51,9 @@ class Observer {
   // After a dynamic queue is created or changed.
   virtual void queue_changed(const Queue& /*queue*/) {}
   virtual void queue_removing(const Queue& /*queue*/) {}
+  // After one is ordered, and before it ends.
+  virtual void release_ordered(const ClaimRelease& /*release*/) {}
+  virtual void release_ending(const ClaimRelease& /*release*/) {}
   // After ConfigAccepted, which may change every queue.
   virtual void config_changed() {}
   // After objects of this kind changed in the catalog. `key` is the one that did, or empty if any may have.

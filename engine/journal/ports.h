@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -140,6 +141,12 @@ struct SetGroupPhase {
   std::string phase;
 };
 
+// One of the writes of claim_write.h, by which a pod gets its devices or gives them back.
+struct ClaimWrite;
+struct WriteClaim {
+  std::shared_ptr<const ClaimWrite> write;
+};
+
 // A Kubernetes Event. It has no ticket, waits for every other write, and may be dropped.
 struct PostEvent {
   PodReference pod;
@@ -164,7 +171,7 @@ struct CommandAnswered {
 };
 
 using Action = std::variant<BindPod, DeletePod, CreatePod, MarkUnscheduled, MarkVictim, FailPod, BindVolume, SelectNode,
-                            NominateNode, PostEvent, Notice, CommandAnswered, SetGroupPhase>;
+                            NominateNode, PostEvent, Notice, CommandAnswered, SetGroupPhase, WriteClaim>;
 
 struct Effect {
   Ticket ticket = 0;  // 0 if no answer is wanted.

@@ -148,8 +148,8 @@ void Intake::catalog_changed(Kind kind, const std::string& key) {
 }
 
 void Intake::put_node(const NodeObject& object) {
-  NodeSpec spec{object.meta.name, object.meta.uid, object.meta.labels,
-                object.taints,    object.cordoned, object.allocatable};
+  NodeSpec spec{object.meta.name, object.meta.uid,    object.meta.labels, object.taints,
+                object.cordoned,  object.allocatable, object.features};
   if (const Node* node = journal_.state().find_node(spec.name)) {
     if (spec != node->spec) journal_.record(NodeUpdated{node->id, std::move(spec)});
   } else {

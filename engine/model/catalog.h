@@ -14,8 +14,8 @@
 
 namespace rota {
 
-// The objects that decisions read but no view shows: every kind except pods and nodes, and the nominees. They are not
-// logged, and are listed anew at each start.
+// The objects that decisions read but no view shows: every kind except pods and nodes, the nominees, and what pods say
+// of devices. They are not logged, and are listed anew at each start.
 class Catalog {
  public:
   // "NAMESPACE/NAME", or the name for a kind that has no namespace.
@@ -37,6 +37,10 @@ class Catalog {
   // A change is announced as one of Kind::Pod, with the node's name as its key.
   const Nominees& nominees() const { return nominees_; }
   Nominees& nominees() { return nominees_; }
+
+  // By UID, of the pods that are live.
+  const TextTable<Shared<PodDevices>>& pod_devices() const { return pod_devices_; }
+  TextTable<Shared<PodDevices>>& pod_devices() { return pod_devices_; }
 
   Absence absence_of(Kind kind) const { return absences_.at(index_of(kind)); }
   void set_absence(Kind kind, Absence absence) { absences_.at(index_of(kind)) = absence; }
@@ -60,6 +64,7 @@ class Catalog {
 
   decltype(shelves_for(std::declval<Object>())) shelves_;
   Nominees nominees_;
+  TextTable<Shared<PodDevices>> pod_devices_;
   std::array<Absence, kAllKinds.size()> absences_{};
 };
 

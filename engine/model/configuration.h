@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/model/devices.h"
 #include "engine/model/queue_config.h"
 
 namespace rota {
@@ -70,7 +71,9 @@ struct Settings {
   std::string instance_type_label = "node.kubernetes.io/instance-type";
   std::optional<Duration> stated_hold_time;
   std::vector<std::string> topology_levels;  // Node labels, the widest first.
+  std::optional<DeviceResources> stated_device_resources;
 
+  const std::vector<DeviceResource>& device_resources() const;
   Duration gang_hold_time() const { return stated_hold_time.value_or(std::chrono::seconds(60)); }
   bool operator==(const Settings&) const = default;
 };

@@ -338,13 +338,28 @@ struct AppPlaced {
   std::string group;  // As in AppSubmitted.
 };
 
-using Event =
-    std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet,
-                 NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved, AppRegrouped, PodAdded,
-                 ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
-                 WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered, LimitLowered, HolderSet, GangBroken,
-                 PodOverdue, Away, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
-                 PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced>;
+// The devices of a pod that holds a node. They stay its own until it leaves the node.
+struct DevicePlanSet {
+  PodId pod{};
+  Shared<DevicePlan> plan;
+};
+
+// What Rota wrote to a claim, or may have, is to be undone. Until then nobody else gets its devices.
+struct ClaimReleaseOrdered {
+  Shared<ClaimRelease> release;
+};
+
+struct ClaimReleased {
+  Seq release = 0;
+};
+
+using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
+                           QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
+                           AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
+                           ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
+                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away, CommandGiven, CommandLapsed,
+                           RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
+                           BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased>;
 
 // Those that name a pod group that exists, in the field `group`, and nothing else that must exist.
 template <typename T>

@@ -29,7 +29,11 @@
   ROW(VolcanoGroup, "PodGroup.scheduling.volcano.sh", "scheduling.volcano.sh", "v1beta1", "podgroups", Namespace, Optional, Grouping) \
   ROW(Job, "Job", "batch", "v1", "jobs", Namespace, Optional, Grouping) \
   ROW(JobSet, "JobSet", "jobset.x-k8s.io", "v1alpha2", "jobsets", Namespace, Optional, Grouping) \
-  ROW(LeaderWorkerSet, "LeaderWorkerSet", "leaderworkerset.x-k8s.io", "v1", "leaderworkersets", Namespace, Optional, Grouping)
+  ROW(LeaderWorkerSet, "LeaderWorkerSet", "leaderworkerset.x-k8s.io", "v1", "leaderworkersets", Namespace, Optional, Grouping) \
+  ROW(DeviceClass, "DeviceClass", "resource.k8s.io", "v1", "deviceclasses", Cluster, Optional, Devices) \
+  ROW(ResourceSlice, "ResourceSlice", "resource.k8s.io", "v1", "resourceslices", Cluster, Optional, Devices) \
+  ROW(ResourceClaim, "ResourceClaim", "resource.k8s.io", "v1", "resourceclaims", Namespace, Optional, Devices) \
+  ROW(DeviceTaintRule, "DeviceTaintRule", "resource.k8s.io", "v1alpha3", "devicetaintrules", Cluster, Optional, Devices)
 // clang-format on
 
 namespace rota {
@@ -52,6 +56,7 @@ struct KindTraits {
     Policy,    // It bears on who may run, or be evicted.
     Storage,   // It bears on where a pod's volumes can be.
     Grouping,  // It declares pod groups.
+    Devices,   // It offers, selects or claims devices.
   };
 
   std::string_view group;  // Empty for the core group.
@@ -88,5 +93,6 @@ constexpr const KindTraits& traits_of(Kind kind) { return kKindTraits.at(index_o
 constexpr bool has_namespace(Kind kind) { return traits_of(kind).scope != KindTraits::Scope::Cluster; }
 constexpr bool is_logged(Kind kind) { return traits_of(kind).use == KindTraits::Use::Logged; }
 constexpr bool is_storage(Kind kind) { return traits_of(kind).use == KindTraits::Use::Storage; }
+constexpr bool concerns_devices(Kind kind) { return traits_of(kind).use == KindTraits::Use::Devices; }
 
 }  // namespace rota

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -8,6 +9,7 @@
 
 #include "engine/model/group_objects.h"
 #include "engine/model/kinds.h"
+#include "engine/model/pod_devices.h"
 #include "engine/model/pod_end.h"
 #include "engine/model/specs.h"
 
@@ -62,6 +64,7 @@ struct PodObject {
   std::optional<Duration> grace;       // Its terminationGracePeriodSeconds, unless that is the default.
   Shared<GroupClaim> group_reference;  // If its spec names a PodGroup or a Workload.
   std::string problem;                 // If set, why the pod could not be read. The rest is as much as could be.
+  Shared<PodDevices> devices;          // Set if it has device claims, or asks for an extended resource.
 };
 
 struct NodeObject {
@@ -69,6 +72,7 @@ struct NodeObject {
   std::vector<Taint> taints;
   bool cordoned = false;
   Resources allocatable;
+  Shared<std::vector<std::string>> features;
 };
 
 struct NamespaceObject {
@@ -202,6 +206,32 @@ struct JobSetObject {
 struct LeaderWorkerSetObject {
   Metadata meta;
   LeaderWorkerSetBody body;
+};
+
+// These are large, and few read them. They are in device_objects.h, and never null.
+struct DeviceClassBody;
+struct ResourceSliceBody;
+struct ResourceClaimBody;
+struct DeviceTaintRuleBody;
+
+struct DeviceClassObject {
+  Metadata meta;
+  std::shared_ptr<const DeviceClassBody> body;
+};
+
+struct ResourceSliceObject {
+  Metadata meta;
+  std::shared_ptr<const ResourceSliceBody> body;
+};
+
+struct ResourceClaimObject {
+  Metadata meta;
+  std::shared_ptr<const ResourceClaimBody> body;
+};
+
+struct DeviceTaintRuleObject {
+  Metadata meta;
+  std::shared_ptr<const DeviceTaintRuleBody> body;
 };
 
 // The first argument only takes up the comma that each row begins with.

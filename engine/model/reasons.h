@@ -31,13 +31,14 @@ enum class Cause : std::uint8_t {
   Unused,
   TimeLimit,
   Cancelled,
-  GivenUp
+  GivenUp,
+  ClaimFailed
 };
 template <>
-inline constexpr auto kNames<Cause> =
-    names("Scheduled", "TookPlaceholder", "Adopted", "BoundByOther", "BindConfirmed", "BindRefused", "VolumeBindFailed",
-          "Started", "Ended", "DeletionRequested", "ObjectGone", "NodeRemoved", "ClusterRestored", "AppRejected",
-          "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit", "Cancelled", "GivenUp");
+inline constexpr auto kNames<Cause> = names(
+    "Scheduled", "TookPlaceholder", "Adopted", "BoundByOther", "BindConfirmed", "BindRefused", "VolumeBindFailed",
+    "Started", "Ended", "DeletionRequested", "ObjectGone", "NodeRemoved", "ClusterRestored", "AppRejected",
+    "NotUnderstood", "Preempted", "Replaced", "TimedOut", "Unused", "TimeLimit", "Cancelled", "GivenUp", "ClaimFailed");
 
 // The cause in words, followed by `detail` if there is one.
 std::string describe(Cause cause, std::string_view detail = {});
@@ -56,12 +57,14 @@ enum class WaitReason : std::uint8_t {
   Reserved,
   Paused,
   Held,
-  Topology
+  Topology,
+  Device,
+  Budget
 };
 template <>
 inline constexpr auto kNames<WaitReason> =
     names("QueueLimit", "UserLimit", "GroupLimit", "MaxApplications", "NoNodeFits", "Gang", "Preempting", "Volume",
-          "Unsupported", "BindRefused", "Reserved", "Paused", "Held", "Topology");
+          "Unsupported", "BindRefused", "Reserved", "Paused", "Held", "Topology", "Device", "Budget");
 
 // Whose limit it is.
 enum class LimitScope : std::uint8_t { Queue, User, Group };

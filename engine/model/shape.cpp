@@ -57,6 +57,10 @@ std::size_t hash_of(const PodShape& shape) {
   hash.mix_pod_terms(shape.spread);
   for (const HostPort& port : shape.host_ports) hash.mix(static_cast<std::size_t>(port.port));
   for (const InlineDisk& disk : shape.disks) hash.mix(disk.id);
+  if (shape.devices) {
+    hash.mix(shape.devices->digest);
+    hash.mix(shape.devices->problem);
+  }
   return hash.value();
 }
 

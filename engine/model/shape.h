@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/resources.h"
+#include "engine/model/devices.h"
 #include "engine/model/selectors.h"
+#include "engine/model/shared.h"
 
 namespace rota {
 
@@ -21,11 +22,17 @@ struct Taint {
   bool operator==(const Taint&) const = default;
 };
 
+// How a toleration's value must compare with the taint's: its operator, Equal, Gt or Lt.
+enum class TolerationTest : std::uint8_t { Equal, Greater, Less };
+template <>
+inline constexpr auto kNames<TolerationTest> = names("Equal", "Greater", "Less");
+
 struct Toleration {
   std::string key;
   bool any_value = false;  // The operator Exists.
   std::string value;
   TaintEffect effect = TaintEffect::Any;
+  TolerationTest comparison = TolerationTest::Equal;
   bool operator==(const Toleration&) const = default;
 };
 
@@ -84,7 +91,9 @@ struct PodShape {
   std::vector<SpreadConstraint> spread;
   std::vector<HostPort> host_ports;
   std::vector<InlineDisk> disks;
-  std::string unsupported;  // If set, a sentence on what Rota cannot evaluate. Such a pod is never placed.
+  std::string unsupported;            // If set, a sentence on what Rota cannot evaluate. Such a pod is never placed.
+  std::vector<std::string> features;  // That the node must declare, sorted.
+  Shared<ShapeDevices> devices;
   bool operator==(const PodShape&) const = default;
 };
 

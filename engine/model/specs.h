@@ -22,6 +22,8 @@ struct NodeSpec {
   std::vector<Taint> taints;
   bool cordoned = false;
   Resources allocatable;
+  Shared<std::vector<std::string>> features;  // That it declares, sorted.
+  Shared<Resources> counted;  // The part of `allocatable` that the node does not state: its DRA devices, and models.
   bool operator==(const NodeSpec&) const = default;
 };
 

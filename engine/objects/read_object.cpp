@@ -119,6 +119,12 @@ void read_body(const JsonField& object, Source /*source*/, Typed& typed) {
 }
 
 template <typename Typed>
+  requires(concerns_devices(kKindOf<Typed>))
+void read_body(const JsonField& object, Source source, Typed& typed) {
+  read_device_source(object, source, typed);
+}
+
+template <typename Typed>
 Object read_typed(const JsonField& object, Source source, RecentValues& recent) {
   Typed typed;
   fault_in(source, [&] { read_metadata(object, recent, typed.meta); });

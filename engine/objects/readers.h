@@ -73,6 +73,11 @@ void read_group_source(const JsonField& object, VolcanoGroupObject& group);
 void read_group_source(const JsonField& object, JobObject& job);
 void read_group_source(const JsonField& object, JobSetObject& set);
 void read_group_source(const JsonField& object, LeaderWorkerSetObject& set);
+
+void read_device_source(const JsonField& object, Source source, DeviceClassObject& device_class);
+void read_device_source(const JsonField& object, Source source, ResourceSliceObject& slice);
+void read_device_source(const JsonField& object, Source source, ResourceClaimObject& claim);
+void read_device_source(const JsonField& object, Source source, DeviceTaintRuleObject& rule);
 Object read_object(Kind kind, const JsonField& object, Source source, RecentValues& recent);
 
 // By Rota's names, zeros included.

@@ -74,6 +74,7 @@ void update_record(Pod& pod, const PodMoved& event, Time now) {
   pod.end = event.end;
   if (!is_holding(event.to)) {
     pod.node_id = NodeId::None;
+    pod.device_plan = {};
   } else if (event.node != NodeId::None) {
     pod.node_id = event.node;
   }

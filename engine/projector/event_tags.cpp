@@ -61,6 +61,9 @@ constexpr std::array kEventTags{
     ROTA_TAG(41, BindsWithheld),
     ROTA_TAG(42, GroupClockSet),
     ROTA_TAG(43, AppPlaced),
+    ROTA_TAG(44, DevicePlanSet),
+    ROTA_TAG(45, ClaimReleaseOrdered),
+    ROTA_TAG(46, ClaimReleased),
 };
 #undef ROTA_TAG
 

@@ -59,4 +59,9 @@ void fold(State& state, const AppPlaced& event);
 // Of a live pod that is in no group.
 void join_group(State& state, Pod& pod, GroupId id);
 
+// apply_devices.cpp
+void fold(State& state, const DevicePlanSet& event);
+void fold(State& state, const ClaimReleaseOrdered& event);
+void fold(State& state, const ClaimReleased& event);
+
 }  // namespace rota::folds

@@ -82,6 +82,7 @@ struct PodRecord {
   Shared<PodEnd> end;    // Of its last move.
   GroupId group_id{};    // It stays set once it has ended.
   Pick pick = Pick::None;
+  Shared<DevicePlan> device_plan;
 };
 
 struct PodGroupRecord {
@@ -244,9 +245,10 @@ struct ClusterRecord {
   Totals totals;
   std::int64_t nodes_removed = 0;
   std::int64_t gaps = 0;
-  std::vector<HistoryRow> history;     // Oldest first; enough for the newest kHistoryLength intervals.
-  Seq migrated_at = 0;                 // The newest base of an older fold from which this state descends, if any.
-  Shared<ConfigOrigin> config_origin;  // Of the last configuration that was accepted or refused.
+  std::vector<HistoryRow> history;           // Oldest first; enough for the newest kHistoryLength intervals.
+  Seq migrated_at = 0;                       // The newest base of an older fold from which this state descends, if any.
+  Shared<ConfigOrigin> config_origin;        // Of the last configuration that was accepted or refused.
+  std::vector<ClaimRelease> claim_releases;  // The oldest first.
 };
 
 inline constexpr std::size_t kHistoryLength = 1440;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <map>
@@ -43,12 +44,12 @@ struct Shape : ShapeRecord {
 };
 
 struct Node : NodeRecord {
-  Resources allocated;                // By our pods.
-  Resources occupied;                 // By foreign pods.
-  std::vector<const Pod*> pods;       // All that hold it, in log order.
-  std::vector<PodId> pod_ids;         // Theirs, so that finding a place in the order reads no pod.
-  std::vector<const Pod*> reserved;   // Pending pods that reserve it, in log order.
-  std::map<GroupId, Resources> held;  // For the successors of lost members.
+  Resources allocated;                                  // By our pods.
+  Resources occupied;                                   // By foreign pods.
+  std::vector<const Pod*> pods;                         // All that hold it, in log order.
+  std::vector<PodId> pod_ids;                           // Theirs, so that finding a place in the order reads no pod.
+  std::vector<const Pod*> reserved;                     // Pending pods that reserve it, in log order.
+  boost::container::flat_map<GroupId, Resources> held;  // For the successors of lost members.
 
   const std::string& name() const { return spec.name; }
   // Negative where it is overcommitted.

@@ -60,7 +60,7 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return each.app == AppId::None ? Subject{.queue = each.queue} : subject_in(state, each.app, nullptr);
           },
           [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
-                          VolumePlanSet, PodForgotten, PodJoined, PodPicked> auto& each) {
+                          VolumePlanSet, PodForgotten, PodJoined, PodPicked, DevicePlanSet> auto& each) {
             const Pod* const pod = state.find_pod(each.pod);
             return pod != nullptr ? subject_in(state, pod->app_id, &pod->spec) : Subject{};
           },
@@ -80,9 +80,8 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return subject_in(state, holder.app, pod != nullptr ? &pod->spec : nullptr);
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined> auto&) {
-            return Subject{};
-          },
+                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
+                         ClaimReleaseOrdered, ClaimReleased> auto&) { return Subject{}; },
       },
       event);
 }
@@ -113,8 +112,8 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
                          ForeignPodAdded, PodUpdated, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
                          PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet,
-                         GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                         AppPlaced> auto&) -> Result { return std::nullopt; },
+                         GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced,
+                         DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) -> Result { return std::nullopt; },
       },
       event);
 }

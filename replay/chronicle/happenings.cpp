@@ -122,12 +122,12 @@ class Reporter {
     add({.type = Type::HoldLapsed, .subject = party(lapsed.app)});
   }
 
-  void operator()(
-      const OneOf<SchedulerAttached, Gap, Away, QueueDefined, QueueRemoved, QuotaDeadlineSet, NodeAdded, NodeUpdated,
-                  NodeRemoved, ShapeDefined, AppSubmitted, AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated,
-                  PodForgotten, ReservationSet, VolumePlanSet, WaitingSet, GangDeadlineSet, PlaceholderOrdered,
-                  LimitLowered, RunTimeReset, HolderSet, PodOverdue, GroupDefined, GroupTermsSet, GroupRemoved,
-                  PodJoined, PodPicked, BindsWithheld, AppPlaced> auto& /*event*/) {}
+  void operator()(const OneOf<SchedulerAttached, Gap, Away, QueueDefined, QueueRemoved, QuotaDeadlineSet, NodeAdded,
+                              NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppRegrouped, PodAdded,
+                              ForeignPodAdded, PodUpdated, PodForgotten, ReservationSet, VolumePlanSet, WaitingSet,
+                              GangDeadlineSet, PlaceholderOrdered, LimitLowered, RunTimeReset, HolderSet, PodOverdue,
+                              GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, BindsWithheld, AppPlaced,
+                              DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto& /*event*/) {}
 
  private:
   // It is rejected with the rest of an application that is told of itself.

@@ -106,8 +106,8 @@ void Indexer::note(Seq seq, const Event& event) {
       },
       [&](const OneOf<AppRegrouped, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
                       AppPlaced> auto& each) { mention(apps_, each.app); },
-      [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet,
-                      PodPicked> auto& each) { mention(pods_, each.pod); },
+      [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, ReservationSet, VolumePlanSet, PodPicked,
+                      DevicePlanSet> auto& each) { mention(pods_, each.pod); },
       [&](const PodMoved& moved) {
         mention(pods_, moved.pod);
         if (!present_holders_.empty()) present_holders_.erase(moved.pod);
@@ -131,7 +131,8 @@ void Indexer::note(Seq seq, const Event& event) {
         mentioned_.push_back(commands_index_key());
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined> auto&) {},
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, ClaimReleaseOrdered,
+                     ClaimReleased> auto&) {},
   };
   std::visit(note_event, event);
 }

@@ -20,6 +20,7 @@ std::string Discretion::detail_of(const PodMoved& move) const {
     case Cause::Preempted:
       return "for other work";
     case Cause::VolumeBindFailed:
+    case Cause::ClaimFailed:
       return move.detail.starts_with("the member ") ? about_own_pods(move.detail, "another member lost its place")
                                                     : move.detail;
     case Cause::BindRefused:

@@ -13,7 +13,8 @@ void derive_records(const State& before, const Event& event, const RecordSink& s
                  [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, ShapeDefined, PodForgotten, VolumePlanSet,
                                 GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
                                 HolderSet, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
-                                PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet> auto&) {},
+                                PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, DevicePlanSet,
+                                ClaimReleaseOrdered, ClaimReleased> auto&) {},
                  [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
                    derivation::derive(before, typed, sink);
                  },

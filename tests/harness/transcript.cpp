@@ -84,6 +84,20 @@ struct Describer {
     return {group(event.group), event.deadline ? "deadline " + since_start(*event.deadline) : "no deadline"};
   }
   Said operator()(const AppPlaced& event) const { return {app(event.app), "placed in " + event.queue}; }
+  Said operator()(const DevicePlanSet& event) const {
+    std::string words = "gets";
+    for (const ClaimPlan& claim : event.plan->claims) {
+      for (const DeviceChoice& choice : claim.devices) words += fmt::format(" {}/{}", choice.pool, choice.device);
+    }
+    return {pod(event.pod), words};
+  }
+  Said operator()(const ClaimReleaseOrdered& event) const {
+    return {"claim " + event.release->claim.name, "is to be released by " + event.release->pod_name};
+  }
+  Said operator()(const ClaimReleased& event) const {
+    const auto release = std::ranges::find(state.claim_releases, event.release, &ClaimRelease::id);
+    return {"claim " + release->claim.name, "released by " + release->pod_name};
+  }
   Said operator()(const CommandGiven& event) const {
     return {is_about_queue(event.kind) ? "queue " + event.queue : app(event.app),
             fmt::format("{} by {} ({})", name_of(event.kind), event.directive->user, name_of(event.directive->role))};

@@ -170,7 +170,9 @@ ApiRequest request_for(const Action& action, const Reporter& reporter, Time now)
           [](const NominateNode& each) { return nominate(each); },
           [&](const PostEvent& each) { return post_event(each, reporter, now); },
           [](const SetGroupPhase& each) { return set_group_phase(each); },
-          [](const OneOf<Notice, CommandAnswered> auto&) -> ApiRequest { fail_invariant("an effect is no request"); },
+          [](const OneOf<Notice, CommandAnswered, WriteClaim> auto&) -> ApiRequest {
+            fail_invariant("an effect is no request");
+          },
       },
       action);
 }

@@ -67,7 +67,7 @@ Answered Writes::perform(const Action& action) {
             return patch_status(each.pod, {}, [&](PodObject& pod) { pod.nominated_node = each.node; });
           },
           [](const PostEvent&) { return Answered{}; }, [this](const SetGroupPhase& each) { return set_phase(each); },
-          [](const OneOf<Notice, CommandAnswered> auto&) { return Answered{}; }},
+          [](const OneOf<Notice, CommandAnswered, WriteClaim> auto&) { return Answered{}; }},
       action);
 }
 

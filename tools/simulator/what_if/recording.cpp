@@ -57,35 +57,35 @@ class Recorder : public EventListener {
   void before_event(const State& state, Seq seq, const Event& event) override {
     if (std::exchange(now_, state.time) != state.time) frames_before_ = 0;
     seq_ = seq;
-    std::visit(
-        Overloaded{
-            [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
-            [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
-            [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
-            [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
-            [&](const AppSubmitted& each) { note_namespace(*each.spec); },
-            [&](const AppMoved& each) {
-              if (each.to == AppState::Completing && each.deadline) {
-                recording_.completing_timeout = *each.deadline - now_;
-              }
-            },
-            [&](const QueueDefined& each) { note_quota(state, *each.config); },
-            [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
-            [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
-            [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
-            [&](const PodDoomed& each) { note_doom(state.pods.at(each.pod), *each.doom); },
-            [&](const CommandGiven& each) { give(requests_like(each, state)); },
-            [&](const GroupTermsSet& each) { note_terms(state.groups.at(each.group), *each.terms); },
-            [&](const PodJoined& each) { regrouped_.insert(each.pod); },
-            [&](const GroupRemoved& each) { group_objects_.forget(state.groups.at(each.group)); },
-            // These are recorded once they are applied.
-            [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
-            [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet, ShapeDefined,
-                           AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken,
-                           GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed, RunTimeReset, GroupDefined,
-                           PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced> auto&) {},
-        },
-        event);
+    std::visit(Overloaded{
+                   [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
+                   [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
+                   [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
+                   [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
+                   [&](const AppSubmitted& each) { note_namespace(*each.spec); },
+                   [&](const AppMoved& each) {
+                     if (each.to == AppState::Completing && each.deadline) {
+                       recording_.completing_timeout = *each.deadline - now_;
+                     }
+                   },
+                   [&](const QueueDefined& each) { note_quota(state, *each.config); },
+                   [&](const PodOverdue& each) { note_overdue(state.pods.at(each.pod)); },
+                   [&](const PodMoved& each) { note_move(state, state.pods.at(each.pod), each); },
+                   [&](const PodForgotten& each) { note_forgetting(state.pods.at(each.pod)); },
+                   [&](const PodDoomed& each) { note_doom(state.pods.at(each.pod), *each.doom); },
+                   [&](const CommandGiven& each) { give(requests_like(each, state)); },
+                   [&](const GroupTermsSet& each) { note_terms(state.groups.at(each.group), *each.terms); },
+                   [&](const PodJoined& each) { regrouped_.insert(each.pod); },
+                   [&](const GroupRemoved& each) { group_objects_.forget(state.groups.at(each.group)); },
+                   // These are recorded once they are applied.
+                   [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
+                   [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet,
+                                  ShapeDefined, AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved,
+                                  GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed,
+                                  RunTimeReset, GroupDefined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
+                                  AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) {},
+               },
+               event);
   }
 
   void after_event(const State& state, Seq seq, const Event& event) override {
