@@ -17,6 +17,7 @@ constexpr Duration kWatchGrace = std::chrono::seconds(5);
 
 std::vector<std::string_view> api_versions_of(Kind kind) {
   if (kind == Kind::KubernetesGroup) return {traits_of(kind).version, "v1alpha3", "v1alpha2"};
+  if (kind == Kind::DeviceTaintRule) return {"v1", "v1beta2", traits_of(kind).version};
   return {traits_of(kind).version};
 }
 

@@ -98,7 +98,7 @@ void Watcher::note_absence(Absence absence, const ApiReply& reply) {
   const bool is_failure = reply.status != 403 && reply.status != 404;
   if (is_failure || (has_listed_ && absence_ == Absence::None)) {
     log_line(is_failure ? Severity::Warning : Severity::Info,
-             fmt::format("{} objects cannot be listed, so groups that need one wait: {}", name_of(collection_.kind()),
+             fmt::format("{} objects cannot be listed, so pods that need one wait: {}", name_of(collection_.kind()),
                          reply.message()));
   }
   absence_ = absence;

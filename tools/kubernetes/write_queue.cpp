@@ -18,6 +18,7 @@ using Seconds = std::chrono::duration<double>;
 
 WriteLane lane_of(const Action& action) {
   if (std::holds_alternative<BindPod>(action)) return WriteLane::Bind;
+  if (std::holds_alternative<WriteClaim>(action)) return WriteLane::Claim;
   if (std::holds_alternative<MarkUnscheduled>(action)) return WriteLane::Condition;
   return std::holds_alternative<PostEvent>(action) ? WriteLane::Event : WriteLane::Change;
 }

@@ -11,7 +11,7 @@
 namespace rota {
 
 // Most urgent first.
-enum class WriteLane : std::uint8_t { Bind, Change, Condition, Event };
+enum class WriteLane : std::uint8_t { Bind, Claim, Change, Condition, Event };
 
 WriteLane lane_of(const Action& action);
 
@@ -21,7 +21,7 @@ struct RateLimit {
 };
 
 // Decides which write goes next. Each lane has its own bound on the writes in flight. A lane yields to those above it,
-// but a change or condition that has waited long gets a small share even so. Events go only while no bind is about.
+// but a write that has waited long gets a small share even so. Events go only while no bind is about.
 class WriteQueue {
  public:
   using Instant = Monotonic::time_point;
@@ -31,13 +31,13 @@ class WriteQueue {
     Instant queued;
   };
 
-  static constexpr std::array<int, 4> kMostInFlight{32, 16, 8, 2};
+  static constexpr std::array kMostInFlight{32, 32, 16, 8, 2};
   static constexpr Duration kLongestYield = std::chrono::milliseconds(250);
   static constexpr Duration kQuietBeforeEvents = std::chrono::milliseconds(10);
   static constexpr std::size_t kMostEvents = 4096;  // Past it, the oldest is dropped.
 
   void limit(RateLimit limit);
-  // Takes any number of writes but Events: the loop has only one of a sort under way for a pod, which bounds them.
+  // Takes any number of writes but Events: the loop has only one of a sort under way for an object, which bounds them.
   void push(Effect effect, Instant now);
   // A write that may start. It is in flight until finished() is called for its lane.
   std::optional<Write> pop(Instant now);
@@ -50,8 +50,8 @@ class WriteQueue {
   std::optional<Instant> ready_at(std::size_t lane) const;
   double tokens_at(Instant now) const;
 
-  std::array<std::deque<Write>, 4> waiting_;
-  std::array<int, 4> in_flight_{};
+  std::array<std::deque<Write>, kMostInFlight.size()> waiting_;
+  std::array<int, kMostInFlight.size()> in_flight_{};
   Instant last_bind_;
   std::uint64_t popped_ = 0;
   RateLimit limit_;

@@ -7,6 +7,7 @@
 #include "engine/objects/decoder.h"
 #include "engine/objects/json_writer.h"
 #include "engine/objects/metadata_keys.h"
+#include "tools/kubernetes/claim_requests.h"
 
 namespace rota {
 namespace {
@@ -170,9 +171,8 @@ ApiRequest request_for(const Action& action, const Reporter& reporter, Time now)
           [](const NominateNode& each) { return nominate(each); },
           [&](const PostEvent& each) { return post_event(each, reporter, now); },
           [](const SetGroupPhase& each) { return set_group_phase(each); },
-          [](const OneOf<Notice, CommandAnswered, WriteClaim> auto&) -> ApiRequest {
-            fail_invariant("an effect is no request");
-          },
+          [](const WriteClaim& each) { return request_for(*each.write); },
+          [](const OneOf<Notice, CommandAnswered> auto&) -> ApiRequest { fail_invariant("an effect is no request"); },
       },
       action);
 }
