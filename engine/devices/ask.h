@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/devices/inventory.h"
+#include "engine/model/pod_devices.h"
+
+namespace rota {
+
+// A wish with its class looked up.
+struct WishAsk {
+  DeviceWish spec;
+  std::shared_ptr<const DeviceSelection> selection;  // The class's selectors, then its own.
+  std::vector<CapacityWish> capacity;
+  std::vector<std::uint32_t> constraints;  // Those of its claim that cover it.
+  std::string extended_resource;           // If it stands for a plain request.
+};
+
+struct RequestAsk {
+  std::vector<WishAsk> wishes;
+};
+
+struct ClaimAsk {
+  std::string label;  // For messages: its name in the pod if it is the pod's own, and else its real name.
+  std::string name;
+  std::string uid;
+  std::string key;           // In the catalog.
+  bool is_own = false;       // The pod owns it, and it is not allocated. So only its spec matters.
+  bool is_reserved = false;  // For this pod.
+  bool is_extended = false;
+  bool can_be_allocated = true;  // False if it is allocated, and its spec could not be followed now.
+  std::vector<RequestAsk> requests;
+  std::vector<DeviceConstraint> constraints;
+};
+
+// What a pod needs of devices. It points into nothing, but is out of date once its claims, a class or, for `least`,
+// the inventory has changed.
+struct DeviceAsk {
+  bool empty() const { return claims.empty() && problem.empty(); }
+
+  std::vector<ClaimAsk> claims;  // The last may be for the plain requests that a class can serve.
+  std::string problem;           // If set, why no node will do, and there is nothing else.
+  bool is_unsupported = false;   // The pod waits as Unsupported, not as Device.
+  // Equal for pods that every node treats alike, so that the ask of one tells where the others fit. Empty if empty().
+  std::string digest;
+  // What its own claims will certainly cost in local devices. Plain requests are not included.
+  Resources least;
+  std::size_t ranks = 1;  // The length of its longest `firstAvailable`.
+};
+
+// Of the pod's spec, only its UID, namespace and name are read.
+struct DeviceAsker {
+  std::string_view uid;
+  std::string_view name_space;
+  std::string_view name;
+};
+
+DeviceAsk resolve_devices(const DeviceInventory& inventory, const DeviceAsker& pod, const PodDevices& devices);
+
+bool is_owned_by(const ResourceClaimObject& claim, std::string_view pod_uid);
+// "container-I-request-J", for one of `devices.extended`.
+std::string extended_request_name(const PodDevices& devices, const ExtendedRequest& request);
+
+}  // namespace rota

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/devices/ask.h"
+#include "engine/devices/inventory.h"
+#include "engine/devices/usage.h"
+
+namespace rota {
+
+enum class DeviceTime : std::uint8_t {
+  Now,
+  Cleared,  // Once the claims whose pods have all left, or whose release is ordered, are cleared.
+};
+
+// Who holds which devices: the claims that the catalog shows allocated, the logged plans and releases, and trials.
+class DeviceLedger {
+ public:
+  // How a claim stands for a further pod.
+  struct Standing {
+    const ClaimAllocation* shown = nullptr;  // What the cluster shows, unless a trial has done away with it.
+    const ClaimPlan* planned = nullptr;      // That of a pod that holds it.
+    bool is_clearing = false;                // It has no holder, and a release is under way.
+    bool is_full = false;                    // It can be reserved for no other pod.
+  };
+
+  // Reads the claims that the catalog has by now. The inventory's changes need not be passed on.
+  explicit DeviceLedger(const DeviceInventory& inventory);
+
+  // Ignores all kinds but claims.
+  void catalog_changed(Kind kind, std::string_view key);
+  // Counts a pod's plan in for a `sign` of 1, and out for -1. A claim's devices are free when no pod's plan has it and
+  // the cluster shows no allocation; in a trial it is enough that all whom it is reserved for are counted out. A trial
+  // leaves no gains.
+  void count(std::string_view name_space, std::string_view pod_uid, const DevicePlan& plan, int sign, bool trial);
+  void count(const ClaimRelease& release, int sign);
+
+  // Advances with every change, in trials too.
+  std::uint64_t version() const { return version_; }
+  bool has_gains() const { return !gains_.empty(); }
+  // Where a pod may have come to fit since the last call.
+  DeviceChanges take_gains() { return std::exchange(gains_, {}); }
+
+  // Claims are named by their key in the catalog.
+  Standing standing_of(const ClaimAsk& claim, DeviceTime time) const;
+  bool is_being_released(std::string_view claim) const;
+  // The key of another claim in which the cluster shows a device of this one, or an empty text. Devices that may be
+  // shared do not count.
+  std::string rival_of(std::string_view name_space, const ClaimPlan& claim) const;
+  // Valid until the next change.
+  const PoolRoom& room_in(const DevicePool& pool, DeviceTime time) const;
+
+ private:
+  struct Holder {
+    ClaimPlan plan;
+    int logged = 0;
+    int tried = 0;
+  };
+
+  struct Entry {
+    std::string uid;
+    std::shared_ptr<const ResourceClaimBody> body;  // Null unless the cluster shows it allocated.
+    bool is_shared = false;                         // No pod owns it.
+    std::map<std::string, Holder, std::less<>> holders;
+    std::set<std::string, std::less<>> departed;  // Pods that held it, and for which it is still reserved.
+    std::map<Seq, ClaimRelease> releases;
+    std::array<std::vector<DeviceChoice>, 2> held;  // What the usage has of it, by DeviceTime.
+  };
+
+  void read_claim(const std::string& key);
+  void index_shown(const std::string& key, const Entry& entry, bool is_added);
+  void settle(const std::string& key, bool trial);
+  void note_gain(const DeviceChoice& choice);
+  static bool shows_allocation(const Entry& entry, DeviceTime time);
+  static std::vector<DeviceChoice> held_by(const Entry& entry, DeviceTime time);
+
+  const DeviceInventory& inventory_;
+  std::uint64_t version_ = 1;
+  DeviceChanges gains_;
+  TextTable<Entry> entries_;
+  std::array<DeviceUsage, 2> usage_;
+  std::multimap<std::string, std::string> shown_in_;  // From a device to claims.
+};
+
+}  // namespace rota

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/devices/ask.h"
+#include "engine/devices/ledger.h"
+
+namespace rota {
+
+struct DeviceTerms {
+  // What the pod's devices may cost, models included. Only the names that it lists are bounded. Null bounds nothing.
+  // It covers the claim for plain requests, but no claim that another pod holds.
+  const Resources* allowance = nullptr;
+  std::size_t ranks = std::numeric_limits<std::size_t>::max();  // Only so many of each `firstAvailable` are tried.
+  DeviceTime time = DeviceTime::Now;
+};
+
+struct DeviceLack {
+  std::string cause;     // Follows a count of nodes, as in "3 lack devices for claim gpu".
+  std::string resource;  // Set if there are devices, and the allowance of this resource is all that is in the way.
+};
+
+// Chooses a pod's devices on one node. Keep it, since it reuses its memory.
+class DeviceSolver {
+ public:
+  // Both must outlive it.
+  DeviceSolver(const DeviceInventory& inventory, const DeviceLedger& ledger);
+  ~DeviceSolver();
+
+  // The ask must have no problem. Its plain requests count only where the node does not state their resource.
+  bool solve(const DeviceAsk& ask, const NodeSpec& node, const DeviceTerms& terms = {});
+
+  // The rest tell of the last solve(), whose arguments must still be there, with nothing changed since.
+
+  // After a success. The plan names the claims of the ask's own pod, and has none if the node needs none.
+  DevicePlan plan() const;
+  // What the allowance covers of it.
+  Resources charge() const;
+  // For each request that has a `firstAvailable`, the place of the chosen subrequest, from 0.
+  std::vector<std::size_t> ranks() const;
+
+  // After a failure. It may solve again, so ask only when the answer is needed.
+  DeviceLack lack();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace rota
