@@ -76,7 +76,7 @@ def await_verdicts(cluster, scheduler, pods):
 
     def verdicts():
         scheduler.process.require_running()
-        latest = {name_of(pod): pod for pod in cluster.watch.pods()}
+        latest = {name_of(pod): pod for pod in cluster.watch.objects()}
         found = {name_of(pod): verdict_on(latest.get(name_of(pod))) for pod in pods}
         if None in found.values():
             for claim in cluster.kube.items("PersistentVolumeClaim"):

@@ -23,7 +23,7 @@ def churn(world, stopped):
     for index in count():
         if stopped.wait(0.005):
             return
-        pods = world.cluster.watch.pods()
+        pods = world.cluster.watch.objects()
         bound = [each for each in pods if "nodeName" in each["spec"]]
         if len(pods) - len(bound) < 30:
             world.create(pod(f"p{index}", f"app-{index // 4}", cpu="1"))

@@ -28,6 +28,12 @@ class Extras:
     """What a control plane has beyond the usual."""
 
     admission_plugins: tuple[str, ...] = ()
+    feature_gates: tuple[str, ...] = ()
+    api_versions: tuple[str, ...] = ()
+    controllers: tuple[str, ...] = ()
+
+    def gate_flags(self) -> list[str]:
+        return [f"--feature-gates={gate}=true" for gate in self.feature_gates]
 
 
 class ControlPlane:
@@ -141,13 +147,15 @@ class ControlPlane:
             "--delete-collection-workers=4",
             "--profiling=false",
             *(f"--enable-admission-plugins={plugin}" for plugin in self.extras.admission_plugins),
+            *(f"--runtime-config={version}=true" for version in self.extras.api_versions),
+            *self.extras.gate_flags(),
         ]
 
     def _controllers_command(self) -> list[str]:
         return [
             kubernetes_binary("kube-controller-manager"),
             f"--kubeconfig={self.kubeconfig}",
-            f"--controllers={CONTROLLERS}",
+            f"--controllers={','.join([CONTROLLERS, *self.extras.controllers])}",
             f"--bind-address={LOOPBACK}",
             "--secure-port=0",
             "--leader-elect=false",
@@ -155,4 +163,5 @@ class ControlPlane:
             "--kube-api-burst=400",
             "--pvclaimbinder-sync-period=2s",
             f"--flex-volume-plugin-dir={self.directory / 'volume-plugins'}",
+            *self.extras.gate_flags(),
         ]
