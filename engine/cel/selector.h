@@ -13,7 +13,7 @@ namespace rota::cel {
 
 inline constexpr std::size_t kMostLength = 10 * 1024;  // In bytes, as in Kubernetes.
 inline constexpr int kMostNesting = 250;
-inline constexpr int kMostSteps = 100'000;  // For one device.
+inline constexpr int kMostSteps = 20'000;  // For one device.
 
 struct Verdict {
   bool matches = false;

@@ -23,10 +23,11 @@ struct Target {
 std::vector<Target> scalar_targets();
 std::vector<Target> document_targets();
 std::vector<Target> log_targets();
+std::vector<Target> selector_targets();
 
 inline std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& some : {scalar_targets(), document_targets(), log_targets()}) {
+  for (const auto& some : {scalar_targets(), document_targets(), log_targets(), selector_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

@@ -1,0 +1,1 @@
+rota_tests(cel_tests rota_cel)
