@@ -24,6 +24,7 @@ PodBefore remember(const Pod* pod) {
           .volume_plan = pod->volume_plan,
           .group = pod->group_id,
           .pick = pod->pick,
+          .awaits_claims = pod->awaits_claims,
           .device_plan = pod->device_plan};
 }
 

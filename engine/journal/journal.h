@@ -24,6 +24,7 @@ struct PodBefore {
   Shared<VolumePlan> volume_plan;
   GroupId group{};
   Pick pick = Pick::None;
+  bool awaits_claims = false;
   Shared<DevicePlan> device_plan;
 };
 

@@ -25,6 +25,10 @@ struct LoopOptions {
   std::size_t max_unanswered_binds = 4096;
   // When a scheduler last had this log, if one has. The loop logs an absence of kShortestAbsence or more.
   std::optional<Time> last_present;
+  // It plays a copy of a state forward, and gets no list. So what the log has of the configuration, the pod groups'
+  // terms and the devices stays as it is, and devices are only counted.
+  bool is_forecast = false;
+  Time reports_until = Time::max();  // Why pods wait is not worked out after this.
 
   bool serves(std::string_view name) const {
     return name == scheduler_name || std::ranges::count(also_served, name) > 0;

@@ -46,6 +46,10 @@ struct ShapeDevices {
   bool operator==(const ShapeDevices&) const = default;
 };
 
+// For a Pending pod that asks for a resource but no model, an amount of one model is as much as it would be charged.
+Amount amount_at_stake(const Resources& request, std::string_view resource);
+Resources without_models(const Resources& resources);
+
 struct DeviceChoice {
   std::string request;  // "REQUEST" or "REQUEST/SUBREQUEST".
   std::string driver;

@@ -121,7 +121,8 @@ struct PodUpdated {
   ShapeId shape{};
   Labels labels;
   bool spared = false;
-  std::string task_group;  // If set, the placeholder now stands for a member of this one.
+  std::string task_group;   // If set, the placeholder now stands for a member of this one.
+  bool is_recount = false;  // Only what Rota has worked out about its devices has changed.
 };
 
 struct PodMoved {
@@ -338,10 +339,12 @@ struct AppPlaced {
   std::string group;  // As in AppSubmitted.
 };
 
-// The devices of a pod that holds a node. They stay its own until it leaves the node.
+// The devices of a pod that holds a node. They stay its own until it leaves the node. An unset plan leaves
+// them as they are, and so only says that the claims have been written.
 struct DevicePlanSet {
   PodId pod{};
   Shared<DevicePlan> plan;
+  bool awaits_claims = false;  // The Allocated pod is not bound until its claims show the plan.
 };
 
 // What Rota wrote to a claim, or may have, is to be undone. Until then nobody else gets its devices.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/model/devices.h"
+
 namespace rota {
 namespace {
 
@@ -13,7 +15,9 @@ auto position_of(Entries& entries, std::string_view name) {
 }
 
 bool is_counted_in_bytes(std::string_view resource) {
-  return resource == kMemory || resource.ends_with("storage") || resource.starts_with("hugepages-");
+  if (is_model_name(resource)) return false;
+  return resource == kMemory || resource.ends_with("/memory") || resource.ends_with("storage") ||
+         resource.starts_with("hugepages-");
 }
 
 }  // namespace

@@ -8,7 +8,9 @@ namespace rota::folds {
 void fold(State& state, const DevicePlanSet& event) {
   Pod& pod = books::existing(state.pods, event.pod, "pod");
   ROTA_CHECK(is_holding(pod.state), "pod " + qualified_name(pod.spec) + " has devices but no node");
-  pod.device_plan = event.plan;
+  ROTA_CHECK(!event.awaits_claims || pod.state == PodState::Allocated, "pod " + qualified_name(pod.spec) + " is bound");
+  if (event.plan) pod.device_plan = event.plan;
+  pod.awaits_claims = event.awaits_claims;
 }
 
 void fold(State& state, const ClaimReleaseOrdered& event) {

@@ -68,6 +68,7 @@ void update_record(Pod& pod, const PodMoved& event, Time now) {
   pod.retry_at = event.retry_at;
   if (event.retry_at) ++pod.refusals;
   pod.volume_plan = {};
+  pod.awaits_claims = false;
   if (event.to == PodState::Pending) pod.pick = Pick::None;
   pod.terminating_since = event.to == PodState::Terminating ? now : Time();
   pod.overdue = false;

@@ -82,6 +82,7 @@ struct PodRecord {
   Shared<PodEnd> end;    // Of its last move.
   GroupId group_id{};    // It stays set once it has ended.
   Pick pick = Pick::None;
+  bool awaits_claims = false;  // Until its next move at the latest.
   Shared<DevicePlan> device_plan;
 };
 

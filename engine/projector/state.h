@@ -134,8 +134,11 @@ struct Pod : PodRecord {
     return reserved_node != nullptr && reservation != ReservationKind::Holder &&
            reservation != ReservationKind::Starvation && !(reservation == ReservationKind::Gang && spec.placeholder);
   }
+  // It is Allocated, and its volumes or device claims must be ready before its bind.
+  bool is_being_prepared() const { return volume_plan || awaits_claims; }
   bool is_over_its_limit() const { return doom && doom->cause == Cause::TimeLimit; }
-  // These four need a live pod.
+  // The rest need a live pod.
+  bool uses_device_claims() const { return device_plan || (needs().devices && !needs().devices->digest.empty()); }
   const PodShape& needs() const { return *shape->spec; }
   const Resources& request() const { return needs().request; }
   std::int32_t priority() const { return needs().priority; }

@@ -30,7 +30,8 @@ std::optional<LimitFigures> figures_of(const App& app, const Obstacle& obstacle,
     if (obstacle.resource.empty()) {
       figures = LimitFigures{ceiling.usage->slots, ceiling.max_applications, 1};
     } else if (const std::optional<Amount> limit = ceiling.max->find(obstacle.resource)) {
-      figures = LimitFigures{ceiling.usage->allocated.get(obstacle.resource), *limit, request.get(obstacle.resource)};
+      figures = LimitFigures{ceiling.usage->allocated.get(obstacle.resource), *limit,
+                             amount_at_stake(request, obstacle.resource)};
     }
     return true;
   });

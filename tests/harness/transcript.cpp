@@ -85,6 +85,7 @@ struct Describer {
   }
   Said operator()(const AppPlaced& event) const { return {app(event.app), "placed in " + event.queue}; }
   Said operator()(const DevicePlanSet& event) const {
+    if (!event.plan) return {pod(event.pod), "has its claims"};
     std::string words = "gets";
     for (const ClaimPlan& claim : event.plan->claims) {
       for (const DeviceChoice& choice : claim.devices) words += fmt::format(" {}/{}", choice.pool, choice.device);
