@@ -2,7 +2,7 @@
 
 import re
 import signal
-from datetime import datetime
+from datetime import datetime, timezone
 
 import pytest
 
@@ -26,7 +26,7 @@ def stand_by(replica):
 
 def hours_off(log_line):
     written = datetime.fromisoformat(re.search(r"\d{4}-\d\d-\d\d[ T][\d:]{8}", log_line)[0])
-    return round((written - datetime.now()).total_seconds() / 3600)
+    return round((written.replace(tzinfo=timezone.utc) - datetime.now(timezone.utc)).total_seconds() / 3600)
 
 
 @pytest.mark.parametrize("jump_hours", [0, -1, 1])

@@ -24,8 +24,8 @@ def await_event(world, created, reason):
 
 def test_a_pod_is_deleted_at_its_limit_though_rota_restarts(world, rota):
     world.start(node("a"), config(queue("short", properties={"rota.time.default": "4s"})))
-    endless = world.run(pod("endless", queue="root.short"))
     spared = world.run(pod("spared", queue="root.short", activeDeadlineSeconds=3600))
+    endless = world.run(pod("endless", queue="root.short"))
     rota.restart()
     eventually(lambda: world.kube.read(endless) is None, "the pod to be deleted")
     assert await_event(world, endless, "TimeLimit")["type"] == "Warning"

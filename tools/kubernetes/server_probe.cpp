@@ -7,6 +7,7 @@ namespace {
 
 constexpr Duration kProbeTimeout = std::chrono::milliseconds(2500);
 constexpr Duration kProbeRest = std::chrono::milliseconds(500);
+static_assert(kProbeTimeout + kProbeRest < std::chrono::seconds(4), "the page, asking each second, must know in five");
 
 }  // namespace
 

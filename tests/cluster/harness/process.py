@@ -1,6 +1,8 @@
 """Child processes that log to a file and never outlive the test run."""
 
+import errno
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -12,17 +14,26 @@ LOOPBACK = "127.0.0.1"
 # Where `tools/test --all` installs the programs that Debian lacks.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rota"
 
+# Linux gives ports from 32768 on to any socket, and so could give a server's away while it starts or restarts.
+# Chromium refuses some up to 10080.
+QUIET_PORTS = range(10_240, 32_768)
+
 _handed_out: set[int] = set()
 
 
 def free_port() -> int:
     while True:
+        port = secrets.choice(QUIET_PORTS)
+        if port in _handed_out:
+            continue
+        _handed_out.add(port)
         with socket.socket() as probe:
-            probe.bind((LOOPBACK, 0))
-            port: int = probe.getsockname()[1]
-        if port not in _handed_out:
-            _handed_out.add(port)
-            return port
+            try:
+                probe.bind((LOOPBACK, port))
+                return port
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
 
 
 def kubernetes_binary(name: str) -> str:
