@@ -118,6 +118,7 @@ struct ClaimObject {
   std::int64_t size = 0;
   std::optional<LabelSelector> selector;
   std::string attributes_class;
+  std::string unsupported;  // If set, "PATH: cause" of what Rota cannot evaluate. Likewise in volumes and classes.
 };
 
 struct ClaimReference {
@@ -138,6 +139,7 @@ struct VolumeObject {
   std::string csi_driver;
   std::string csi_handle;
   std::string attributes_class;
+  std::string unsupported;
 };
 
 struct StorageClassObject {
@@ -145,6 +147,7 @@ struct StorageClassObject {
   std::string provisioner;
   bool waits_for_consumer = false;
   std::optional<NodeSelector> allowed_topologies;
+  std::string unsupported;
 };
 
 struct AttachLimit {

@@ -159,8 +159,9 @@ Diagnosis Diagnoses::of(const Probe& probe) {
   const NodeTable& table = probe.indexes().table;
   const FitClass& fit = probe.fit();
   if (const std::string_view sentence = probe.hopeless_because(); !sentence.empty()) {
-    return in_one_sentence(fit.shape->unsupported.empty() ? WaitReason::Volume : WaitReason::Unsupported, sentence,
-                           table);
+    const bool is_unsupported =
+        !fit.shape->unsupported.empty() || (probe.volumes() != nullptr && probe.volumes()->is_unsupported());
+    return in_one_sentence(is_unsupported ? WaitReason::Unsupported : WaitReason::Volume, sentence, table);
   }
   if (table.size() == 0) return in_one_sentence(WaitReason::NoNodeFits, "the cluster has no nodes", table);
 

@@ -7,7 +7,7 @@ namespace {
 
 Signature signature_of(const NodeRules& rules) {
   return Signature(rules.name, rules.selector, rules.affinity, rules.keys, rules.heeds_taints, rules.heeds_cordon,
-                   rules.tolerations, rules.preferred);
+                   rules.tolerations, rules.preferred, rules.features);
 }
 
 std::vector<Slot> list_of(Slot slot) { return slot == kNoSlot ? std::vector<Slot>() : std::vector{slot}; }

@@ -10,7 +10,7 @@
 
 namespace rota {
 
-// What is asked of a node's own name, labels and taints.
+// What is asked of a node's own name, labels, taints and declared features.
 struct NodeRules {
   std::string name;  // Empty for any.
   Labels selector;
@@ -20,7 +20,11 @@ struct NodeRules {
   bool heeds_cordon = false;
   std::vector<Toleration> tolerations;
   std::vector<PreferredNodeTerm> preferred;
+  std::vector<std::string> features;
 };
+
+// All that a pod of this shape asks of a node alone. `required_node` is empty for any.
+NodeRules node_rules_of(const PodShape& shape, const std::string& required_node = {});
 
 // How many nodes fail for each cause, worded to follow a count: "have taint gpu=true".
 using CauseCounts = std::map<std::string, std::size_t>;
@@ -59,6 +63,7 @@ class NodeSet {
   bool is_cordoned_off(const NodeSpec& node) const;
   const Taint* barring_taint(const NodeSpec& node) const;
   bool has_labels(const NodeSpec& node) const;
+  const std::string* missing_feature(const NodeSpec& node) const;
   bool tolerates(const Taint& taint) const;
   Rank rank(const NodeSpec& node) const;
 

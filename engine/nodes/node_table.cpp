@@ -95,8 +95,8 @@ bool NodeTable::update(Slot slot) {
   ++version_;
   Entry& entry = entries_[slot];
   const NodeSpec& now = entry.node->spec;
-  const bool relabelled =
-      now.labels != entry.known.labels || now.taints != entry.known.taints || now.cordoned != entry.known.cordoned;
+  const bool relabelled = now.labels != entry.known.labels || now.taints != entry.known.taints ||
+                          now.cordoned != entry.known.cordoned || now.features != entry.known.features;
   entry.free += now.allocatable - entry.known.allocatable;
   entry.known = now;
   return relabelled;

@@ -62,7 +62,7 @@ class NodeTable {
 
   // The node starts out empty.
   Slot add(const Node& node);
-  // Takes in the node's new spec. True if its labels, taints or cordon changed.
+  // Takes in the node's new spec. True if its labels, taints, cordon or features changed.
   bool update(Slot slot);
   void remove(Slot slot);
   void set_nominees(Slot slot, std::vector<Shared<PodShape>> shapes) { entries_[slot].nominees = std::move(shapes); }

@@ -34,7 +34,7 @@ std::shared_ptr<Rules> Rules::obtain(Registry<Rules>& registry, const Subject& s
   // Ports and disks are here because searches bar nodes for them, in the lanes of these rules.
   Signature signature(subject.name_space, subject.labels, shape.node_selector, shape.node_affinity,
                       shape.preferred_nodes, shape.tolerations, shape.affinity, shape.anti_affinity, shape.spread,
-                      shape.host_ports, shape.disks);
+                      shape.host_ports, shape.disks, shape.features);
   if (!shape.spread.empty()) signature.add(subject.required_node);
   return registry.obtain(signature.bytes(), [&] { return std::make_unique<Rules>(subject, layout, census); });
 }
@@ -43,12 +43,7 @@ Rules::Rules(const Subject& subject, Layout& layout, Census& census)
     : census_(census),
       name_space_(subject.name_space),
       labels_(subject.labels),
-      node_set_(layout.node_set({.selector = subject.shape.node_selector,
-                                 .affinity = subject.shape.node_affinity,
-                                 .heeds_taints = true,
-                                 .heeds_cordon = true,
-                                 .tolerations = subject.shape.tolerations,
-                                 .preferred = subject.shape.preferred_nodes})) {
+      node_set_(layout.node_set(node_rules_of(subject.shape))) {
   add_spread(subject);
   add_affinity(subject.shape);
   std::ranges::stable_sort(terms_, {}, [](const Term& term) { return std::pair(term.weight != 0, -term.weight); });

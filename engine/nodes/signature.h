@@ -58,7 +58,7 @@ class Signature {
   void append(const NodeSelectorTerm& term) { add(term.expressions, term.fields); }
   void append(const NodeSelector& selector) { add(selector.terms); }
   void append(const PreferredNodeTerm& term) { add(term.weight, term.term); }
-  void append(const Toleration& rule) { add(rule.key, rule.any_value, rule.value, rule.effect); }
+  void append(const Toleration& rule) { add(rule.key, rule.any_value, rule.value, rule.effect, rule.comparison); }
   void append(const HostPort& port) { add(port.port, port.protocol, port.address); }
   void append(const InlineDisk& disk) { add(disk.id, disk.shareable); }
   void append(const ClaimUse& claim) { add(claim.name, claim.ephemeral); }

@@ -40,11 +40,16 @@ std::string VolumeNeeds::add(const std::string& key, const ClaimUse& use, const 
 
   if (is_bound(*claim)) {
     bound_.push_back(catalog_.find<VolumeObject>(claim->volume_name));
-    return bound_.back() != nullptr ? "" : "is bound to volume " + claim->volume_name + ", which does not exist";
+    const std::string subject = "is bound to volume " + claim->volume_name;
+    return bound_.back() != nullptr ? refuse(subject, bound_.back()->unsupported) : subject + ", which does not exist";
   }
+  if (!claim->unsupported.empty()) return refuse("is not bound", claim->unsupported);
   const auto* storage_class = catalog_.find<StorageClassObject>(claim->storage_class);
   if (storage_class == nullptr && !claim->storage_class.empty()) {
     return "is not bound, and its storage class " + claim->storage_class + " does not exist";
+  }
+  if (storage_class != nullptr && !storage_class->unsupported.empty()) {
+    return refuse("has the storage class " + claim->storage_class, storage_class->unsupported);
   }
   if (storage_class == nullptr || !storage_class->waits_for_consumer || !claim->volume_name.empty()) {
     return "is not bound to a volume yet";
@@ -55,7 +60,14 @@ std::string VolumeNeeds::add(const std::string& key, const ClaimUse& use, const 
   const VolumeLedger::Promise* promise = ledger_.promise_to(key);
   if (unbound.node.empty() && promise != nullptr && promise->volume.empty()) unbound.node = promise->node;
   if (unbound.node.empty()) unbound.volume = set_aside_for(key, *claim);
-  return "";
+  return unbound.volume == nullptr
+             ? ""
+             : refuse("is to get volume " + unbound.volume->meta.name, unbound.volume->unsupported);
+}
+
+std::string VolumeNeeds::refuse(const std::string& subject, const std::string& unsupported) {
+  is_unsupported_ = !unsupported.empty();
+  return is_unsupported_ ? subject + ", and Rota cannot evaluate its " + unsupported : "";
 }
 
 const VolumeObject* VolumeNeeds::set_aside_for(const std::string& key, const ClaimObject& claim) const {

@@ -19,6 +19,8 @@ class VolumeNeeds {
   bool is_current() const { return version_ == ledger_.version(); }
   // If set, why a claim cannot be used on any node, and nothing below counts.
   const std::string& problem() const { return problem_; }
+  // Whether that is a rule which Rota cannot evaluate.
+  bool is_unsupported() const { return is_unsupported_; }
   // If set, which claim must wait for another pod to leave.
   const std::string& conflict() const { return conflict_; }
 
@@ -50,6 +52,7 @@ class VolumeNeeds {
 
   // Returns the problem, if there is one.
   std::string add(const std::string& key, const ClaimUse& use, const std::string& pod_uid);
+  std::string refuse(const std::string& subject, const std::string& unsupported);
   const VolumeObject* set_aside_for(const std::string& key, const ClaimObject& claim) const;
   const std::string* match(const ClaimObject& claim, const NodeSpec& node,
                            const std::vector<VolumeChoice>& taken) const;
@@ -61,6 +64,7 @@ class VolumeNeeds {
   const Catalog& catalog_;
   std::uint64_t version_;
   std::string problem_;
+  bool is_unsupported_ = false;
   std::string conflict_;
   std::vector<const VolumeObject*> bound_;
   std::vector<Unbound> unbound_;  // Smallest first.

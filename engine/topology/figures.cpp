@@ -83,11 +83,7 @@ const TopologyFigures::Capacities& TopologyFigures::capacities_for(const Pod& po
   Capacities& capacities = entry->second;
   if (!is_new) return capacities;
   const PodShape& shape = pod.needs();
-  NodeSet suitable({.selector = shape.node_selector,
-                    .affinity = shape.node_affinity,
-                    .heeds_taints = true,
-                    .heeds_cordon = true,
-                    .tolerations = shape.tolerations});
+  NodeSet suitable(node_rules_of(shape));
   Slot slot = kNoSlot;
   for (const Region& region : tree.within(tree.cluster(), depth)) {
     Amount& seats = capacities.seats.emplace_back();
