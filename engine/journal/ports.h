@@ -81,6 +81,7 @@ struct BindPod {
   PodReference pod;
   std::string node;
   std::uint64_t first_version = 0;
+  std::string version;  // If set, the bind ends in a conflict if the pod has changed since.
 };
 
 struct DeletePod {
