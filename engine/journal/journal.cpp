@@ -108,6 +108,9 @@ void Journal::apply_and_announce(const Event& event) {
       tell(&Observer::queue_changed, state_.queues.at(typed.config->path));
     } else if constexpr (std::is_same_v<T, ClaimReleaseOrdered>) {
       tell(&Observer::release_ordered, state_.claim_releases.back());
+    } else if constexpr (std::is_same_v<T, BudgetMarked>) {
+      const Queue* queue = state_.find_queue(typed.queue);
+      if (queue != nullptr && typed.mark != BudgetMark::Warned) tell(&Observer::budget_changed, *queue, typed.user);
     } else if constexpr (std::is_same_v<T, ConfigAccepted>) {
       tell(&Observer::config_changed);
     } else {

@@ -46,6 +46,8 @@ class Observer {
   virtual void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) {}
   // After it is paused or resumed.
   virtual void pause_changed(const Queue& /*queue*/) {}
+  // After a budget of the queue, or of that user in it, has become spent or ceased to be.
+  virtual void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) {}
   // After it is added or updated, and when what is held on it for a group changes.
   virtual void node_changed(const Node& /*node*/) {}
   virtual void node_removing(const Node& /*node*/) {}

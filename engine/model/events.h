@@ -356,13 +356,26 @@ struct ClaimReleased {
   Seq release = 0;
 };
 
-using Event = std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                           QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved,
-                           AppRegrouped, PodAdded, ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed,
-                           ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
-                           LimitLowered, HolderSet, GangBroken, PodOverdue, Away, CommandGiven, CommandLapsed,
-                           RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
-                           BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased>;
+// The budget of a queue, or of one user in it, has reached its warning level or its limit, or is no longer spent.
+struct BudgetMarked {
+  std::string queue;  // A dynamic one may have gone.
+  std::string user;   // Empty for the queue as a whole.
+  std::string resource;
+  BudgetMark mark{};
+  double spent_hours = 0;
+  double budget_hours = 0;
+  BudgetTerms terms;
+  Time period_end;
+};
+
+using Event =
+    std::variant<SchedulerAttached, Gap, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved, QuotaDeadlineSet,
+                 NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, AppSubmitted, AppMoved, AppRegrouped, PodAdded,
+                 ForeignPodAdded, PodUpdated, PodMoved, PodForgotten, PodDoomed, ReservationSet, VolumePlanSet,
+                 WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered, LimitLowered, HolderSet, GangBroken,
+                 PodOverdue, Away, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
+                 PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet,
+                 ClaimReleaseOrdered, ClaimReleased, BudgetMarked>;
 
 // Those that name a pod group that exists, in the field `group`, and nothing else that must exist.
 template <typename T>

@@ -9,6 +9,7 @@
 #include "engine/model/enum_names.h"
 #include "engine/model/labels.h"
 #include "engine/model/resources.h"
+#include "engine/model/share_policy.h"
 #include "engine/model/time.h"
 
 namespace rota {
@@ -72,6 +73,8 @@ struct QueuePolicy {
   Duration backfill_patience{};  // 0 if it is not set.
   bool preempts_groups_singly = false;
   Duration give_up_after{};  // 0 is never.
+  Shared<FairShare> fair_share;
+  Shared<BudgetPolicy> budgets;
 
   Duration patience() const { return backfill_patience > Duration::zero() ? backfill_patience : std::chrono::hours(1); }
   bool operator==(const QueuePolicy&) const = default;

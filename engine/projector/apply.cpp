@@ -4,6 +4,7 @@
 
 #include "engine/model/check.h"
 #include "engine/projector/folds.h"
+#include "engine/projector/metering.h"
 #include "engine/projector/retirement.h"
 
 namespace rota {
@@ -44,7 +45,10 @@ void begin_frame(State& state, Seq first_seq, Time time) {
   ROTA_CHECK(time >= state.time, "time goes back at event " + std::to_string(first_seq));
   if (state.seq == 0) state.first_time = time;
   state.seq = first_seq - 1;
+  const auto day_of = [](Time each) { return std::chrono::floor<std::chrono::days>(each); };
+  const bool sweeps_meters = state.meters && day_of(time) != day_of(state.time);
   state.time = time;
+  if (sweeps_meters) metering::sweep(state);
 }
 
 void apply(State& state, const Event& event) {

@@ -1,5 +1,6 @@
 #include "engine/projector/books.h"
 #include "engine/projector/folds.h"
+#include "engine/projector/metering.h"
 
 namespace rota::folds {
 namespace {
@@ -38,6 +39,7 @@ void fold(State& state, const ConfigAccepted& event) {
     queue.managed = true;
     queue.draining = false;
   }
+  metering::follow_config(state);
 }
 
 void fold(State& state, const ConfigRefused& event) {
@@ -46,13 +48,15 @@ void fold(State& state, const ConfigRefused& event) {
 }
 
 void fold(State& state, const QueueDefined& event) {
-  const Queue& queue = define_queue(state, event.config);
+  Queue& queue = define_queue(state, event.config);
   ROTA_CHECK(!queue.managed, "queue " + queue.path() + " is not dynamic");
+  metering::follow_queue(state, queue);
 }
 
 void fold(State& state, const QueueRemoved& event) {
   Queue& queue = books::existing_queue(state, event.path);
   ROTA_CHECK(queue.is_empty() && queue.parent != nullptr, "queue " + event.path + " is still in use");
+  metering::forget_queue(state, queue);
   queue.parent->children.erase(event.path);
   queue.parent->last_used = state.time;
   state.queues.erase(event.path);

@@ -1,6 +1,8 @@
 #include "engine/model/prefetch.h"
+#include "engine/projector/apply.h"
 #include "engine/projector/books.h"
 #include "engine/projector/folds.h"
+#include "engine/projector/metering.h"
 #include "engine/projector/pod_history.h"
 #include "engine/projector/run_times.h"
 
@@ -97,6 +99,15 @@ void note_departure(const State& state, Pod& pod) {
   for (Queue* queue = leaf; queue != nullptr; queue = queue->parent) queue->last_vacated = state.time;
 }
 
+void meter_move(const State& state, const Pod& pod, const PodMoved& move) {
+  if (pod.app == nullptr || is_holding(pod.state) == is_holding(move.to)) return;
+  if (is_holding(move.to)) {
+    metering::note_start(state, pod, move.late);
+  } else {
+    metering::note_end(state, pod, billed_until(pod, move, state.time), move.late);
+  }
+}
+
 }  // namespace
 
 void fold(State& state, const ShapeDefined& event) { books::define(state, state.shapes, "shape").spec = event.shape; }
@@ -129,7 +140,10 @@ void fold(State& state, const PodUpdated& event) {
   pod.spec.spared = event.spared;
   if (!event.task_group.empty()) pod.spec.task_group = event.task_group;
   if (event.shape == pod.shape_id) return;
-  if (pod.app != nullptr && is_holding(pod.state)) pod_history::note_resize(pod, state.time);
+  if (pod.app != nullptr && is_holding(pod.state)) {
+    if (state.meters) metering::note_resize(state, pod, *books::existing(state.shapes, event.shape, "shape").spec);
+    pod_history::note_resize(pod, state.time);
+  }
   books::charge_pod(state, pod, Entry::Out);
   books::use_shape(state, pod, Entry::Out);
   pod.shape_id = event.shape;
@@ -145,6 +159,7 @@ void fold(State& state, const PodMoved& event) {
   ROTA_CHECK(is_legal(pod.state, event.to), "pod " + qualified_name(pod.spec) + " cannot go from " +
                                                 std::string(name_of(pod.state)) + " to " +
                                                 std::string(name_of(event.to)));
+  if (state.meters) meter_move(state, pod, event);
   if (pod.app != nullptr) pod_history::note_move(state, pod, event);
   if (pod.app != nullptr && !is_live(event.to)) run_times::note_end(state, pod, event);
   if (pod.reserved_node != nullptr) set_reservation(state, pod, NodeId::None, {});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/model/prefetch.h"
+#include "engine/projector/metering.h"
 #include "engine/projector/retirement.h"
 
 namespace rota::books {
@@ -138,6 +139,7 @@ void enrol_app(State& state, App& app, Entry entry) {
     app.queue = &existing_queue(state, app.queue_path);
     app.queue->apps.emplace_hint(app.queue->apps.end(), app.id, &app);
     open_accounts(app);
+    if (state.meters) metering::admit(state, app);
   }
   for (Usage* account : app.accounts) account->apps += sign_of(entry);
   for (const auto& [id, pod] : app.pods) charge_accounts(*pod, sign_of(entry));

@@ -9,6 +9,7 @@
 #include "engine/projector/app_block.h"
 #include "engine/projector/codec.h"
 #include "engine/projector/compression.h"
+#include "engine/projector/metering.h"
 #include "engine/projector/migration.h"
 #include "engine/projector/relink.h"
 #include "engine/projector/wire.h"
@@ -198,6 +199,14 @@ void read_samples(Decoder& decoder, const schema::Snapshot& stored, Samples& sam
   }
 }
 
+void read_meters(Decoder& decoder, const schema::Snapshot& stored, State& state) {
+  std::vector<MeterRecord> records;
+  decoder.read(stored.meters(), records);
+  for (MeterRecord& record : records) {
+    if (!metering::restore(state, std::move(record))) throw InputError("the snapshot holds one record twice");
+  }
+}
+
 std::string_view view_of(const flatbuffers::Vector<std::uint8_t>* bytes) {
   return bytes == nullptr ? std::string_view()
                           : std::string_view(reinterpret_cast<const char*>(bytes->data()), bytes->size());
@@ -234,6 +243,7 @@ State read_state(std::string_view bytes, std::vector<std::string> blocks, int ol
   read_records<PodRecord>(decoder, stored.pods(), state.pods, id);
   read_records<PodGroupRecord>(decoder, stored.groups(), state.groups, id);
   read_samples(decoder, stored, state.samples);
+  read_meters(decoder, stored, state);
   try {
     read_blocks(stored, std::move(blocks), state.retired);
     migrate(state, fold);

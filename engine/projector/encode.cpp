@@ -8,6 +8,7 @@
 
 #include "engine/projector/app_block.h"
 #include "engine/projector/codec.h"
+#include "engine/projector/meters.h"
 #include "engine/projector/migration.h"
 #include "engine/projector/wire.h"
 
@@ -209,13 +210,15 @@ std::string encode_state(const State& state, bool with_blocks) {
     retired.push_back({.gone = shelf.gone});
     if (with_blocks) retired.back().block.assign(shelf.block->bytes().begin(), shelf.block->bytes().end());
   }
+  std::vector<const MeterRecord*> meters;
+  for_each_meter(state, [&meters](const MeterRecord& meter) { meters.push_back(&meter); });
   Encoder encoder(kUsualRecordBytes * (state.pods.size() + state.apps.size() + state.nodes.size() + 4));
   return encoder.finish(
       {encoder.slot<ClusterRecord>(state), encoder.slot(sorted_records<ShapeRecord>(state.shapes)),
        encoder.slot(sorted_records<NodeRecord>(state.nodes)), encoder.slot(queues),
        encoder.slot(sorted_records<AppRecord>(state.apps)), encoder.slot(sorted_records<PodRecord>(state.pods)),
        encoder.slot(kFold), encoder.slot(state.samples.records()), encoder.slot(retired),
-       encoder.slot(sorted_records<PodGroupRecord>(state.groups))},
+       encoder.slot(sorted_records<PodGroupRecord>(state.groups)), encoder.slot(meters)},
       wire::kSnapshotIdentifier);
 }
 

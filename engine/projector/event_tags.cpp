@@ -64,6 +64,7 @@ constexpr std::array kEventTags{
     ROTA_TAG(44, DevicePlanSet),
     ROTA_TAG(45, ClaimReleaseOrdered),
     ROTA_TAG(46, ClaimReleased),
+    ROTA_TAG(47, BudgetMarked),
 };
 #undef ROTA_TAG
 

@@ -59,6 +59,9 @@ void fold(State& state, const AppPlaced& event);
 // Of a live pod that is in no group.
 void join_group(State& state, Pod& pod, GroupId id);
 
+// metering.cpp
+void fold(State& state, const BudgetMarked& event);
+
 // apply_devices.cpp
 void fold(State& state, const DevicePlanSet& event);
 void fold(State& state, const ClaimReleaseOrdered& event);

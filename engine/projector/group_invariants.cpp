@@ -47,7 +47,7 @@ void check_groups(const State& state, std::vector<std::string>& faults) {
       faults.push_back(fmt::format("pod {} has the wrong group", qualified_name(pod.spec)));
     }
   }
-  std::map<NodeId, std::map<GroupId, Resources>> held;
+  std::map<NodeId, decltype(Node::held)> held;
   for (const auto& [id, group] : state.groups) {
     check_group(state, group, members[id], faults);
     for (const RoomHold& hold : group.holds) held[hold.node][id] += hold.request;

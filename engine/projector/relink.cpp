@@ -1,6 +1,7 @@
 #include "engine/projector/relink.h"
 
 #include "engine/projector/books.h"
+#include "engine/projector/metering.h"
 
 namespace rota {
 
@@ -31,6 +32,7 @@ void relink(State& state) {
     books::charge_pod(state, pod, Entry::In);
     books::book_reservation(state, pod, Entry::In);
   }
+  metering::relink(state);
 }
 
 }  // namespace rota

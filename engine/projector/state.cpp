@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/projector/meters.h"
+
 namespace rota {
 namespace {
 
@@ -18,6 +20,11 @@ typename Map::mapped_type find_through(const Map& index, const Key& key) {
 }
 
 }  // namespace
+
+State::State() = default;
+State::State(State&& other) noexcept = default;
+State& State::operator=(State&& other) noexcept = default;
+State::~State() = default;
 
 const Pod* State::find_pod(PodId id) const { return find_in(pods, id); }
 const Pod* State::find_pod(std::string_view uid) const { return find_through(pods_by_uid, uid); }

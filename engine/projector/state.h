@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,6 +25,8 @@ namespace rota {
 
 struct Pod;
 struct App;
+struct Meters;
+struct QueueMeters;
 
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
@@ -69,6 +72,7 @@ struct Queue : QueueRecord {
   ByName<Usage> users;
   ByName<Usage> groups;
   CountBy<AppState> apps_by_state{};  // Of `apps`.
+  QueueMeters* meters = nullptr;      // Null unless fair share or a budget concerns it.
 
   const std::string& path() const { return config->path; }
   const QueueQuota& quota() const { return config->quota; }
@@ -149,9 +153,10 @@ struct Pod : PodRecord {
 };
 
 struct State : ClusterRecord {
-  State() = default;
-  State(State&&) = default;
-  State& operator=(State&&) = default;
+  State();
+  State(State&& other) noexcept;
+  State& operator=(State&& other) noexcept;
+  ~State();
 
   ByName<Queue> queues;       // By path, so every parent comes before its children.
   std::map<AppId, App> apps;  // Until they retire or expire, in the order of submission.
@@ -162,6 +167,7 @@ struct State : ClusterRecord {
   std::unordered_map<NodeId, Node> nodes;
   std::unordered_map<ShapeId, Shape> shapes;
   Samples samples;
+  std::unique_ptr<Meters> meters;  // See meters.h. Null while no queue has had fair share or a budget.
 
   std::map<std::string_view, const Node*> nodes_by_name;
   TextIndex<std::string_view, const Pod*> pods_by_uid;

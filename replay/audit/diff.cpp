@@ -120,8 +120,8 @@ class Recorder : public EventListener {
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
                        PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed,
                        RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
-                       BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet, ClaimReleaseOrdered,
-                       ClaimReleased> auto&) {},
+                       BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased,
+                       BudgetMarked> auto&) {},
     };
     std::visit(note_event, event);
   }

@@ -108,7 +108,7 @@ void Story::read(const Frame& frame) {
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                      QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded, PodForgotten,
                      PlaceholderOrdered, CommandLapsed, GroupDefined, GroupRemoved, DevicePlanSet, ClaimReleaseOrdered,
-                     ClaimReleased> auto&) {},
+                     ClaimReleased, BudgetMarked> auto&) {},
   };
   for (const Event& event : frame.events) {
     if (const auto* doomed = std::get_if<PodDoomed>(&event)) note_victim(*doomed, seq, frame.time);

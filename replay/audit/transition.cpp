@@ -81,7 +81,7 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
-                         ClaimReleaseOrdered, ClaimReleased> auto&) { return Subject{}; },
+                         ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) { return Subject{}; },
       },
       event);
 }
@@ -113,7 +113,9 @@ std::optional<Transition> transition_of(const State& state, Seq seq, const Event
                          WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered,
                          PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet,
                          GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, AppPlaced,
-                         DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) -> Result { return std::nullopt; },
+                         DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) -> Result {
+            return std::nullopt;
+          },
       },
       event);
 }

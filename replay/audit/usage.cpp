@@ -73,7 +73,7 @@ class Ledger : public EventListener {
                        VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered,
                        LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined,
                        GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                       AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) {},
+                       AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
     };
     std::visit(bill, event);
   }

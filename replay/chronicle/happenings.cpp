@@ -127,7 +127,7 @@ class Reporter {
                               ForeignPodAdded, PodUpdated, PodForgotten, ReservationSet, VolumePlanSet, WaitingSet,
                               GangDeadlineSet, PlaceholderOrdered, LimitLowered, RunTimeReset, HolderSet, PodOverdue,
                               GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, BindsWithheld, AppPlaced,
-                              DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto& /*event*/) {}
+                              DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto& /*event*/) {}
 
  private:
   // It is rejected with the rest of an application that is told of itself.

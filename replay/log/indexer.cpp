@@ -132,7 +132,7 @@ void Indexer::note(Seq seq, const Event& event) {
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
                      NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, ClaimReleaseOrdered,
-                     ClaimReleased> auto&) {},
+                     ClaimReleased, BudgetMarked> auto&) {},
   };
   std::visit(note_event, event);
 }

@@ -35,7 +35,7 @@ void TotalsRecount::add(const Frame& frame) {
                      ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangDeadlineSet, PlaceholderOrdered,
                      LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed, RunTimeReset, GroupDefined,
                      GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                     AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) {},
+                     AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
   };
   for (const Event& event : frame.events) {
     std::visit(count, event);

@@ -14,7 +14,7 @@ void derive_records(const State& before, const Event& event, const RecordSink& s
                                 GangMoved, GangBroken, GangDeadlineSet, PlaceholderOrdered, LimitLowered, PodOverdue,
                                 HolderSet, CommandLapsed, RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved,
                                 PodJoined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet, DevicePlanSet,
-                                ClaimReleaseOrdered, ClaimReleased> auto&) {},
+                                ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
                  [&](const auto& typed) -> decltype(derivation::derive(before, typed, sink)) {
                    derivation::derive(before, typed, sink);
                  },

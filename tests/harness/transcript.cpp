@@ -7,6 +7,7 @@
 #include "engine/model/overloaded.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
+#include "engine/queues/budgets.h"
 #include "tools/simulator/simulated_cluster.h"
 
 namespace rota {
@@ -94,6 +95,9 @@ struct Describer {
   }
   Said operator()(const ClaimReleaseOrdered& event) const {
     return {"claim " + event.release->claim.name, "is to be released by " + event.release->pod_name};
+  }
+  Said operator()(const BudgetMarked& event) const {
+    return {"budget " + std::string(name_of(event.mark)), describe(event)};
   }
   Said operator()(const ClaimReleased& event) const {
     const auto release = std::ranges::find(state.claim_releases, event.release, &ClaimRelease::id);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "engine/projector/meters.h"
 #include "engine/projector/wire.h"
 #include "schema/snapshot_generated.h"
 
@@ -111,7 +112,7 @@ TEST(Schema, MirrorsEveryEvent) {
 
 TEST(Schema, MirrorsEveryRecord) {
   const TypeTable& snapshot = *schema::SnapshotTypeTable();
-  ASSERT_EQ(snapshot.num_elems, 10U);
+  ASSERT_EQ(snapshot.num_elems, 11U);
   expect_slot<ClusterRecord>(snapshot, 0);
   expect_slot<std::vector<ShapeRecord>>(snapshot, 1);
   expect_slot<std::vector<NodeRecord>>(snapshot, 2);
@@ -122,6 +123,7 @@ TEST(Schema, MirrorsEveryRecord) {
   expect_slot<std::vector<SampleRecord>>(snapshot, 7);
   expect_slot<std::vector<RetiredRecord>>(snapshot, 8);
   expect_slot<std::vector<PodGroupRecord>>(snapshot, 9);
+  expect_slot<std::vector<MeterRecord>>(snapshot, 10);
   expect_slot<std::vector<AppRecord>>(*schema::AppPageTypeTable(), 0);
 }
 

@@ -83,7 +83,7 @@ class Recorder : public EventListener {
                                   ShapeDefined, AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved,
                                   GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed,
                                   RunTimeReset, GroupDefined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                                  AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto&) {},
+                                  AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
                },
                event);
   }
