@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/journal/ports.h"
+#include "engine/model/device_objects.h"
 
 // The writes by which a pod gets its devices, or gives them back. One that has a `version` ends in a conflict if its
 // object has changed since.
@@ -26,40 +27,35 @@ struct SetClaimFinalizers {
 };
 
 struct SetClaimStatus {
-  struct Entry {
-    std::string api_group;
-    std::string resource;
-    std::string name;
-    std::string uid;
-  };
-
   ClaimReference claim;
   std::string version;
-  std::optional<std::string> allocation;  // JSON. If it is empty the allocation is cleared, and if unset it is left.
-  std::vector<Entry> reserved_for;        // The whole list.
+  std::optional<std::string> allocation;    // JSON. If it is empty the allocation is cleared, and if unset it is left.
+  std::vector<ClaimConsumer> reserved_for;  // The whole list.
 };
 
-// The claim's UID is its precondition.
 struct DeleteDeviceClaim {
   ClaimReference claim;
+  std::string version;
 };
 
-// Sets a pod's `status.extendedResourceClaimStatus`, or clears it if `claim` is empty.
+// Sets a pod's `status.extendedResourceClaimStatus`.
 struct SetExtendedClaim {
-  struct Mapping {
-    std::string container;
-    std::string resource;
-    std::string request;
-  };
-
   PodReference pod;
   std::string version;
-  std::string claim;
-  std::vector<Mapping> mappings;
+  std::string claim;   // If it is empty, the field is cleared.
+  std::string status;  // JSON.
+};
+
+// Annotates a pod, only to give it a new version. A bind that names an older one can then no longer land.
+struct FenceBinds {
+  PodReference pod;
+  std::string version;
+  Seq release = 0;
 };
 
 struct ClaimWrite {
-  std::variant<CreateDeviceClaim, SetClaimFinalizers, SetClaimStatus, DeleteDeviceClaim, SetExtendedClaim> what;
+  std::variant<CreateDeviceClaim, SetClaimFinalizers, SetClaimStatus, DeleteDeviceClaim, SetExtendedClaim, FenceBinds>
+      what;
 };
 
 inline WriteClaim as_action(ClaimWrite write) { return {std::make_shared<const ClaimWrite>(std::move(write))}; }

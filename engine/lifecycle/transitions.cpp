@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/lifecycle/claim_releases.h"
 #include "engine/lifecycle/outcome.h"
 #include "engine/projector/summary.h"
 #include "engine/queues/headroom.h"
@@ -31,6 +32,7 @@ void Transitions::move(const Pod& pod, PodMoved move) {
   const bool confirms_bind = move.to == PodState::Bound && move.cause == Cause::BindConfirmed;
   move.pod = pod.id;
   move.end = end_to_log(pod, move);
+  order_claim_releases(journal_, pod, move.to);
   journal_.record(std::move(move));
   if (confirms_bind && !pod.spec.placeholder) {
     post_event(journal_, pod, "Scheduled", "Binding",

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include "engine/objects/json_writer.h"
+#include "tools/kubernetes/writes.h"
 
 // Every change is a merge patch. Any other write sorts the keys of a claim's opaque parameters, which the server takes
 // for a change to its immutable spec.
 
 namespace rota {
 namespace {
+
+constexpr std::string_view kUndoneAnnotation = "rota/undone";
 
 std::string device_claims_path(const std::string& name_space) {
   const KindTraits& kind = traits_of(Kind::ResourceClaim);
@@ -37,7 +40,7 @@ ApiRequest claim_request(const SetClaimStatus& change) {
     json.begin_object("status");
     if (change.allocation) json.key("allocation").raw(change.allocation->empty() ? "null" : *change.allocation);
     json.key("reservedFor").begin_array();
-    for (const SetClaimStatus::Entry& entry : change.reserved_for) {
+    for (const ClaimConsumer& entry : change.reserved_for) {
       json.begin_object().field_if_set("apiGroup", entry.api_group).field("resource", entry.resource);
       json.field("name", entry.name).field("uid", entry.uid).end_object();
     }
@@ -47,35 +50,28 @@ ApiRequest claim_request(const SetClaimStatus& change) {
 }
 
 ApiRequest claim_request(const DeleteDeviceClaim& deletion) {
-  std::string body = json_object(
-      [&](JsonWriter& json) { json.begin_object("preconditions").field("uid", deletion.claim.uid).end_object(); });
+  std::string body = json_object([&](JsonWriter& json) {
+    json.begin_object("preconditions").field("uid", deletion.claim.uid).field("resourceVersion", deletion.version);
+    json.end_object();
+  });
   return {"DELETE", device_claim_path(deletion.claim), std::move(body)};
 }
 
-void write_extended_claim(JsonWriter& json, const SetExtendedClaim& change) {
-  json.begin_object().field("resourceClaimName", change.claim).key("requestMappings").begin_array();
-  for (const SetExtendedClaim::Mapping& mapping : change.mappings) {
-    json.begin_object().field("containerName", mapping.container).field("resourceName", mapping.resource);
-    json.field("requestName", mapping.request).end_object();
-  }
-  json.end_array().end_object();
-}
-
 ApiRequest claim_request(const SetExtendedClaim& change) {
-  const PodReference& pod = change.pod;
   std::string body = json_object([&](JsonWriter& json) {
-    json.begin_object("metadata").field("uid", pod.uid).field_if_set("resourceVersion", change.version).end_object();
-    json.begin_object("status").key("extendedResourceClaimStatus");
-    if (change.claim.empty()) {
-      json.null();
-    } else {
-      write_extended_claim(json, change);
-    }
+    json.begin_object("metadata").field("resourceVersion", change.version).end_object();
+    json.begin_object("status").key("extendedResourceClaimStatus").raw(change.claim.empty() ? "null" : change.status);
     json.end_object();
   });
-  return {"PATCH",
-          fmt::format("/api/v1/namespaces/{}/pods/{}/status", url_escaped(pod.name_space), url_escaped(pod.name)),
-          std::move(body), kMergePatch};
+  return {"PATCH", path_of(change.pod) + "/status", std::move(body), kMergePatch};
+}
+
+ApiRequest claim_request(const FenceBinds& fence) {
+  std::string body = json_object([&](JsonWriter& json) {
+    json.begin_object("metadata").field("resourceVersion", fence.version);
+    json.begin_object("annotations").field(kUndoneAnnotation, std::to_string(fence.release)).end_object().end_object();
+  });
+  return {"PATCH", path_of(fence.pod) + "/status", std::move(body), kMergePatch};
 }
 
 }  // namespace

@@ -26,8 +26,6 @@ std::string pods_path(const std::string& name_space) {
   return fmt::format("/api/v1/namespaces/{}/pods", url_escaped(name_space));
 }
 
-std::string path_of(const PodReference& pod) { return pods_path(pod.name_space) + '/' + url_escaped(pod.name); }
-
 // The API server takes a pod's annotations from a binding, and from a patch of its status.
 void write_first_version(JsonWriter& metadata, std::uint64_t version) {
   if (version == 0) return;
@@ -149,6 +147,8 @@ Verdict verdict_of(int status) {
 }
 
 }  // namespace
+
+std::string path_of(const PodReference& pod) { return pods_path(pod.name_space) + '/' + url_escaped(pod.name); }
 
 ApiRequest request_for(const Action& action, const Reporter& reporter, Time now) {
   return std::visit(

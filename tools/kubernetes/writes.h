@@ -13,6 +13,8 @@ struct Reporter {
   std::string instance;
 };
 
+std::string path_of(const PodReference& pod);
+
 // The request that carries an action out. The action is not a Notice.
 ApiRequest request_for(const Action& action, const Reporter& reporter, Time now);
 
