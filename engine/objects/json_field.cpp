@@ -68,7 +68,10 @@ std::string_view JsonField::choice(std::initializer_list<std::string_view> allow
   if (is_one_of(given, allowed)) return given;
   std::string listed;
   for (const std::string_view each : allowed) listed += fmt::format("{}{}", listed.empty() ? "" : ", ", each);
-  fail(fmt::format("{} is not one of {}", in_quotes(given), listed));
+  const std::string cause = fmt::format("{} is not one of {}", in_quotes(given), listed);
+  const auto is_misspelled = [given](std::string_view each) { return equal_in_any_case(each, given); };
+  if (given.empty() || std::ranges::any_of(allowed, is_misspelled)) fail(cause);
+  throw UnknownChoice(error(cause));
 }
 
 std::vector<std::string> JsonField::texts() const {
@@ -123,7 +126,9 @@ std::int64_t JsonField::amount(std::string_view resource) const {
 
 std::string JsonField::json() const { return present_ ? simdjson::minify(value_) : "null"; }
 
-void JsonField::fail(std::string_view cause) const {
+void JsonField::fail(std::string_view cause) const { throw error(cause); }
+
+FieldError JsonField::error(std::string_view cause) const {
   std::vector<std::string> steps;
   std::string path;
   for (std::int32_t index = step_; index != kNone; index = (*trail_)[index].previous) {
@@ -134,7 +139,7 @@ void JsonField::fail(std::string_view cause) const {
     path.insert(0, keyed ? "." + shown : "[" + shown + "]");
   }
   if (path.starts_with('.')) path.erase(0, 1);
-  throw FieldError(path.empty() ? std::string(cause) : fmt::format("{}: {}", path, cause), std::move(steps));
+  return {path.empty() ? std::string(cause) : fmt::format("{}: {}", path, cause), std::move(steps)};
 }
 
 }  // namespace rota

@@ -29,6 +29,12 @@ class FieldError : public InputError {
   Shared<std::vector<std::string>> steps_;
 };
 
+// A word that is none of a field's choices, in any letter case. A later Kubernetes may know it.
+class UnknownChoice : public FieldError {
+ public:
+  explicit UnknownChoice(const FieldError& error) : FieldError(error) {}
+};
+
 // A value, or the absence of one; null counts as absent. An absent field reads as empty or as the given fallback,
 // and one of the wrong type throws FieldError. Valid until its JsonParser parses again.
 class JsonField {
@@ -96,6 +102,7 @@ class JsonField {
       : value_(value), trail_(trail), step_(step), present_(present) {}
 
   JsonField child(simdjson::dom::element value, std::string_view key, std::int32_t position) const;
+  FieldError error(std::string_view cause) const;
   JsonField absent() const { return {value_, false, trail_, step_}; }
   simdjson::dom::array array() const;
   simdjson::dom::object object() const;

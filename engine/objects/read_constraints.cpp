@@ -42,10 +42,25 @@ void fold_label_keys(const JsonField& keys, Operator op, const Labels& labels, s
   });
 }
 
-AffinityTerm read_affinity_term(const JsonField& term, const Metadata& pod, Source source) {
-  AffinityTerm read{.selector = read_label_selector(term["labelSelector"]),
+// `attempt` runs the reading of each expression.
+template <typename Attempt>
+std::optional<LabelSelector> read_selector_by(const JsonField& selector, Attempt attempt) {
+  if (!selector) return std::nullopt;
+  LabelSelector read;
+  for (const Label& label : selector["matchLabels"].text_map()) {
+    read.requirements.push_back({label.key, Operator::In, {label.value}});
+  }
+  selector["matchExpressions"].for_each_item([&](const JsonField& expression) {
+    attempt(
+        [&] { read.requirements.push_back(read_requirement(expression, {"In", "NotIn", "Exists", "DoesNotExist"})); });
+  });
+  return read;
+}
+
+AffinityTerm read_affinity_term(const JsonField& term, const Metadata& pod, Source source, std::string& unsupported) {
+  AffinityTerm read{.selector = read_wider_selector(term["labelSelector"], source, unsupported),
                     .namespaces = term["namespaces"].texts(),
-                    .namespace_selector = read_label_selector(term["namespaceSelector"]),
+                    .namespace_selector = read_wider_selector(term["namespaceSelector"], source, unsupported),
                     .topology_key = required_text(term, "topologyKey")};
   if (read.namespaces.empty() && !read.namespace_selector) read.namespaces.push_back(pod.name_space);
   if (source == Source::Manifest) {
@@ -55,24 +70,28 @@ AffinityTerm read_affinity_term(const JsonField& term, const Metadata& pod, Sour
   return read;
 }
 
-// Calls read(preference, weight). One that cannot be read is left out, since a preference never keeps a pod pending.
+// Calls read(preference, weight, fault). One that cannot be read is left out, since a preference never keeps a pod
+// pending.
 template <typename Read>
 void for_each_preference(const JsonField& affinity, Source source, Read read) {
   affinity[kPreferred].for_each_item([&](const JsonField& preference) {
-    fault_in(source, [&] {
+    std::string fault;
+    read_rule(source, fault, [&] {
       const std::int32_t weight = preference["weight"].integer();
       if (weight < 1 || weight > 100) preference.fail("weight must be from 1 to 100");
-      read(preference, weight);
+      read(preference, weight, fault);
     });
   });
 }
 
-std::vector<AffinityTerm> read_affinity_terms(const JsonField& affinity, const Metadata& pod, Source source) {
-  auto terms =
-      affinity[kRequired].list_of([&](const JsonField& term) { return read_affinity_term(term, pod, source); });
-  for_each_preference(affinity, source, [&](const JsonField& preference, std::int32_t weight) {
-    terms.push_back(read_affinity_term(preference["podAffinityTerm"], pod, source));
-    terms.back().weight = weight;
+std::vector<AffinityTerm> read_affinity_terms(const JsonField& affinity, const Metadata& pod, Source source,
+                                              std::string& unsupported) {
+  auto terms = affinity[kRequired].list_of(
+      [&](const JsonField& term) { return read_affinity_term(term, pod, source, unsupported); });
+  for_each_preference(affinity, source, [&](const JsonField& preference, std::int32_t weight, std::string& fault) {
+    AffinityTerm term = read_affinity_term(preference["podAffinityTerm"], pod, source, fault);
+    term.weight = weight;
+    if (fault.empty()) terms.push_back(std::move(term));
   });
   return terms;
 }
@@ -95,24 +114,24 @@ SpreadConstraint read_spread(const JsonField& constraint, const Labels& labels) 
 }
 
 Toleration read_toleration(const JsonField& toleration) {
+  const std::string_view test = toleration["operator"].choice({"Equal", "Exists", "Gt", "Lt"}, "Equal");
   return {.key = std::string(toleration["key"].text()),
-          .any_value = toleration["operator"].choice({"Equal", "Exists"}, "Equal") == "Exists",
+          .any_value = test == "Exists",
           .value = std::string(toleration["value"].text()),
-          .effect = toleration["effect"].text().empty() ? TaintEffect::Any : read_taint_effect(toleration["effect"])};
+          .effect = toleration["effect"].text().empty() ? TaintEffect::Any : read_taint_effect(toleration["effect"]),
+          .comparison = test == "Gt"   ? TolerationTest::Greater
+                        : test == "Lt" ? TolerationTest::Less
+                                       : TolerationTest::Equal};
 }
 
 }  // namespace
 
 std::optional<LabelSelector> read_label_selector(const JsonField& selector) {
-  if (!selector) return std::nullopt;
-  LabelSelector read;
-  for (const Label& label : selector["matchLabels"].text_map()) {
-    read.requirements.push_back({label.key, Operator::In, {label.value}});
-  }
-  selector["matchExpressions"].for_each_item([&](const JsonField& expression) {
-    read.requirements.push_back(read_requirement(expression, {"In", "NotIn", "Exists", "DoesNotExist"}));
-  });
-  return read;
+  return read_selector_by(selector, [](const auto& read) { read(); });
+}
+
+std::optional<LabelSelector> read_wider_selector(const JsonField& selector, Source source, std::string& unsupported) {
+  return read_selector_by(selector, [&](const auto& read) { read_rule(source, unsupported, read); });
 }
 
 std::optional<NodeSelector> read_node_selector(const JsonField& selector) {
@@ -125,20 +144,21 @@ TaintEffect read_taint_effect(const JsonField& effect) {
 }
 
 void read_constraints(const JsonField& spec, const Metadata& pod, Source source, PodShape& shape) {
-  shape.node_selector = spec["nodeSelector"].text_map();
-  spec["tolerations"].for_each_item([&](const JsonField& toleration) {
-    // Leaving out one that cannot be read only narrows the pod's choice of nodes.
-    fault_in(source, [&] { shape.tolerations.push_back(read_toleration(toleration)); });
-  });
+  const auto attempt = [&](const auto& read) { read_rule(source, shape.unsupported, read); };
+  attempt([&] { shape.node_selector = spec["nodeSelector"].text_map(); });
+  attempt([&] { shape.tolerations = spec["tolerations"].list_of(read_toleration); });
   const JsonField affinity = spec["affinity"];
-  shape.anti_affinity = read_affinity_terms(affinity["podAntiAffinity"], pod, source);
-  shape.affinity = read_affinity_terms(affinity["podAffinity"], pod, source);
-  shape.node_affinity = read_node_selector(affinity["nodeAffinity"][kRequired]);
-  for_each_preference(affinity["nodeAffinity"], source, [&](const JsonField& preference, std::int32_t weight) {
-    shape.preferred_nodes.push_back({weight, read_node_term(preference["preference"])});
+  attempt(
+      [&] { shape.anti_affinity = read_affinity_terms(affinity["podAntiAffinity"], pod, source, shape.unsupported); });
+  attempt([&] { shape.affinity = read_affinity_terms(affinity["podAffinity"], pod, source, shape.unsupported); });
+  attempt([&] { shape.node_affinity = read_node_selector(affinity["nodeAffinity"][kRequired]); });
+  for_each_preference(affinity["nodeAffinity"], source,
+                      [&](const JsonField& preference, std::int32_t weight, std::string& /*fault*/) {
+                        shape.preferred_nodes.push_back({weight, read_node_term(preference["preference"])});
+                      });
+  spec["topologySpreadConstraints"].for_each_item([&](const JsonField& constraint) {
+    attempt([&] { shape.spread.push_back(read_spread(constraint, pod.labels)); });
   });
-  shape.spread = spec["topologySpreadConstraints"].list_of(
-      [&](const JsonField& constraint) { return read_spread(constraint, pod.labels); });
 }
 
 }  // namespace rota

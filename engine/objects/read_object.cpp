@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/objects/readers.h"
 
 namespace rota {
@@ -9,12 +11,21 @@ void read_body(const JsonField& object, Source source, NodeObject& node) {
   const JsonField status = object["status"];
   const bool by_capacity = source == Source::Manifest && !status["allocatable"];
   node.allocatable += read_resources(status[by_capacity ? "capacity" : "allocatable"]);
-  node.taints = object["spec"]["taints"].list_of([](const JsonField& taint) {
-    if (!taint["effect"]) taint.fail("effect is missing");
-    return Taint{std::string(taint["key"].text()), std::string(taint["value"].text()),
-                 read_taint_effect(taint["effect"])};
+  if (std::vector<std::string> features = status["declaredFeatures"].texts(); !features.empty()) {
+    std::ranges::sort(features);
+    node.features = Shared(std::move(features));
+  }
+  bool is_whole = true;
+  // Each is read, since some pods tolerate a cordon.
+  object["spec"]["taints"].for_each_item([&](const JsonField& taint) {
+    const std::string fault = fault_in(source, [&] {
+      if (!taint["effect"]) taint.fail("effect is missing");
+      node.taints.push_back(
+          {std::string(taint["key"].text()), std::string(taint["value"].text()), read_taint_effect(taint["effect"])});
+    });
+    is_whole = is_whole && fault.empty();
   });
-  node.cordoned = object["spec"]["unschedulable"].boolean();
+  node.cordoned = !is_whole || object["spec"]["unschedulable"].boolean();
 }
 
 void read_body(const JsonField& /*object*/, Source source, NamespaceObject& name_space) {
@@ -31,8 +42,9 @@ void read_body(const JsonField& object, Source /*source*/, PriorityClassObject& 
 
 void read_body(const JsonField& object, Source /*source*/, ConfigMapObject& map) { read_config_map(object, map); }
 
-void read_body(const JsonField& object, Source /*source*/, DisruptionBudgetObject& budget) {
-  budget.selector = read_label_selector(object["spec"]["selector"]);
+void read_body(const JsonField& object, Source source, DisruptionBudgetObject& budget) {
+  std::string left_out;
+  budget.selector = read_wider_selector(object["spec"]["selector"], source, left_out);
   const JsonField status = object["status"];
   budget.disruptions_allowed = status["disruptionsAllowed"].integer();
   budget.most_disruptions =
@@ -50,18 +62,19 @@ void read_storage(const JsonField& spec, const JsonField& sizes, Storage& storag
   storage.size = sizes["storage"].amount("storage");
 }
 
-void read_body(const JsonField& object, Source /*source*/, ClaimObject& claim) {
+void read_body(const JsonField& object, Source source, ClaimObject& claim) {
   const JsonField spec = object["spec"];
   claim.volume_name = spec["volumeName"].text();
   read_storage(spec, spec["resources"]["requests"], claim);
-  claim.selector = read_label_selector(spec["selector"]);
+  read_rule(source, claim.unsupported, [&] { claim.selector = read_label_selector(spec["selector"]); });
 }
 
 void read_body(const JsonField& object, Source source, VolumeObject& volume) {
   const JsonField spec = object["spec"];
   // A selector without terms admits no node, which is what an unreadable one must do.
   volume.node_affinity.emplace();
-  volume.node_affinity = read_node_selector(spec["nodeAffinity"]["required"]);
+  read_rule(source, volume.unsupported,
+            [&] { volume.node_affinity = read_node_selector(spec["nodeAffinity"]["required"]); });
   if (const JsonField claim = spec["claimRef"]) {
     volume.claim = {std::string(claim["namespace"].text()), std::string(claim["name"].text()),
                     std::string(claim["uid"].text())};
@@ -72,10 +85,12 @@ void read_body(const JsonField& object, Source source, VolumeObject& volume) {
   volume.available = object["status"]["phase"].text(source == Source::Manifest ? "Available" : "") == "Available";
 }
 
-void read_body(const JsonField& object, Source /*source*/, StorageClassObject& storage_class) {
+void read_body(const JsonField& object, Source source, StorageClassObject& storage_class) {
   storage_class.provisioner = object["provisioner"].text();
-  storage_class.waits_for_consumer =
-      object["volumeBindingMode"].choice({"Immediate", "WaitForFirstConsumer"}, "Immediate") != "Immediate";
+  read_rule(source, storage_class.unsupported, [&] {
+    storage_class.waits_for_consumer =
+        object["volumeBindingMode"].choice({"Immediate", "WaitForFirstConsumer"}, "Immediate") != "Immediate";
+  });
   if (!object["allowedTopologies"].has_items()) return;
   const auto read_expression = [](const JsonField& expression) {
     return Requirement{std::string(expression["key"].text()), Operator::In, expression["values"].texts()};

@@ -64,8 +64,25 @@ void read_host_ports(const JsonField& spec, PodShape& shape) {
   };
   spec["containers"].for_each_item(read_ports);
   spec["initContainers"].for_each_item([&](const JsonField& container) {
-    if (container["restartPolicy"].text() == "Always") read_ports(container);
+    if (is_sidecar(container)) read_ports(container);
   });
+}
+
+// The features that a node must declare, by the rules of Kubernetes 1.36.
+void read_needed_features(const JsonField& spec, PodShape& shape) {
+  bool restarts_all = false;
+  for (const std::string_view list : {"containers", "initContainers"}) {
+    spec[list].for_each_item([&](const JsonField& container) {
+      container["restartPolicyRules"].for_each_item([&](const JsonField& rule) {
+        restarts_all = restarts_all || rule["action"].text() == "RestartAllContainers";
+      });
+    });
+  }
+  if (restarts_all) shape.features.emplace_back("RestartAllContainersOnContainerExits");
+  if (const JsonField host_users = spec["hostUsers"];
+      host_users && !host_users.boolean() && spec["hostNetwork"].boolean()) {
+    shape.features.emplace_back("UserNamespacesHostNetworkSupport");
+  }
 }
 
 void read_disk(std::string_view kind, const JsonField& disk, std::vector<InlineDisk>& disks) {
@@ -144,10 +161,6 @@ void read_policies(const JsonField& spec, PodObject& pod, PodShape& shape) {
                                             .run = "workload",
                                             .unsupported = "Rota does not read Workloads (spec.workloadRef)"});
   }
-  if (spec["resourceClaims"].has_items()) {
-    shape.unsupported =
-        "Rota does not allocate devices, so it cannot serve dynamic resource allocation (spec.resourceClaims)";
-  }
 }
 
 }  // namespace
@@ -170,14 +183,20 @@ PodObject read_pod(const JsonField& object, Source source, RecentValues& recent)
     read_part([&] { read_policies(spec, pod, shape); });
     read_part([&] { shape.request = read_effective_request(spec, status, source); });
     read_part([&] { read_host_ports(spec, shape); });
+    read_part([&] { read_needed_features(spec, shape); });
     read_part([&] { read_volumes(spec, pod, shape); });
     // These only describe the pod, so a fault in them is no reason to reject it.
     fault_in(source, [&] { read_status(status, recent, pod); });
     fault_in(source, [&] {
       if (PodEnd end = read_pod_end(status, pod); end != PodEnd()) pod.end = share(recent.ends, std::move(end));
     });
-    const std::string fault = fault_in(source, [&] { read_constraints(spec, pod.meta, source, shape); });
-    if (!fault.empty()) shape.unsupported = "Rota cannot evaluate " + fault;
+    read_rule(source, shape.unsupported, [&] { read_constraints(spec, pod.meta, source, shape); });
+    read_rule(source, shape.unsupported, [&] {
+      if (auto devices = read_pod_devices(spec, status, shape.request, source)) {
+        pod.devices = share(recent.devices, std::move(*devices));
+      }
+    });
+    if (!shape.unsupported.empty()) shape.unsupported.insert(0, "Rota cannot evaluate ");
   });
   take_required_node(pod, shape);
   pod.shape = share(recent.shapes, std::move(shape));

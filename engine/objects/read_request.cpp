@@ -30,11 +30,7 @@ struct Container {
 std::vector<Container> read_containers(const JsonField& list, const JsonField& statuses, bool infeasible,
                                        Source source) {
   std::vector<Container> containers = list.list_of([source](const JsonField& container) {
-    const JsonField resources = container["resources"];
-    Container read{container["name"].text(), container["restartPolicy"].text() == "Always",
-                   read_resources(resources["requests"])};
-    if (source == Source::Manifest) default_to_limits(read.needs, read_resources(resources["limits"]));
-    return read;
+    return Container{container["name"].text(), is_sidecar(container), read_container_request(container, source)};
   });
   statuses.for_each_item([&](const JsonField& status) {
     const auto container = std::ranges::find(containers, status["name"].text(), &Container::name);
@@ -50,9 +46,15 @@ std::vector<Container> read_containers(const JsonField& list, const JsonField& s
   return containers;
 }
 
-void apply_pod_level(const JsonField& resources, Source source, Resources& request) {
-  const auto replace = [&](std::string_view name, Amount amount) {
-    if (name == kVcore || name == kMemory || name.starts_with("hugepages-")) request.set(name, amount);
+void apply_pod_level(const JsonField& resources, const JsonField& status, bool infeasible, Source source,
+                     Resources& request) {
+  if (!resources) return;
+  Resources held = read_resources(status["resources"]["requests"]);
+  held.raise_to(read_resources(status["allocatedResources"]));
+  const auto replace = [&](std::string_view name, Amount asked) {
+    if (name != kVcore && name != kMemory && !name.starts_with("hugepages-")) return;
+    const Amount has = held.get(name);
+    request.set(name, infeasible && has > 0 ? has : std::max(asked, has));
   };
   if (source == Source::Manifest) {
     // The API server takes a lone limit only for what no container asks for, and always for huge pages.
@@ -73,6 +75,15 @@ Resources read_resources(const JsonField& quantities) {
   return resources;
 }
 
+Resources read_container_request(const JsonField& container, Source source) {
+  const JsonField resources = container["resources"];
+  Resources request = read_resources(resources["requests"]);
+  if (source == Source::Manifest) default_to_limits(request, read_resources(resources["limits"]));
+  return request;
+}
+
+bool is_sidecar(const JsonField& init_container) { return init_container["restartPolicy"].text() == "Always"; }
+
 Resources read_effective_request(const JsonField& spec, const JsonField& status, Source source) {
   const bool infeasible = is_resize_infeasible(status);
   Resources steady;
@@ -86,7 +97,7 @@ Resources read_effective_request(const JsonField& spec, const JsonField& status,
     steady += each.needs;
   }
   steady.raise_to(peak);
-  apply_pod_level(spec["resources"], source, steady);
+  apply_pod_level(spec["resources"], status, infeasible, source, steady);
   steady += read_resources(spec["overhead"]);
 
   Resources request;

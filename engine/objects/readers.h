@@ -26,6 +26,18 @@ std::string fault_in(Source source, Read read) {
   }
 }
 
+// Runs `read`, which reads a rule of placement, and keeps the first fault in `unsupported`. Even in a manifest, an
+// operator or mode that is unknown is no error: whatever has it must wait, as it would on a cluster that knows it.
+template <typename Read>
+void read_rule(Source source, std::string& unsupported, Read read) {
+  try {
+    read();
+  } catch (const FieldError& error) {
+    if (source == Source::Manifest && dynamic_cast<const UnknownChoice*>(&error) == nullptr) throw;
+    if (unsupported.empty()) unsupported = error.what();
+  }
+}
+
 // The last few distinct values, so that equal ones share their memory.
 template <typename Value>
 class Recent {
@@ -58,6 +70,7 @@ struct RecentValues {
   Recent<Shared<PodShape>> shapes;
   Recent<Shared<UnscheduledCondition>> conditions;
   Recent<Shared<PodEnd>> ends;
+  Recent<Shared<PodDevices>> devices;
 };
 
 // Each of these throws FieldError. Those that fill an argument leave in it what they had read until then.
@@ -82,12 +95,20 @@ Object read_object(Kind kind, const JsonField& object, Source source, RecentValu
 
 // By Rota's names, zeros included.
 Resources read_resources(const JsonField& quantities);
+Resources read_container_request(const JsonField& container, Source source);
+bool is_sidecar(const JsonField& init_container);
 Resources read_effective_request(const JsonField& spec, const JsonField& status, Source source);
+// Unset if the pod, whose effective request is given, can have nothing to do with devices.
+std::optional<PodDevices> read_pod_devices(const JsonField& spec, const JsonField& status, const Resources& request,
+                                           Source source);
 
 std::optional<LabelSelector> read_label_selector(const JsonField& selector);
+// For a selector that protects or repels pods. It leaves out what read_rule() notes, and so selects more.
+std::optional<LabelSelector> read_wider_selector(const JsonField& selector, Source source, std::string& unsupported);
 std::optional<NodeSelector> read_node_selector(const JsonField& selector);
 TaintEffect read_taint_effect(const JsonField& effect);
-// A pod spec's nodeSelector, tolerations, affinity and topologySpreadConstraints.
+// A pod spec's nodeSelector, tolerations, affinity and topologySpreadConstraints. What cannot be evaluated is noted in
+// `shape.unsupported`, as by read_rule(), and the rest is still read, since the pod may hold a node.
 void read_constraints(const JsonField& spec, const Metadata& pod, Source source, PodShape& shape);
 
 }  // namespace rota

@@ -80,7 +80,7 @@ status:
       .request = {{kPods, 1}},
       .priority = 7,
       .may_preempt = false,
-      .tolerations = {{.any_value = true}},
+      .tolerations = {{.any_value = true}, {.key = "k", .value = "1", .comparison = TolerationTest::Greater}},
       .anti_affinity = {{.selector = LabelSelector{}, .namespaces = {"team"}, .topology_key = "zone"}},
       .spread = {{.selector = LabelSelector{{{"hash", Operator::In, {"h"}}}}, .topology_key = "zone", .max_skew = 2}},
       .host_ports = {{80, "TCP", ""}, {83, "UDP", ""}},
@@ -103,8 +103,6 @@ TEST(Decoder, TakesTheRequiredNodeOutOfADaemonSetPodsShape) {
 }
 
 TEST(Decoder, SaysWhatItCannotEvaluate) {
-  EXPECT_EQ(from_server<PodObject>("spec: {resourceClaims: [{name: gpu}]}").shape->unsupported,
-            "Rota does not allocate devices, so it cannot serve dynamic resource allocation (spec.resourceClaims)");
   const auto pod = from_server<PodObject>(
       "spec: {topologySpreadConstraints: [{maxSkew: 1, topologyKey: z, whenUnsatisfiable: Maybe}]}");
   EXPECT_EQ(pod.problem, "");
@@ -179,7 +177,7 @@ TEST(Decoder, NamesTheLineAndPathOfAFaultInAManifest) {
       {"metadata:\n  labels:\n    version: 1", "f:3: metadata.labels.version: must be a string, so put it in quotes"},
       {"spec:\n  containers: {}", "f:2: spec.containers: must be a list"},
       {"spec:\n  tolerations:\n  - operator: exists",
-       "f:3: spec.tolerations[0].operator: 'exists' is not one of Equal, Exists"},
+       "f:3: spec.tolerations[0].operator: 'exists' is not one of Equal, Exists, Gt, Lt"},
   };
   for (const auto& each : cases) EXPECT_EQ(refusal_of([&] { from_manifest<PodObject>(each.first); }), each.second);
 }
