@@ -112,9 +112,11 @@ void read_body(const JsonField& object, Source /*source*/, CsiDriverObject& driv
   driver.reports_capacity = object["spec"]["storageCapacity"].boolean();
 }
 
-void read_body(const JsonField& object, Source /*source*/, StorageCapacityObject& capacity) {
+void read_body(const JsonField& object, Source source, StorageCapacityObject& capacity) {
   capacity.storage_class = object["storageClassName"].text();
-  capacity.node_topology = read_label_selector(object["nodeTopology"]);
+  // Without a selector it serves no node.
+  std::string left_out;
+  read_rule(source, left_out, [&] { capacity.node_topology = read_label_selector(object["nodeTopology"]); });
   if (const JsonField size = object[object["maximumVolumeSize"] ? "maximumVolumeSize" : "capacity"]) {
     capacity.largest_volume = size.amount("storage");
   }

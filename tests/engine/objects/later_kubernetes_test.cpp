@@ -104,6 +104,13 @@ TEST(UnknownOperators, LeaveABudgetAndANodesOtherTaintsInForce) {
   EXPECT_TRUE(node.taints == std::vector<Taint>{{.key = "b"}});
 }
 
+TEST(UnknownOperators, LetAStorageCapacityServeNoNode) {
+  for (const auto& capacity :
+       read_both_ways<StorageCapacityObject>("nodeTopology: {matchExpressions: [{key: k, operator: Near}]}")) {
+    EXPECT_FALSE(capacity.node_topology);
+  }
+}
+
 TEST(PodDevicesReader, FindsEachClaimsName) {
   const PodDevices expected{.claims = {{.name = "shared", .claim = "ours"},
                                        {.name = "made", .claim = "p-made-x", .template_name = "t"},
