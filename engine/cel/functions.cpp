@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <functional>
 
 #include "engine/cel/lexer.h"
@@ -120,7 +121,8 @@ Result size(Operands in, Run& run) {
 
 bool starts_with(Text text, Text part) { return text.starts_with(part); }
 bool ends_with(Text text, Text part) { return text.ends_with(part); }
-bool contains(Text text, Text part) { return text.find(part) != Text::npos; }
+// Unlike find(), it takes linear time.
+bool contains(Text text, Text part) { return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr; }
 
 template <bool (*kHolds)(Text, Text)>
 Result text_test(Operands in, Run& /*run*/) {

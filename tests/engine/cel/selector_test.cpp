@@ -91,7 +91,7 @@ TEST(CelSelector, HasTheFunctionsOfStrings) {
       "gpu.productName.matches('A[0-9]+') && !gpu.productName.matches('^A100') && matches(gpu.type, '(?i)GPU')",
       "['^x', 'GB$'].exists(pattern, gpu.productName.matches(pattern))",
       "gpu.productName.startsWith('NV') && gpu.productName.endsWith('GB') && gpu.productName.contains('SXM')",
-      "!gpu.type.startsWith('u') && !gpu.type.endsWith('g') && !gpu.type.contains('x')",
+      "!gpu.type.startsWith('u') && !gpu.type.endsWith('g') && !gpu.type.contains('x') && ''.contains('')",
       "'@AZ[`az{É'.lowerAscii() == '@az[`az{É' && '@AZ[`az{é'.upperAscii() == '@AZ[`AZ{é'",
   });
 }
