@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "engine/config/device_resources.h"
+#include "engine/model/check.h"
 #include "engine/objects/text.h"
 
 namespace rota {
@@ -72,6 +74,18 @@ class SettingsReader {
     field = read(key, parse).value_or(field);
   }
 
+  // For a setting whose parser throws InputError with "KEY:LINE: cause".
+  template <typename Value>
+  std::optional<Value> read_yaml(std::string_view key, Value (*parse)(std::string_view, std::string_view)) {
+    const std::optional<std::string> text = read(key, as_text);
+    try {
+      if (text) return parse(*text, key);
+    } catch (const InputError& error) {
+      warnings_.push_back(fmt::format("the setting {}; so its default applies", error.what()));
+    }
+    return std::nullopt;
+  }
+
   void warn_of_the_rest() {
     for (const Label& entry : keys_) {
       if (!obeyed_.contains(entry.key))
@@ -117,6 +131,7 @@ Settings read_settings(const Labels& keys, std::vector<std::string>& warnings) {
   reader.read("service.disableGangScheduling", parse_boolean, settings.gangs_disabled);
   settings.stated_hold_time = reader.read("service.gangHoldTime", as_length);
   reader.read("service.topologyLevels", as_levels, settings.topology_levels);
+  settings.stated_device_resources = reader.read_yaml("service.deviceResources", parse_device_resources);
   reader.read("service.placeholderImage", as_text, settings.placeholder_image);
   reader.read("service.placeholderRunAsUser", as_count, settings.placeholder_user);
   reader.read("service.placeholderRunAsGroup", as_count, settings.placeholder_group);

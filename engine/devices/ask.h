@@ -12,11 +12,12 @@ namespace rota {
 
 // A wish with its class looked up.
 struct WishAsk {
-  DeviceWish spec;
-  std::shared_ptr<const DeviceSelection> selection;  // The class's selectors, then its own.
+  DeviceWish spec;  // With the class's selectors before its own.
+  std::shared_ptr<const DeviceSelection> selection;
   std::vector<CapacityWish> capacity;
   std::vector<std::uint32_t> constraints;  // Those of its claim that cover it.
   std::string extended_resource;           // If it stands for a plain request.
+  std::string class_fault;                 // Then, what Rota cannot follow of its class.
 };
 
 struct RequestAsk {
@@ -24,7 +25,7 @@ struct RequestAsk {
 };
 
 struct ClaimAsk {
-  std::string label;  // For messages: its name in the pod if it is the pod's own, and else its real name.
+  std::string label;  // For messages: its name in the pod if it is from a template, and else its real name.
   std::string name;
   std::string uid;
   std::string key;           // In the catalog.
@@ -44,14 +45,14 @@ struct DeviceAsk {
   std::vector<ClaimAsk> claims;  // The last may be for the plain requests that a class can serve.
   std::string problem;           // If set, why no node will do, and there is nothing else.
   bool is_unsupported = false;   // The pod waits as Unsupported, not as Device.
-  // Equal for pods that every node treats alike, so that the ask of one tells where the others fit. Empty if empty().
+  // Equal for pods that every node treats alike, so that the ask of one tells where the others fit. Empty if it has no
+  // claims.
   std::string digest;
   // What its own claims will certainly cost in local devices. Plain requests are not included.
   Resources least;
   std::size_t ranks = 1;  // The length of its longest `firstAvailable`.
 };
 
-// Of the pod's spec, only its UID, namespace and name are read.
 struct DeviceAsker {
   std::string_view uid;
   std::string_view name_space;

@@ -15,7 +15,8 @@ namespace rota {
 Amount thousandths_of(std::string_view quantity);
 // A quantity, such as "30Gi" or "500m".
 std::string format_thousandths(Amount thousandths);
-constexpr Amount in_whole_units(Amount thousandths) { return (thousandths + 999) / 1000; }
+// Resources are whole. A share's fraction is dropped, so that the shares of a device never count as more than it.
+constexpr Amount charged_for(Amount thousandths) { return thousandths / 1000; }
 
 // "DOMAIN/NAME" for the name of an attribute or a capacity.
 std::string with_domain(std::string_view name, std::string_view driver);

@@ -44,15 +44,14 @@ class DeviceInventory {
   // Each is null if there is none. A pool that is unusable is found too.
   const DevicePool* find_pool(std::string_view key) const;
   const PoolDevice* find(const DeviceChoice& choice) const;
-  // False only if that is certain: a device that an unfinished pool lacks may be in a slice that is yet to come.
-  bool still_has(const DeviceChoice& choice) const;
+  bool still_has(const DeviceChoice& choice) const { return find(choice) != nullptr; }
   // The class that serves plain requests for this resource, or null.
   const DeviceClassObject* class_serving(std::string_view resource) const;
 
   // Replaces `pools` by those that reach the node, in the order in which they are tried.
   void list_pools(const NodeSpec& node, std::vector<const DevicePool*>& pools) const;
   std::shared_ptr<const DeviceSelection> selection_of(const std::vector<std::string>& expressions) const;
-  // Of the devices that a selection picks anywhere, one for each way in which they are charged.
+  // Of the devices that a selection picks anywhere, one for each way in which they are charged, in no order.
   const std::vector<const PoolDevice*>& samples_of(const DeviceSelection& selection) const;
 
  private:
@@ -71,6 +70,9 @@ class DeviceInventory {
   void read_slice(const std::string& name, std::set<std::string>& touched);
   DeviceChanges read_slices(std::string_view key);
   DeviceChanges read_rules_and_classes();
+  void read_classes();
+  void read_rules();
+  void advance();
   void rebuild(const std::string& key, DeviceChanges& changes);
   void link(const DevicePool& pool, bool is_added);
   void apply_rules(DevicePool& pool) const;

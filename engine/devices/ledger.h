@@ -52,14 +52,17 @@ class DeviceLedger {
   // Claims are named by their key in the catalog.
   Standing standing_of(const ClaimAsk& claim, DeviceTime time) const;
   bool is_being_released(std::string_view claim) const;
-  // The key of another claim in which the cluster shows a device of this one, or an empty text. Devices that may be
-  // shared do not count.
+  // The key of another claim in which the cluster shows a device of this one, or an empty text. A share counts
+  // only if the device has too little for all.
   std::string rival_of(std::string_view name_space, const ClaimPlan& claim) const;
   // Valid until the next change.
   const PoolRoom& room_in(const DevicePool& pool, DeviceTime time) const;
 
  private:
   struct Holder {
+    bool holds() const { return logged + tried > 0; }
+
+    std::string pod_uid;
     ClaimPlan plan;
     int logged = 0;
     int tried = 0;
@@ -68,17 +71,28 @@ class DeviceLedger {
   struct Entry {
     std::string uid;
     std::shared_ptr<const ResourceClaimBody> body;  // Null unless the cluster shows it allocated.
-    bool is_shared = false;                         // No pod owns it.
-    std::map<std::string, Holder, std::less<>> holders;
+    std::vector<Holder> holders;
     std::set<std::string, std::less<>> departed;  // Pods that held it, and for which it is still reserved.
     std::map<Seq, ClaimRelease> releases;
     std::array<std::vector<DeviceChoice>, 2> held;  // What the usage has of it, by DeviceTime.
   };
 
+  // A device in a claim's status.
+  struct Showing {
+    std::string device;
+    std::string claim;
+    bool is_share = false;
+    auto operator<=>(const Showing&) const = default;
+  };
+
+  void read_claims();
   void read_claim(const std::string& key);
   void index_shown(const std::string& key, const Entry& entry, bool is_added);
+  // Brings the usage up to date with an entry, which it may erase.
   void settle(const std::string& key, bool trial);
   void note_gain(const DeviceChoice& choice);
+  bool is_overdrawn(const DeviceChoice& share) const;
+  static void count_holder(Entry& entry, std::string_view pod_uid, const ClaimPlan& claim, int sign, bool trial);
   static bool shows_allocation(const Entry& entry, DeviceTime time);
   static std::vector<DeviceChoice> held_by(const Entry& entry, DeviceTime time);
 
@@ -87,7 +101,7 @@ class DeviceLedger {
   DeviceChanges gains_;
   TextTable<Entry> entries_;
   std::array<DeviceUsage, 2> usage_;
-  std::multimap<std::string, std::string> shown_in_;  // From a device to claims.
+  std::set<Showing> shown_;
 };
 
 }  // namespace rota

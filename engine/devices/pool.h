@@ -29,7 +29,8 @@ struct PoolDevice {
   bool reaches(const NodeSpec& node) const;
   // Null if it has none of that name.
   const DeviceAttribute* attribute(std::string_view name) const;
-  // Gives what a request would take of each capacity, or returns false if even an unused device could not serve it.
+  // Whether it could serve such a request if it were unused. If it is shareable, `costs` gets what that would take of
+  // each capacity; else nothing.
   bool price(std::span<const CapacityWish> wishes, std::vector<Amount>& costs) const;
 
   const ListedDevice* listed = nullptr;
@@ -38,7 +39,7 @@ struct PoolDevice {
   std::vector<DeviceTaint> taints;  // Only those that bar, its own and those of rules.
   std::vector<CounterDraw> counters;
   std::vector<CapacityRule> capacities;
-  std::uint32_t first_capacity = 0;  // Where its capacities start among those of its pool.
+  std::uint32_t first_capacity = 0;  // If it is shareable, where its capacities start in a PoolRoom.
   // What it counts as. All are empty if it is shareable, and the last two if it has no model.
   std::string resource;
   std::string model;
@@ -46,14 +47,19 @@ struct PoolDevice {
   cel::Device facts;
 };
 
+// What is left of a pool, in the order of its devices, counters and capacities.
+struct PoolRoom {
+  enum class Use : std::uint8_t { None, Shares, Whole };
+
+  std::uint64_t version = 0;  // Of the pool.
+  std::vector<Use> uses;
+  std::vector<Amount> counters;
+  std::vector<Amount> capacities;
+};
+
 // The newest generation of the slices of one driver and pool name.
 class DevicePool {
  public:
-  struct Counter {
-    std::string name;  // Within its set.
-    Amount value = 0;
-  };
-
   // What a selection makes of each device.
   struct Verdicts {
     enum class Answer : std::uint8_t { No, Yes, Error };
@@ -69,6 +75,7 @@ class DevicePool {
   // `slices` are by name, of any generation, and at least one.
   DevicePool(const Slices& slices, std::uint64_t pool_version);
 
+  bool is_wide() const { return !accesses.empty(); }
   // Null if there is none.
   const PoolDevice* find(std::string_view device) const;
   // Valid until the next call.
@@ -80,11 +87,10 @@ class DevicePool {
   std::uint64_t version;  // No other pool of its inventory has had it.
   std::string fault;      // If set, why it is unusable, such as "has 1 of its 2 slices".
   std::vector<PoolDevice> devices;
-  std::vector<Counter> counters;
-  std::uint32_t capacity_count = 0;
-  std::set<std::string> nodes;  // That it names.
-  bool is_wide = false;         // It may reach others.
-  std::vector<const DeviceAccess*> accesses;
+  std::vector<std::uint32_t> counter_sorts;  // Equal for the counters of one name in different sets.
+  PoolRoom unused;
+  std::set<std::string> nodes;                // That it names.
+  std::vector<const DeviceAccess*> accesses;  // The ways in which it may reach others.
 
  private:
   static constexpr std::size_t kMostVerdicts = 64;
@@ -105,5 +111,6 @@ class DevicePool {
 bool reaches(const DeviceAccess& access, const NodeSpec& node);
 // Whether a request must tolerate it.
 bool bars_requests(const DeviceTaint& taint);
+bool tolerates(const DeviceWish& wish, const DeviceTaint& taint);
 
 }  // namespace rota

@@ -9,16 +9,6 @@
 
 namespace rota {
 
-// What is left of a pool, in the order of its devices, counters and capacities.
-struct PoolRoom {
-  enum class Use : std::uint8_t { None, Shares, Whole };
-
-  std::uint64_t version = 0;  // Of the pool.
-  std::vector<Use> uses;
-  std::vector<Amount> counters;
-  std::vector<Amount> capacities;
-};
-
 // How much of each device is held. It goes by names, since a claim outlasts the slices.
 class DeviceUsage {
  public:
