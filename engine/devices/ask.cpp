@@ -27,24 +27,14 @@ void lower_to(std::optional<Resources>& least, const Resources& other) {
   least = std::move(common);
 }
 
-// Unset if no device could serve it.
-std::optional<Resources> least_of(const DeviceInventory& inventory, const WishAsk& wish) {
-  if (wish.spec.admin_access) return Resources{};
-  std::optional<Resources> least;
-  std::vector<Amount> costs;
-  for (const PoolDevice* device : inventory.samples_of(*wish.selection)) {
-    if (!device->price(wish.capacity, costs)) continue;
-    if (!device->is_local()) return Resources{};
-    Resources cost;
-    if (!device->resource.empty()) cost.set(device->resource, 1);
-    if (!device->model.empty()) cost.set(device->model_resource, 1);
-    for (std::size_t index = 0; index < costs.size(); ++index) {
-      cost.set(device->capacities[index].resource, charged_for(costs[index]));
-    }
-    lower_to(least, cost);
+Resources cost_of_one(const PoolDevice& device, const std::vector<Amount>& costs) {
+  Resources cost;
+  if (!device.resource.empty()) cost.set(device.resource, 1);
+  if (!device.model.empty()) cost.set(device.model_resource, 1);
+  for (std::size_t index = 0; index < costs.size(); ++index) {
+    cost.set(device.capacities[index].resource, charged_for(costs[index]));
   }
-  // Past the limit it fits nowhere, and the solver says why.
-  return least && wish.spec.count <= kMostDevicesOfClaim ? std::optional(*least * wish.spec.count) : std::nullopt;
+  return cost;
 }
 
 bool covers(const DeviceConstraint& constraint, const DeviceRequest& request, const DeviceWish& wish) {
@@ -55,8 +45,8 @@ bool covers(const DeviceConstraint& constraint, const DeviceRequest& request, co
 
 class AskBuilder {
  public:
-  AskBuilder(const DeviceInventory& inventory, const DeviceAsker& pod)
-      : inventory_(inventory), catalog_(inventory.catalog()), pod_(pod) {}
+  AskBuilder(const DeviceInventory& inventory, const DeviceAsker& pod, bool counts_only)
+      : inventory_(inventory), catalog_(inventory.catalog()), pod_(pod), counts_only_(counts_only) {}
 
   DeviceAsk build(const PodDevices& devices) {
     for (const DeviceClaimUse& use : devices.claims) {
@@ -109,6 +99,11 @@ class AskBuilder {
     if (problem && !body.allocation) return problem;
     made.can_be_allocated = !problem && body.unsupported.empty();
     if (!made.can_be_allocated) made.requests.clear();
+    if (body.allocation) {
+      describe_status(body);
+    } else {
+      estimate(made);
+    }
     add(std::move(made));
     return std::nullopt;
   }
@@ -118,6 +113,10 @@ class AskBuilder {
     for (const DeviceRequest& request : body.requests) {
       RequestAsk& made = claim.requests.emplace_back();
       for (const DeviceWish& spec : request.wishes) {
+        if (counts_only_) {
+          made.wishes.push_back(wish_for(spec, {}));
+          continue;
+        }
         const auto* device_class = catalog_.find<DeviceClassObject>(spec.device_class);
         const std::string class_name = "the DeviceClass " + spec.device_class;
         if (device_class == nullptr) return missing(Kind::DeviceClass, class_name);
@@ -167,7 +166,43 @@ class AskBuilder {
     stem = stem.substr(0, stem.find_last_not_of(".-") + 1);
     claim.name = fmt::format("{}-extended-resources-{}", stem, digest_of(pod_.uid).substr(0, 8));
     claim.key = Catalog::key(pod_.name_space, claim.name);
+    estimate(claim);
+    claim.least = {};  // The pod's request states it.
     add(std::move(claim));
+  }
+
+  void estimate(ClaimAsk& claim) const {
+    for (const RequestAsk& request : claim.requests) {
+      std::optional<Resources> least;
+      for (const WishAsk& wish : request.wishes) {
+        // Past the limit it fits nowhere, and the solver says why.
+        if (wish.spec.count > kMostDevicesOfClaim) continue;
+        const Amount count = wish.spec.admin_access ? 0 : wish.spec.count;
+        if (counts_only_) lower_to(least, cost_by_name(wish.spec.device_class) * count);
+        std::vector<Amount> costs;
+        for (const PoolDevice* device : inventory_.samples_of(*wish.selection)) {
+          if (!device->price(wish.capacity, costs)) continue;
+          claim.is_local = claim.is_local && device->is_local();
+          lower_to(least, cost_of_one(*device, costs) * count);
+        }
+      }
+      if (least) claim.least += *least;
+    }
+  }
+
+  Resources cost_by_name(const std::string& device_class) const {
+    const std::vector<DeviceResource>& resources = inventory_.resources();
+    const auto found = std::ranges::find(resources, device_class, &DeviceResource::device_class);
+    return found == resources.end() ? Resources{} : Resources{{found->resource, 1}};
+  }
+
+  void describe_status(const ResourceClaimBody& body) {
+    JsonWriter json(essence_);
+    json.begin_array().value(body.reserved_for.size() >= kMostUsersOfClaim);
+    for (const DeviceChoice& result : body.allocation->results) {
+      json.value(result.driver).value(result.pool).value(result.device);
+    }
+    json.end_array();
   }
 
   void add(ClaimAsk claim) {
@@ -182,14 +217,10 @@ class AskBuilder {
       for (const WishAsk& wish : request.wishes) describe(wish, json);
       json.end_array();
       ask_.ranks = std::max(ask_.ranks, request.wishes.size());
-      if (!claim.is_own || claim.is_extended) continue;
-      std::optional<Resources> least;
-      for (const WishAsk& wish : request.wishes) {
-        if (const std::optional<Resources> cost = least_of(inventory_, wish)) lower_to(least, *cost);
-      }
-      if (least) ask_.least += *least;
     }
     json.end_array();
+    ask_.is_local = ask_.is_local && claim.is_local;
+    if (claim.is_own && claim.is_local) ask_.least += claim.least;
     ask_.claims.push_back(std::move(claim));
   }
 
@@ -207,14 +238,16 @@ class AskBuilder {
   const DeviceInventory& inventory_;
   const Catalog& catalog_;
   const DeviceAsker& pod_;
+  bool counts_only_;
   DeviceAsk ask_;
   std::string essence_;  // All that decides where the pod fits.
 };
 
 }  // namespace
 
-DeviceAsk resolve_devices(const DeviceInventory& inventory, const DeviceAsker& pod, const PodDevices& devices) {
-  return AskBuilder(inventory, pod).build(devices);
+DeviceAsk resolve_devices(const DeviceInventory& inventory, const DeviceAsker& pod, const PodDevices& devices,
+                          bool counts_only) {
+  return AskBuilder(inventory, pod, counts_only).build(devices);
 }
 
 bool is_owned_by(const ResourceClaimObject& claim, std::string_view pod_uid) {

@@ -33,6 +33,9 @@ struct ClaimAsk {
   bool is_reserved = false;  // For this pod.
   bool is_extended = false;
   bool can_be_allocated = true;  // False if it is allocated, and its spec could not be followed now.
+  // While it is not allocated, what it will certainly cost, and whether all devices that could serve it are local.
+  Resources least;
+  bool is_local = true;
   std::vector<RequestAsk> requests;
   std::vector<DeviceConstraint> constraints;
 };
@@ -48,8 +51,8 @@ struct DeviceAsk {
   // Equal for pods that every node treats alike, so that the ask of one tells where the others fit. Empty if it has no
   // claims.
   std::string digest;
-  // What its own claims will certainly cost in local devices. Plain requests are not included.
-  Resources least;
+  Resources least;        // That of its own claims that are local.
+  bool is_local = true;   // All its claims are.
   std::size_t ranks = 1;  // The length of its longest `firstAvailable`.
 };
 
@@ -59,7 +62,10 @@ struct DeviceAsker {
   std::string_view name;
 };
 
-DeviceAsk resolve_devices(const DeviceInventory& inventory, const DeviceAsker& pod, const PodDevices& devices);
+// With `counts_only`, for a catalog that has no slices and perhaps no classes, a request costs its count of the
+// resource whose `deviceClass` it names. Such an ask is not for the solver.
+DeviceAsk resolve_devices(const DeviceInventory& inventory, const DeviceAsker& pod, const PodDevices& devices,
+                          bool counts_only = false);
 
 bool is_owned_by(const ResourceClaimObject& claim, std::string_view pod_uid);
 // "container-I-request-J", for one of `devices.extended`.

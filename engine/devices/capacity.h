@@ -28,7 +28,6 @@ struct CapacityRule {
 
   // What it costs to ask for an amount, or for none. Unset if the policy or the device's size forbids it.
   std::optional<Amount> cost_of(std::optional<Amount> asked) const;
-  bool operator==(const CapacityRule&) const = default;
 
   std::string name;      // As it is listed.
   std::string resource;  // What a share of it counts as.

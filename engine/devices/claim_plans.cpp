@@ -15,6 +15,15 @@ void add_new(const std::vector<Requirement>& requirements, std::vector<Requireme
   }
 }
 
+// The resource of the plain request that a device serves. If its class has gone, what it counts as is the best guess.
+std::string_view requested_for(const DeviceInventory& inventory, const ResourceClaimBody& claim,
+                               const DeviceChoice& choice) {
+  const auto request = std::ranges::find(claim.requests, choice.request, &DeviceRequest::name);
+  if (request == claim.requests.end()) return choice.resource;
+  const auto* device_class = inventory.catalog().find<DeviceClassObject>(request->wishes.front().device_class);
+  return device_class == nullptr ? choice.resource : device_class->body->extended_resource;
+}
+
 }  // namespace
 
 Resources charge_of(const std::vector<DeviceChoice>& devices) {
@@ -33,6 +42,17 @@ Resources charge_of(const std::vector<DeviceChoice>& devices) {
   return charge;
 }
 
+bool is_charged_beside(std::string_view resource, std::string_view driver, std::string_view requested) {
+  return !resource.empty() && resource != requested && !is_same_name(resource, "device", driver);
+}
+
+Resources extended_charge_of(const DeviceChoice& choice, std::string_view requested) {
+  Resources charge;
+  if (is_charged_beside(choice.resource, choice.driver, requested)) charge.set(choice.resource, 1);
+  if (!choice.model.empty()) charge.set(model_name(choice.resource, choice.model), 1);
+  return charge;
+}
+
 ClaimPlan plan_of_allocated(const DeviceInventory& inventory, const ResourceClaimObject& claim) {
   ClaimPlan plan{.name = claim.meta.name,
                  .uid = claim.meta.uid,
@@ -45,8 +65,9 @@ ClaimPlan plan_of_allocated(const DeviceInventory& inventory, const ResourceClai
     const bool is_counted = device != nullptr && !device->resource.empty();
     choice.resource = is_counted ? device->resource : with_domain("device", choice.driver);
     if (is_counted) choice.model = device->model;
+    if (plan.is_extended) plan.charge += extended_charge_of(choice, requested_for(inventory, *claim.body, choice));
   }
-  plan.charge = charge_of(plan.devices);
+  if (!plan.is_extended) plan.charge = charge_of(plan.devices);
   return plan;
 }
 

@@ -13,6 +13,11 @@ namespace rota {
 // What a claim's devices count as.
 Resources charge_of(const std::vector<DeviceChoice>& devices);
 
+// What a device that serves a plain request costs beyond what the pod's request states.
+Resources extended_charge_of(const DeviceChoice& choice, std::string_view requested);
+// Whether a device that serves a plain request for `requested` is also charged as `resource`, which it counts as.
+bool is_charged_beside(std::string_view resource, std::string_view driver, std::string_view requested);
+
 // The claim must be allocated. A device that is no longer listed counts as "DRIVER/device".
 ClaimPlan plan_of_allocated(const DeviceInventory& inventory, const ResourceClaimObject& claim);
 // The same for those of a pod's claims that are allocated, with the one for its plain requests.

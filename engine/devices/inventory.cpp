@@ -1,11 +1,12 @@
 #include "engine/devices/inventory.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace rota {
 namespace {
 
-constexpr std::string_view kImplicitResourcePrefix = "deviceclass.resource.kubernetes.io/";
 // Nodes and selections go without notice, so what is remembered of them is dropped when it has grown to this.
 constexpr std::size_t kMostRemembered = std::size_t{1} << 16U;
 
@@ -18,9 +19,13 @@ void set_listed(std::vector<const DevicePool*>& pools, const DevicePool& pool, b
   }
 }
 
-bool is_charged_alike(const PoolDevice& left, const PoolDevice& right) {
-  return left.is_local() == right.is_local() && left.resource == right.resource && left.model == right.model &&
-         left.capacities == right.capacities;
+std::string tariff_of(const PoolDevice& device) {
+  std::string tariff = fmt::format("{} {} {} {}", device.is_local(), device.is_refused, device.resource, device.model);
+  for (const CapacityRule& rule : device.capacities) {
+    tariff += fmt::format(" {} {} {} {} {} {} [{}]", rule.resource, rule.value, rule.fallback, rule.least, rule.most,
+                          rule.step, fmt::join(rule.valid_values, " "));
+  }
+  return tariff;
 }
 
 }  // namespace
@@ -85,6 +90,7 @@ DeviceChanges DeviceInventory::read_slices(std::string_view key) {
 
 DeviceChanges DeviceInventory::read_rules_and_classes() {
   advance();
+  ++counting_version_;
   read_classes();
   read_rules();
   DeviceChanges changes{.everywhere = !pools_.empty()};
@@ -100,12 +106,13 @@ void DeviceInventory::read_classes() {
     counted_by_.push_back(is_usable ? selection_of(found->body->selectors) : nullptr);
   }
   // Of two classes for one resource, Kubernetes takes the newer, and then the first by name.
-  serving_classes_.clear();
+  servers_.clear();
   for (const auto& [name, device_class] : catalog_.all<DeviceClassObject>()) {
     const std::string& resource = device_class.body->extended_resource;
     if (resource.empty()) continue;
     const DeviceClassObject* rival = class_serving(resource);
-    if (rival == nullptr || rival->meta.created < device_class.meta.created) serving_classes_[resource] = name;
+    if (rival != nullptr && rival->meta.created >= device_class.meta.created) continue;
+    servers_[resource] = {name, selection_of(device_class.body->selectors)};
   }
 }
 
@@ -138,12 +145,16 @@ void DeviceInventory::rebuild(const std::string& key, DeviceChanges& changes) {
   }
   DevicePool& pool = pools_.try_emplace(key, slices->second, version_).first->second;
   apply_rules(pool);
-  for (PoolDevice& device : pool.devices) classify(device);
+  for (PoolDevice& device : pool.devices) {
+    classify(device);
+    device.tariff = tariff_of(device);
+  }
   link(pool, true);
   changes.add(pool);
 }
 
 void DeviceInventory::link(const DevicePool& pool, bool is_added) {
+  count_tariffs(pool, is_added ? 1 : -1);
   for (const std::string& node : pool.nodes) {
     PoolList& pools = local_[node];
     set_listed(pools, pool, is_added);
@@ -152,6 +163,14 @@ void DeviceInventory::link(const DevicePool& pool, bool is_added) {
   if (!pool.is_wide()) return;
   set_listed(wide_, pool, is_added);
   wide_by_node_.clear();
+}
+
+void DeviceInventory::count_tariffs(const DevicePool& pool, int sign) {
+  const std::size_t before = devices_by_tariff_.size();
+  for (const PoolDevice& device : pool.devices) {
+    if ((devices_by_tariff_[device.tariff] += sign) == 0) devices_by_tariff_.erase(device.tariff);
+  }
+  if (before != 1 || devices_by_tariff_.size() != 1) ++counting_version_;
 }
 
 void DeviceInventory::apply_rules(DevicePool& pool) const {
@@ -183,23 +202,38 @@ void DeviceInventory::classify(PoolDevice& device) const {
   device.resource = with_domain("device", device.facts.driver);
 }
 
-Resources DeviceInventory::counted_on(std::string_view node) const {
+Resources DeviceInventory::counted_on(const NodeSpec& node) const {
   Resources counted;
-  const auto pools = local_.find(node);
-  if (pools == local_.end()) return counted;
   const auto add = [&counted](const std::string& name, Amount amount) {
     if (!name.empty() && amount > 0) counted.set(name, counted.get(name) + amount);
   };
-  for (const DevicePool* pool : pools->second) {
+  for (const DevicePool* pool : local_pools_of(node)) {
     for (const PoolDevice& device : pool->devices) {
-      if (device.is_refused || device.access->node_name != node) continue;
+      if (device.is_refused || device.access->node_name != node.name) continue;
       add(device.resource, 1);
       add(device.model_resource, 1);
       if (!device.listed->is_shareable) continue;
       for (const CapacityRule& capacity : device.capacities) add(capacity.resource, charged_for(capacity.value));
     }
   }
+  for (const auto& [resource, server] : servers_) {
+    if (!is_stated_by(node, resource)) add(resource, count_selected(*server.selection, node) - counted.get(resource));
+  }
   return counted;
+}
+
+Amount DeviceInventory::count_selected(const DeviceSelection& selection, const NodeSpec& node) const {
+  PoolList pools;
+  list_pools(node, pools);
+  Amount count = 0;
+  for (const DevicePool* pool : pools) {
+    const auto& answers = pool->verdicts_of(selection).answers;
+    for (std::size_t index = 0; index < answers.size(); ++index) {
+      const PoolDevice& device = pool->devices[index];
+      if (answers[index] == DevicePool::Verdicts::Answer::Yes && !device.is_refused && device.reaches(node)) ++count;
+    }
+  }
+  return count;
 }
 
 const DevicePool* DeviceInventory::find_pool(std::string_view key) const {
@@ -213,14 +247,18 @@ const PoolDevice* DeviceInventory::find(const DeviceChoice& choice) const {
 }
 
 const DeviceClassObject* DeviceInventory::class_serving(std::string_view resource) const {
-  if (resource.starts_with(kImplicitResourcePrefix)) {
-    return catalog_.find<DeviceClassObject>(resource.substr(kImplicitResourcePrefix.size()));
-  }
-  const auto found = serving_classes_.find(resource);
-  return found == serving_classes_.end() ? nullptr : catalog_.find<DeviceClassObject>(found->second);
+  const auto found = servers_.find(resource);
+  return found == servers_.end() ? nullptr : catalog_.find<DeviceClassObject>(found->second.device_class);
+}
+
+const DeviceInventory::PoolList& DeviceInventory::local_pools_of(const NodeSpec& node) const {
+  static const PoolList kNone;
+  const auto found = local_.find(node.name);
+  return found == local_.end() ? kNone : found->second;
 }
 
 const DeviceInventory::PoolList& DeviceInventory::wide_pools_of(const NodeSpec& node) const {
+  if (wide_.empty()) return wide_;
   if (wide_by_node_.size() >= kMostRemembered) wide_by_node_.clear();
   const auto [place, is_new] = wide_by_node_.try_emplace(node.name);
   WidePools& known = place->second;
@@ -233,11 +271,9 @@ const DeviceInventory::PoolList& DeviceInventory::wide_pools_of(const NodeSpec& 
 }
 
 void DeviceInventory::list_pools(const NodeSpec& node, std::vector<const DevicePool*>& pools) const {
-  static const PoolList kNone;
-  const auto local = local_.find(node.name);
   pools.clear();
-  std::ranges::set_union(local == local_.end() ? kNone : local->second, wide_.empty() ? kNone : wide_pools_of(node),
-                         std::back_inserter(pools), {}, &DevicePool::key, &DevicePool::key);
+  std::ranges::set_union(local_pools_of(node), wide_pools_of(node), std::back_inserter(pools), {}, &DevicePool::key,
+                         &DevicePool::key);
 }
 
 std::shared_ptr<const DeviceSelection> DeviceInventory::selection_of(
@@ -250,13 +286,14 @@ const std::vector<const PoolDevice*>& DeviceInventory::samples_of(const DeviceSe
   const auto [place, is_new] = samples_.try_emplace(selection.id);
   std::vector<const PoolDevice*>& samples = place->second;
   if (!is_new) return samples;
+  std::set<std::string_view> seen;
   for (const auto& [key, pool] : pools_) {
     const auto& answers = pool.verdicts_of(selection).answers;
     for (std::size_t index = 0; index < answers.size(); ++index) {
       const PoolDevice& device = pool.devices[index];
       if (answers[index] != DevicePool::Verdicts::Answer::Yes || device.is_refused) continue;
-      const auto is_alike = [&device](const PoolDevice* sample) { return is_charged_alike(*sample, device); };
-      if (std::ranges::none_of(samples, is_alike)) samples.push_back(&device);
+      if (!samples.empty() && samples.back()->tariff == device.tariff) continue;
+      if (seen.insert(device.tariff).second) samples.push_back(&device);
     }
   }
   return samples;

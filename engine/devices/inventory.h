@@ -23,6 +23,11 @@ struct DeviceChanges {
   void add(const DevicePool& pool);
 };
 
+// Whether the node has the resource by its own word, so that no class serves it there.
+inline bool is_stated_by(const NodeSpec& node, std::string_view resource) {
+  return node.allocatable.get(resource) > node.counted->get(resource);
+}
+
 // The devices that the catalog lists, whoever holds them. Pointers into it are valid until it is told of a change.
 class DeviceInventory {
  public:
@@ -36,11 +41,15 @@ class DeviceInventory {
   const Catalog& catalog() const { return catalog_; }
   // Advances whenever an answer may have changed.
   std::uint64_t version() const { return version_; }
+  // Advances with the classes, and whenever an ask's `least` may have become too high: not with each slice, while all
+  // devices are charged alike.
+  std::uint64_t counting_version() const { return counting_version_; }
+  const std::vector<DeviceResource>& resources() const { return resources_; }
   bool empty() const { return pools_.empty(); }
 
-  // What the devices that are local to a node count as, with their models. Those of a pool that is unusable for now
-  // are included, and those that are refused are not.
-  Resources counted_on(std::string_view node) const;
+  // What the devices that are local to a node count as, with their models; and of each resource that a class serves and
+  // the node does not state, the devices that reach it. A pool that is unusable for now counts; a refused device not.
+  Resources counted_on(const NodeSpec& node) const;
   // Each is null if there is none. A pool that is unusable is found too.
   const DevicePool* find_pool(std::string_view key) const;
   const PoolDevice* find(const DeviceChoice& choice) const;
@@ -62,6 +71,11 @@ class DeviceInventory {
     std::shared_ptr<const DeviceSelection> selection;
   };
 
+  struct Server {
+    std::string device_class;
+    std::shared_ptr<const DeviceSelection> selection;
+  };
+
   struct WidePools {
     Labels labels;  // Of the node, when they were found.
     PoolList pools;
@@ -75,17 +89,22 @@ class DeviceInventory {
   void advance();
   void rebuild(const std::string& key, DeviceChanges& changes);
   void link(const DevicePool& pool, bool is_added);
+  void count_tariffs(const DevicePool& pool, int sign);
   void apply_rules(DevicePool& pool) const;
   void classify(PoolDevice& device) const;
+  Amount count_selected(const DeviceSelection& selection, const NodeSpec& node) const;
+  const PoolList& local_pools_of(const NodeSpec& node) const;
   const PoolList& wide_pools_of(const NodeSpec& node) const;
 
   const Catalog& catalog_;
   std::vector<DeviceResource> resources_;
   std::uint64_t version_ = 1;
+  std::uint64_t counting_version_ = 1;
+  std::map<std::string, std::int64_t> devices_by_tariff_;
 
   std::vector<std::shared_ptr<const DeviceSelection>> counted_by_;  // For each resource. Null if its class is missing.
   std::vector<TaintRule> rules_;
-  TextTable<std::string> serving_classes_;  // By extended resource.
+  std::map<std::string, Server, std::less<>> servers_;  // By extended resource.
 
   TextTable<std::string> pool_of_slice_;
   std::map<std::string, DevicePool::Slices> slices_;  // By pool.

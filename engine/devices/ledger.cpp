@@ -193,6 +193,8 @@ DeviceLedger::Standing DeviceLedger::standing_of(const ClaimAsk& claim, DeviceTi
   const auto found = entries_.find(claim.key);
   if (found == entries_.end()) return {};
   const Entry& entry = found->second;
+  if (time == DeviceTime::Empty)
+    return {.shown = entry.body && entry.uid == claim.uid ? &*entry.body->allocation : nullptr};
   Standing standing;
   if (entry.uid == claim.uid && shows_allocation(entry, time)) standing.shown = &*entry.body->allocation;
   std::size_t holders = 0;
@@ -244,7 +246,7 @@ bool DeviceLedger::is_overdrawn(const DeviceChoice& share) const {
 }
 
 const PoolRoom& DeviceLedger::room_in(const DevicePool& pool, DeviceTime time) const {
-  return usage_.at(index_of(time)).room_in(pool);
+  return time == DeviceTime::Empty ? pool.unused : usage_.at(index_of(time)).room_in(pool);
 }
 
 }  // namespace rota

@@ -19,6 +19,7 @@ namespace rota {
 enum class DeviceTime : std::uint8_t {
   Now,
   Cleared,  // Once the claims whose pods have all left, or whose release is ordered, are cleared.
+  Empty,    // As if no device were held.
 };
 
 // Who holds which devices: the claims that the catalog shows allocated, the logged plans and releases, and trials.

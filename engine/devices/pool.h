@@ -44,6 +44,7 @@ struct PoolDevice {
   std::string resource;
   std::string model;
   std::string model_resource;
+  std::string tariff;  // Equal for devices that are charged alike.
   cel::Device facts;
 };
 

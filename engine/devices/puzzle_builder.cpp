@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/devices/claim_plans.h"
+
 namespace rota::puzzle {
 namespace {
 
@@ -124,11 +126,13 @@ bool Builder::add_option(const WishAsk& wish, const PoolDevice& device, const Ba
   }
   if (!wish.spec.admin_access) {
     if (!is_shareable) add_draw(option.device, 1);
-    add_charge(device.resource, 1);
+    const bool is_plain = claim_->is_extended;
+    if (!is_plain || is_charged_beside(device.resource, device.facts.driver, wish.extended_resource))
+      add_charge(device.resource, 1);
     add_charge(device.model_resource, 1);
     for (Index index = 0; index < costs_.size(); ++index) {
       add_draw(base.capacity + device.first_capacity + index, costs_[index]);
-      add_charge(device.capacities[index].resource, charged_for(costs_[index]));
+      if (!is_plain) add_charge(device.capacities[index].resource, charged_for(costs_[index]));
     }
   }
   option.draws.end = puzzle_.draws.size();

@@ -20,10 +20,6 @@ std::string share_id_of(const ClaimAsk& claim, std::size_t position) {
                      hex.substr(18, 12));
 }
 
-bool is_stated_by(const NodeSpec& node, std::string_view resource) {
-  return node.allocatable.get(resource) > node.counted->get(resource);
-}
-
 }  // namespace
 
 class DeviceSolver::Impl {
@@ -103,7 +99,8 @@ class DeviceSolver::Impl {
         standing.shown != nullptr ? suits(*standing.shown, *node_) : suits(inventory_, *standing.planned, *node_);
     if (!is_here) return Failure::Elsewhere;
     if (standing.is_full) return Failure::Full;
-    if (standing.planned == nullptr) spent_ += plan_of_existing(claim, standing).charge;
+    if (standing.planned == nullptr && terms_.time != DeviceTime::Empty)
+      spent_ += plan_of_existing(claim, standing).charge;
     return Failure::None;
   }
 
@@ -154,9 +151,10 @@ class DeviceSolver::Impl {
         choice.resource = device->resource;
         choice.model = device->model;
       }
+      if (claim.is_extended) plan.charge += extended_charge_of(choice, wish.extended_resource);
       plan.devices.push_back(std::move(choice));
     }
-    plan.charge = charge_of(plan.devices);
+    if (!claim.is_extended) plan.charge = charge_of(plan.devices);
     return plan;
   }
 

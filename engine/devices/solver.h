@@ -14,7 +14,7 @@ namespace rota {
 
 struct DeviceTerms {
   // What the pod's devices may cost, models included. Only the names that it lists are bounded. Null bounds nothing.
-  // It covers the claim for plain requests, but no claim that another pod holds.
+  // It covers the charges of the plan, but for claims that another pod holds.
   const Resources* allowance = nullptr;
   std::size_t ranks = std::numeric_limits<std::size_t>::max();  // Only so many of each `firstAvailable` are tried.
   DeviceTime time = DeviceTime::Now;
@@ -34,6 +34,9 @@ class DeviceSolver {
 
   // The ask must have no problem. Its plain requests count only where the node does not state their resource.
   bool solve(const DeviceAsk& ask, const NodeSpec& node, const DeviceTerms& terms = {});
+
+  // Whether it would if no device were held. That changes only with the ask's digest and the inventory.
+  bool could_serve(const DeviceAsk& ask, const NodeSpec& node) { return solve(ask, node, {.time = DeviceTime::Empty}); }
 
   // The rest tell of the last solve(), whose arguments must still be there, with nothing changed since.
 
