@@ -87,11 +87,12 @@ class AskBuilder {
     if (std::ranges::count(ask_.claims, key, &ClaimAsk::key) > 0) return std::nullopt;
 
     const ResourceClaimBody& body = *claim->body;
-    ClaimAsk made{.label = is_templated ? use.name : use.claim,
+    const bool is_own = !body.allocation && (pod_.is_alone_with ? pod_.is_alone_with(key) : is_owned);
+    ClaimAsk made{.label = is_own ? use.name : use.claim,
                   .name = use.claim,
                   .uid = claim->meta.uid,
                   .key = std::move(key),
-                  .is_own = is_owned && !body.allocation,
+                  .is_own = is_own,
                   .is_reserved = std::ranges::count(body.reserved_for, pod_.uid, &ClaimConsumer::uid) > 0};
     const std::string& unsupported = body.allocation ? body.allocation->unsupported : body.unsupported;
     if (!unsupported.empty()) return AskProblem{fmt::format("{} has {}", what, unsupported), true};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,11 +26,11 @@ struct RequestAsk {
 };
 
 struct ClaimAsk {
-  std::string label;  // For messages: its name in the pod if it is from a template, and else its real name.
+  std::string label;  // For messages: its name in the pod if it is_own, and else its real name.
   std::string name;
   std::string uid;
   std::string key;           // In the catalog.
-  bool is_own = false;       // The pod owns it, and it is not allocated. So only its spec matters.
+  bool is_own = false;       // The pod is alone with it, and it is not allocated. So only its spec matters.
   bool is_reserved = false;  // For this pod.
   bool is_extended = false;
   bool can_be_allocated = true;  // False if it is allocated, and its spec could not be followed now.
@@ -60,6 +61,8 @@ struct DeviceAsker {
   std::string_view uid;
   std::string_view name_space;
   std::string_view name;
+  // Whether no other pod names the claim of this key. If it is null, that holds of the claims that the pod owns.
+  std::function<bool(std::string_view key)> is_alone_with;
 };
 
 // With `counts_only`, for a catalog that has no slices and perhaps no classes, a request costs its count of the
