@@ -45,7 +45,7 @@ void FaultyConnection::perform(std::vector<Effect> effects) {
     if (const auto mishap = effect.ticket != 0 && mishap_of ? mishap_of(effect.action) : std::nullopt) {
       suffer(std::move(effect), *mishap);
     } else {
-      cluster().perform({std::move(effect)});
+      guard_.perform(std::move(effect));
     }
   }
 }
@@ -64,7 +64,7 @@ void FaultyConnection::suffer(Effect effect, const Mishap& mishap) {
       return answer(Verdict::Unknown, "internal error");
     case Fault::LoseReply:
       answer(Verdict::Unknown, "connection reset");
-      return cluster().perform({std::move(effect)});
+      return guard_.perform(std::move(effect));
     case Fault::TimeOut:
       answer(Verdict::Unknown, "timeout");
       [[fallthrough]];
@@ -73,9 +73,9 @@ void FaultyConnection::suffer(Effect effect, const Mishap& mishap) {
       return;
     case Fault::DelayReply:
       reply_delays_[effect.ticket] = mishap.delay;
-      return cluster().perform({std::move(effect)});
+      return guard_.perform(std::move(effect));
     case Fault::CrashAfter:
-      cluster().perform({std::move(effect)});
+      guard_.perform(std::move(effect));
       [[fallthrough]];
     case Fault::CrashBefore:
       throw Crash();
@@ -85,7 +85,7 @@ void FaultyConnection::suffer(Effect effect, const Mishap& mishap) {
 std::vector<Input> FaultyConnection::receive() {
   const Time now = cluster().now();
   while (!to_cluster_.empty() && to_cluster_.begin()->first <= now) {
-    cluster().perform({std::move(to_cluster_.extract(to_cluster_.begin()).mapped())});
+    guard_.perform(std::move(to_cluster_.extract(to_cluster_.begin()).mapped()));
   }
   collect();
   std::vector<Input> inputs;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "tests/harness/device_guard.h"
 #include "tools/simulator/connection.h"
 
 namespace rota {
@@ -49,6 +50,9 @@ class FaultyConnection : public Connection {
   // Asked about each reply: how much later it comes again, if it does.
   std::function<std::optional<Duration>()> echo;
 
+  // Every write that reaches the cluster passes through it.
+  DeviceGuard& device_guard() { return guard_; }
+
   // Lists and events of that kind take this long from now on.
   void set_lag(Kind kind, Duration lag) { lags_.at(index_of(kind)) = lag; }
   // The watches say nothing until the next relist or start.
@@ -68,6 +72,7 @@ class FaultyConnection : public Connection {
   void collect();
   void send(Kind kind, Input input);
 
+  DeviceGuard guard_{cluster()};
   bool open_ = false;
   bool muted_ = false;
   std::array<Duration, kNames<Kind>.size()> lags_{};

@@ -9,27 +9,11 @@
 
 #include "engine/model/check.h"
 #include "engine/objects/metadata_keys.h"
-#include "engine/objects/yaml.h"
+#include "tests/harness/device_shorthand.h"
 
 namespace rota {
+namespace shorthand {
 namespace {
-
-using Path = std::initializer_list<std::string_view>;
-
-YamlNode text(std::string_view value) { return {.type = YamlNode::Type::String, .text = std::string(value)}; }
-
-YamlNode yaml(const std::string& source) { return parse_yaml(source, "shorthand").at(0); }
-
-YamlNode list_of(YamlNode item) { return {.type = YamlNode::Type::List, .children = {std::move(item)}}; }
-
-YamlNode& at(YamlNode& root, Path path) {
-  YamlNode* node = &root;
-  for (const std::string_view key : path) {
-    const auto found = std::ranges::find(node->children, key, &YamlNode::key);
-    node = found == node->children.end() ? &node->set(key, {}) : &*found;
-  }
-  return *node;
-}
 
 void merge(YamlNode& into, const YamlNode& from) {
   for (const YamlNode& entry : from.children) {
@@ -39,13 +23,6 @@ void merge(YamlNode& into, const YamlNode& from) {
       into.set(entry.key, entry);
     }
   }
-}
-
-std::vector<std::string> split(const std::string& source, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(source);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
 }
 
 // From "NAME:MEMBERS:CPU[:MEMORY[:GPU]],...".
@@ -63,9 +40,9 @@ std::string task_groups(const std::string& groups) {
   return to_json(list);
 }
 
-class Builder {
+class Builder : private Settings {
  public:
-  explicit Builder(const Statement& statement) : statement_(statement), unused_(statement.settings) {}
+  explicit Builder(const Statement& statement) : Settings(statement), statement_(statement) {}
 
   std::string build() {
     const std::string& kind = statement_.words[0];
@@ -79,32 +56,21 @@ class Builder {
     if (kind == "budget") document = budget();
     if (kind == "podgroup") document = pod_group();
     if (kind == "queues") document = queues();
+    if (kind == "deviceclass") document = device_class(*this);
+    if (kind == "slice") document = slice(*this, take("node"));
+    if (kind == "taintrule") document = taint_rule(*this);
+    if (kind == "resourceclaim") document = resource_claim(*this);
+    if (kind == "claimtemplate") document = claim_template(*this);
     add_metadata(document);
     if (kind != "queues") {
       at(document, {"metadata"}).set("name", text(statement_.word(1)));
       if (!statement_.body.empty()) merge(document, yaml(statement_.body));
     }
-    if (!unused_.empty()) throw InputError(fmt::format("a {} has no setting {}", kind, unused_.front().first));
-    return "---\n" + to_json(document) + '\n';
+    if (!unused().empty()) throw InputError(fmt::format("a {} has no setting {}", kind, unused().front().first));
+    return companions_ + "---\n" + to_json(document) + '\n';
   }
 
  private:
-  std::string take(std::string_view key, std::string_view otherwise = "") {
-    std::erase_if(unused_, [&](const auto& each) { return each.first == key; });
-    return statement_.setting(key, otherwise);
-  }
-
-  void copy(std::string_view key, YamlNode& root, Path path, std::string_view field, bool as_text = true) {
-    if (const std::string value = take(key); !value.empty())
-      at(root, path).set(field, as_text ? text(value) : yaml(value));
-  }
-
-  void copy_prefixed(std::string_view prefix, YamlNode& root, Path path) {
-    for (const auto& [key, value] : statement_.settings) {
-      if (key.starts_with(prefix)) at(root, path).set(key.substr(prefix.size()), text(take(key)));
-    }
-  }
-
   YamlNode resources(std::string_view cpu, std::string_view memory) {
     YamlNode amounts;
     amounts.set("cpu", text(take("cpu", cpu)));
@@ -122,6 +88,15 @@ class Builder {
     if (document["spec"]["template"].is_null()) add_labels(document);
   }
 
+  // It has the statement's name and namespace, and those of its annotations.
+  void add_companion(YamlNode document, std::initializer_list<std::string> annotations) {
+    at(document, {"metadata"}).set("name", text(name()));
+    copy("ns", document, {"metadata"}, "namespace");
+    copy("at", document, {"metadata", "annotations"}, "rota/submit-at");
+    for (const std::string& key : annotations) copy(key, document, {"metadata", "annotations"}, "rota/" + key);
+    companions_ += "---\n" + to_json(document) + '\n';
+  }
+
   void add_labels(YamlNode& document) {
     copy_prefixed("label:", document, {"metadata", "labels"});
     copy_prefixed("annotation:", document, {"metadata", "annotations"});
@@ -135,6 +110,8 @@ class Builder {
     if (const std::string taint = take("taint"); !taint.empty()) {
       at(node, {"spec"}).set("taints", yaml("[{effect: NoSchedule, key: " + json_quoted(taint) + "}]"));
     }
+    if (has("devices")) add_companion(slice(*this, name()), {"count", "delete-at"});
+    if (has("gpu")) copy("model", node, {"metadata", "labels"}, "nvidia.com/gpu.product");
     return node;
   }
 
@@ -163,6 +140,8 @@ class Builder {
     add_identity(pod);
     add_gang(pod);
     add_owners(pod);
+    add_resource_claims(*this, pod);
+    if (has_own_template(*this)) add_companion(claim_template(*this), {});
     return pod;
   }
 
@@ -282,10 +261,11 @@ class Builder {
   }
 
   const Statement& statement_;
-  std::vector<std::pair<std::string, std::string>> unused_;
+  std::string companions_;  // Further manifests that the statement describes.
 };
 
 }  // namespace
+}  // namespace shorthand
 
 std::string Statement::setting(std::string_view key, std::string_view otherwise) const {
   const auto found = std::ranges::find_if(settings, [&](const auto& each) { return each.first == key; });
@@ -295,7 +275,7 @@ std::string Statement::setting(std::string_view key, std::string_view otherwise)
 std::vector<Statement> parse_statements(std::string_view source) {
   std::vector<Statement> statements;
   int number = 0;
-  for (const std::string& line : split(std::string(source), '\n')) {
+  for (const std::string& line : shorthand::split(std::string(source), '\n')) {
     ++number;
     if (line.find_first_not_of(' ') == std::string::npos || line.front() == '#') continue;
     if (line.starts_with("  ") && !statements.empty()) {
@@ -317,14 +297,15 @@ std::vector<Statement> parse_statements(std::string_view source) {
 }
 
 bool describes_object(const Statement& statement) {
-  constexpr std::array kKinds{"node",  "pod",    "job",      "deployment", "namespace",
-                              "class", "budget", "podgroup", "queues",     "manifest"};
+  constexpr std::array kKinds{"node",        "pod",    "job",       "deployment",    "namespace",
+                              "class",       "budget", "podgroup",  "queues",        "manifest",
+                              "deviceclass", "slice",  "taintrule", "resourceclaim", "claimtemplate"};
   return std::ranges::count(kKinds, statement.words[0]) > 0;
 }
 
 std::string manifest_of(const Statement& statement) {
   if (!describes_object(statement)) throw InputError(fmt::format("'{}' describes no object", statement.text));
-  return statement.words[0] == "manifest" ? "---\n" + statement.body : Builder(statement).build();
+  return statement.words[0] == "manifest" ? "---\n" + statement.body : shorthand::Builder(statement).build();
 }
 
 std::string from_shorthand(std::string_view source) {

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "engine/journal/claim_write.h"
+#include "engine/model/device_objects.h"
 #include "engine/model/overloaded.h"
+#include "engine/objects/yaml.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "engine/queues/budgets.h"
@@ -141,13 +144,49 @@ struct Describer {
   }
 };
 
+std::string_view claim_write_name(const ClaimWrite& write) {
+  return std::visit(
+      Overloaded{[](const CreateDeviceClaim&) { return "create-claim"; },
+                 [](const SetClaimFinalizers& each) {
+                   return std::ranges::count(each.finalizers, kClaimFinalizer) > 0 ? "protect" : "unprotect";
+                 },
+                 [](const SetClaimStatus& each) {
+                   if (!each.allocation) return "reserve";
+                   return each.allocation->empty() ? "deallocate" : "allocate";
+                 },
+                 [](const DeleteDeviceClaim&) { return "delete-claim"; },
+                 [](const SetExtendedClaim&) { return "name-claim"; }, [](const FenceBinds&) { return "fence"; }},
+      write.what);
+}
+
+std::string claim_write_target(const ClaimWrite& write) {
+  return std::visit(Overloaded{[](const CreateDeviceClaim& each) {
+                                 const YamlNode claim = parse_yaml(each.manifest, "request").at(0);
+                                 return short_name(each.name_space, claim["metadata"]["name"].text);
+                               },
+                               [](const OneOf<SetExtendedClaim, FenceBinds> auto& each) {
+                                 return short_name(each.pod.name_space, each.pod.name);
+                               },
+                               [](const OneOf<SetClaimFinalizers, SetClaimStatus, DeleteDeviceClaim> auto& each) {
+                                 return short_name(each.claim.name_space, each.claim.name);
+                               }},
+                    write.what);
+}
+
 }  // namespace
 
 std::string short_name(const std::string& name_space, const std::string& name) {
   return name_space == "default" || name_space.empty() ? name : name_space + '/' + name;
 }
 
+std::string_view write_name(const Action& action) {
+  static_assert(kWrites.at(std::variant_size_v<Action> - 1) == "create-claim");
+  const auto* claim = std::get_if<WriteClaim>(&action);
+  return claim != nullptr ? claim_write_name(*claim->write) : kWrites.at(action.index());
+}
+
 std::string target_of(const Action& action) {
+  if (const auto* claim = std::get_if<WriteClaim>(&action)) return claim_write_target(*claim->write);
   return std::visit(
       [](const auto& write) -> std::string {
         if constexpr (requires { write.pod; }) return short_name(write.pod.name_space, write.pod.name);
@@ -181,6 +220,7 @@ void Transcript::add(Duration time, const Action& action) {
           [&](const FailPod& failure) { about("failure", failure.pod, failure.reason + ": " + failure.message); },
           [&](const BindVolume& bind) { add(time, "claim " + bind.claim.name, "gets " + bind.volume); },
           [&](const SelectNode& choice) { add(time, "claim " + choice.claim.name, "selects " + choice.node); },
+          [&](const WriteClaim&) { add(time, "writes " + target_of(action), std::string(write_name(action))); },
           [&](const PostEvent& event) {
             // These two only repeat a transition and a condition.
             if (event.reason == "Scheduled" || event.reason == "PodUnschedulable") return;

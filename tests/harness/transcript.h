@@ -9,12 +9,15 @@
 
 namespace rota {
 
-// In the order of Action's alternatives.
-inline constexpr auto kWrites = names("bind", "delete", "create", "condition", "victim", "fail", "volume",
-                                      "select-node", "nominate", "event", "notice", "answer", "group-phase");
-static_assert(kWrites.size() == std::variant_size_v<Action>);
+// In the order of Action's alternatives, of which the last has several.
+inline constexpr auto kWrites =
+    names("bind", "delete", "create", "condition", "victim", "fail", "volume", "select-node", "nominate", "event",
+          "notice", "answer", "group-phase", "create-claim", "protect", "unprotect", "allocate", "reserve",
+          "deallocate", "delete-claim", "name-claim", "fence");
 
-// The pod that a write is about, if it names one.
+// One of those.
+std::string_view write_name(const Action& action);
+// The pod or the ResourceClaim that a write is about, if it names one.
 std::string target_of(const Action& action);
 
 // "NAME", or "NAMESPACE/NAME" outside the namespace "default".

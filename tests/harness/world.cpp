@@ -29,10 +29,11 @@ class World::Parts : public Log {
  public:
   Parts(World& world, Script script, const WorldOptions& given)
       : options(given),
-        cluster(std::move(script), kVirtualStart),
+        cluster(std::move(script), given.start),
         connection(cluster, given.seed),
         simulation(connection, given.loop, queues_file(given)),
         world_(world) {
+    if (options.allow_overcommit) connection.device_guard().excuse(DeviceGuard::Excuse::All);
     connection.on_effect = [&world](const Action& action) {
       if (world.on_effect) world.on_effect(action);
     };
@@ -114,13 +115,14 @@ void World::run() {
   const Duration longest = parts_->options.longest_run;
   const bool settled = parts_->run(cluster().now() + longest, true);
   ROTA_CHECK(settled, "it has not settled after " + format_duration(longest));
+  if (is_ready() && !parts_->options.allow_leaks) connection().device_guard().check_for_leaks();
 }
 
-void World::run_until(Duration time) { parts_->run(kVirtualStart + time, false); }
+void World::run_until(Duration time) { parts_->run(parts_->options.start + time, false); }
 
 void World::advance(Duration span) { parts_->play(cluster().now() + span, false); }
 
-Duration World::elapsed() const { return parts_->cluster.now() - kVirtualStart; }
+Duration World::elapsed() const { return parts_->cluster.now() - parts_->options.start; }
 
 void World::stop() {
   parts_->is_new = false;

@@ -20,9 +20,11 @@ struct WorldOptions {
   LoopOptions loop;
   std::string queues;      // The text of a --queues file, if there is one.
   std::uint64_t seed = 0;  // Decides how lists are shuffled.
+  Time start = kVirtualStart;
   Duration longest_run = std::chrono::days(30);
   // Faults and races can make a kubelet refuse a pod through no fault of the scheduler's.
-  bool allow_overcommit = false;
+  bool allow_overcommit = false;  // That goes for devices too.
+  bool allow_leaks = false;       // Of devices, once a run has settled.
 };
 
 // The production loop on the built-in cluster, over a log in memory, for tests:
@@ -31,8 +33,8 @@ struct WorldOptions {
 //   world.run();
 //   EXPECT_EQ(world.app("spark-1").outcome, Outcome::Succeeded);
 //
-// Running throws InvariantViolation if a frame breaks an invariant, a bind overcommits a node, the loop spins, or the
-// fold of the stored frames differs from the loop's own state. Times count from kVirtualStart.
+// Running throws InvariantViolation if a frame breaks an invariant, a bind overcommits a node, a DeviceGuard objects,
+// the loop spins, or the fold of the stored frames differs from the loop's own state. Times count from its start.
 class World {
  public:
   explicit World(std::string_view manifests, const WorldOptions& options = {});

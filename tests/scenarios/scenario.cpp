@@ -9,6 +9,7 @@
 #include "engine/objects/text.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/transcript.h"
+#include "tests/scenarios/device_facts.h"
 #include "tests/scenarios/facts.h"
 #include "tools/files/read_file.h"
 
@@ -87,6 +88,7 @@ class Scenario {
     } else if (verb == "options" && !world_) {
       options_.seed = std::stoull(statement.setting("seed", "0"));
       options_.allow_overcommit = statement.setting("overcommit") == "yes";
+      options_.allow_leaks = statement.setting("leaks") == "yes";
       if (const std::string name = statement.setting("also-serve"); !name.empty()) options_.loop.also_served = {name};
       options_.loop.observe = statement.setting("observe") == "yes";
     } else if (verb == "expect") {
@@ -112,7 +114,7 @@ class Scenario {
       world.cluster().remove(Kind::Pod, oldest.name_space, oldest.name);
     } else if (verb == "delete") {
       const Kind kind = operand == "pod" ? Kind::Pod : operand == "node" ? Kind::Node : named<Kind>(operand);
-      world.cluster().remove(kind, statement.setting("ns", kind == Kind::Pod ? "default" : ""), statement.word(2));
+      world.cluster().remove(kind, statement.setting("ns", has_namespace(kind) ? "default" : ""), statement.word(2));
     } else if (verb == "evict" && operand == "pod") {
       world.cluster().evict(statement.setting("ns", "default"), statement.word(2));
     } else if (verb == "command") {
@@ -171,6 +173,8 @@ class Scenario {
       connection.set_lag(named<Kind>(statement.word(1)), duration_of(statement.word(2)));
     } else if (verb == "kind") {
       connection.cluster().set_absence(named<Kind>(statement.word(1)), absence_named(statement.word(2)));
+    } else if (verb == "controller") {
+      connection.cluster().delay_claim_controller(duration_of(statement.word(1)));
     } else if (verb == "mute") {
       connection.mute();
     } else if (verb == "relist") {
@@ -190,7 +194,7 @@ class Scenario {
   std::optional<Mishap> mishap_of(const Action& action) {
     const std::string target = target_of(action);
     for (Rule& rule : rules_) {
-      if (rule.times == 0 || rule.write != kWrites.at(action.index())) continue;
+      if (rule.times == 0 || rule.write != write_name(action)) continue;
       if ((!rule.target.empty() && rule.target != target) || rule.skip-- > 0) continue;
       --rule.times;
       transcript_.add(world_->elapsed(), "fault",
@@ -201,8 +205,8 @@ class Scenario {
   }
 
   void count(const Action& action) {
-    ++writes_[std::string(kWrites.at(action.index()))];
-    ++writes_[target_of(action) + ' ' + std::string(kWrites.at(action.index()))];
+    ++writes_[std::string(write_name(action))];
+    ++writes_[target_of(action) + ' ' + std::string(write_name(action))];
     const auto* notice = std::get_if<Notice>(&action);
     if (notice != nullptr && notice->text.starts_with("YK_APP_SUMMARY")) ++writes_["summary"];
   }
@@ -211,6 +215,7 @@ class Scenario {
     if (kind == "answer" && answer_) {
       return {{"message", answer_->message}, {"warnings", fmt::to_string(fmt::join(answer_->warnings, "; "))}};
     }
+    if (kind == "claim") return claim_facts(world(), name);
     if (kind != "writes") return facts_of(world(), kind, name);
     Facts facts{{"summary", std::to_string(writes_["summary"])}};
     for (const std::string_view write : kWrites) {
@@ -222,8 +227,9 @@ class Scenario {
   void expect(const Statement& statement) {
     if (statement.settings.empty()) throw InputError("it expects nothing");
     for (std::size_t index = 2; index < std::max<std::size_t>(statement.words.size(), 3); ++index) {
-      const Facts found = facts(statement.word(1), statement.word(index));
+      Facts found = facts(statement.word(1), statement.word(index));
       for (const auto& [key, expected] : statement.settings) {
+        if (auto fact = device_fact(world(), statement.word(1), statement.word(index), key)) found[key] = *fact;
         const auto fact = found.find(key);
         if (fact != found.end() && meets(fact->second, expected)) continue;
         failures_.push_back(fmt::format("{}: {} {}: {} is '{}', not '{}'", place_, statement.word(1),

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/model/check.h"
+#include "engine/model/device_objects.h"
 #include "engine/objects/metadata_keys.h"
 #include "tools/simulator/manifest_reader.h"
 #include "tools/simulator/parts/admission.h"
@@ -26,6 +27,70 @@ void note_missing_nodes(Script& script) {
     const std::string node = manifest == nullptr ? "" : manifest->pod.node_name;
     if (node.empty() || nodes.contains(node) || nodes.contains(without_last_part(node))) continue;
     script.notes.push_back(fmt::format("{}: no file has the node {}, so the pod is never taken in", each.origin, node));
+  }
+}
+
+// The objects of a script, by kind and key, with their numbered copies.
+class Roster {
+ public:
+  explicit Roster(const Script& script) {
+    for (const Submission& each : script.submissions) {
+      const auto* object = std::get_if<Object>(&each.manifest);
+      if (object == nullptr && !std::holds_alternative<ClaimTemplateManifest>(each.manifest)) continue;
+      const std::string_view kind = object != nullptr ? name_of(kind_of(*object)) : kClaimTemplateKind;
+      (each.copies ? numbered_ : single_).emplace(kind, key_of(metadata_of(each.manifest)));
+    }
+  }
+
+  // With `is_numbered`, the reference gets a copy's number too.
+  bool has(std::string_view kind, const std::string& key, bool is_numbered = false) const {
+    if (is_numbered) return numbered_.contains({kind, key}) || single_.contains({kind, key + "-0"});
+    return single_.contains({kind, key}) ||
+           (key.find('-') != std::string::npos && numbered_.contains({kind, without_last_part(key)}));
+  }
+
+ private:
+  std::set<std::pair<std::string_view, std::string>> single_;
+  std::set<std::pair<std::string_view, std::string>> numbered_;
+};
+
+const ResourceClaimBody* claim_in(const Manifest& manifest) {
+  if (const auto* source = std::get_if<ClaimTemplateManifest>(&manifest)) return source->claim.body.get();
+  const auto* claim = std::get_if<ResourceClaimObject>(std::get_if<Object>(&manifest));
+  return claim == nullptr || claim->body->allocation ? nullptr : claim->body.get();
+}
+
+// A real cluster takes such objects too, and their pods wait.
+void note_missing_device_objects(Script& script) {
+  const Roster roster(script);
+  for (const Submission& each : script.submissions) {
+    std::set<std::string> missing;
+    const auto need = [&](std::string_view kind, const std::string& key, bool is_numbered = false) {
+      if (!roster.has(kind, key, is_numbered)) missing.insert(fmt::format("{} {}", kind, key));
+    };
+    const std::string& name_space = metadata_of(each.manifest).name_space;
+    for (const PodManifest* manifest : pods_of(each.manifest)) {
+      for (const DeviceClaimUse& use : manifest->pod.devices->claims) {
+        const std::string claim = Catalog::key(name_space, use.claim);
+        if (use.is_waived || roster.has(name_of(Kind::ResourceClaim), claim)) continue;
+        use.template_name.empty() ? need(name_of(Kind::ResourceClaim), claim)
+                                  : need(kClaimTemplateKind, Catalog::key(name_space, use.template_name));
+      }
+    }
+    if (const ResourceClaimBody* claim = claim_in(each.manifest)) {
+      for (const DeviceRequest& request : claim->requests) {
+        for (const DeviceWish& wish : request.wishes) need(name_of(Kind::DeviceClass), wish.device_class);
+      }
+    }
+    const auto* slice = std::get_if<ResourceSliceObject>(std::get_if<Object>(&each.manifest));
+    if (slice != nullptr && !slice->body->access.node_name.empty()) {
+      need(name_of(Kind::Node), slice->body->access.node_name, each.copies.has_value());
+    }
+    for (const std::string& object : missing) {
+      script.notes.push_back(
+          fmt::format("{}: no file has the {}, so {}", each.origin, object,
+                      slice != nullptr ? "these devices serve nobody" : "the pods that need it wait"));
+    }
   }
 }
 
@@ -113,6 +178,7 @@ void drop_doubles(Script& script) {
 
 void check_references(Script& script) {
   note_missing_nodes(script);
+  note_missing_device_objects(script);
   check_creators(script);
   check_priority_classes(script);
 }

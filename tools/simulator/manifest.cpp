@@ -7,16 +7,16 @@
 namespace rota {
 
 const Metadata& metadata_of(const Manifest& manifest) {
-  return *std::visit(Overloaded{[](const Object& object) { return &metadata_of(object); },
-                                [](const PodManifest& each) { return &each.pod.meta; },
-                                [](const OneOf<JobManifest, JobSetManifest, WorkerSetManifest> auto& each) {
-                                  return &each.object.meta;
-                                },
-                                [](const DeploymentManifest& each) { return &each.meta; },
-                                [](const BudgetManifest& each) { return &each.budget.meta; },
-                                [](const ClaimManifest& each) { return &each.claim.meta; },
-                                [](const StorageClassManifest& each) { return &each.storage_class.meta; }},
-                     manifest);
+  return *std::visit(
+      Overloaded{
+          [](const Object& object) { return &metadata_of(object); },
+          [](const PodManifest& each) { return &each.pod.meta; },
+          [](const OneOf<JobManifest, JobSetManifest, WorkerSetManifest> auto& each) { return &each.object.meta; },
+          [](const OneOf<DeploymentManifest, ClaimTemplateManifest> auto& each) { return &each.meta; },
+          [](const BudgetManifest& each) { return &each.budget.meta; },
+          [](const ClaimManifest& each) { return &each.claim.meta; },
+          [](const StorageClassManifest& each) { return &each.storage_class.meta; }},
+      manifest);
 }
 
 Metadata& metadata_of(Manifest& manifest) { return const_cast<Metadata&>(metadata_of(std::as_const(manifest))); }

@@ -16,6 +16,9 @@ namespace rota {
 // On the pods of a Deployment. It changes when their template does.
 inline constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
 
+// The scheduler never reads one, so it has no Kind.
+inline constexpr std::string_view kClaimTemplateKind = "ResourceClaimTemplate";
+
 struct ClaimManifest {
   ClaimObject claim;
   bool names_class = false;  // If not, it gets the default StorageClass.
@@ -101,6 +104,11 @@ struct BudgetManifest {
   std::optional<PodQuantity> max_unavailable;
 };
 
+struct ClaimTemplateManifest {
+  Metadata meta;
+  ResourceClaimObject claim;  // What it makes.
+};
+
 struct StorageClassManifest {
   StorageClassObject storage_class;
   bool is_default = false;
@@ -108,7 +116,7 @@ struct StorageClassManifest {
 
 // Object stands for the kinds that need nothing more.
 using Manifest = std::variant<Object, PodManifest, JobManifest, DeploymentManifest, BudgetManifest, ClaimManifest,
-                              StorageClassManifest, JobSetManifest, WorkerSetManifest>;
+                              StorageClassManifest, JobSetManifest, WorkerSetManifest, ClaimTemplateManifest>;
 
 const Metadata& metadata_of(const Manifest& manifest);
 Metadata& metadata_of(Manifest& manifest);

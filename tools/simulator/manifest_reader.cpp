@@ -71,6 +71,8 @@ std::optional<Manifest> ManifestReader::read(std::string_view kind, const YamlNo
   if (kind == "PodGroup" && group.empty()) fail(document, "the PodGroup needs an apiVersion, which says whose it is");
   if (kind == "Job") return read_job(document);
   if (kind == "Deployment") return read_deployment(document);
+  check_device_version(kind, document);
+  if (kind == kClaimTemplateKind) return read_claim_template(document);
   const std::optional<Kind> known = enum_named<Kind>(kind == "PodGroup" ? "PodGroup." + group : std::string(kind));
   if (!known) return std::nullopt;
   if (known == Kind::Pod) return read_pod(document);
@@ -97,6 +99,7 @@ std::optional<Manifest> ManifestReader::read(std::string_view kind, const YamlNo
 }
 
 PodManifest ManifestReader::read_pod(const YamlNode& document) {
+  check_claim_uses(document["spec"]);
   PodManifest manifest{decode<PodObject>(document), Shared(read_conduct(document))};
   PodObject& pod = manifest.pod;
   // A listed pod's status is from another cluster and time. All that is kept is that it runs or has ended.

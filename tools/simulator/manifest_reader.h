@@ -61,6 +61,11 @@ class ManifestReader {
   Shared<PodEnd> read_end(const YamlNode& annotations) const;
   ClaimManifest read_claim(const YamlNode& document);
 
+  // These are in device_reader.cpp.
+  void check_device_version(std::string_view kind, const YamlNode& document) const;
+  ClaimTemplateManifest read_claim_template(const YamlNode& document);
+  void check_claim_uses(const YamlNode& spec) const;
+
   // These are in workload_reader.cpp.
   static bool describes_pods(const YamlNode& set);
   YamlNode pod_template(const YamlNode& document) const;

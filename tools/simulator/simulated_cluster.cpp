@@ -102,6 +102,8 @@ void SimulatedCluster::set_absence(Kind kind, Absence absence) {
   parts_->inputs.emplace_back(list(kind));
 }
 
+void SimulatedCluster::delay_claim_controller(Duration delay) { parts_->plane.device_claims.set_delay(delay); }
+
 void SimulatedCluster::ask(CommandRequest request, AnswerSink on_answer) {
   parts_->console.ask(std::move(request), std::move(on_answer));
 }
@@ -142,11 +144,8 @@ bool SimulatedCluster::has_inputs() const { return !parts_->inputs.empty(); }
 std::uint64_t SimulatedCluster::version() const { return parts_->plane.store.version(); }
 
 Listed SimulatedCluster::list(Kind kind) const {
-  const simulated::Store::Shelf& shelf = parts_->plane.store.all(kind);
   Listed listed{.kind = kind, .version = std::to_string(version()), .absence = parts_->plane.store.absence_of(kind)};
-  if (listed.absence != Absence::None) return listed;
-  listed.objects.reserve(shelf.size());
-  for (const auto& [key, entry] : shelf) listed.objects.push_back(entry.object);
+  if (listed.absence == Absence::None) listed.objects = objects(kind);
   return listed;
 }
 
@@ -159,6 +158,19 @@ std::vector<Input> SimulatedCluster::list_all() const {
 
 const PodObject* SimulatedCluster::find_pod(std::string_view name_space, std::string_view name) const {
   return parts_->plane.store.find_pod(Catalog::key(name_space, name));
+}
+
+const Object* SimulatedCluster::find(Kind kind, std::string_view name_space, std::string_view name) const {
+  const simulated::Store::Entry* entry = parts_->plane.store.find_entry(kind, Catalog::key(name_space, name));
+  return entry == nullptr ? nullptr : &entry->object;
+}
+
+std::vector<Object> SimulatedCluster::objects(Kind kind) const {
+  const simulated::Store::Shelf& shelf = parts_->plane.store.all(kind);
+  std::vector<Object> all;
+  all.reserve(shelf.size());
+  for (const auto& [key, entry] : shelf) all.push_back(entry.object);
+  return all;
 }
 
 const std::vector<std::string>& SimulatedCluster::overcommits() const { return parts_->overcommits; }

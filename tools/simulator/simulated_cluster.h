@@ -54,6 +54,9 @@ class SimulatedCluster : public Cluster {
   // scheduler gets a new list.
   void set_absence(Kind kind, Absence absence);
 
+  // The controller of ResourceClaims reacts this late from now on.
+  void delay_claim_controller(Duration delay);
+
   // Someone gives the scheduler a command now. It does not pass through the API server, and waits while none runs.
   void ask(CommandRequest request, AnswerSink on_answer);
   bool has_commands() const;
@@ -71,11 +74,14 @@ class SimulatedCluster : public Cluster {
 
   std::uint64_t version() const;  // The newest resource version.
   Listed list(Kind kind) const;
+  // Also while their kind is hidden.
+  std::vector<Object> objects(Kind kind) const;
   // A Listed for each kind.
   std::vector<Input> list_all() const;
 
-  // Null if there is none. Valid until the cluster changes.
+  // Each is null if there is none, and valid until the cluster changes.
   const PodObject* find_pod(std::string_view name_space, std::string_view name) const;
+  const Object* find(Kind kind, std::string_view name_space, std::string_view name) const;
   // A sentence for each bound pod that a kubelet refused for lack of room.
   const std::vector<std::string>& overcommits() const;
 

@@ -242,7 +242,7 @@ class Trial {
     condition_was_refused_ |= fault == Fault::Refuse && (std::holds_alternative<MarkUnscheduled>(action) ||
                                                          std::holds_alternative<NominateNode>(action));
     const Mishap mishap{fault, dice_.up_to(5s)};
-    tell(fmt::format("{} {} {} ({})", name_of(fault), kWrites.at(action.index()), target_of(action),
+    tell(fmt::format("{} {} {} ({})", name_of(fault), write_name(action), target_of(action),
                      format_duration(mishap.delay)));
     return mishap;
   }

@@ -36,13 +36,16 @@ ControlPlane::ControlPlane(Time start, UidSource& uids, std::vector<std::string>
       job_sets(calendar, store, workloads),
       worker_sets(calendar, store, admission, notices),
       budgets(store),
-      volumes(calendar, store) {}
+      volumes(calendar, store),
+      device_claims(calendar, store) {}
 
 std::optional<std::string> ControlPlane::submit(Manifest manifest) {
   std::optional<std::string> refusal;
-  std::visit(Overloaded{[this](Object& object) {
+  std::visit(Overloaded{[&](Object& object) {
                           if (auto* volume = std::get_if<VolumeObject>(&object)) {
                             volumes.submit(std::move(*volume));
+                          } else if (auto* claim = std::get_if<ResourceClaimObject>(&object)) {
+                            refusal = device_claims.submit(std::move(*claim));
                           } else {
                             keep_status(store, object);
                             store.put(std::move(object));
@@ -55,6 +58,7 @@ std::optional<std::string> ControlPlane::submit(Manifest manifest) {
                         [this](WorkerSetManifest& each) { worker_sets.submit(std::move(each)); },
                         [this](BudgetManifest& each) { budgets.submit(each); },
                         [this](ClaimManifest& each) { volumes.submit(std::move(each)); },
+                        [this](ClaimTemplateManifest& each) { device_claims.submit(std::move(each)); },
                         [this](StorageClassManifest& each) { volumes.submit(each); }},
              manifest);
   return refusal;
@@ -70,6 +74,7 @@ void ControlPlane::remove(const Manifest& manifest) {
                         [&](const WorkerSetManifest&) { store.remove(Kind::LeaderWorkerSet, key); },
                         [&](const BudgetManifest&) { store.remove(Kind::DisruptionBudget, key); },
                         [&](const ClaimManifest&) { store.remove(Kind::Claim, key); },
+                        [&](const ClaimTemplateManifest& each) { device_claims.remove(each); },
                         [&](const StorageClassManifest&) { store.remove(Kind::StorageClass, key); }},
              manifest);
 }
@@ -83,6 +88,7 @@ void ControlPlane::announce(const Observed& change) {
         show(worker_sets, object, change.gone);
         show(budgets, object, change.gone);
         show(volumes, object, change.gone);
+        show(device_claims, object, change.gone);
       },
       change.object);
   collector.observe(change);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tools/simulator/parts/budgets.h"
+#include "tools/simulator/parts/device_claims.h"
 #include "tools/simulator/parts/job_sets.h"
 #include "tools/simulator/parts/kubelets.h"
 #include "tools/simulator/parts/volumes.h"
@@ -35,6 +36,7 @@ struct ControlPlane {
   WorkerSets worker_sets;
   Budgets budgets;
   Volumes volumes;
+  DeviceClaims device_claims;
 };
 
 }  // namespace rota::simulated

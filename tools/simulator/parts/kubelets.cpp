@@ -3,6 +3,19 @@
 #include <fmt/core.h>
 
 namespace rota::simulated {
+namespace {
+
+// Without what the pod's claim serves, since the node does not list it.
+Resources request_on(const NodeObject& node, const PodObject& pod) {
+  Resources request = pod.shape->request;
+  if (pod.devices->extended_claim.empty()) return request;
+  for (const ExtendedRequest& each : pod.devices->extended) {
+    if (node.allocatable.get(each.resource) == 0) request.set(each.resource, 0);
+  }
+  return request;
+}
+
+}  // namespace
 
 void Kubelets::observe(const PodObject& pod, bool gone) {
   if (pod.node_name.empty()) return;
@@ -44,7 +57,7 @@ bool Kubelets::admits(const Host& host, const PodObject& pod) {
   const auto* node = store_->find<NodeObject>(pod.node_name);
   const Store::Entry* entry = store_->find_entry(Kind::Pod, key_of(pod.meta));
   if (node == nullptr || entry == nullptr || entry->came_with_node) return true;
-  if (pod.shape->request.fits_in(node->allocatable - host.used)) return true;
+  if (request_on(*node, pod).fits_in(node->allocatable - host.used)) return true;
   overcommits_->push_back(fmt::format("at {}, {} needs {}, but {} has {} of its {} in use",
                                       format_time(calendar_->now()), key_of(pod.meta),
                                       format_resources(pod.shape->request), pod.node_name, format_resources(host.used),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/model/device_objects.h"
+
 namespace rota::simulated {
 namespace {
 
@@ -10,13 +12,26 @@ constexpr std::string_view kHostname = "kubernetes.io/hostname";
 // At one moment, what others refer to comes first, so the order of files does not matter.
 int rank_of(const Submission& submission) {
   if (pod_of(submission.manifest) != nullptr) return 2;
-  return std::holds_alternative<ClaimManifest>(submission.manifest) ? 1 : 0;
+  const bool is_slice = std::get_if<ResourceSliceObject>(std::get_if<Object>(&submission.manifest)) != nullptr;
+  return is_slice || std::holds_alternative<ClaimManifest>(submission.manifest) ? 1 : 0;
 }
 
 bool is_running(const PodObject& pod) { return pod.phase == PodPhase::Running && !pod.meta.deleting; }
 
 std::string creator_key(const Submission& submission) {
   return Catalog::key(metadata_of(submission.manifest).name_space, submission.created_by);
+}
+
+// Each copy is a pool of its own, on that copy of its node.
+void number_slice(ResourceSliceObject& slice, std::int64_t index) {
+  ResourceSliceBody body = *slice.body;
+  const auto number = [index](std::string& name) {
+    if (!name.empty()) name += fmt::format("-{}", index);
+  };
+  number(body.pool);
+  number(body.access.node_name);
+  for (ListedDevice& device : body.devices) number(device.access.node_name);
+  slice.body = std::make_shared<const ResourceSliceBody>(std::move(body));
 }
 
 Manifest copy_of(const Submission& submission, std::int64_t index) {
@@ -26,7 +41,10 @@ Manifest copy_of(const Submission& submission, std::int64_t index) {
     meta.name = submission.name_of(index);
     meta.uid.clear();
   }
-  const auto* object = std::get_if<Object>(&manifest);
+  auto* object = std::get_if<Object>(&manifest);
+  if (auto* slice = std::get_if<ResourceSliceObject>(object); slice != nullptr && submission.copies) {
+    number_slice(*slice, index);
+  }
   if (object != nullptr && kind_of(*object) == Kind::Node && (submission.copies || !meta.labels.find(kHostname))) {
     meta.labels = meta.labels.merged_with({{std::string(kHostname), meta.name}});
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/model/device_objects.h"
+
 namespace rota::simulated {
 namespace {
 
@@ -11,6 +13,7 @@ bool outlives_deletion(const Store::Entry& entry) {
         !pod->node_name.empty() && !has_ended(*pod) && entry.conduct->grace != Duration::zero();
     return must_be_stopped || entry.conduct->has_finalizers;
   }
+  if (const auto* claim = std::get_if<ResourceClaimObject>(&entry.object)) return !claim->body->finalizers.empty();
   return kind_of(entry.object) == Kind::Claim || kind_of(entry.object) == Kind::Namespace;
 }
 
@@ -96,8 +99,9 @@ std::optional<Observed> Store::take_change() {
 }
 
 void Store::publish(Object& object, bool gone) {
-  const bool is_grouping = traits_of(kind_of(object)).use == KindTraits::Use::Grouping;
-  metadata_of(object).version = std::to_string(is_grouping ? ++grouping_version_ : ++version_);
+  const Kind kind = kind_of(object);
+  const bool is_apart = traits_of(kind).use == KindTraits::Use::Grouping || concerns_devices(kind);
+  metadata_of(object).version = std::to_string(is_apart ? ++side_version_ : ++version_);
   changes_.push_back({object, gone});
 }
 

@@ -75,7 +75,8 @@ class Store {
     publish(object, false);
   }
 
-  // As DELETE does: a pod on a node, a claim and a namespace are only marked, for their controllers to finish.
+  // As DELETE does: a pod on a node, a claim and a namespace are only marked, for their controllers to finish. So is a
+  // ResourceClaim that has a finalizer.
   void remove(Kind kind, std::string_view key);
   void erase(Kind kind, std::string_view key);
   // It must exist.
@@ -91,7 +92,8 @@ class Store {
   std::array<KeyedShelf<Entry>, kAllKinds.size()> shelves_;
   std::array<Absence, kAllKinds.size()> absences_{};
   std::uint64_t version_ = 0;
-  std::uint64_t grouping_version_ = 0;  // Counted apart, so that the pods' versions in a log do not depend on Jobs.
+  std::uint64_t side_version_ =
+      0;  // Of groups and devices, so that the pods' versions in a log do not depend on those.
   std::deque<Observed> changes_;
 };
 

@@ -6,6 +6,7 @@
 #include "engine/model/overloaded.h"
 #include "engine/objects/metadata_keys.h"
 #include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/parts/replies.h"
 #include "tools/simulator/parts/volumes.h"
 
 namespace rota::simulated {
@@ -14,14 +15,6 @@ namespace {
 constexpr std::size_t kLongestName = 253;
 
 std::string key_named(const PodReference& pod) { return Catalog::key(pod.name_space, pod.name); }
-
-Answered reply(Verdict verdict, std::string message) { return {.verdict = verdict, .message = std::move(message)}; }
-
-Answered not_found(std::string_view name) { return reply(Verdict::Gone, fmt::format("\"{}\" not found", name)); }
-
-Answered stale() { return reply(Verdict::Conflict, "the object has been modified"); }
-
-Answered another_uid() { return reply(Verdict::Conflict, "Precondition failed: UID"); }
 
 void note_first_version(PodObject& pod, std::uint64_t version) {
   if (version != 0) annotate(pod.meta, keys::kFirstVersion, std::to_string(version));
@@ -67,7 +60,8 @@ Answered Writes::perform(const Action& action) {
             return patch_status(each.pod, {}, [&](PodObject& pod) { pod.nominated_node = each.node; });
           },
           [](const PostEvent&) { return Answered{}; }, [this](const SetGroupPhase& each) { return set_phase(each); },
-          [](const OneOf<Notice, CommandAnswered, WriteClaim> auto&) { return Answered{}; }},
+          [this](const WriteClaim& each) { return write_claim(*each.write); },
+          [](const OneOf<Notice, CommandAnswered> auto&) { return Answered{}; }},
       action);
 }
 
@@ -76,6 +70,7 @@ Answered Writes::bind(const BindPod& bind) {
   const PodObject* pod = store_.find_pod(key);
   if (pod == nullptr) return not_found(bind.pod.name);
   if (pod->meta.uid != bind.pod.uid) return another_uid();
+  if (!bind.version.empty() && pod->meta.version != bind.version) return stale();
   if (pod->meta.deleting) return reply(Verdict::Conflict, "the pod is being deleted");
   if (!pod->node_name.empty()) return reply(Verdict::Conflict, "the pod is already assigned to node " + pod->node_name);
   if (pod->gated) return reply(Verdict::Conflict, "the pod has non-empty .spec.schedulingGates");
@@ -107,11 +102,7 @@ Answered Writes::create(const CreatePod& creation) {
   const Metadata meta = manifest.pod.meta;
   if (!is_legal_name(meta.name)) return reply(Verdict::Refused, fmt::format("\"{}\" is no legal name", meta.name));
   if (store_.find_entry(Kind::Namespace, meta.name_space) == nullptr) return not_found(meta.name_space);
-  if (store_.find_pod(key_of(meta)) != nullptr) {
-    return {.verdict = Verdict::Conflict,
-            .message = fmt::format("\"{}\" already exists", meta.name),
-            .already_exists = true};
-  }
+  if (store_.find_pod(key_of(meta)) != nullptr) return already_exists(meta.name);
   if (auto refusal = admission_.submit(std::move(manifest))) return reply(Verdict::Refused, std::move(*refusal));
 
   // The garbage collector sees at once that its owner has already gone.
@@ -141,6 +132,19 @@ Answered Writes::select_node(const SelectNode& selection) {
   if (claim->meta.version != selection.version) return stale();
   store_.modify<ClaimObject>(key, [&](ClaimObject& chosen) { annotate(chosen.meta, kSelectedNode, selection.node); });
   return {};
+}
+
+Answered Writes::write_claim(const ClaimWrite& write) {
+  const auto name_claim = [this](const SetExtendedClaim& change) {
+    return patch_status(change.pod, change.version, [&change](PodObject& pod) {
+      PodDevices devices = *pod.devices;
+      devices.extended_claim = change.claim;
+      pod.devices = Shared(std::move(devices));
+    });
+  };
+  const auto fence = [this](const FenceBinds& each) { return patch_status(each.pod, each.version, [](PodObject&) {}); };
+  return std::visit(Overloaded{name_claim, fence, [this](const auto& each) { return devices_.perform(each); }},
+                    write.what);
 }
 
 Answered Writes::set_phase(const SetGroupPhase& change) {

@@ -2,6 +2,7 @@
 
 #include "engine/objects/decoder.h"
 #include "tools/simulator/parts/admission.h"
+#include "tools/simulator/parts/device_writes.h"
 
 namespace rota::simulated {
 
@@ -19,6 +20,7 @@ class Writes {
   Answered create(const CreatePod& creation);
   Answered bind_volume(const BindVolume& bind);
   Answered select_node(const SelectNode& selection);
+  Answered write_claim(const ClaimWrite& write);
   Answered set_phase(const SetGroupPhase& change);
   template <typename Change>
   Answered patch_status(const PodReference& reference, std::string_view version, Change change);
@@ -26,6 +28,7 @@ class Writes {
   Store& store_;
   Admission& admission_;
   ObjectDecoder decoder_;
+  DeviceWrites devices_{store_, decoder_};
 };
 
 }  // namespace rota::simulated
