@@ -1,14 +1,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <set>
-
-#include "engine/projector/apply.h"
-#include "tests/harness/shorthand.h"
-#include "tests/harness/world.h"
 #include "tests/simulation/seeded/dice.h"
-#include "tools/files/scratch_directory.h"
-#include "tools/simulator/what_if/play.h"
+#include "tests/tools/simulator/replayed.h"
 
 namespace rota {
 namespace {
@@ -55,49 +49,6 @@ std::string commanded_workload(Dice& dice) {
   }
   return text;
 }
-
-// When each real pod got a node, in which queue, and when and how it ended.
-std::multiset<std::string> fates_in(const LogReader& log, Time from = {}) {
-  std::multiset<std::string> fates;
-  State state;
-  for (FrameStream frames = log.frames_from(1); const std::optional<Frame> frame = frames.next();) {
-    begin_frame(state, frame->first_seq, frame->time);
-    for (const Event& event : frame->events) {
-      const auto* move = std::get_if<PodMoved>(&event);
-      const Pod* pod = move != nullptr && frame->time > from ? state.find_pod(move->pod) : nullptr;
-      if (pod != nullptr && !pod->spec.placeholder && (move->to == PodState::Allocated || !is_live(move->to))) {
-        fates.insert(fmt::format("{} {} in {} at {}", pod->spec.name, name_of(move->to), pod->app->queue_path,
-                                 format_duration(frame->time - kVirtualStart)));
-      }
-      apply(state, event);
-    }
-    end_frame(state, frame->pod_watch_version);
-  }
-  return fates;
-}
-
-class NoOutput : public Output {
-  void write(std::string_view /*text*/) override {}
-};
-
-// A workload's log, and that of its what-if.
-class Replayed {
- public:
-  explicit Replayed(const std::string& lines, const what_if::Window& window = {}, const std::string& queues = "") {
-    World world(from_shorthand(lines));
-    world.run();
-    for (const Frame& frame : world.frames()) recorded.commit(frame);
-    NoOutput output;
-    what_if::Scenario scenario{.overtime = 24h};
-    if (!queues.empty()) scenario.queues = QueuesFileRead{"other.yaml", queues};
-    played = what_if::play(what_if::record(recorded.reader(), window, {}, {}, output), scenario, again, output);
-  }
-
-  ScratchDirectory scratch;
-  LogWriter recorded{scratch / "recorded", {.sync = false}};
-  LogWriter again{scratch / "again", {.sync = false}};
-  what_if::Played played;
-};
 
 TEST(WhatIfWithCommands, RepeatsTheRecordedRun) {
   for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {

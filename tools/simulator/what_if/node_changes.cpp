@@ -6,6 +6,14 @@
 #include "replay/audit/text.h"
 
 namespace rota::what_if {
+namespace {
+
+bool is_of_kind(const Submission& submission, Kind kind) {
+  const auto* object = std::get_if<Object>(&submission.manifest);
+  return object != nullptr && kind_of(*object) == kind;
+}
+
+}  // namespace
 
 Script read_added_nodes(const std::vector<ManifestFile>& files) {
   Script added;
@@ -13,7 +21,7 @@ Script read_added_nodes(const std::vector<ManifestFile>& files) {
     Script part = read_script_part({file}, "yunikorn", "");
     const std::size_t before = added.submissions.size();
     for (Submission& each : part.submissions) {
-      if (std::get_if<NodeObject>(std::get_if<Object>(&each.manifest)) != nullptr) {
+      if (is_of_kind(each, Kind::Node) || is_of_kind(each, Kind::ResourceSlice)) {
         added.submissions.push_back(std::move(each));
       } else {
         part.notes.push_back(
@@ -35,6 +43,7 @@ Script read_added_nodes(const std::vector<ManifestFile>& files) {
 
 NodeFilter::NodeFilter(const NodeChanges& changes) : removals_(changes.removed), has_matched_(removals_.size()) {
   for (const Submission& each : changes.added.submissions) {
+    if (!is_of_kind(each, Kind::Node)) continue;
     for (std::int64_t copy = 0; copy < each.copies.value_or(1); ++copy) origins_[each.name_of(copy)] = each.origin;
   }
 }

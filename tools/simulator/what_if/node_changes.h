@@ -16,11 +16,12 @@ struct NodeRemoval {
 
 // How the nodes that are played differ from the recorded ones.
 struct NodeChanges {
-  Script added;  // Nothing but Nodes. Its times count from the recording's start.
+  Script added;  // Nothing but Nodes and ResourceSlices. Its times count from the recording's start.
   std::vector<NodeRemoval> removed;
 };
 
-// The Nodes of these files, with a note for anything else. Throws InputError, also if a file has no Node.
+// The Nodes and ResourceSlices of these files, with a note for anything else. Throws InputError, also if a file has no
+// Node.
 Script read_added_nodes(const std::vector<ManifestFile>& files);
 
 // Follows the recorded nodes, and knows which of them are left out at present.

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "engine/model/check.h"
+#include "engine/model/device_objects.h"
 #include "engine/projector/wire.h"
 
 // Values as bytes, field by field, for the process that wrote them to read again. This is no format.
@@ -31,6 +32,8 @@ void pack(const T& value, std::string& bytes) {
   } else if constexpr (wire::List<T>) {
     pack(value.size(), bytes);
     for (const auto& item : value) pack(item, bytes);
+  } else if constexpr (wire::kIsInstance<T, std::shared_ptr>) {
+    pack(*value, bytes);
   } else if constexpr (wire::Nullable<T>) {
     pack(static_cast<bool>(value), bytes);
     if (value) pack(*value, bytes);
@@ -69,6 +72,8 @@ T unpack(std::string_view& bytes) {
   } else if constexpr (wire::List<T>) {
     value.resize(unpack<std::size_t>(bytes));
     for (auto& item : value) item = unpack<typename T::value_type>(bytes);
+  } else if constexpr (wire::kIsInstance<T, std::shared_ptr>) {
+    value = std::make_shared<typename T::element_type>(unpack<std::remove_const_t<typename T::element_type>>(bytes));
   } else if constexpr (wire::Nullable<T>) {
     if (unpack<bool>(bytes)) value = T(unpack<std::remove_cvref_t<decltype(*value)>>(bytes));
   } else if constexpr (wire::kIsInstance<T, std::variant>) {

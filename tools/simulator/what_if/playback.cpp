@@ -16,6 +16,7 @@ Playback::Playback(SimulatedCluster& cluster, const Recording& recording, Labels
       spool_(*recording.spool),
       instant_(cluster.now()),
       owed_(recording.pods_that_owe_progress) {
+  for (const DeviceClassObject& each : recording.device_classes) cluster.submit(Object(each));
   plan_next_from_start();
   // What the log's first frame holds was in the scheduler's first lists.
   take_due_steps(false);
@@ -36,9 +37,9 @@ std::vector<Input> Playback::receive() {
   std::vector<Input> inputs = Connection::receive();
   for (const Input& input : inputs) {
     const auto* change = std::get_if<Observed>(&input);
-    if (const auto* pod = change != nullptr ? std::get_if<PodObject>(&change->object) : nullptr) {
-      observe(*pod, change->gone);
-    }
+    if (change == nullptr) continue;
+    if (const auto* pod = std::get_if<PodObject>(&change->object)) observe(*pod, change->gone);
+    if (const auto* claim = std::get_if<ResourceClaimObject>(&change->object)) claims_.observe(*claim, change->gone);
   }
   was_quiet_ = inputs.empty();
   return inputs;
@@ -86,6 +87,10 @@ void Playback::take(const Planned& planned) {
                  [&](const Delete&) {
                    if (object_of(*pod) != nullptr) cluster().remove(Kind::Pod, pod->name_space, pod->name);
                  },
+                 [&](const MakeClaims&) {
+                   const PodObject* const present = object_of(*pod);
+                   if (present != nullptr) claims_.make(std::exchange(pod->claims, {}), PodObject(*present));
+                 },
                  [&](const Put& each) { put(*each.object); },
                  [&](const Remove& each) { cluster().remove(each.kind, each.name_space, each.name); },
                  [&](const CommandRequest& each) { give(each); },
@@ -116,6 +121,8 @@ void Playback::bring_in(PodIndex index) {
   const std::string suffix = fmt::format("-again-{}", index);
   if (live_.contains(meta.uid) || (namesake != nullptr && namesake->meta.uid == meta.uid)) meta.uid += suffix;
   if (namesake != nullptr) meta.name += suffix;
+  PlayedClaims::attach(fate.claims, object, index);
+  if (!object.node_name.empty()) claims_.make(std::exchange(fate.claims, {}), object);
 
   if (fate.cancelled && *fate.cancelled < cluster().now()) fate.from_arrival.push_back({{}, Delete{}});
   const bool is_deleted =
@@ -124,6 +131,7 @@ void Playback::bring_in(PodIndex index) {
                                                          .name = meta.name,
                                                          .uid = meta.uid,
                                                          .conduct = Shared(std::move(fate.conduct)),
+                                                         .claims = std::move(fate.claims),
                                                          .from_placement = std::move(fate.from_placement),
                                                          .ended_in_log = fate.has_ended,
                                                          .deleted_in_log = is_deleted,

@@ -10,6 +10,7 @@
 
 #include "tools/simulator/connection.h"
 #include "tools/simulator/what_if/play.h"
+#include "tools/simulator/what_if/played_claims.h"
 
 namespace rota::what_if {
 
@@ -38,7 +39,8 @@ class Playback : public Connection {
     std::string name;
     std::string uid;
     Shared<Conduct> conduct;
-    std::vector<Step> from_placement;  // Until they are planned.
+    std::vector<RecordedClaim> claims;  // Until they are made.
+    std::vector<Step> from_placement;   // Until they are planned.
     bool ended_in_log = false;
     bool deleted_in_log = false;
     bool owes = false;
@@ -64,6 +66,7 @@ class Playback : public Connection {
   Labels settings_;
   Time start_;
   Spool::Reader spool_;
+  PlayedClaims claims_{cluster()};
   // Of the steps of one event, those from the start come first. Only the next of these is planned.
   std::multimap<std::tuple<Time, std::size_t, Seq, bool>, Planned> calendar_;
   std::unordered_map<std::string, Subject> live_;  // By UID.

@@ -59,13 +59,32 @@ Labels annotations_of(const Pod& pod) {
   return Labels(std::move(entries));
 }
 
+// A DeviceClass may serve them.
+Shared<PodDevices> plain_requests_of(const PodShape& shape) {
+  PodDevices devices;
+  for (const auto& [name, amount] : shape.request.extended()) {
+    if (name.find('/') == std::string::npos) continue;
+    devices.extended.push_back(
+        {.container_name = "main", .resource = name, .count = static_cast<std::int64_t>(amount)});
+  }
+  return devices.extended.empty() ? Shared<PodDevices>() : Shared(std::move(devices));
+}
+
 }  // namespace
+
+Shared<PodShape> stated_shape_of(const Pod& pod) {
+  if (!pod.needs().devices) return pod.shape->spec;
+  PodShape shape = pod.needs();
+  shape.request -= std::exchange(shape.devices, {})->counted;
+  return Shared(std::move(shape));
+}
 
 NodeObject rebuild_node(const NodeSpec& node) {
   return {.meta = {.name = node.name, .labels = node.labels},
           .taints = node.taints,
           .cordoned = node.cordoned,
-          .allocatable = node.allocatable};
+          .allocatable = node.counted ? node.allocatable - *node.counted : node.allocatable,
+          .features = node.features};
 }
 
 NamespaceObject rebuild_namespace(const std::string& name, const std::string& parent_queue, const QueueQuota& quota) {
@@ -106,10 +125,11 @@ PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name) {
   PodObject object{
       .meta = {.name = spec.name, .name_space = spec.name_space, .uid = new_uid(spec.uid), .labels = spec.labels},
       .scheduler_name = pod.is_foreign() ? "not-" + scheduler_name : scheduler_name,
-      .shape = pod.shape->spec,
+      .shape = stated_shape_of(pod),
       .required_node = spec.required_node,
       .restarts_always = spec.run_time.restarts_always,
       .grace = spec.grace};
+  object.devices = plain_requests_of(*object.shape);
   if (!spec.owners->empty()) {
     std::vector<Owner> owners = *spec.owners;
     for (Owner& owner : owners) owner.uid = new_uid(owner.uid);

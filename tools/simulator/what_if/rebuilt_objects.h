@@ -18,6 +18,9 @@ PriorityClassObject rebuild_priority_class(const Pod& first_pod);
 // and no claims, and a UID that the built-in cluster will not hand out.
 PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name);
 
+// Without what Rota has worked out about its devices.
+Shared<PodShape> stated_shape_of(const Pod& pod);
+
 // Has the object state the limit, if it was the pod's own. A queue's comes from the configuration that is played.
 void state_limit(PodObject& object, const RunTime& time);
 

@@ -14,6 +14,7 @@
 #include "tools/simulator/what_if/rebuilt_groups.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
 #include "tools/simulator/what_if/recorded_commands.h"
+#include "tools/simulator/what_if/recorded_devices.h"
 
 namespace rota::what_if {
 namespace {
@@ -28,7 +29,7 @@ class Recorder : public EventListener {
 
   // What exists where the recording begins.
   void start_from(const State& base) {
-    if (base.config) put(rebuild_config_map(*base.config, loop_.home_namespace));
+    if (base.config) note_config(*base.config);
     for (const auto& [name, node] : base.nodes_by_name) note_node(node->spec, /*is_new=*/true);
     for (const auto& [id, app] : base.apps) {
       if (!app.pods.empty()) note_namespace(*app.spec);
@@ -45,11 +46,14 @@ class Recorder : public EventListener {
 
   void finish(Output& output) {
     nodes_.require_matches();
-    for (const auto& [uid, life] : lives_) write(life);
+    for (auto& [uid, life] : lives_) write(life);
+    recording_.device_classes = devices_.classes();
     const auto remark = [&](std::string_view pods, std::size_t count) {
       if (count > 0) output.remark(fmt::format("{}: {}", pods, count));
     };
     remark("pods played without their volume claims, since the log holds no volumes", pods_with_claims_);
+    remark("pods played without some of their devices, since the log does not tell which those were",
+           devices_.pods_with_lost_devices());
     remark("pods that run no longer than they did, since their queue's time limit cut them short", pods_cut_short_);
     remark("pods of DaemonSets and other schedulers that are left out with their nodes", pods_left_out_);
   }
@@ -58,7 +62,7 @@ class Recorder : public EventListener {
     if (std::exchange(now_, state.time) != state.time) frames_before_ = 0;
     seq_ = seq;
     std::visit(Overloaded{
-                   [&](const ConfigAccepted& each) { put(rebuild_config_map(*each.config, loop_.home_namespace)); },
+                   [&](const ConfigAccepted& each) { note_config(*each.config); },
                    [&](const NodeAdded& each) { note_node(each.spec, /*is_new=*/true); },
                    [&](const NodeUpdated& each) { note_node(each.spec, /*is_new=*/false); },
                    [&](const NodeRemoved& each) { note_node_removal(state.nodes.at(each.node).name()); },
@@ -78,12 +82,12 @@ class Recorder : public EventListener {
                    [&](const PodJoined& each) { regrouped_.insert(each.pod); },
                    [&](const GroupRemoved& each) { group_objects_.forget(state.groups.at(each.group)); },
                    // These are recorded once they are applied.
-                   [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered> auto&) {},
+                   [](const OneOf<PodAdded, ForeignPodAdded, PodUpdated, LimitLowered, DevicePlanSet> auto&) {},
                    [](const OneOf<SchedulerAttached, Gap, Away, ConfigRefused, QueueRemoved, QuotaDeadlineSet,
                                   ShapeDefined, AppRegrouped, ReservationSet, VolumePlanSet, WaitingSet, GangMoved,
                                   GangBroken, GangDeadlineSet, PlaceholderOrdered, HolderSet, CommandLapsed,
                                   RunTimeReset, GroupDefined, PodPicked, RoomHoldSet, BindsWithheld, GroupClockSet,
-                                  AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
+                                  AppPlaced, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) {},
                },
                event);
   }
@@ -94,7 +98,11 @@ class Recorder : public EventListener {
       note_arrival(pod);
       give(standing_.at_arrival(pod, now_));
     } else if (const auto* update = std::get_if<PodUpdated>(&event)) {
-      note_change(state.pods.at(update->pod));
+      const Pod& pod = state.pods.at(update->pod);
+      if (!update->is_recount) note_change(pod);
+      note_devices(pod);
+    } else if (const auto* planned = std::get_if<DevicePlanSet>(&event)) {
+      note_devices(state.pods.at(planned->pod));
     } else if (const auto* lowered = std::get_if<LimitLowered>(&event)) {
       note_change(state.pods.at(lowered->pod));
     }
@@ -119,6 +127,7 @@ class Recorder : public EventListener {
   struct Life {
     PodIndex index = 0;
     Fate fate;
+    RecordedDevices::Story devices;
     Time arrived;
     std::optional<Time> placed;
     std::optional<Time> told_to_stop;
@@ -134,7 +143,8 @@ class Recorder : public EventListener {
     return found == lives_.end() ? nullptr : &found->second;
   }
 
-  void write(const Life& life) {
+  void write(Life& life) {
+    devices_.finish(life.devices, life.fate);
     recording_.spool->put(life.index, life.fate);
     if (life.fate.is_in_window) ++recording_.pods;
     if (life.fate.owes_progress()) ++recording_.pods_that_owe_progress;
@@ -157,19 +167,31 @@ class Recorder : public EventListener {
     for (CommandRequest& command : commands) add_step(std::move(command));
   }
 
+  void add_steps(std::vector<Deed> deeds) {
+    for (Deed& deed : deeds) add_step(std::move(deed));
+  }
+
+  void note_config(const Configuration& config) {
+    devices_.configure(config);
+    put(rebuild_config_map(config, loop_.home_namespace));
+  }
+
   void note_node(const NodeSpec& node, bool is_new) {
     if (is_past_window()) return;
     const bool was_played = !is_new && !nodes_.leaves_out(node.name);
     nodes_.note(node);
     if (!nodes_.leaves_out(node.name)) {
+      add_steps(devices_.follow(node));
       put(rebuild_node(node));
     } else if (was_played) {
+      add_steps(devices_.remove_node(node.name));
       add_step(Remove{Kind::Node, "", node.name});
     }
   }
 
   void note_node_removal(const std::string& name) {
     if (!nodes_.leaves_out(name)) add_step(Remove{Kind::Node, "", name});
+    add_steps(devices_.remove_node(name));
     nodes_.forget(name);
   }
 
@@ -191,9 +213,7 @@ class Recorder : public EventListener {
     }
   }
 
-  void note_group(const Pod& pod) {
-    for (Deed& deed : group_objects_.follow(pod)) add_step(std::move(deed));
-  }
+  void note_group(const Pod& pod) { add_steps(group_objects_.follow(pod)); }
 
   // An object usually goes when its work is done, and that may now be later. So only terms that a live pod has count.
   void note_terms(const PodGroup& group, const GroupTerms& terms) {
@@ -251,6 +271,13 @@ class Recorder : public EventListener {
     }
     ++live_pods_;
     lives_.emplace(pod.spec.uid, std::move(life));
+    note_devices(pod);
+  }
+
+  void note_devices(const Pod& pod) {
+    Life* const life = pod.needs().devices || pod.device_plan ? life_of(pod) : nullptr;
+    if (life == nullptr || !devices_.follow(pod, life->devices, life->fate)) return;
+    life->fate.from_arrival.push_back({cue(now_ - life->arrived), MakeClaims{}});
   }
 
   void note_placement(Life& life) const {
@@ -269,7 +296,8 @@ class Recorder : public EventListener {
   }
 
   void note_change(const Pod& pod) {
-    if (Life* life = life_of(pod)) add_step(*life, now_, Change{pod.shape->spec, pod.spec.labels, pod.spec.run_time});
+    if (Life* life = life_of(pod))
+      add_step(*life, now_, Change{stated_shape_of(pod), pod.spec.labels, pod.spec.run_time});
   }
 
   // It was Lost or Rejected, and forgotten only so as to be taken in again.
@@ -345,6 +373,7 @@ class Recorder : public EventListener {
   NodeFilter nodes_;
   StandingCommands standing_;
   GroupObjects group_objects_;
+  RecordedDevices devices_;
   std::set<PodId> regrouped_;  // Those whose group or its terms changed in this frame.
   const LoopOptions& loop_;
   Time log_end_;

@@ -24,6 +24,7 @@ struct Recording {
   Time start;  // This and `end` are the window, cut to the log.
   Time end;
   Script added_nodes;
+  std::vector<DeviceClassObject> device_classes;  // They exist from the start.
   std::unique_ptr<Spool> spool;
   std::optional<Duration> completing_timeout;  // As the log shows it, if it does.
   std::size_t pods = 0;                        // In the window.

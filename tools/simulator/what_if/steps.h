@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/model/commands.h"
+#include "engine/model/device_objects.h"
 #include "tools/simulator/manifest.h"
 
 // A log's workload without the scheduler's decisions: what people and controllers did to the cluster, and the
@@ -30,7 +31,7 @@ struct Arrive {
   PodIndex pod = 0;
 };
 
-// This and Delete are about the pod whose step they are.
+// This and the next two are about the pod whose step they are.
 struct Change {
   Shared<PodShape> shape;
   Labels labels;
@@ -38,6 +39,8 @@ struct Change {
 };
 
 struct Delete {};
+
+struct MakeClaims {};
 
 // This and Remove are about any object but a pod.
 struct Put {
@@ -50,7 +53,7 @@ struct Remove {
   std::string name;
 };
 
-using Deed = std::variant<Arrive, Change, Delete, Put, Remove, CommandRequest>;
+using Deed = std::variant<Arrive, Change, Delete, MakeClaims, Put, Remove, CommandRequest>;
 
 struct Step {
   Cue cue;
@@ -59,13 +62,20 @@ struct Step {
 
 inline bool is_deletion(const Step& step) { return std::holds_alternative<Delete>(step.deed); }
 
+struct RecordedClaim {
+  std::string name;
+  bool is_shared = false;  // If not, its pod owns it.
+  ResourceClaimBody body;  // Allocated if its pod comes with a node.
+};
+
 // What the log tells of a pod after its arrival, which may be weeks later.
 struct Fate {
   std::string node_name;  // If it came with one.
   std::string problem;    // Why it could not be read, if so.
   Conduct conduct;
-  bool is_in_window = true;  // If not, it came later, but its owner may now start earlier.
-  bool was_placed = false;   // In the log, as is the next.
+  std::vector<RecordedClaim> claims;  // Of devices.
+  bool is_in_window = true;           // If not, it came later, but its owner may now start earlier.
+  bool was_placed = false;            // In the log, as is the next.
   bool has_ended = false;
   std::optional<Time> cancelled;  // The command ends it, if it is there by then.
   std::vector<Step> from_arrival;
