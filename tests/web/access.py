@@ -1,18 +1,9 @@
 """Accounts and their tokens on a real API server."""
 
-import base64
-import json
-import re
-import subprocess
-import time
-
 from harness.control_plane import SCHEDULER_USER
 from harness.kube import Json, Kube, resource_path
 from harness.objects import HOME_NAMESPACE
 from harness.world import World
-
-# The API server takes a token for this long after its time.
-LEEWAY_SECONDS = 60
 
 
 def _grant(kube: Kube, user: str, rule: Json) -> None:
@@ -41,21 +32,6 @@ def account(world: World, name: str, *verbs: str) -> str:
     return world.kube.issue_token(HOME_NAMESPACE, name)
 
 
-def _encoded(data: bytes) -> str:
-    return base64.urlsafe_b64encode(data).decode().rstrip("=")
-
-
-def _openssl(given: bytes, *arguments: str) -> bytes:
-    return subprocess.run(["openssl", *arguments], input=given, capture_output=True, check=True).stdout
-
-
-def expiring(world: World, token: str, seconds: float) -> str:
-    """The same token with a shorter life than the API server issues, which is ten minutes at least."""
-    header, claims, _ = token.split(".")
-    end = int(time.time() + seconds) - LEEWAY_SECONDS
-    changed = json.loads(base64.urlsafe_b64decode(claims + "==")) | {"iat": end - 600, "nbf": end - 600, "exp": end}
-    signed = f"{header}.{_encoded(json.dumps(changed).encode())}"
-    key = world.cluster.control_plane.pki.token_signing_key
-    signature = _openssl(signed.encode(), "dgst", "-sha256", "-sign", str(key))
-    halves = re.findall(r"INTEGER +:(\w+)", _openssl(signature, "asn1parse", "-inform", "DER").decode())
-    return f"{signed}.{_encoded(b''.join(int(half, 16).to_bytes(32) for half in halves))}"
+def revoke(world: World, name: str) -> None:
+    """Ends the tokens of that account. To Rota that is what expiry is, but it comes when the test says."""
+    world.kube.delete({"kind": "ServiceAccount", "metadata": {"name": name, "namespace": HOME_NAMESPACE}})

@@ -2,25 +2,46 @@
 
 import os
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException, WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 
-from harness.waiting import DEFAULT_TIMEOUT, NotYet, eventually
+from harness.waiting import NotYet, eventually
 
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+# A later test's server may get the same port, and with it this one's token or theme.
+FORGET = "if (location.protocol === 'http:') for (const kept of [sessionStorage, localStorage]) kept.clear()"
 
 
 def program(name: str) -> str:
     found = shutil.which(name)
     assert found, f"{name} is not in $PATH: run tools/test --all, which installs it"
     return found
+
+
+class Found(WebElement):
+    """An element that is looked for again if a refresh has replaced it since."""
+
+    def __init__(self, find: Callable[[], WebElement]) -> None:
+        first = find()
+        super().__init__(first.parent, first.id)
+        self._find = find
+
+    def _execute(self, command: str, params: dict[str, Any] | None = None) -> Any:
+        try:
+            return super()._execute(command, params)
+        except StaleElementReferenceException:
+            self._id = self._find().id
+            return super()._execute(command, params)
 
 
 class Browser:
@@ -58,32 +79,53 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get(url)
 
+    @contextmanager
+    def reloading(self) -> Iterator[None]:
+        """Ends once the page has loaded itself anew."""
+
+        def is_new() -> bool:
+            try:
+                return self.run("return !window.isOld")
+            except WebDriverException as error:  # A script fails if its page goes while it runs.
+                raise NotYet(error.msg) from error
+
+        self.run("window.isOld = true")
+        yield
+        eventually(is_new, "the page to load anew")
+
+    def close_page(self) -> None:
+        self.run(FORGET)
+        self.driver.get("about:blank")
+
     def leave(self, expecting: str = "") -> None:
         """Closes the page before its server goes, and takes the console's errors that hold `expecting`."""
-        self.driver.get("about:blank")
+        self.close_page()
         assert [error for error in self.take_errors() if not expecting or expecting not in error] == []
 
     def run(self, script: str, *arguments: object) -> Any:
         return self.driver.execute_script(script, *arguments)
 
     def element(self, selector: str) -> WebElement:
-        return eventually(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector), selector)[0]
+        return self._first(By.CSS_SELECTOR, selector)
 
     def link(self, text: str) -> WebElement:
-        return eventually(lambda: self.driver.find_elements(By.LINK_TEXT, text), f"a link {text!r}")[0]
+        return self._first(By.LINK_TEXT, text)
+
+    def _first(self, by: str, wanted: str) -> WebElement:
+        return Found(lambda: eventually(lambda: self.driver.find_elements(by, wanted), f"the {by} {wanted!r}")[0])
 
     def texts(self, selector: str) -> list[str]:
         script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText)"
         return self.run(script, selector)
 
-    def await_text(self, selector: str, wanted: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+    def await_text(self, selector: str, wanted: str) -> None:
         def shown() -> bool:
             texts = self.texts(selector)
             if not any(wanted in text for text in texts):
                 raise NotYet(repr(texts))
             return True
 
-        eventually(shown, f"{wanted!r} in {selector}", timeout)
+        eventually(shown, f"{wanted!r} in {selector}")
 
     def await_drawn(self) -> None:
         self.element('main[aria-busy="false"]')

@@ -60,7 +60,7 @@ def interrupted(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Demo]:
 def relay(browser: Browser, eventful: View) -> Iterator[Relay]:
     with Relay(eventful) as started:
         yield started
-        browser.driver.get("about:blank")
+        browser.close_page()
 
 
 @pytest.fixture(scope="session")
@@ -74,7 +74,7 @@ def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
 def browser(chromium: Browser) -> Iterator[Browser]:
     """Fails the test if the console shows an error that the test has not taken."""
     yield chromium
-    chromium.driver.get("about:blank")
+    chromium.close_page()
     chromium.reset()
     assert chromium.take_errors() == []
 
@@ -93,6 +93,6 @@ def world(cluster: Cluster, browser: Browser, tmp_path: Path) -> Iterator[World]
     made = World(cluster, Rota(tmp_path, cluster))
     cluster.watch.subscribe(made.ledger.record)
     yield made
-    browser.driver.get("about:blank")
+    browser.close_page()
     cluster.watch.unsubscribe(made.ledger.record)
     made.scheduler.process.kill()

@@ -25,8 +25,6 @@ class Server:
         flags = ["--data", data, "--listen", f"{LOOPBACK}:{self.port}"]
         command = [str(word) for word in (rota_binary(), *arguments, *flags)]
         self.process = Process(command, directory / "rota.log")
-        self._http = requests.Session()
-        self._http.trust_env = False
 
     def start(self) -> None:
         self.process.start()
@@ -40,7 +38,10 @@ class Server:
         self.process.kill()
 
     def request(self, path: str, **query: Any) -> requests.Response:
-        return self._http.get(self.url + path, params=query, timeout=60 * PATIENCE)
+        # Not over a kept connection, which the server may be closing as idle just then.
+        with requests.Session() as http:
+            http.trust_env = False
+            return http.get(self.url + path, params=query, timeout=60 * PATIENCE)
 
     def get(self, path: str, **query: Any) -> Any:
         response = self.request(path, **query)

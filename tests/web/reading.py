@@ -33,10 +33,16 @@ def facts(browser: Browser, title: str = "Summary") -> dict[str, str]:
     return eventually(lambda: browser.run(_CARD + _FACTS, title), f"the facts of {title!r}")
 
 
+def await_whole_story(browser: Browser) -> None:
+    """An application's page shows a part first if the replay of its wait is slow, and then its links move."""
+    eventually(lambda: "being worked out" not in browser.texts("main")[0], "the whole story")
+
+
 def first_words(table: list[dict[str, str]], heading: str) -> list[str]:
     return [row[heading].split()[0] for row in table]
 
 
 def follow(browser: Browser, selector: str) -> None:
     """Clicks, even where the bar along the foot lies over it."""
-    browser.run("arguments[0].click()", browser.element(selector))
+    click = "const found = document.querySelector(arguments[0]); found?.click(); return found !== null"
+    eventually(lambda: browser.run(click, selector), selector)

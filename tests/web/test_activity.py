@@ -44,6 +44,7 @@ def test_a_preemption_leads_to_its_moment_and_to_both_applications(browser, even
         browser.link(application).click()
         browser.await_text("h1", application)
         browser.driver.back()
+        browser.element(".activity")
 
 
 def test_an_outage_is_listed_and_leads_into_it(browser, interrupted):

@@ -7,7 +7,7 @@ import pytest
 from demo import EXAMPLES, View
 from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
-from reading import facts, first_words, follow, rows
+from reading import await_whole_story, facts, first_words, follow, rows
 from relay import Relay, refusal
 
 START = "2026-01-01T00:"
@@ -51,9 +51,12 @@ def troubles(tmp_path_factory):
         yield view
 
 
-def open_app(browser, view, app, at=f"{START}05:00Z"):
+def open_app(browser, view, app, at=f"{START}05:00Z", is_whole=True):
     browser.open(f"{view.url}/#/app?id={app}&at={at}")
-    return facts(browser)
+    shown = facts(browser)
+    if is_whole:
+        await_whole_story(browser)
+    return shown
 
 
 def test_a_victim_says_who_took_its_room_and_when(browser, night):
@@ -67,6 +70,7 @@ def test_a_victim_says_who_took_its_room_and_when(browser, night):
     browser.link("ml/training-1").click()
     browser.await_text("h1", "ml/training-1")
     assert (browser.texts(".row .badge"), facts(browser)["Preempted for"]) == (["Preempted"], "search")
+    await_whole_story(browser)
     browser.link("search").click()
     eventually_equal(lambda: browser.texts("h1"), ["search"], "the heading")
     [taken] = rows(browser, "Preempted for it")
@@ -84,7 +88,7 @@ def test_a_wait_names_who_held_the_room_and_who_was_ahead(browser, night):
 def test_a_slow_replay_of_the_wait_holds_up_nothing_else(browser, night):
     with Relay(night) as relay:
         with relay.holding("explain(?!.*quick)"):
-            assert open_app(browser, relay, "stock", at="")["Waited"] == "5h 0m"
+            assert open_app(browser, relay, "stock", at="", is_whole=False)["Waited"] == "5h 0m"
             browser.await_text(".card", "It is being worked out")
         assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]
         browser.leave()
@@ -93,7 +97,7 @@ def test_a_slow_replay_of_the_wait_holds_up_nothing_else(browser, night):
 def test_a_replay_that_the_last_token_was_refused_is_asked_for_again(browser, night):
     with Relay(night) as relay:
         with relay.holding("explain(?!.*quick)"):
-            open_app(browser, relay, "stock", at="")
+            open_app(browser, relay, "stock", at="", is_whole=False)
             browser.run("sessionStorage.setItem('rota-token', 'new')")
             relay.intercept = lambda path, token: None if token or "explain" not in path else refusal(401, "Expired")
         assert first_words(rows(browser, "Who held what it lacked"), "Application") == ["backfill"]

@@ -6,6 +6,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from harness.waiting import eventually, eventually_equal
+from reading import await_whole_story
 
 CHECKS = Path(__file__).with_name("every_page.js").read_text()
 LONG_ID = "greedy0123456789012345678901234567890123456789012345678901234567"
@@ -28,6 +29,7 @@ PLACES = {
 def visit(browser, view, name):
     browser.open(f"{view.url}/#/{PLACES[name]}at=2026-01-01T05:10:00Z")
     browser.await_text("#status", "As of")
+    await_whole_story(browser)
     assert browser.element("main > :first-child").is_displayed(), browser.texts("main")
     eventually_equal(lambda: browser.element("main").value_of_css_property("opacity"), "1", "the page's opacity")
 
@@ -81,4 +83,3 @@ def test_the_theme_follows_the_system_until_it_is_chosen(browser, eventful):
     browser.element("#theme").click()
     visit(browser, eventful, "overview")
     assert background() == light
-    browser.run("localStorage.clear()")

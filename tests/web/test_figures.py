@@ -9,9 +9,8 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from demo import View, rota
-from harness.waiting import eventually
 from manifests import GPU, configuration, node, pod, queue, saved
-from reading import facts, rows, rows_now
+from reading import await_whole_story, facts, rows, rows_now
 
 LEAVES = ["root.data.etl", "root.data.adhoc", "root.ml"]
 UNITS = {"": 1, "m": 0.001, "Mi": 2**20, "Gi": 2**30, "Ti": 2**40}
@@ -126,7 +125,7 @@ def test_an_application_is_as_explain_and_usage_have_it(browser, seeded):
         browser.open(f"{seeded.url}/#/app?id={name}")
         shown = facts(browser)
         assert lasts(shown["Waited"], story["waitedSeconds"]) and lasts(shown["Ran"], story["ranSeconds"])
-        eventually(lambda: "being worked out" not in browser.texts("main")[0], "the whole story")
+        await_whole_story(browser)
         pods = rows(browser, "Pods")
         for row, told in zip(pods, story["pods"], strict=True):
             assert (row["Pod"].split()[0], row["Node"]) == (told["pod"], told["node"] or "")

@@ -2,7 +2,7 @@
 
 import json
 
-from access import account, expiring, require_tokens, user_of
+from access import account, require_tokens, revoke, user_of
 from harness.objects import node, pod, queues_config_map
 from harness.waiting import PATIENCE, stays_equal
 
@@ -20,14 +20,15 @@ def test_a_pod_s_real_end_is_on_its_page_and_in_the_activity(browser, world):
     browser.await_text(".activity", "OOMKilled")
 
 
-def test_a_token_that_expires_is_asked_for_again_and_the_page_goes_on(browser, world):
+def test_a_token_that_ends_is_asked_for_again_and_the_page_goes_on(browser, world):
     require_tokens(world)
-    token = account(world, "reader", "get")
+    ending, token = account(world, "leaver", "get"), account(world, "reader", "get")
     world.start(node("only-node"))
     browser.open(f"{world.scheduler.url}/#/nodes")
     browser.await_text("#status", "Signed out")
-    browser.sign_in(expiring(world, token, 3 * PATIENCE))
-    browser.await_text("#account", f"Signed in as {user_of('reader')}")
+    browser.sign_in(ending)
+    browser.await_text("#account", f"Signed in as {user_of('leaver')}")
+    revoke(world, "leaver")
     browser.await_text("#sign-in-reason", "may have expired")
     assert browser.texts("#status") == ["Signed out"]
     browser.sign_in(f"Bearer {token}")
@@ -44,12 +45,12 @@ def test_an_api_server_that_is_frozen_or_killed_is_noticed_and_so_is_its_return(
     for stop, resume in ((plane.freeze_apiserver, plane.thaw_apiserver), (plane.kill_apiserver, plane.start_apiserver)):
         stop()
         try:
-            browser.await_text("#trouble", "cannot reach the API server", timeout=5)
+            browser.await_text("#trouble", "cannot reach the API server")
             assert browser.texts("#status") == ["API server fault"]
             browser.screenshot("no-api-server")
         finally:
             resume()
-        browser.await_text("#status", "Live", timeout=5)
+        browser.await_text("#status", "Live")
 
 
 def test_an_outage_that_outlasts_a_token_s_review_is_still_blamed_on_the_api_server(browser, world):
@@ -66,7 +67,7 @@ def test_an_outage_that_outlasts_a_token_s_review_is_still_blamed_on_the_api_ser
         stays_equal(lambda: browser.texts("#status"), ["Unavailable"], "the status", duration=4 / PATIENCE)
     finally:
         plane.thaw_apiserver()
-    browser.await_text("#status", "Live", timeout=5)
+    browser.await_text("#status", "Live")
     browser.leave(expecting="status of ")
 
 

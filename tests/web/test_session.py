@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.waiting import eventually
+from harness.waiting import eventually, eventually_equal
 from relay import refusal
 
 
@@ -50,7 +50,8 @@ def test_signing_out_leaves_neither_the_token_nor_what_it_showed(browser, gate):
     browser.open(f"{gate.url}/#/apps")
     browser.sign_in("right")
     browser.await_text("main", "training")
-    browser.element("#sign-out").click()
+    with browser.reloading():
+        browser.element("#sign-out").click()
     browser.await_text("#status", "Signed out")
     assert "training" not in browser.texts("main")[0]
     assert browser.run("return sessionStorage.length") == 0
@@ -70,7 +71,6 @@ def test_a_member_is_told_their_scope_and_what_is_closed_to_them(browser, gate):
     browser.link("Applications").click()
     browser.await_text("main", "backfill")
     browser.screenshot("member")
-    browser.element("#sign-out").click()
 
 
 def test_the_bill_is_downloaded_with_the_token(browser, gate, tmp_path):
@@ -80,4 +80,4 @@ def test_the_bill_is_downloaded_with_the_token(browser, gate, tmp_path):
     browser.element(".filters button:enabled").click()
     (saved,) = eventually(lambda: list(tmp_path.glob("*.csv")), "the download")
     assert saved.name == "rota-usage-2026-01-01-2026-01-01.csv"
-    assert saved.read_bytes() == gate.server.request("/rota/v1/usage", by="user", output="csv").content
+    eventually_equal(saved.read_bytes, gate.server.request("/rota/v1/usage", by="user", output="csv").content, "it")

@@ -15,6 +15,36 @@ ALARMS = """
     new MutationObserver(() => trouble.textContent && alarms.push(trouble.textContent))
         .observe(trouble, {childList: true, subtree: true, characterData: true});
 """
+# Runs a pulse on a clock of its own. The daemon answers once; returns how long after that its silence is told.
+TIME_TO_NOTICE = """
+    const done = arguments[0];
+    import("./ui/pulse.js").then(async ({Pulse}) => {
+        const [timers, pause] = [new Set(), setTimeout];
+        let [now, isAnswering] = [0, true];
+        window.setTimeout = (run, delay) => {
+            const timer = {run, due: now + delay};
+            timers.add(timer);
+            return timer;
+        };
+        window.clearTimeout = (timer) => timers.delete(timer);
+        window.fetch = () => isAnswering ? Promise.resolve({ok: true, json: async () => ({})}) : new Promise(() => {});
+        new Pulse(() => (isAnswering = false), () => done(now)).keepBeating(() => true);
+        for (;;) {
+            await new Promise((resolve) => pause(resolve));
+            const [next] = [...timers].sort((a, b) => a.due - b.due);
+            if (!next) return;
+            timers.delete(next);
+            now = next.due;
+            next.run();
+        }
+    });
+"""
+
+
+def test_a_silence_is_told_within_five_seconds(browser, eventful):
+    browser.open(f"{eventful.url}/readyz")
+    assert 0 < browser.driver.execute_async_script(TIME_TO_NOTICE) < 4500, "half a second is left for drawing it"
+    browser.leave(expecting="favicon.ico")
 
 
 def test_a_daemon_that_is_killed_or_frozen_is_noticed_and_so_is_its_return(browser, tmp_path):
@@ -25,12 +55,12 @@ def test_a_daemon_that_is_killed_or_frozen_is_noticed_and_so_is_its_return(brows
         freeze, thaw = (lambda: demo.process.send(signal.SIGSTOP)), (lambda: demo.process.send(signal.SIGCONT))
         for stop, resume in ((freeze, thaw), (demo.process.kill, demo.start)):
             stop()
-            browser.await_text("#trouble", "unreachable", timeout=5)
+            browser.await_text("#trouble", "unreachable")
             assert browser.texts("#status") == ["Unreachable"]
             assert browser.element("#live").value_of_css_property("background-color") != green
             browser.screenshot("unreachable")
             resume()
-            browser.await_text("#status", "Live", timeout=5)
+            browser.await_text("#status", "Live")
             assert not browser.element("#trouble").is_displayed()
         browser.leave(expecting="Failed to load resource")
 
@@ -50,11 +80,10 @@ def test_a_new_log_reloads_the_page(browser, tmp_path):
     with Demo(tmp_path) as demo:
         browser.open(demo.url)
         browser.await_text("#status", "Live")
-        browser.run("window.isOld = true")
-        demo.process.kill()
-        shutil.rmtree(demo.data)
-        demo.start()
-        eventually(lambda: not browser.run("return window.isOld"), "the page to load anew")
+        with browser.reloading():
+            demo.process.kill()
+            shutil.rmtree(demo.data)
+            demo.start()
         browser.await_text("#status", "Live")
         browser.leave(expecting="Failed to load resource")
 

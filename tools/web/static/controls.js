@@ -6,6 +6,12 @@ import { h } from "./dom.js";
 const TYPING_PAUSE_MS = 150;
 
 /**
+ * Those whose value has yet to reach the address.
+ * @type {WeakSet<Element>}
+ */
+const edited = new WeakSet();
+
+/**
  * Ties a control to a parameter of the address, both ways.
  * @template {HTMLInputElement | HTMLSelectElement} Control
  * @param {Control} control
@@ -14,8 +20,12 @@ const TYPING_PAUSE_MS = 150;
 export function bound(control, name) {
   let timer = 0;
   control.dataset.parameter = name;
-  const apply = () => control.isConnected && change({ [name]: control.value, offset: 0 });
+  const apply = () => {
+    edited.delete(control);
+    if (control.isConnected) change({ [name]: control.value, offset: 0 });
+  };
   control.addEventListener(control instanceof HTMLSelectElement ? "change" : "input", () => {
+    edited.add(control);
     clearTimeout(timer);
     timer = setTimeout(apply, TYPING_PAUSE_MS);
   });
@@ -27,7 +37,8 @@ export function updateBoundControls() {
   /** @type {NodeListOf<HTMLInputElement | HTMLSelectElement>} */
   const controls = document.querySelectorAll("[data-parameter]");
   for (const control of controls) {
-    if (control !== document.activeElement) control.value = parameter(control.dataset.parameter ?? "");
+    if (control === document.activeElement || edited.has(control)) continue;
+    control.value = parameter(control.dataset.parameter ?? "");
   }
 }
 
