@@ -7,7 +7,10 @@ namespace rota {
 Clash::Clash(const Guard& guard, std::span<const Pod* const> work, const State& state) : footprint_(*guard.footprint) {
   for (const Pod* other : work) {
     if (!guard.heeds_other_pods && other->needs().anti_affinity.empty()) continue;
-    for (const Pod* holder : guard.examples) compare(*holder, *other);
+    for (const Pod* holder : guard.examples) {
+      compare(*holder, *other);
+      compare_devices(guard.prospect.decisions().placer, *holder, *other);
+    }
   }
   if (keys_.empty()) return;
   for (const auto& [id, amount] : footprint_.nodes) {
@@ -36,7 +39,24 @@ void Clash::compare(const Pod& holder, const Pod& other) {
   }
 }
 
+void Clash::compare_devices(Placer& placer, const Pod& holder, const Pod& other) {
+  if (holder.uses_device_claims() && other.uses_device_claims()) {
+    on_same_node_ = true;
+    anywhere_ = anywhere_ || (placer.shares_devices_afar(*placer.classify(holder)) &&
+                              placer.shares_devices_afar(*placer.classify(other)));
+  }
+  const Resources own = placer.device_allowance(holder);
+  if (own.empty()) return;
+  const Resources others = placer.device_allowance(other);
+  for (const auto& [name, amount] : own.extended()) {
+    // What its request has, it guards like any headroom.
+    if (others.find(name) && !holder.request().find(name)) rationed_.insert(name);
+  }
+}
+
 bool Clash::is_possible_on(const Node& node) const {
+  const auto is_there = [&node](const std::string& name) { return node.spec.counted->find(name).has_value(); };
+  if (anywhere_ || std::ranges::any_of(rationed_, is_there)) return true;
   if (on_same_node_ && footprint_.nodes.contains(node.id)) return true;
   return std::ranges::any_of(keys_, [&](std::string_view key) {
     const std::optional<std::string_view> value = node.spec.labels.find(key);

@@ -195,6 +195,7 @@ bool DueSearch::assign(Time time, const std::vector<FutureRoom::Offer>& offers, 
   };
   if (!heeds_other_pods_) return attempt();
   Placer::Trial trial(decisions_.placer);
+  trial.count_on_clearing();
   std::set<NodeId> cleared;
   const auto clear = [&](const Node& node) {
     if (!cleared.insert(node.id).second) return;

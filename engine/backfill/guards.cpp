@@ -293,7 +293,7 @@ void Guards::pod_changed(const Pod& pod, const PodBefore& before) {
 }
 
 void Guards::catalog_changed(Kind kind, std::string_view /*key*/) {
-  if (kind != Kind::Namespace && !is_storage(kind)) return;
+  if (kind != Kind::Namespace && !is_storage(kind) && !concerns_devices(kind)) return;
   for (Guard& guard : guards_) {
     if (!guard.heeds_other_pods) continue;
     guard.standing = std::max(guard.standing, Guard::Standing::Doubtful);

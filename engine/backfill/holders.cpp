@@ -177,7 +177,8 @@ bool Holders::fits_no_node(const Group& group) {
     for (const auto& [id, node] : decisions_.state.nodes) largest_node_->raise_to(node.spec.allocatable);
   }
   const auto fits = [this](const Pod* pod) {
-    return pod->needs().unsupported.empty() && pod->request().fits_in(*largest_node_);
+    return pod->needs().unsupported.empty() && pod->needs().devices->problem.empty() &&
+           pod->request().fits_in(*largest_node_);
   };
   return !std::ranges::all_of(group.members(), fits);
 }
@@ -249,7 +250,7 @@ void Holders::node_changed(const Node& node) {
 }
 
 void Holders::catalog_changed(Kind kind, std::string_view /*key*/) {
-  if (kind == Kind::Namespace || kind == Kind::Pod || is_storage(kind)) may_have_hope_ = true;
+  if (kind == Kind::Namespace || kind == Kind::Pod || is_storage(kind) || concerns_devices(kind)) may_have_hope_ = true;
 }
 
 }  // namespace rota

@@ -17,7 +17,10 @@ constexpr std::size_t kMostNodesTried = 8;
 
 Encounter::Loads loads_of(const Plan& plan) {
   Encounter::Loads loads;
-  for (const Assignment& each : plan.assignments) loads[each.node->id] += each.pod->request();
+  for (const Assignment& each : plan.assignments) {
+    Resources& load = loads[each.node->id] += each.pod->request();
+    if (each.devices) load += each.devices->extra;
+  }
   return loads;
 }
 

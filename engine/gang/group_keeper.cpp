@@ -95,13 +95,13 @@ void GroupKeeper::note_allocation(const Plan& plan) {
   const PodGroup& group = *plan.assignments.front().pod->group;
   holds_.use_up(group, plan);
   BindsWithheld event{group.id};
-  bool needs_volumes = false;
+  bool must_wait = false;
   for (const Assignment& each : plan.assignments) {
     event.pods.push_back(each.pod->id);
-    needs_volumes = needs_volumes || each.pod->volume_plan;
+    must_wait = must_wait || each.pod->is_being_prepared();
   }
   std::ranges::sort(event.pods);
-  if (needs_volumes && event.pods.size() > 1) journal_.record(std::move(event));
+  if (must_wait && event.pods.size() > 1) journal_.record(std::move(event));
   advance();
 }
 
@@ -118,8 +118,7 @@ void GroupKeeper::settle_binds(const PodGroup& group) {
     is_whole = false;
     if (lost == nullptr) lost = pod;
   }
-  if (is_whole && std::ranges::any_of(allocated, [](const Pod* pod) { return static_cast<bool>(pod->volume_plan); }))
-    return;
+  if (is_whole && std::ranges::any_of(allocated, &Pod::is_being_prepared)) return;
   if (!is_whole) {
     const std::string why = fmt::format("{} of its group lost its place before all volumes were ready",
                                         lost != nullptr ? "the member " + lost->spec.name : "a member");

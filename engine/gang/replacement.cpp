@@ -8,6 +8,7 @@
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
 #include "engine/queues/directives.h"
+#include "engine/queues/models.h"
 #include "engine/topology/sets.h"
 
 namespace rota {
@@ -17,11 +18,11 @@ bool may_replace(const App& app) {
   return app.gang.phase == GangPhase::Complete && app.real.pending() > 0 && app.placeholders.holding() > 0;
 }
 
-// Whether its gang was to hold room for all of it.
+// Whether its gang was to hold room for all that it states.
 bool is_within_its_group(const Pod& pod) {
   const std::vector<TaskGroup>& groups = pod.app->spec->gang->groups;
   const auto group = std::ranges::find(groups, pod.spec.task_group, &TaskGroup::name);
-  return group != groups.end() && pod.request().fits_in(group->min_resource);
+  return group != groups.end() && stated_request(pod.needs()).fits_in(group->min_resource);
 }
 
 // What a placeholder has left. No quota is checked, since the pod takes no more than was given back. Nor do

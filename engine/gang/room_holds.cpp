@@ -23,7 +23,8 @@ void RoomHolds::pod_changed(const Pod& pod, const PodBefore& before) {
                            ? being_deleted_.erase(pod.id) > 0
                            : pod.state != PodState::Succeeded && pod.cause != Cause::Preempted;
   const Time until = journal_.now() + journal_.state().config->settings.gang_hold_time();
-  if (is_lost) losses_.emplace_back(pod.group_id, RoomHold{pod.id, before.node->id, before.shape->request, until});
+  if (is_lost)
+    losses_.emplace_back(pod.group_id, RoomHold{pod.id, before.node->id, without_models(before.shape->request), until});
 }
 
 std::int64_t RoomHolds::most_holds_of(const PodGroup& group) const {
@@ -58,7 +59,7 @@ void RoomHolds::use_up(const PodGroup& group, const Plan& plan) {
   };
   const auto has_node = [](const RoomHold& hold, const Assignment& member) { return hold.node == member.node->id; };
   const auto has_size = [](const RoomHold& hold, const Assignment& member) {
-    return hold.request == member.pod->request();
+    return hold.request == without_models(member.pod->request());
   };
   end_holds(
       [&](const RoomHold& hold, const Assignment& member) { return has_node(hold, member) && has_size(hold, member); });

@@ -148,14 +148,10 @@ void Intake::catalog_changed(Kind kind, const std::string& key) {
 }
 
 void Intake::put_node(const NodeObject& object) {
-  NodeSpec spec{object.meta.name, object.meta.uid,    object.meta.labels, object.taints,
-                object.cordoned,  object.allocatable, object.features};
-  if (const Node* node = journal_.state().find_node(spec.name)) {
-    if (spec != node->spec) journal_.record(NodeUpdated{node->id, std::move(spec)});
-  } else {
-    journal_.record(NodeAdded{std::move(spec)});
-    pods_.release(Until::NodeKnown, object.meta.name);
-  }
+  const bool is_new = journal_.state().find_node(object.meta.name) == nullptr;
+  pods_.devices().put_node({object.meta.name, object.meta.uid, object.meta.labels, object.taints, object.cordoned,
+                            object.allocatable, object.features});
+  if (is_new) pods_.release(Until::NodeKnown, object.meta.name);
   host_.pause();
 }
 

@@ -22,6 +22,7 @@ class Intake {
 
   GroupIntake& groups() { return pods_.groups(); }
   const GroupIntake& groups() const { return pods_.groups(); }
+  DeviceKeeper& devices() { return pods_.devices(); }
   bool is_caught_up() const { return caught_up_; }
   const HeldPods& held_pods() const { return pods_.held(); }
 

@@ -52,7 +52,7 @@ HeldPod rebuilt(const Pod& pod, const std::string& scheduler_name, bool deleting
                            .scheduler_name = pod.is_foreign() ? "" : scheduler_name,
                            .node_name = pod.node->name(),
                            .phase = pod.state == PodState::Running ? PodPhase::Running : PodPhase::Pending,
-                           .shape = pod.shape->spec,
+                           .shape = as_stated(pod.shape->spec),
                            .claims = spec.claims,
                            .required_node = spec.required_node,
                            .restarts_always = spec.run_time.restarts_always,
@@ -127,7 +127,7 @@ bool was_rewound(const Pod& pod, const PodObject& object, Sighting sighting) {
 
 }  // namespace
 
-PodIntake::PodIntake(Journal& journal, Transitions& transitions, TimeLimits& limits, const Catalog& catalog,
+PodIntake::PodIntake(Journal& journal, Transitions& transitions, TimeLimits& limits, Catalog& catalog,
                      const LoopOptions& options, IntakeHost& host)
     : journal_(journal),
       state_(journal.state()),
@@ -137,8 +137,10 @@ PodIntake::PodIntake(Journal& journal, Transitions& transitions, TimeLimits& lim
       options_(options),
       host_(host),
       shapes_(journal),
+      devices_(journal, transitions, shapes_, catalog, options.is_forecast),
       admission_(journal, transitions, catalog) {
   journal.add_observer(shapes_);
+  journal.add_observer(devices_);
   journal.add_observer(admission_);
   journal.add_observer(groups_);
 }
@@ -160,6 +162,7 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
     known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
   }
   if (known == nullptr) return;
+  if (is_live(known->state)) devices_.saw(*known, object);
   if (!is_live(known->state) && (sighting.gone || known->is_foreign())) {
     journal_.record(PodForgotten{known->id});
   } else if (known->state <= PodState::Allocated || known->state == PodState::Rejected || known->doom) {
@@ -213,6 +216,7 @@ const Pod* PodIntake::add(Newcomer& pod, Sighting sighting, const Pod* tombstone
   } else {
     added = state_.find_pod(
         PodId{journal_.record(ForeignPodAdded{node->id, shapes_.id_of(object.shape), spec_of(object)})});
+    devices_.settle_moves();
   }
   if (is_live(added->state)) follow_phase(*added, object, sighting);
   if (added->group != nullptr && added->group->live == 1) release(Until::GroupLives, added->group->spec->key);
@@ -280,8 +284,9 @@ const Pod& PodIntake::add_ours(const Newcomer& pod, const std::optional<PodSpec>
   if (!kept && !identity.placeholder && !declared.membership && app.spec->gang) {
     declared.membership = membership_in_task_group(object, *app.spec->gang, identity.task_group);
   }
-  PodAdded event{app.id, shapes_.id_of(object.shape), spec_of(object), kept.has_value(),
-                 group != nullptr ? group->id : GroupId::None};
+  const bool waits = object.node_name.empty() && !identity.placeholder;
+  PodAdded event{app.id, shapes_.id_of(waits && object.devices ? devices_.first_shape_of(object) : object.shape),
+                 spec_of(object), kept.has_value(), group != nullptr ? group->id : GroupId::None};
   event.spec.membership = std::move(declared.membership);
   TimeGrant grant{kept ? kept->run_time : event.spec.run_time};
   if (!kept && !identity.placeholder) grant = limits_.grant(app, object);
@@ -365,10 +370,11 @@ void PodIntake::follow_node(const Pod& pod, const Node& node, Cause cause, bool 
 
 void PodIntake::follow_spec(const Pod& pod, const PodObject& object) {
   const bool spared = !pod.is_foreign() && is_spared(object);
-  const bool same_shape = object.shape == pod.shape->spec;
+  const Shared<ShapeDevices>& devices = pod.needs().devices;
+  const bool same_shape = (devices ? as_stated(pod.shape->spec) : pod.shape->spec) == object.shape;
   if (same_shape && object.meta.labels == pod.spec.labels && spared == pod.spec.spared) return;
-  journal_.record(
-      PodUpdated{pod.id, same_shape ? pod.shape_id : shapes_.id_of(object.shape), object.meta.labels, spared});
+  const ShapeId shape = same_shape ? pod.shape_id : shapes_.id_of(with_devices(object.shape, *devices));
+  journal_.record(PodUpdated{pod.id, shape, object.meta.labels, spared});
 }
 
 void PodIntake::follow_phase(const Pod& pod, const PodObject& object, Sighting sighting) {
@@ -421,7 +427,11 @@ void PodIntake::vacate(const Node& node) {
       continue;
     }
     const bool deleting = pod.state == PodState::Terminating && !(pod.doom && host_.is_deletion_due(pod));
-    held_.hold(rebuilt(pod, options_.scheduler_name, deleting).newcomer(), Until::NodeKnown, node.name());
+    HeldPod again = rebuilt(pod, options_.scheduler_name, deleting);
+    if (const auto devices = catalog_.pod_devices().find(pod.spec.uid); devices != catalog_.pod_devices().end()) {
+      again.object.devices = devices->second;
+    }
+    held_.hold(again.newcomer(), Until::NodeKnown, node.name());
     transitions_.move(pod, {.to = PodState::Lost, .cause = Cause::NodeRemoved});
     if (pod.is_foreign()) journal_.record(PodForgotten{pod.id});
   }

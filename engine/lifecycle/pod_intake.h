@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/lifecycle/group_intake.h"
 #include "engine/lifecycle/held_pods.h"
 #include "engine/lifecycle/loop_options.h"
@@ -36,7 +37,7 @@ class IntakeHost {
 class PodIntake {
  public:
   // Registers its own observers with the journal.
-  PodIntake(Journal& journal, Transitions& transitions, TimeLimits& limits, const Catalog& catalog,
+  PodIntake(Journal& journal, Transitions& transitions, TimeLimits& limits, Catalog& catalog,
             const LoopOptions& options, IntakeHost& host);
 
   void take_in(Newcomer pod, Sighting sighting);
@@ -51,6 +52,7 @@ class PodIntake {
 
   GroupIntake& groups() { return groups_; }
   const GroupIntake& groups() const { return groups_; }
+  DeviceKeeper& devices() { return devices_; }
   HeldPods& held() { return held_; }
   const HeldPods& held() const { return held_; }
 
@@ -79,6 +81,7 @@ class PodIntake {
   const LoopOptions& options_;
   IntakeHost& host_;
   ShapeTable shapes_;
+  DeviceKeeper devices_;
   Admission admission_;
   GroupIntake groups_{journal_, catalog_, admission_};
   HeldPods held_;

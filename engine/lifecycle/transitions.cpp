@@ -34,6 +34,7 @@ void Transitions::move(const Pod& pod, PodMoved move) {
   move.end = end_to_log(pod, move);
   order_claim_releases(journal_, pod, move.to);
   journal_.record(std::move(move));
+  settle_();
   if (confirms_bind && !pod.spec.placeholder) {
     post_event(journal_, pod, "Scheduled", "Binding",
                "Assigned " + qualified_name(pod.spec) + " to " + pod.node->name());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <utility>
 
 #include "engine/journal/journal.h"
 
@@ -11,6 +13,9 @@ class Transitions {
  public:
   Transitions(Journal& journal, Duration completing_timeout)
       : journal_(journal), completing_timeout_(completing_timeout) {}
+
+  // It may record what must share the frame of a pod's move.
+  void after_each_move(std::function<void()> settle) { settle_ = std::move(settle); }
 
   // `move.pod` is filled in.
   void move(const Pod& pod, PodMoved move);
@@ -33,6 +38,7 @@ class Transitions {
 
   Journal& journal_;
   Duration completing_timeout_;
+  std::function<void()> settle_ = [] {};
 };
 
 void post_event(Journal& journal, const Pod& pod, std::string reason, std::string action, std::string note);

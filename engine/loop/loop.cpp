@@ -39,7 +39,7 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(conditions_);
     journal_.add_observer(nominations_);
     if (options_.serves(kVolcanoScheduler)) journal_.add_observer(phases_);
-    scheduler_.emplace(journal_, transitions_, catalog_, gangs_, conditions_);
+    scheduler_.emplace(journal_, transitions_, catalog_, devices_, gangs_, conditions_);
   }
 
   void turn(Time now, std::vector<Input>& inputs) {
@@ -51,6 +51,7 @@ class Loop::Parts : private IntakeHost {
                             [this](auto& news) { intake_.take_in(std::move(news)); }},
                  input);
     }
+    if (intake_.is_caught_up()) devices_.follow();
     if (is_ready()) {
       intake_.groups().follow();
       lapses_.fire();
@@ -65,7 +66,7 @@ class Loop::Parts : private IntakeHost {
   // All but expiry.
   std::optional<Time> next_work() const {
     if (!is_ready()) return std::nullopt;
-    if (unfinished_ || intake_.groups().has_news()) return journal_.now();
+    if (unfinished_ || intake_.groups().has_news() || devices_.has_news()) return journal_.now();
     std::optional<Time> next = lapses_.next_due();
     if (has_passed_)
       next = earliest(earliest(next, timers_.next_due()), earliest(limits_.next_due(), gangs_.next_due()));
@@ -182,6 +183,7 @@ class Loop::Parts : private IntakeHost {
   Lapses lapses_{journal_};
   TimeLimits limits_{journal_, transitions_, options_.observe};
   Intake intake_{journal_, transitions_, limits_, catalog_, options_, *this};
+  DeviceKeeper& devices_ = intake_.devices();
   Conditions conditions_{journal_, tickets_};
   PodWrites pod_writes_{journal_, transitions_, catalog_, intake_.held_pods(), conditions_, tickets_};
   PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};

@@ -14,11 +14,11 @@ constexpr std::size_t kMostTriedPerTurn = 4096;
 
 }  // namespace
 
-Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, GangKeeper& gangs,
-                     PodNotes& notes)
-    : placer_(Placer::create(journal.state(), catalog)),
-      settled_(journal.state()),
-      decisions_{journal, journal.state(), transitions, catalog, *placer_, settled_},
+Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, DeviceKeeper& devices,
+                     GangKeeper& gangs, PodNotes& notes)
+    : settled_(journal.state()),
+      placer_(Placer::create(journal.state(), catalog, &devices.books(), &settled_)),
+      decisions_{journal, journal.state(), transitions, catalog, *placer_, settled_, devices},
       gangs_(gangs),
       cancellations_(journal, transitions),
       line_(decisions_, wakeups_),

@@ -22,7 +22,8 @@ namespace rota {
 // them with the journal.
 class Scheduler {
  public:
-  Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, GangKeeper& gangs, PodNotes& notes);
+  Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, DeviceKeeper& devices,
+            GangKeeper& gangs, PodNotes& notes);
 
   // Allocates about `budget` pods at most, and stops after many tries; a gang is never split. Returns whether nothing
   // more can be allocated.
@@ -44,8 +45,8 @@ class Scheduler {
   std::size_t allocate_group(const Plan& plan, const std::string& why = "");
   bool goes_by_length(const Lane& lane) const;
 
-  std::unique_ptr<Placer> placer_;
   SettledUsage settled_;
+  std::unique_ptr<Placer> placer_;
   Decisions decisions_;
   GangKeeper& gangs_;
   Cancellations cancellations_;

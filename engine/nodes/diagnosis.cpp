@@ -31,15 +31,20 @@ class Survey {
 
   void visit(Slot slot) {
     std::string_view cause = probe_.check_ports_and_disks(slot);
-    if (cause.empty() && !request_.fits_in(table_.free(slot))) return count_shortfall(slot);
+    const bool has_amounts = request_.fits_in(table_.free(slot));
+    if (cause.empty() && !has_amounts && could_have_devices(slot)) return count_shortfall(slot);
+    const std::string lack = cause.empty() && probe_.device_terms() != nullptr
+                                 ? probe_.indexes().devices.lack(*probe_.device_terms(), slot)
+                                 : "";
+    if (cause.empty()) cause = lack;
     if (cause.empty()) cause = probe_.check_volumes(slot);
     if (cause.empty()) cause = Probe::check(probe_.rules().tests(), slot);
     if (cause.empty() && !probe_.has_room(slot)) cause = "are reserved for other pods";
-    ++(cause.empty() ? fitting_ : others_[cause]);
+    ++(cause.empty() ? fitting_ : others_[std::string(cause)]);
   }
 
   void add_to(CauseCounts& counts) const {
-    for (const auto& [cause, nodes] : others_) counts[std::string(cause)] += nodes;
+    for (const auto& [cause, nodes] : others_) counts[cause] += nodes;
     counts["lack cpu"] += lack_cpu_;
     counts["lack memory"] += lack_memory_;
     counts["are at their pod limit"] += lack_pods_;
@@ -80,6 +85,12 @@ class Survey {
     }
   };
 
+  // If not, that says more than which amounts it lacks.
+  bool could_have_devices(Slot slot) const {
+    const DeviceFitter::Terms* terms = probe_.device_terms();
+    return terms == nullptr || terms->ask == nullptr || probe_.indexes().devices.suits(*terms->pod, slot);
+  }
+
   void narrow_ranges(const Resources& room) {
     auto each = ranges_.begin();
     request_.for_each([&](std::string_view resource, Amount) { each++->note(room.get(resource)); });
@@ -110,7 +121,7 @@ class Survey {
   std::size_t lack_pods_ = 0;
   std::vector<std::size_t> lack_extended_;
   std::vector<Range> ranges_;  // In the order of the request.
-  std::map<std::string_view, std::size_t> others_;
+  std::map<std::string, std::size_t> others_;
   std::size_t fitting_ = 0;
   std::size_t emptying_ = 0;
 };
@@ -143,8 +154,15 @@ Diagnosis put_in_words(const CauseCounts& counts, const Survey& survey, const No
   return diagnosis;
 }
 
+WaitReason why_hopeless(const Probe& probe) {
+  const PodShape& shape = *probe.fit().shape;
+  if (!shape.unsupported.empty() || shape.devices->is_unsupported) return WaitReason::Unsupported;
+  if (!shape.devices->problem.empty()) return WaitReason::Device;
+  return probe.volumes()->is_unsupported() ? WaitReason::Unsupported : WaitReason::Volume;
+}
+
 bool fails_on_room_alone(const FitClass& fit) {
-  return fit.required_node.empty() && fit.shape->host_ports.empty() && fit.shape->disks.empty();
+  return fit.required_node.empty() && fit.shape->host_ports.empty() && fit.shape->disks.empty() && !fit.shape->devices;
 }
 
 }  // namespace
@@ -159,9 +177,7 @@ Diagnosis Diagnoses::of(const Probe& probe) {
   const NodeTable& table = probe.indexes().table;
   const FitClass& fit = probe.fit();
   if (const std::string_view sentence = probe.hopeless_because(); !sentence.empty()) {
-    const bool is_unsupported =
-        !fit.shape->unsupported.empty() || (probe.volumes() != nullptr && probe.volumes()->is_unsupported());
-    return in_one_sentence(is_unsupported ? WaitReason::Unsupported : WaitReason::Volume, sentence, table);
+    return in_one_sentence(why_hopeless(probe), sentence, table);
   }
   if (table.size() == 0) return in_one_sentence(WaitReason::NoNodeFits, "the cluster has no nodes", table);
 

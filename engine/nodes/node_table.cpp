@@ -145,7 +145,8 @@ Resident NodeTable::resident(const Pod& pod, const Whereabouts& where) {
           .labels = &pod.spec.labels,
           .claims = &*pod.spec.claims,
           .plan = where.plan.identity(),
-          .terminating = pod.state == PodState::Terminating};
+          .terminating = pod.state == PodState::Terminating,
+          .grant = where.grant.identity()};
 }
 
 }  // namespace rota

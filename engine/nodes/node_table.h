@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/nodes/device_grant.h"
 #include "engine/nodes/slot_set.h"
 #include "engine/projector/state.h"
 
@@ -19,12 +20,14 @@ struct Resident {
   const std::vector<ClaimUse>* claims = nullptr;
   const VolumePlan* plan = nullptr;  // Null unless volumes are promised to it.
   bool terminating = false;
+  const DeviceGrant* grant = nullptr;  // Null unless a trial gives it devices.
 };
 
 // Where a pod is, as a trial may have it.
 struct Whereabouts {
   Slot slot = kNoSlot;
   Shared<VolumePlan> plan;
+  Shared<DeviceGrant> grant;
 };
 
 // The nodes by slot, and what pods take up on each, trials included.
@@ -92,6 +95,16 @@ class NodeTable {
     });
     for (const auto& [pod, where] : moved_) {
       if (where.slot != kNoSlot) visit(*pod, where.slot);
+    }
+  }
+
+  template <typename Visit>
+  void for_each_pod_on(Slot slot, Visit visit) const {
+    for (const Pod* pod : node(slot)->pods) {
+      if (!moved_.contains(pod)) visit(*pod);
+    }
+    for (const auto& [pod, where] : moved_) {
+      if (where.slot == slot) visit(*pod);
     }
   }
 

@@ -52,14 +52,14 @@ std::shared_ptr<Reach> Parking::park(FitClass& fit, bool fits_somewhere) {
     return nullptr;
   }
   std::shared_ptr<Reach> reach = reach_of(fit);
-  const bool takes_devices = !fit.shape->host_ports.empty() || !fit.shape->disks.empty();
-  if (!heeds_pods && !takes_devices && volumes == nullptr) return reach;
+  const bool takes_ports_or_disks = !fit.shape->host_ports.empty() || !fit.shape->disks.empty();
+  if (!heeds_pods && !takes_ports_or_disks && volumes == nullptr) return reach;
   // While room is lacking, the supply of volumes matters only if it may move the reach.
   const bool has_room = fits_somewhere || reach->has_room_for(fit.shape->request);
   if (volumes != nullptr) {
     listen_to_volumes(fit, /*to_supply=*/has_room || (!volumes->pins().empty() && volumes->has_unbound()));
   }
-  if (!has_room || fits_somewhere || (!heeds_pods && !takes_devices)) return reach;
+  if (!has_room || fits_somewhere || (!heeds_pods && !takes_ports_or_disks)) return reach;
   return reach_among_pods(fit);
 }
 

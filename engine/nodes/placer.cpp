@@ -17,7 +17,8 @@ constexpr std::size_t kMostTreesKept = 8;
 
 class IncrementalPlacer final : public Placer {
  public:
-  IncrementalPlacer(const State& state, const Catalog& catalog) : indexes_(state, catalog) {}
+  IncrementalPlacer(const State& state, const Catalog& catalog, DeviceBooks* devices, const SettledUsage* settled)
+      : indexes_(state, catalog, devices, settled) {}
 
   void pod_changed(const Pod& pod, const PodBefore& before) override {
     tracker_.pod_changed(pod, before);
@@ -33,29 +34,36 @@ class IncrementalPlacer final : public Placer {
   }
   void catalog_changed(Kind kind, std::string_view key) override { tracker_.catalog_changed(kind, key); }
   void queue_changed(const Queue& queue) override {
-    if (!queue.is_empty()) tracker_.priorities_changed();
+    indexes_.devices.allowance().queue_changed(queue);
+    if (queue.is_empty()) return;
+    tracker_.priorities_changed();
+    tracker_.allowances_eased();
   }
+  void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) override { tracker_.allowances_eased(); }
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { tracker_.allowances_eased(); }
+  void release_ending(const ClaimRelease& /*release*/) override { tracker_.open_for_devices(); }
   void config_changed() override {
     indexes_.order.configure();
+    indexes_.devices.allowance().config_changed();
     tracker_.priorities_changed();
+    tracker_.allowances_eased();
   }
 
   std::shared_ptr<FitClass> classify(const Pod& pod) override;
   std::uint64_t generation() const override { return indexes_.census.labels().generation(); }
 
-  const Node* find_node(const Pod& pod, FitClass& fit) override {
-    return indexes_.table.node(find_best(Probe(indexes_, fit, &pod)));
-  }
+  const Node* find_node(const Pod& pod, FitClass& fit) override { return find_by_rank(Probe(indexes_, fit, &pod)); }
   const Node* find_node_among(const Pod& pod, FitClass& fit, const NodeFilter& admits) override {
-    return indexes_.table.node(find_best(Probe(indexes_, fit, &pod, &admits)));
+    return find_by_rank(Probe(indexes_, fit, &pod, &admits));
   }
   bool heeds_other_pods(FitClass& fit) override {
-    return !fit.shape->host_ports.empty() || !fit.shape->disks.empty() || !fit.claims->empty() ||
-           !Probe(indexes_, fit, nullptr).rules().tests().empty();
+    return !fit.shape->host_ports.empty() || !fit.shape->disks.empty() || !fit.claims->empty() || fit.shape->devices ||
+           minds_models(fit) || !Probe(indexes_, fit, nullptr).rules().tests().empty();
   }
   bool heeds_other_nodes(FitClass& fit) override {
     const Probe probe(indexes_, fit, nullptr);
-    return !probe.rules().tests().empty() || !probe.hopeless_because().empty();
+    return !probe.rules().tests().empty() || !probe.hopeless_because().empty() || fit.shares_devices_afar ||
+           minds_models(fit);
   }
   bool fits(const Pod& pod, FitClass& fit, const Node& node) override {
     return Probe(indexes_, fit, &pod).fits(slot_of(node));
@@ -79,7 +87,20 @@ class IncrementalPlacer final : public Placer {
     return trees_.try_emplace(levels, indexes_.table.state(), levels).first->second;
   }
   std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) override;
-  Diagnosis diagnose(const Pod& pod, FitClass& fit) override { return diagnoses_.of(Probe(indexes_, fit, &pod)); }
+  Shared<DeviceGrant> choose_devices(const Pod& pod, const Node& node) override {
+    if (!may_need_devices(pod.needs())) return {};
+    return indexes_.devices.grant(indexes_.devices.terms_for(pod), slot_of(node));
+  }
+  Resources device_allowance(const Pod& pod) override {
+    return may_need_devices(pod.needs()) ? indexes_.devices.terms_for(pod).allowance : Resources();
+  }
+  bool shares_devices_afar(FitClass& fit) override { return fit.shares_devices_afar; }
+  Diagnosis diagnose(const Pod& pod, FitClass& fit) override {
+    // It speaks for the class, whatever the pod's queue.
+    Trial without_quotas(*this);
+    without_quotas.follow({});
+    return diagnoses_.of(Probe(indexes_, fit, &pod));
+  }
 
   std::shared_ptr<Reach> reach_of(FitClass& fit) override { return parking_.reach_of(fit); }
   std::shared_ptr<Reach> park(FitClass& fit, bool fits_somewhere) override {
@@ -95,12 +116,15 @@ class IncrementalPlacer final : public Placer {
   }
 
  private:
+  DeviceView& device_view() override { return indexes_.devices.view(); }
   std::size_t trial_steps() const override { return tracker_.trial_steps(); }
   void try_adding(const Pod& pod, const Node& node) override;
   void try_removing(const Pod& pod) override { tracker_.move(pod, {}); }
   void undo_trial_steps(std::size_t down_to) noexcept override { tracker_.undo_trial_steps(down_to); }
 
   std::shared_ptr<FitClass> find_class(const Pod& pod);
+  const Node* find_by_rank(Probe probe);
+  bool minds_models(const FitClass& fit) { return indexes_.devices.allowance().minds_models_of(*fit.shape); }
   Slot slot_of(const Node& node) const { return indexes_.table.slot_of(node.id); }
 
   Indexes indexes_;
@@ -154,8 +178,25 @@ std::shared_ptr<FitClass> IncrementalPlacer::find_class(const Pod& pod) {
     fit->required_node = spec.required_node;
     fit->claims = spec.claims;
     if (owns_claims) fit->pod_uid = spec.uid;
+    if (const DeviceAsk* ask = indexes_.devices.ask_of(pod)) {
+      fit->shares_devices_afar = !ask->is_local || !std::ranges::all_of(ask->claims, [](const ClaimAsk& claim) {
+        return claim.is_own || claim.is_extended;
+      });
+    }
     return fit;
   });
+}
+
+// A node that allows an earlier subrequest of a `firstAvailable` comes before all other preferences.
+const Node* IncrementalPlacer::find_by_rank(Probe probe) {
+  const DeviceAsk* ask = probe.device_terms() != nullptr ? probe.device_terms()->ask : nullptr;
+  if (ask == nullptr || ask->ranks <= 1) return indexes_.table.node(find_best(probe));
+  Slot best = kNoSlot;
+  for (std::size_t ranks = 1; ranks <= ask->ranks && best == kNoSlot; ++ranks) {
+    probe.limit_ranks(ranks);
+    best = find_best(probe);
+  }
+  return indexes_.table.node(best);
 }
 
 std::int64_t IncrementalPlacer::count_room(const Reach& reach, const Resources& request, std::int64_t most,
@@ -183,14 +224,16 @@ void IncrementalPlacer::try_adding(const Pod& pod, const Node& node) {
   if (pod.state == PodState::Allocated) where.plan = pod.volume_plan;
   if (pod.state == PodState::Pending) {
     if (auto choices = choose_volumes(pod, node); !choices.empty()) where.plan = Shared(VolumePlan{std::move(choices)});
+    where.grant = choose_devices(pod, node);
   }
   tracker_.move(pod, std::move(where));
 }
 
 }  // namespace
 
-std::unique_ptr<Placer> Placer::create(const State& state, const Catalog& catalog) {
-  return std::make_unique<IncrementalPlacer>(state, catalog);
+std::unique_ptr<Placer> Placer::create(const State& state, const Catalog& catalog, DeviceBooks* devices,
+                                       const SettledUsage* settled) {
+  return std::make_unique<IncrementalPlacer>(state, catalog, devices, settled);
 }
 
 }  // namespace rota

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/journal/journal.h"
 #include "engine/model/catalog.h"
+#include "engine/nodes/device_grant.h"
 #include "engine/nodes/domain_tree.h"
 
 namespace rota {
@@ -17,10 +19,12 @@ namespace rota {
 class FitClass;
 // The nodes that some classes could use if there were room. The same holds for its life.
 class Reach;
+class SettledUsage;
+struct DeviceBooks;
 
 // Why no node takes a pod.
 struct Diagnosis {
-  WaitReason reason = WaitReason::NoNodeFits;  // Or Volume, or Unsupported.
+  WaitReason reason = WaitReason::NoNodeFits;  // Or Volume, Device or Unsupported.
   std::string message;                         // "0/500 nodes fit: 480 lack cpu, 20 have taint gpu=true".
   std::string causes;                          // The same without the counts, to tell when it is worth rewriting.
   const void* suitable_nodes = nullptr;        // Equal for classes with the same node rules, while they live.
@@ -31,7 +35,9 @@ struct Diagnosis {
 // registers. The state and the catalog must outlive it. Every `pod` below is Pending, and `fit` is its class.
 class Placer : public Observer {
  public:
-  static std::unique_ptr<Placer> create(const State& state, const Catalog& catalog);
+  // Without `devices` those are only counted.
+  static std::unique_ptr<Placer> create(const State& state, const Catalog& catalog, DeviceBooks* devices = nullptr,
+                                        const SettledUsage* settled = nullptr);
 
   virtual std::shared_ptr<FitClass> classify(const Pod& pod) = 0;
   // Changes when pods of one class may have come to differ, as when a selector reads a new label key. Then every pod
@@ -50,7 +56,7 @@ class Placer : public Observer {
   // The same, but for resources and reservations.
   virtual bool fits_but_for_room(const Pod& pod, FitClass& fit, const Node& node) = 0;
   // Whether it passes the rules that no pod's coming or going can change: selectors, taints, the required node and
-  // where the pod's volumes can be. False for every node if the pod is unsupported or a claim is unusable.
+  // where the pod's volumes and devices can be. False for every node if the pod is unsupported or a claim is unusable.
   virtual bool suits(const Pod& pod, FitClass& fit, const Node& node) = 0;
   // Whether other pods can keep the class off a node in any way but by their requests.
   virtual bool heeds_other_pods(FitClass& fit) = 0;
@@ -68,6 +74,12 @@ class Placer : public Observer {
 
   // What to bind or provision for the pod's unbound claims, on a node that fits. Empty if there are none.
   virtual std::vector<VolumeChoice> choose_volumes(const Pod& pod, const Node& node) = 0;
+  // The devices that it would get there, and what they would cost. Unset if it needs none, or they do not fit.
+  virtual Shared<DeviceGrant> choose_devices(const Pod& pod, const Node& node) = 0;
+  // What the quotas leave of the resources whose charge depends on that choice. Devices beyond it fit nowhere.
+  virtual Resources device_allowance(const Pod& pod) = 0;
+  // Whether pods on other nodes may hold the class's claims, or take its devices.
+  virtual bool shares_devices_afar(FitClass& fit) = 0;
 
   // Costs a pass over the nodes, unless the last one was for a class that every node fails in the same way.
   virtual Diagnosis diagnose(const Pod& pod, FitClass& fit) = 0;
@@ -102,19 +114,32 @@ class Placer : public Observer {
     explicit Trial(Placer& placer) : placer_(placer), mark_(placer.trial_steps()) {}
     Trial(const Trial&) = delete;
     Trial& operator=(const Trial&) = delete;
-    ~Trial() { placer_.undo_trial_steps(mark_); }
+    ~Trial() {
+      placer_.undo_trial_steps(mark_);
+      if (earlier_view_) placer_.device_view() = std::move(*earlier_view_);
+    }
 
     // Puts a Pending pod on a node, in place of any reservation that it has, or puts back one that was removed.
     void add(const Pod& pod, const Node& node) { placer_.try_adding(pod, node); }
     // Takes a pod off the node that it holds, or was added to.
     void remove(const Pod& pod) { placer_.try_removing(pod); }
+    // These two set the terms on which devices are chosen.
+    void count_on_clearing() { view().counts_on_clearing = true; }
+    void follow(ModelRule rule) { view().rule = Shared(std::move(rule)); }
 
    private:
+    DeviceView& view() {
+      if (!earlier_view_) earlier_view_ = placer_.device_view();
+      return placer_.device_view();
+    }
+
     Placer& placer_;
     std::size_t mark_;
+    std::optional<DeviceView> earlier_view_;
   };
 
  private:
+  virtual DeviceView& device_view() = 0;
   virtual std::size_t trial_steps() const = 0;
   virtual void try_adding(const Pod& pod, const Node& node) = 0;
   virtual void try_removing(const Pod& pod) = 0;

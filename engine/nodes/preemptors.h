@@ -18,6 +18,7 @@ class Preemptors {
   bool would_be_barred_by(const Pod& pod, const Node& node) const;
   // Returns whether other nodes than the one it reserved may now take a pod that they refused.
   bool pod_changed(const Pod& pod, const PodBefore& before);
+  const auto& all() const { return all_; }
 
  private:
   void track(const Pod& pod);

@@ -32,10 +32,14 @@ Probe::Probe(Indexes& indexes, FitClass& fit, const Pod* pod, const std::functio
   if (!fit.claims->empty() && !(fit.volumes && fit.volumes->is_current())) {
     fit.volumes = std::make_unique<VolumeNeeds>(indexes.volumes, fit.name_space, *fit.claims, fit.pod_uid);
   }
+  if (pod != nullptr && may_need_devices(*fit.shape)) device_terms_ = indexes.devices.terms_for(*pod);
 }
 
 std::string_view Probe::hopeless_because() const {
-  if (!fit_.shape->unsupported.empty() || volumes() == nullptr) return fit_.shape->unsupported;
+  const PodShape& shape = *fit_.shape;
+  if (!shape.unsupported.empty()) return shape.unsupported;
+  if (shape.devices && !shape.devices->problem.empty()) return shape.devices->problem;
+  if (volumes() == nullptr) return {};
   return volumes()->problem().empty() ? volumes()->conflict() : volumes()->problem();
 }
 
@@ -46,10 +50,11 @@ bool Probe::passes_node_rules(Slot slot) const {
 
 bool Probe::suits(Slot slot) const {
   if (!fit_.shape->unsupported.empty() || !passes_node_rules(slot)) return false;
+  if (device_terms_ && !(fit_.shape->devices->problem.empty() && indexes_.devices.suits(*pod_, slot))) return false;
   return volumes() == nullptr || (volumes()->problem().empty() && check_volume_places(slot).empty());
 }
 
-bool Probe::fits_but_for_room(Slot slot) const {
+bool Probe::passes_rules(Slot slot) const {
   return hopeless_because().empty() && passes_node_rules(slot) && check_ports_and_disks(slot).empty() &&
          check(rules().tests(), slot).empty() && check_volumes(slot).empty();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -31,8 +32,16 @@ class Probe {
 
   // As the Placer's functions of these names.
   bool suits(Slot slot) const;
-  bool fits_but_for_room(Slot slot) const;
-  bool fits(Slot slot) const { return has_room(slot) && fits_but_for_room(slot); }
+  bool fits_but_for_room(Slot slot) const { return passes_rules(slot) && has_devices(slot, false); }
+  bool fits(Slot slot) const { return has_room(slot) && passes_rules(slot) && has_devices(slot, true); }
+
+  // Null if there is no pod, or only the counts of its devices matter.
+  const DeviceFitter::Terms* device_terms() const { return device_terms_ ? &*device_terms_ : nullptr; }
+  // Only so many of the subrequests of each `firstAvailable` are tried.
+  void limit_ranks(std::size_t ranks) { device_terms_->ranks = ranks; }
+  bool has_devices(Slot slot, bool heeds_reservations) const {
+    return !device_terms_ || indexes_.devices.fits(*device_terms_, slot, heeds_reservations);
+  }
 
   bool has_room(Slot slot) const;
   // Where room is kept for the pod, which the node index does not count as free. kNoSlot if there is none.
@@ -43,6 +52,7 @@ class Probe {
   static std::string_view check(std::span<const DomainTest> tests, Slot slot);
 
  private:
+  bool passes_rules(Slot slot) const;
   bool passes_node_rules(Slot slot) const;
   std::string_view check_volume_places(Slot slot) const;
 
@@ -51,6 +61,7 @@ class Probe {
   const Resources* request_;
   const Pod* pod_;
   const std::function<bool(const Node&)>* admits_;
+  std::optional<DeviceFitter::Terms> device_terms_;
 };
 
 // Up to this many nodes are compared one by one, rather than looked for in the tree. Larger sets that do not overlap

@@ -74,7 +74,8 @@ class TierSearch final : private Judge {
       ++kept_off_;
       return has_own_lane_ ? Judgement::Barred : Judgement::Fails;
     }
-    return !fails && probe_.has_room(slot) && probe_.check_volumes(slot).empty() ? Judgement::Passes : Judgement::Fails;
+    fails = fails || !probe_.has_room(slot) || !probe_.check_volumes(slot).empty() || !probe_.has_devices(slot, true);
+    return fails ? Judgement::Fails : Judgement::Passes;
   }
 
   const Probe& probe_;

@@ -47,7 +47,13 @@ void Tracker::pod_changed(const Pod& pod, const PodBefore& before) {
   }
   if (pod.reserved_node != nullptr) ++reservations_;
   touch_promised_node(pod);
-  if (indexes_.preemptors.pod_changed(pod, before)) table_.for_each_node([this](Slot slot) { open(slot); });
+  if (indexes_.preemptors.pod_changed(pod, before)) open_all();
+  if (before.device_plan) open_for_devices();
+  if ((before.node != nullptr || before.reserved_node != nullptr) && may_need_devices(*before.shape)) {
+    const bool has_shrunk =
+        before.node != nullptr && (pod.node == nullptr || !before.shape->request.fits_in(pod.request()));
+    if (has_shrunk || before.reserved_node != pod.reserved_node) allowances_eased();
+  }
 
   const ShapeId old_shape = before.state && is_live(*before.state) ? before.shape_id : ShapeId::None;
   const ShapeId new_shape = is_live(pod.state) ? pod.shape_id : ShapeId::None;
@@ -80,6 +86,7 @@ void Tracker::count(const Resident& resident, int sign, bool trial) {
   }
   indexes_.census.count(resident, sign, trial);
   indexes_.volumes.count(resident, sign, trial);
+  if (trial) indexes_.devices.count(resident, sign);
 }
 
 void Tracker::count_neighbours_on(Slot slot, int sign) {
@@ -126,6 +133,7 @@ void Tracker::catalog_changed(Kind kind, std::string_view key) {
     open(slot);
   }
   if (kind == Kind::Namespace) indexes_.census.namespace_changed(key);
+  if (concerns_devices(kind)) open_for_devices();
   if (!is_storage(kind)) return;
   for (const Slot slot : indexes_.volumes.catalog_changed(kind, std::string(key))) open(slot);
 }
@@ -135,6 +143,18 @@ void Tracker::priorities_changed() {
   table_.for_each_node([this](Slot slot) {
     if (!table_.node(slot)->reserved.empty()) open(slot);
   });
+}
+
+void Tracker::open_for_devices() {
+  const DeviceChanges gains = indexes_.devices.take_gains();
+  if (gains.everywhere) return open_all();
+  for (const std::string& name : gains.nodes) {
+    if (const Slot slot = table_.slot_named(name); slot != kNoSlot) open(slot);
+  }
+}
+
+void Tracker::allowances_eased() {
+  if (indexes_.devices.take_has_refused_afar()) open_all();
 }
 
 void Tracker::move(const Pod& pod, Whereabouts to) {
@@ -162,6 +182,10 @@ void Tracker::touch_promised_node(const Pod& pod) {
 void Tracker::open(Slot slot) {
   if (!opened_.contains(slot)) opened_.insert(slot);
   ++openings_;
+}
+
+void Tracker::open_all() {
+  table_.for_each_node([this](Slot slot) { open(slot); });
 }
 
 std::vector<Slot> Tracker::take_opened() {

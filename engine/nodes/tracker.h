@@ -19,6 +19,10 @@ class Tracker {
   void catalog_changed(Kind kind, std::string_view key);
   // Reservations may yield to other pods than before.
   void priorities_changed();
+  // Opens the nodes whose devices have been freed or added.
+  void open_for_devices();
+  // A quota may allow more devices than before.
+  void allowances_eased();
 
   // A step of a trial.
   void move(const Pod& pod, Whereabouts to);
@@ -42,6 +46,7 @@ class Tracker {
   void touch_promised_node(const Pod& pod);
   void read_nominees(Slot slot);
   void open(Slot slot);
+  void open_all();
   void age_spares();
 
   Indexes& indexes_;

@@ -57,7 +57,7 @@ int read_anti_affinity(const Placer& placer, Cast& cast, const Role& role) {
   return terms;
 }
 
-void read_rules(const Placer& placer, Cast& cast, std::size_t index) {
+void read_rules(Placer& placer, Cast& cast, std::size_t index) {
   Role& role = cast.roles[index];
   const PodShape& shape = role.example().needs();
   role.partners = roles_selected_by(placer, cast, required_of(shape.affinity));
@@ -68,9 +68,10 @@ void read_rules(const Placer& placer, Cast& cast, std::size_t index) {
       role.is_self_reliant = role.is_self_reliant && other == index;
     }
   }
-  const bool has_claims = !role.example().spec.claims->empty();
+  const bool has_claims = !role.example().spec.claims->empty() || placer.shares_devices_afar(*role.fit);
   role.needs_no_search = role.is_self_reliant && role.partners.empty() && rules_over_domains <= 1 && !has_claims;
-  if (role.is_entangled || has_claims || !shape.host_ports.empty() || !shape.disks.empty()) {
+  const bool weighs_devices = shape.devices || !placer.device_allowance(role.example()).empty();
+  if (role.is_entangled || has_claims || weighs_devices || !shape.host_ports.empty() || !shape.disks.empty()) {
     cast.only_needs_room = false;
   }
 }

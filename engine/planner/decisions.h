@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/lifecycle/transitions.h"
 #include "engine/nodes/placer.h"
 #include "engine/queues/settled_usage.h"
@@ -14,6 +15,7 @@ struct Decisions {
   const Catalog& catalog;
   Placer& placer;
   const SettledUsage& settled;
+  DeviceKeeper& devices;
 };
 
 }  // namespace rota

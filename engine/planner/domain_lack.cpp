@@ -12,20 +12,11 @@
 namespace rota {
 namespace {
 
-// Nothing paces the searches that are made only to give a reason.
-constexpr std::size_t kMostPairsToSearch = 4096;
-
-class RoomWithoutTopology : public FreeRoom {
+class RoomWithoutTopology : public RoomBeyondLimits {
  public:
-  RoomWithoutTopology(const Decisions& decisions, const Group& group)
-      : FreeRoom(decisions), is_small_(group.members().size() * decisions.state.nodes.size() <= kMostPairsToSearch) {}
+  using RoomBeyondLimits::RoomBeyondLimits;
 
-  std::optional<Shortfall> find_limit(const Group& /*group*/) override { return std::nullopt; }
   DomainRule domain_rule() const override { return DomainRule::None; }
-  bool admits_search() override { return is_small_; }
-
- private:
-  bool is_small_;
 };
 
 struct Shortage {

@@ -6,8 +6,8 @@
 
 namespace rota {
 
-std::optional<Shortfall> FreeRoom::find_limit(const Group& group) {
-  return decisions_.settled.find_limit_in_the_way(group.first(), group.request());
+std::optional<Shortfall> FreeRoom::find_limit(const Group& group, const Resources& charge) {
+  return decisions_.settled.find_limit_in_the_way(group.first(), charge);
 }
 
 const Node* FreeRoom::take_node(const Pod& pod, FitClass& fit) {
@@ -30,7 +30,7 @@ const Node* FreeRoom::find_held_node(const Pod& pod, FitClass& fit) {
   for (const RoomHold& hold : pod.group->holds) {
     const Node* node = decisions_.state.find_node(hold.node);
     if (node == nullptr || holds_taken_.contains(hold.lost)) continue;
-    if (hold.request != pod.request()) {
+    if (hold.request != without_models(pod.request())) {
       others_are_held = true;
     } else if (decisions_.placer.fits(pod, fit, *node)) {
       holds_taken_.insert(hold.lost);
@@ -79,6 +79,15 @@ void FreeRoom::give_back() {
 Planned plan_in_free_room(const Decisions& decisions, const Group& group, FitClass* known) {
   FreeRoom room(decisions);
   return plan_group(decisions, group, room, known);
+}
+
+std::optional<Resources> charge_without_quotas(const Decisions& decisions, const Group& group) {
+  Placer::Trial trial(decisions.placer);
+  trial.follow({});
+  RoomBeyondLimits room(decisions, group);
+  Planned planned = plan_group(decisions, group, room);
+  Plan* plan = std::get_if<Plan>(&planned);
+  return plan != nullptr ? std::optional(std::move(plan->charge)) : std::nullopt;
 }
 
 bool has_room_for_a_member(const Decisions& decisions, const Group& group) {

@@ -21,7 +21,7 @@ class FreeRoom : public Room {
   using Filter = std::function<bool(const Node&, const Resources& load)>;
   FreeRoom(const Decisions& decisions, Filter admits) : decisions_(decisions), admits_(std::move(admits)) {}
 
-  std::optional<Shortfall> find_limit(const Group& group) override;
+  std::optional<Shortfall> find_limit(const Group& group, const Resources& charge) override;
   const Node* take_node(const Pod& pod, FitClass& fit) override;
   Resources most_room(const Pod& pod, const Node& node) override { return decisions_.placer.room_for(pod, node); }
   bool take(const Pod& pod, FitClass& fit, const Node& node) override;
@@ -43,7 +43,28 @@ class FreeRoom : public Room {
   std::vector<std::pair<const Pod*, NodeId>> taken_;
 };
 
+// The same with no limit on the request, to tell why a group waits.
+class RoomBeyondLimits : public FreeRoom {
+ public:
+  RoomBeyondLimits(const Decisions& decisions, const Group& group)
+      : FreeRoom(decisions), is_small_(group.members().size() * decisions.state.nodes.size() <= kMostPairsToSearch) {}
+
+  std::optional<Shortfall> find_limit(const Group& /*group*/, const Resources& /*charge*/) override {
+    return std::nullopt;
+  }
+  bool admits_search() override { return is_small_; }
+
+ private:
+  // Nothing paces the searches that are made only to give a reason.
+  static constexpr std::size_t kMostPairsToSearch = 4096;
+
+  bool is_small_;
+};
+
 Planned plan_in_free_room(const Decisions& decisions, const Group& group, FitClass* known = nullptr);
+
+// What the group would be charged in what is free now, if no quota ruled out a device. Unset if it would not fit.
+std::optional<Resources> charge_without_quotas(const Decisions& decisions, const Group& group);
 
 // Whether the application could have a slot, and one member headroom and a node.
 bool has_room_for_a_member(const Decisions& decisions, const Group& group);

@@ -5,11 +5,13 @@
 namespace rota {
 
 void allocate(const Decisions& decisions, const Plan& plan, Cause cause, const std::string& detail) {
-  for (const auto& [pod, node, volumes] : plan.assignments) {
+  for (const auto& [pod, node, volumes, devices] : plan.assignments) {
     ROTA_CHECK(!pod->doom, "pod " + qualified_name(pod->spec) + " is allocated while it is being deleted");
     ROTA_CHECK(pod->request().fits_in(node->available()),
                "pod " + qualified_name(pod->spec) + " is allocated to " + node->name() + ", which lacks the room");
+    ROTA_CHECK(devices || !pod->uses_device_claims(), "pod " + qualified_name(pod->spec) + " lacks its devices");
     decisions.transitions.move(*pod, {.to = PodState::Allocated, .cause = cause, .node = node->id, .detail = detail});
+    if (devices) decisions.devices.grant(*pod, devices);
     if (volumes.empty()) continue;
     const Time deadline = decisions.journal.now() + decisions.state.config->settings.volume_bind_timeout;
     decisions.journal.record(VolumePlanSet{pod->id, Shared(VolumePlan{volumes, deadline})});

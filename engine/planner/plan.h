@@ -14,6 +14,7 @@ struct Assignment {
   const Pod* pod = nullptr;
   const Node* node = nullptr;
   std::vector<VolumeChoice> volumes;
+  Shared<DeviceGrant> devices;
 };
 
 // How a group gets its nodes. It is valid until the next event.

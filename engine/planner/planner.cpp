@@ -30,9 +30,23 @@ bool assign_together(const Decisions& decisions, const Group& group, const GangS
                                           search_for_nodes(decisions.state, members, draft));
 }
 
+// Last, since members may have swapped their nodes. They come in the order in which they were fitted.
+void choose_devices(Placer& placer, Plan& plan) {
+  Placer::Trial trial(placer);
+  for (Assignment& each : plan.assignments) {
+    each.devices = placer.choose_devices(*each.pod, *each.node);
+    plan.charge += each.devices->extra;
+    if (&each != &plan.assignments.back()) trial.add(*each.pod, *each.node);
+  }
+}
+
+bool may_have_devices(const Group& group) {
+  return !group.request().extended().empty() || std::ranges::any_of(group.members(), &Pod::uses_device_claims);
+}
+
 Planned plan_sets(const Decisions& decisions, const Group& group, const GangSets& gang, Room& room, FitClass* known) {
   Planned planned;  // Every path returns this one, which spares each pod a move of its plan.
-  if (const std::optional<Shortfall> limit = room.find_limit(group)) {
+  if (const std::optional<Shortfall> limit = room.find_limit(group, group.request())) {
     planned = Setback{.limit = limit};
     return planned;
   }
@@ -41,7 +55,16 @@ Planned plan_sets(const Decisions& decisions, const Group& group, const GangSets
   const bool found = known != nullptr && group.members().size() == 1 && gang.sets.empty()
                          ? assign(decisions.placer, group.first(), *known, room, plan)
                          : assign_together(decisions, group, gang, room, plan);
-  if (!found) planned = Setback{.lacks_nodes = true};
+  if (!found) {
+    planned = Setback{.lacks_nodes = true};
+  } else if (may_have_devices(group)) {
+    choose_devices(decisions.placer, plan);
+    // One member's devices may take the headroom that a later one states.
+    const bool costs_more = plan.assignments.size() > 1 && plan.charge != group.request();
+    if (const std::optional<Shortfall> limit = costs_more ? room.find_limit(group, plan.charge) : std::nullopt) {
+      planned = Setback{.limit = limit, .lacks_nodes = true};
+    }
+  }
   return planned;
 }
 

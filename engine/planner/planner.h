@@ -27,8 +27,10 @@ class Room {
  public:
   virtual ~Room() = default;
 
-  // The limit that keeps the group out, unless the room's owner sees to headroom itself.
-  virtual std::optional<Shortfall> find_limit(const Group& /*group*/) { return std::nullopt; }
+  // The limit that keeps the group from that charge, unless the room's owner sees to headroom itself.
+  virtual std::optional<Shortfall> find_limit(const Group& /*group*/, const Resources& /*charge*/) {
+    return std::nullopt;
+  }
   // A node for the next member, which then counts as taken; null if there is none. The Placer already answers as if
   // the earlier members were on theirs.
   virtual const Node* take_node(const Pod& pod, FitClass& fit) = 0;

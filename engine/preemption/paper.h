@@ -13,7 +13,7 @@ namespace rota {
 class Paper {
  public:
   // `outer` is the one that it lies on, if any.
-  Paper(Placer& placer, const Paper* outer) : trial_(placer), outer_(outer) {}
+  Paper(Placer& placer, const Paper* outer) : trial_(placer), outer_(outer) { trial_.count_on_clearing(); }
 
   bool has_moved(const Pod& pod) const {
     return moved_.contains(pod.id) || (outer_ != nullptr && outer_->has_moved(pod));

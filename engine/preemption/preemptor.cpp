@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/model/check.h"
+#include "engine/preemption/device_demands.h"
 #include "engine/preemption/members_in_the_way.h"
 #include "engine/queues/directives.h"
 
@@ -45,7 +46,8 @@ bool may_ask(const Lane& lane) {
   if (lane.status == Lane::Status::Open || (lane.sieve != nullptr && lane.sieve->is_sweeping)) return false;
   const Pod& head = lane.head();
   const bool waits = lane.hold == Hold::None || lane.hold == Hold::Holder || lane.hold == Hold::Gang;
-  return waits && head.needs().may_preempt && head.needs().unsupported.empty() && head.spec.required_node.empty() &&
+  return waits && head.needs().may_preempt && head.needs().unsupported.empty() &&
+         head.needs().devices->problem.empty() && head.spec.required_node.empty() &&
          head.reservation != ReservationKind::Preemption;
 }
 
@@ -54,6 +56,18 @@ bool has_pods_below(const Pod& asker) {
   return std::ranges::any_of(asker.app->pods, [&asker](const auto& own) {
     return can_be_preempted(*own.second) && own.second->priority() < asker.priority();
   });
+}
+
+// Devices may cost more than was asked for.
+Resources with_charge(Resources request, const PreemptionPlan& plan) {
+  request.raise_to(plan.placement.charge);
+  return request;
+}
+
+bool covers(std::optional<PreemptionRight> right_to_charge, const Victims& victims) {
+  if (!right_to_charge) return false;
+  for (const Victim* victim : victims) right_to_charge->take(*victim);
+  return !right_to_charge->lacks_headroom();
 }
 
 }  // namespace
@@ -213,10 +227,14 @@ Preemptor::Askers Preemptor::askers_in(const Lane& lane) {
   const std::optional<Group> first = may_ask(lane) ? Group::of(head) : std::nullopt;
   if (!first || !std::ranges::all_of(first->members(), [](const Pod* pod) { return pod->needs().may_preempt; }))
     return {};
+  std::vector<DeviceDemand> demands = find_device_demands(decisions_, *first);
+  if (demands.empty()) demands.push_back({first->request()});
   const auto has_right = [&](PreemptionRule rule) {
-    const std::optional<PreemptionRight> right =
-        PreemptionRight::make(rule, first->first(), first->request(), decisions_.settled, index_);
-    return right && right->has_any_target();
+    return std::ranges::any_of(demands, [&](const DeviceDemand& demand) {
+      const std::optional<PreemptionRight> right =
+          PreemptionRight::make(rule, first->first(), demand.request, decisions_.settled, index_);
+      return right && right->has_any_target();
+    });
   };
   if (std::ranges::none_of(kRulesForWaitingPods, has_right)) return {};
   Askers askers{lane.serial, lane.hold == Hold::Gang};
@@ -292,23 +310,51 @@ bool Preemptor::preempt_for(const Askers& askers) {
   return true;
 }
 
-bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search) {
-  std::optional<PreemptionRight> right =
-      PreemptionRight::make(rule, group.first(), group.request(), decisions_.settled, index_);
-  if (right && spare_the_slow) right->spare_the_slow();
-  std::optional<PreemptionPlan> plan = right ? search.plan(group, *right) : std::nullopt;
+std::optional<PreemptionPlan> Preemptor::find_plan(const Group& group, PreemptionRight& right, VictimSearch& search) {
+  std::optional<PreemptionPlan> plan = search.plan(group, right);
   std::size_t effort = search.take_effort();
   // The search does not see that a group's minimum takes its extras along, which the right may not allow.
   while (plan) {
-    const GroupId beyond_reach = find_group_beyond_reach(plan->victims, *right);
+    const GroupId beyond_reach = find_group_beyond_reach(plan->victims, right);
     if (beyond_reach == GroupId::None) break;
-    right->spare_minimum_of(beyond_reach);
+    right.spare_minimum_of(beyond_reach);
     VictimSearch again(decisions_, clearance_, index_);
-    plan = effort < kEffortPerTurn ? again.plan(group, *right) : std::nullopt;
+    plan = effort < kEffortPerTurn ? again.plan(group, right) : std::nullopt;
     effort += again.take_effort();
   }
   effort_ += effort;
   if (!plan) effort_in_vain_ += effort;
+  return plan;
+}
+
+bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search) {
+  const auto right_to = [&](const Resources& request) {
+    std::optional<PreemptionRight> right =
+        PreemptionRight::make(rule, group.first(), request, decisions_.settled, index_);
+    if (right && spare_the_slow) right->spare_the_slow();
+    return right;
+  };
+  const std::vector<DeviceDemand> demands = find_device_demands(decisions_, group);
+  std::optional<PreemptionPlan> plan;
+  if (demands.empty()) {
+    if (std::optional<PreemptionRight> right = right_to(group.request())) plan = find_plan(group, *right, search);
+  }
+  Harm least;
+  for (const DeviceDemand& demand : demands) {
+    std::optional<PreemptionRight> right = right_to(demand.request);
+    if (!right || must_wait_its_turn(demand, group, clearance_.preemptors())) continue;
+    right->protect(demand.request - group.request());
+    Placer::Trial terms(decisions_.placer);
+    terms.follow(demand.rule);
+    // What a search remembers holds for one rule alone.
+    VictimSearch own(decisions_, clearance_, index_);
+    std::optional<PreemptionPlan> found = find_plan(group, *right, demands.size() == 1 ? search : own);
+    if (!found || !covers(right_to(with_charge(demand.request, *found)), found->victims)) continue;
+    if (const Harm harm = harm_of_all(found->victims, *right); !plan || harm < least) {
+      plan = std::move(found);
+      least = harm;
+    }
+  }
   // Without victims it makes no room of its own, and would only take a holder's.
   if (!plan || (plan->victims.empty() && !passing_.permits(group, plan->placement))) return false;
   reserve(decisions_, plan->placement, ReservationKind::Preemption);
@@ -330,7 +376,7 @@ bool Preemptor::make_room_for_daemon(const Pod& pod) {
   if (is_suspended(*pod.app)) return false;
   if (pod.doom || node == nullptr || !pod.request().fits_in(node->spec.allocatable - node->occupied)) return true;
   const std::shared_ptr<FitClass> fit = placer.classify(pod);
-  if (!placer.suits(pod, *fit, *node)) return pod.spec.claims->empty();
+  if (!placer.suits(pod, *fit, *node)) return pod.spec.claims->empty() && !pod.uses_device_claims();
   if (pod.retry_at > decisions_.journal.now() || pod.app->gang.phase == GangPhase::Gathering ||
       find_shortfall(*pod.app, pod.request()) ||
       (!is_promised_headroom(pod) && decisions_.settled.find_shortfall(*pod.app, pod.request()))) {
@@ -396,7 +442,7 @@ void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod
     post_event(decisions_.journal, *pod, "Informational", "Preempting", describe_preemption(doom));
     const bool is_withheld = pod->group != nullptr && std::ranges::binary_search(pod->group->withheld, pod->id);
     if (pod->state == PodState::Allocated &&
-        (pod->volume_plan || is_withheld || std::ranges::binary_search(just_allocated_, pod->id))) {
+        (pod->is_being_prepared() || is_withheld || std::ranges::binary_search(just_allocated_, pod->id))) {
       const std::string detail = asker != nullptr ? "for " + doom.beneficiary_name : "";
       decisions_.transitions.move(*pod, {.to = PodState::Pending, .cause = Cause::Preempted, .detail = detail});
     } else {

@@ -57,6 +57,7 @@ class Preemptor : public Observer {
   // False if the turn ran out of time first.
   bool preempt_for(const Askers& askers);
   bool preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search);
+  std::optional<PreemptionPlan> find_plan(const Group& group, PreemptionRight& right, VictimSearch& search);
   void serve_daemons();
   // Whether only a change on its node could change the outcome.
   bool make_room_for_daemon(const Pod& pod);

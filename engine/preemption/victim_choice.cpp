@@ -16,7 +16,8 @@ bool are_alike(const Victim& first, const Victim& second) {
   const Pod& right = second.first();
   return first.pods.size() == 1 && second.pods.size() == 1 && left.node == right.node &&
          left.shape_id == right.shape_id && left.spec.name_space == right.spec.name_space &&
-         left.spec.labels == right.spec.labels && left.spec.claims->empty() && right.spec.claims->empty();
+         left.spec.labels == right.spec.labels && left.spec.claims->empty() && right.spec.claims->empty() &&
+         !left.device_plan && !right.device_plan;
 }
 
 }  // namespace

@@ -390,7 +390,7 @@ void VictimSearch::spare_the_needless(PreemptionPlan& plan, PreemptionRight& rig
   std::map<const Node*, std::pair<Resources, Resources>> asked_and_left;
   Placer& placer = decisions_.placer;
   bool needs_trials = false;
-  for (const auto& [asker, node, volumes] : plan.placement.assignments) {
+  for (const auto& [asker, node, volumes, devices] : plan.placement.assignments) {
     const auto [entry, is_new] = asked_and_left.try_emplace(node);
     if (is_new) {
       Paper ahead(placer, nullptr);
@@ -435,13 +435,13 @@ bool VictimSearch::places_all(const PreemptionPlan& plan, const Victim* but) {
   Paper paper(placer, nullptr);
   std::vector<const Pod*> askers;
   askers.reserve(plan.placement.assignments.size());
-  for (const auto& [asker, node, volumes] : plan.placement.assignments) askers.push_back(asker);
+  for (const auto& [asker, node, volumes, devices] : plan.placement.assignments) askers.push_back(asker);
   paper.look_ahead_everywhere(clearance_, askers);
   if (plan.is_across_nodes) paper.look_ahead_on_all(decisions_.state, *askers.front());
   for (const Victim* victim : plan.victims) {
     if (victim != but) paper.remove(*victim);
   }
-  for (const auto& [asker, node, volumes] : plan.placement.assignments) {
+  for (const auto& [asker, node, volumes, devices] : plan.placement.assignments) {
     paper.look_ahead(*node, *asker);
     if (!placer.fits(*asker, *placer.classify(*asker), *node)) return false;
     paper.add(*asker, *node);
@@ -454,7 +454,7 @@ Resources VictimSearch::lacking_on_nodes(const Plan& placement) {
   Placer& placer = decisions_.placer;
   Paper paper(placer, nullptr);
   Resources lacking;
-  for (const auto& [asker, node, volumes] : placement.assignments) {
+  for (const auto& [asker, node, volumes, devices] : placement.assignments) {
     paper.look_ahead(*node, *asker);
     lacking.raise_to(beyond(asker->request(), placer.room_for(*asker, *node)));
     paper.add(*asker, *node);

@@ -40,7 +40,7 @@ bool keeps_guarantee(const Victim& victim, const Resources& guaranteed, const Re
     protects = true;
     if (used <= surplus.get(resource)) {
       keeps_one = true;
-    } else if (lacking.get(resource) > 0) {
+    } else if (amount_at_stake(lacking, resource) > 0) {
       keeps_all_lacking = false;
     }
   });

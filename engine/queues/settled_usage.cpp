@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/queues/group.h"
+#include "engine/queues/models.h"
 
 namespace rota {
 
@@ -50,7 +51,8 @@ void SettledUsage::withdraw_promise(const Pod& pod, const App& app) {
 void SettledUsage::track(const Pod& pod, const App& app) {
   if (is_leaving(pod)) renew_leaving(app, leaving_pods_[pod.id] = pod.request());
   if (pod.overdue) overdue_.add_to_queues(*app.queue, overdue_pods_[pod.id] = pod.request(), 1);
-  if (is_promised_headroom(pod)) renew_promise(app, promised_pods_[pod.id] = pod.request());
+  if (!is_promised_headroom(pod)) return;
+  renew_promise(app, promised_pods_[pod.id] = pod.request() + models_at_most(pod.reserved_node->spec, pod.request()));
 }
 
 void SettledUsage::app_changed(const App& app) {

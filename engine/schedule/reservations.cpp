@@ -81,10 +81,10 @@ void Reservations::app_changed(const App& app) {
 
 void Reservations::catalog_changed(Kind kind, std::string_view key) {
   if (kind == Kind::Pod) touch(decisions_.state.find_node(key));
-  if (kind != Kind::Namespace && !is_storage(kind)) return;
+  if (kind != Kind::Namespace && !is_storage(kind) && !concerns_devices(kind)) return;
   for (const auto& [lot, pods] : lots_) {
     for (const auto& [id, pod] : pods) {
-      if (!pod->spec.claims->empty()) to_review_.add(*pod);
+      if (concerns_devices(kind) ? pod->uses_device_claims() : !pod->spec.claims->empty()) to_review_.add(*pod);
     }
   }
 }
@@ -184,9 +184,11 @@ bool Reservations::node_still_serves(const Pod& pod, const Resources& request) {
 }
 
 bool Reservations::is_cleared_from_afar(const Pod& waiter, const std::function<bool()>& fits) {
-  if (leaving_.empty()) return false;
+  // A victim's devices are free only once its claim has been cleared.
+  if (leaving_.empty() && !waiter.uses_device_claims()) return false;
   restless_.add(waiter);
   Placer::Trial trial(decisions_.placer);
+  trial.count_on_clearing();
   for (const auto& [id, pod] : leaving_) trial.remove(*pod);
   return fits();
 }

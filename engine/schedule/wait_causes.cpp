@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "engine/planner/free_room.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 #include "engine/queues/obstacles.h"
@@ -23,8 +25,11 @@ using Demand = Finding::Demand;
 
 Shared<PodNote> note_on(const Diagnosis& diagnosis) {
   const bool lacks_node = diagnosis.reason == WaitReason::NoNodeFits;
-  return make_note(diagnosis.reason == WaitReason::Unsupported ? kErrorReason : kUnschedulableReason, diagnosis.message,
-                   diagnosis.causes, lacks_node ? "PodUnschedulable" : "FailedScheduling", !lacks_node);
+  const std::string_view reason = diagnosis.reason == WaitReason::Unsupported ? kErrorReason
+                                  : diagnosis.reason == WaitReason::Device    ? kSkippedReason
+                                                                              : kUnschedulableReason;
+  return make_note(reason, diagnosis.message, diagnosis.causes, lacks_node ? "PodUnschedulable" : "FailedScheduling",
+                   !lacks_node);
 }
 
 Finding awaiting_victims() {
@@ -61,7 +66,9 @@ Finding held_up_by(const Pod& member, const Diagnosis& diagnosis) {
 }
 
 Obstacle back_off_of(const Pod& pod) {
-  return {.reason = pod.cause == Cause::VolumeBindFailed ? WaitReason::Volume : WaitReason::BindRefused,
+  return {.reason = pod.cause == Cause::VolumeBindFailed ? WaitReason::Volume
+                    : pod.cause == Cause::ClaimFailed    ? WaitReason::Device
+                                                         : WaitReason::BindRefused,
           .detail = describe(pod.cause, *pod.detail)};
 }
 
@@ -133,6 +140,21 @@ std::optional<Finding> WaitCauses::of_limit(const Pod& pod, const Resources& req
   return finding;
 }
 
+// A model without headroom only rules out its devices. So it is to blame if there would be a node but for that.
+std::optional<Finding> WaitCauses::of_limit_on_devices(const Group& group) {
+  Placer& placer = decisions_.placer;
+  const auto is_bounded = [&placer](const Pod* pod) { return !placer.device_allowance(*pod).empty(); };
+  if (std::ranges::none_of(group.members(), is_bounded)) return std::nullopt;
+  steps_ += decisions_.state.nodes.size();
+  const std::optional<Resources> charge = charge_without_quotas(decisions_, group);
+  if (!charge) return std::nullopt;
+  const std::optional<BudgetHold> hold = find_budget_hold(group.app(), *charge - group.request());
+  if (!hold) return of_limit(group.first(), *charge);
+  Finding finding = finding_of(obstacle_of(*hold));
+  finding.overflow = note_on_limit(decisions_.state, group.app(), finding.obstacle, *charge, false);
+  return finding;
+}
+
 Finding WaitCauses::of_pods(const Ask& ask) {
   const Pod& pod = ask.head();
   if (ask.hold == Hold::Preempting && pod.reservation == ReservationKind::Preemption) return awaiting_victims();
@@ -141,6 +163,7 @@ Finding WaitCauses::of_pods(const Ask& ask) {
   if (!found && line_.reserved_by(pod) != nullptr && decisions_.placer.find_node(pod, *ask.fit) != nullptr) {
     found = of_reserved(pod, pod.request(), Demand::EachWithinQuota);
   }
+  if (const std::optional<Group> alone = found ? std::nullopt : Group::of(pod)) found = of_limit_on_devices(*alone);
   if (found) return std::move(*found);
   const Diagnosed& diagnosed = diagnose(pod, ask.fit);
   const Diagnosis& diagnosis = diagnosed.diagnosis;
@@ -178,10 +201,11 @@ Finding WaitCauses::of_gang(GangId gang, const Pod& pod) {
   return members ? of_members(*members) : finding_of_waiting_group(*pod.group, decisions_.journal.now());
 }
 
-std::optional<Finding> WaitCauses::of_obstacle_to_all(const Group& gang) const {
+std::optional<Finding> WaitCauses::of_obstacle_to_all(const Group& gang) {
   if (gang.first().reservation == ReservationKind::Preemption) return awaiting_victims();
-  const std::optional<Finding> found = of_limit(gang.first(), gang.request());
-  return found ? found : of_reserved(gang.first(), gang.request(), Demand::AllWithinQuota);
+  std::optional<Finding> found = of_limit(gang.first(), gang.request());
+  if (!found) found = of_reserved(gang.first(), gang.request(), Demand::AllWithinQuota);
+  return found ? found : of_limit_on_devices(gang);
 }
 
 Finding WaitCauses::of_placeholders(const App& app) {
@@ -209,7 +233,8 @@ Finding WaitCauses::of_members(const Group& gang) {
   std::set<std::shared_ptr<FitClass>> seen;
   for (const Pod* member : gang.members()) {
     const std::shared_ptr<FitClass> fit = placer.classify(*member);
-    const bool has_own_needs = !member->spec.claims->empty() || !member->needs().unsupported.empty();
+    const bool has_own_needs = !member->spec.claims->empty() || !member->needs().unsupported.empty() ||
+                               !member->needs().devices->problem.empty();
     if ((of_misfit != nullptr && !has_own_needs) || !seen.insert(fit).second ||
         placer.find_node(*member, *fit) != nullptr)
       continue;

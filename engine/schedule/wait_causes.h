@@ -48,7 +48,8 @@ class WaitCauses {
   Finding of_gang(GangId gang, const Pod& pod);
   Finding of_placeholders(const App& app);
   Finding of_members(const Group& gang);
-  std::optional<Finding> of_obstacle_to_all(const Group& gang) const;
+  std::optional<Finding> of_obstacle_to_all(const Group& gang);
+  std::optional<Finding> of_limit_on_devices(const Group& group);
   std::optional<Finding> of_reserved(const Pod& pod, const Resources& request, Finding::Demand demand) const;
   std::optional<Finding> of_limit(const Pod& pod, const Resources& request) const;
   const Diagnosed& diagnose(const Pod& pod, const std::shared_ptr<FitClass>& fit);

@@ -59,6 +59,12 @@ void WaitingReport::config_changed() {
 
 void WaitingReport::catalog_changed(Kind kind, std::string_view /*key*/) {
   if (kind == Kind::Namespace || kind == Kind::Pod || is_storage(kind)) note_new_surroundings();
+  if (kind == Kind::ResourceClaim) {
+    causes_.note_new_occupancy();
+    stale_ = true;
+  } else if (concerns_devices(kind)) {
+    note_new_surroundings();
+  }
 }
 
 void WaitingReport::note_new_surroundings() {
