@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/held_quota.h"
 #include "engine/queues/pod_groups.h"
@@ -30,7 +31,7 @@ Guards::Guards(const Decisions& decisions, Outlook& outlook, Line& line)
   for (const auto& [path, queue] : decisions.state.queues) {
     if (!queue.holder) continue;
     // A crash can come between a command and what follows from it.
-    if (is_suspended(decisions.state.apps.at(queue.holder->app))) {
+    if (is_stopped(decisions.state.pods.at(queue.holder->pod))) {
       departed_.push_back({path});
     } else {
       holders.push_back(&*queue.holder);
@@ -215,14 +216,13 @@ void Guards::dismiss_the_limited() {
     const Resources unheld = beyond_holds(*guard->pod, guard->request);
     const bool is_limited =
         decisions_.settled.find_shortfall(*guard->pod->app, unheld, LimitsMeant::AllButQueueMaxima).has_value();
-    guard = is_limited ? erase(guard) : std::next(guard);
+    guard = is_limited || is_held_by_budget(*guard->pod) ? erase(guard) : std::next(guard);
   }
 }
 
-void Guards::dismiss_the_commanded() {
+void Guards::dismiss_the_stopped() {
   for (auto guard = guards_.begin(); guard != guards_.end();) {
-    const App& app = *guard->pod->app;
-    guard = app.queue != guard->leaf || is_suspended(app) ? erase(guard) : std::next(guard);
+    guard = guard->pod->app->queue != guard->leaf || is_stopped(*guard->pod) ? erase(guard) : std::next(guard);
   }
 }
 
@@ -239,14 +239,17 @@ void Guards::group_changed(const PodGroup& group) {
 }
 
 void Guards::app_commanded(const App& app, const Queue& leaf_before) {
-  dismiss_the_commanded();
+  dismiss_the_stopped();
   // One that is released has kept its place, so a holder that came from behind it meanwhile steps down.
   const bool is_released =
       app.queue == &leaf_before && !is_suspended(app) && app.cancellation->seq != decisions_.state.seq;
   const auto holder = by_leaf_.find(app.queue);
   if (!is_released || app.top || app.pending_by_shape.empty() || holder == by_leaf_.end()) return;
   const Pod& pod = *holder->second->pod;
-  if (pod.app != &app && rank_of(app, pending_priority(decisions_.state, app)) < rank_of(*pod.app, pod.priority())) {
+  const auto rank = [this](const App& each, std::int32_t priority) {
+    return full_rank_of(decisions_.state, each, priority, decisions_.journal.now());
+  };
+  if (pod.app != &app && rank(app, pending_priority(decisions_.state, app)) < rank(*pod.app, pod.priority())) {
     erase(holder->second);
   }
 }

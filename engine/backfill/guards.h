@@ -57,14 +57,15 @@ class Guards : public Observer {
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void group_changed(const PodGroup& group) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
-  void pause_changed(const Queue& /*queue*/) override { dismiss_the_commanded(); }
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { dismiss_the_stopped(); }
+  void pause_changed(const Queue& /*queue*/) override { dismiss_the_stopped(); }
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:
   using Place = std::list<Guard>::iterator;
 
   // Ends those that are paused, held or moved.
-  void dismiss_the_commanded();
+  void dismiss_the_stopped();
   Place insert(const Pod& pod, Holder holder);
   Place erase(Place guard);
   Prospect::Footprints booked_ahead_of(Place guard) const;

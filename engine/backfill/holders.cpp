@@ -58,7 +58,7 @@ void Holders::settle() {
   const Time now = decisions_.journal.now();
   if (usage_changed_) guards_.dismiss_the_limited();
   if (line_.holds_lanes_back() || now >= next_showing_) guards_.refresh();
-  if (guards_.take_stirred() || (usage_changed_ && line_.holds_back_across_queues())) line_.wake_held_back();
+  if (guards_.take_stirred() || (usage_changed_ && line_.holds_back_by_order())) line_.wake_held_back();
   usage_changed_ = false;
   withdraw_departed();
   if (line_.first_open() != nullptr) return;

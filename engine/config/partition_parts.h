@@ -28,6 +28,8 @@ Labels read_properties(const Section& properties);
 // What a configured child takes over from a parent with these properties.
 Labels inheritable(const Labels& properties);
 QueuePolicy policy_from(const Labels& properties, bool leaf);
+// Warns of those of its own that need another which a leaf with this policy lacks.
+void check_leaf_properties(const Section& properties, const QueuePolicy& policy);
 
 // The user and group limits that hold on a queue's subtree, its ancestors' included.
 class LimitScopes {

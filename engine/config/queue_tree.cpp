@@ -48,6 +48,7 @@ Shared<QueueTemplate> read_template(const Section& section, bool on_parent) {
   }
   QueueTemplate read{.quota = read_quota(section), .properties = read_properties(section["properties"])};
   read.policy = policy_from(read.properties, true);
+  check_leaf_properties(section["properties"], read.policy);
   return read == QueueTemplate{} ? Shared<QueueTemplate>() : Shared(std::move(read));
 }
 
@@ -100,6 +101,7 @@ class TreeReader {
                        // It names members, and the names behind tokens mostly have colons.
                        .admin_acl = read_acl(queue["adminacl"], is_user_name, is_group_name)};
     config.policy = policy_from(config.properties, !config.parent);
+    if (!config.parent) check_leaf_properties(queue["properties"], config.policy);
     config.child_template = read_template(queue["childtemplate"], config.parent);
     check_quota(queue, config.quota, above);
     return config;

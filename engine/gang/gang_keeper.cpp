@@ -11,6 +11,7 @@
 #include "engine/lifecycle/admission.h"
 #include "engine/model/check.h"
 #include "engine/objects/placeholder.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 
 namespace rota {
@@ -96,6 +97,8 @@ void GangKeeper::follow_suspension(const App& app) {
     if (!app.gang.deadline) return;
     const Duration left = time_left_at(*suspension, app, *app.gang.deadline, app.spec->gang->timeout);
     journal_.record(GangDeadlineSet{.app = app.id, .left = left});
+  } else if (app.gang.deadline && find_hold_on_placeholders(app)) {
+    stop_clock(app);
   } else if (app.gang.time_left && app.gang.phase != GangPhase::Gathering) {
     set_deadline(app, journal_.now() + *app.gang.time_left);
   }

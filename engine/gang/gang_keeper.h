@@ -30,6 +30,7 @@ class GangKeeper : public Observer {
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
+  void budget_changed(const Queue& queue, const std::string& /*user*/) override { pause_changed(queue); }
   void pause_changed(const Queue& queue) override { repaused_queues_.insert(queue.path()); }
 
  private:

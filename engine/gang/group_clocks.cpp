@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/pod_groups.h"
 
@@ -60,6 +61,8 @@ void GroupClocks::follow_timeout(const PodGroup& group, const App* app) {
     if (!group.deadline) return;
     journal_.record(
         GroupClockSet{.group = group.id, .left = time_left_at(*suspension, *app, *group.deadline, timeout_of(group))});
+  } else if (group.deadline && find_hold_on_picked(*app, group)) {
+    stop(group);
   } else if (!group.deadline && group.picked == 0) {
     start(group);
   }

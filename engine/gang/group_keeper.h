@@ -33,6 +33,7 @@ class GroupKeeper : public Observer {
   void group_changed(const PodGroup& group) override { changed_.insert(group.id); }
   void app_placed(const App& app) override { touch_groups_of(app); }
   void app_commanded(const App& app, const Queue& /*leaf_before*/) override { touch_groups_of(app); }
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { touch_all(); }
   void pause_changed(const Queue& /*queue*/) override { touch_all(); }
   void config_changed() override { touch_all(); }
   void catalog_changed(Kind kind, std::string_view key) override;

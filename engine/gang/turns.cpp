@@ -7,6 +7,7 @@
 
 #include "engine/gang/forming.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/priority.h"
 
@@ -20,6 +21,11 @@ bool has_won_room(const Pod& pod) {
 bool has_leaving_pods(const App& app) {
   const auto leaves = [](const auto& entry) { return !entry.second->spec.placeholder && is_leaving(*entry.second); };
   return app.real.holding() > 0 && std::ranges::any_of(app.pods, leaves);
+}
+
+// `group` is null for its placeholders.
+bool is_gang_stopped(const App& app, const PodGroup* group) {
+  return is_suspended(app) || (group != nullptr ? find_hold_on_picked(app, *group) : find_hold_on_placeholders(app));
 }
 
 bool asks_for(const App& app, std::string_view resource) { return resource.empty() || app.pending.get(resource) > 0; }
@@ -298,26 +304,30 @@ void GangTurns::pod_changed(const Pod& pod, const PodBefore& before) {
 void GangTurns::app_commanded(const App& app, const Queue& leaf_before) {
   for (auto next = waiters_.begin(); next != waiters_.end();) {
     const Waiter& waiter = (next++)->second;
-    if (waiter.app == &app && (app.queue != &leaf_before || is_suspended(app))) forget(waiter.id);
+    if (waiter.app == &app && (app.queue != &leaf_before || is_gang_stopped(app, waiter.group))) forget(waiter.id);
   }
 }
 
 void GangTurns::pause_changed(const Queue& /*queue*/) {
   for (auto next = waiters_.begin(); next != waiters_.end();) {
     const Waiter& waiter = (next++)->second;
-    if (is_suspended(*waiter.app)) forget(waiter.id);
+    if (is_gang_stopped(*waiter.app, waiter.group)) forget(waiter.id);
   }
 }
 
 void GangTurns::app_changed(const App& app) {
   const auto found = waiters_.find(GangId{static_cast<Seq>(app.id)});
   if (found == waiters_.end()) return;
-  if (app.gang.phase != GangPhase::Gathering || !is_wanted(app) || is_suspended(app)) return forget(found->first);
+  if (app.gang.phase != GangPhase::Gathering || !is_wanted(app) || is_gang_stopped(app, nullptr))
+    return forget(found->first);
   follow_clock(found->second);
 }
 
 void GangTurns::group_changed(const PodGroup& group) {
-  if (const auto found = waiters_.find(gang_id_of(group)); found != waiters_.end()) follow_clock(found->second);
+  const auto found = waiters_.find(gang_id_of(group));
+  if (found == waiters_.end()) return;
+  if (find_hold_on_picked(*found->second.app, group)) return forget(found->first);
+  follow_clock(found->second);
 }
 
 void GangTurns::follow_clock(const Waiter& waiter) {

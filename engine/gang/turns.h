@@ -34,6 +34,7 @@ class GangTurns : public Observer {
   void app_changed(const App& app) override;
   void group_changed(const PodGroup& group) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
+  void budget_changed(const Queue& queue, const std::string& /*user*/) override { pause_changed(queue); }
   void pause_changed(const Queue& queue) override;
 
  private:

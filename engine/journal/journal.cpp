@@ -86,6 +86,7 @@ void Journal::apply_and_announce(const Event& event) {
       if (release != state_.claim_releases.end()) tell(&Observer::release_ending, *release);
     }
 
+    [[maybe_unused]] const bool had_meters = state_.meters != nullptr;
     apply(state_, event);
 
     if constexpr (OneOf<T, PodAdded, ForeignPodAdded>) {
@@ -105,7 +106,9 @@ void Journal::apply_and_announce(const Event& event) {
     } else if constexpr (std::is_same_v<T, NodeUpdated>) {
       tell(&Observer::node_changed, state_.nodes.at(typed.node));
     } else if constexpr (std::is_same_v<T, QueueDefined>) {
-      tell(&Observer::queue_changed, state_.queues.at(typed.config->path));
+      const Queue& queue = state_.queues.at(typed.config->path);
+      tell(&Observer::queue_changed, queue);
+      if (state_.meters && !queue.apps.empty()) tell(&Observer::budget_changed, queue, std::string());
     } else if constexpr (std::is_same_v<T, ClaimReleaseOrdered>) {
       tell(&Observer::release_ordered, state_.claim_releases.back());
     } else if constexpr (std::is_same_v<T, BudgetMarked>) {
@@ -113,6 +116,8 @@ void Journal::apply_and_announce(const Event& event) {
       if (queue != nullptr && typed.mark != BudgetMark::Warned) tell(&Observer::budget_changed, *queue, typed.user);
     } else if constexpr (std::is_same_v<T, ConfigAccepted>) {
       tell(&Observer::config_changed);
+      // It may have removed a budget that was spent, or changed its action.
+      if (had_meters) tell(&Observer::budget_changed, state_.queues.begin()->second, std::string());
     } else {
       static_assert(kIsToldAround<T> || kIsOfNoConcern<T>, "say what the observers hear of this event");
     }

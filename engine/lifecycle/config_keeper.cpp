@@ -6,6 +6,7 @@
 #include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
 #include "engine/queues/limits.h"
+#include "engine/queues/placement.h"
 
 namespace rota {
 namespace {
@@ -68,6 +69,11 @@ bool ConfigKeeper::reload(bool starting) {
 void ConfigKeeper::accept(Configuration config, ConfigOrigin origin) {
   const Seq seq = journal_.record(ConfigAccepted{Shared(std::move(config)), unless_empty(std::move(origin))});
   journal_.perform(Notice{Severity::Info, "a new configuration is in force from event " + std::to_string(seq)});
+  for (const auto& [path, queue] : journal_.state().queues) {
+    if (queue.managed || queue.config->parent || path == kRecoveryQueue) continue;
+    QueueConfig leaf = with_present_shares(queue);
+    if (leaf.policy != queue.policy()) journal_.record(QueueDefined{Shared(std::move(leaf))});
+  }
   for (const auto& [id, app] : journal_.state().apps) {
     if (app.queue == nullptr) continue;
     std::string group = choose_group(*app.queue, app.spec->groups);

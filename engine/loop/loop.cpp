@@ -5,6 +5,7 @@
 #include "engine/commands/lapses.h"
 #include "engine/commands/obey.h"
 #include "engine/gang/member_losses.h"
+#include "engine/lifecycle/budget_keeper.h"
 #include "engine/lifecycle/intake.h"
 #include "engine/lifecycle/timers.h"
 #include "engine/loop/conditions.h"
@@ -33,6 +34,7 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(gangs_);
     journal_.add_observer(losses_);
     journal_.add_observer(lapses_);
+    journal_.add_observer(budgets_);
     if (options_.observe) return;
     journal_.add_observer(pod_writes_);
     journal_.add_observer(placeholder_writes_);
@@ -67,7 +69,7 @@ class Loop::Parts : private IntakeHost {
   std::optional<Time> next_work() const {
     if (!is_ready()) return std::nullopt;
     if (unfinished_ || intake_.groups().has_news() || devices_.has_news()) return journal_.now();
-    std::optional<Time> next = lapses_.next_due();
+    std::optional<Time> next = earliest(lapses_.next_due(), budgets_.next_renewal());
     if (has_passed_)
       next = earliest(earliest(next, timers_.next_due()), earliest(limits_.next_due(), gangs_.next_due()));
     if (!scheduler_) return next;
@@ -81,7 +83,7 @@ class Loop::Parts : private IntakeHost {
 
   std::optional<Time> next_expiry() const {
     if (!has_passed_) return std::nullopt;
-    return earliest(timers_.next_expiry(),
+    return earliest(earliest(timers_.next_expiry(), is_ready() ? budgets_.next_due() : std::nullopt),
                     scheduler_ && !paused_ && is_ready() ? scheduler_->next_lapse() : std::nullopt);
   }
 
@@ -130,6 +132,7 @@ class Loop::Parts : private IntakeHost {
 
   void decide() {
     losses_.record();
+    budgets_.fire();
     const std::size_t room =
         options_.max_unanswered_binds - std::min(options_.max_unanswered_binds, pod_writes_.under_way());
     bool exhausted = true;
@@ -147,6 +150,7 @@ class Loop::Parts : private IntakeHost {
       limits_.fire();
       timers_.fire();
     }
+    budgets_.fire();
     if (scheduler_) {
       pod_writes_.dispatch();
       placeholder_writes_.dispatch();
@@ -181,6 +185,7 @@ class Loop::Parts : private IntakeHost {
   GangKeeper gangs_{journal_, transitions_, options_.observe};
   MemberLosses losses_{journal_};
   Lapses lapses_{journal_};
+  BudgetKeeper budgets_{journal_};
   TimeLimits limits_{journal_, transitions_, options_.observe};
   Intake intake_{journal_, transitions_, limits_, catalog_, options_, *this};
   DeviceKeeper& devices_ = intake_.devices();

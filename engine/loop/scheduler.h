@@ -36,7 +36,7 @@ class Scheduler {
   void fire_deadlines();
   std::optional<Time> next_deadline() const { return groups_.clocks().next_due(); }
   std::optional<Time> next_due() const;
-  std::optional<Time> next_lapse() const { return holders_.next_lapse(); }
+  std::optional<Time> next_lapse() const { return earliest(holders_.next_lapse(), line_.next_reordering()); }
 
  private:
   std::size_t serve_reservations();

@@ -7,7 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/preemption/device_demands.h"
 #include "engine/preemption/members_in_the_way.h"
-#include "engine/queues/directives.h"
+#include "engine/queues/budget_holds.h"
 
 namespace rota {
 namespace {
@@ -373,7 +373,7 @@ void Preemptor::serve_daemons() {
 bool Preemptor::make_room_for_daemon(const Pod& pod) {
   Placer& placer = decisions_.placer;
   const Node* node = decisions_.state.find_node(pod.spec.required_node);
-  if (is_suspended(*pod.app)) return false;
+  if (is_stopped(pod)) return false;
   if (pod.doom || node == nullptr || !pod.request().fits_in(node->spec.allocatable - node->occupied)) return true;
   const std::shared_ptr<FitClass> fit = placer.classify(pod);
   if (!placer.suits(pod, *fit, *node)) return pod.spec.claims->empty() && !pod.uses_device_claims();

@@ -29,6 +29,7 @@ class Preemptor : public Observer {
   void app_changed(const App& /*app*/) override { ++changes_; }
   void group_changed(const PodGroup& group) override;
   void pod_forgetting(const Pod& pod) override;
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { ++changes_; }
   void pause_changed(const Queue& /*queue*/) override { ++changes_; }
   void node_changed(const Node& node) override;
   void queue_changed(const Queue& queue) override;

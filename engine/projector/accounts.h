@@ -21,6 +21,7 @@ struct HoldingChange {
   Resources request;
   bool ends = false;
   Time held_since;  // For an end.
+  bool operator==(const HoldingChange&) const = default;
 };
 
 // Amounts times the milliseconds held.
@@ -33,6 +34,7 @@ struct AccountRecord {
   Resources uncharged;  // What the pods that still hold nodes have used since `charged_at`.
   // What Rota has learnt after an outage, which need not come in the order in which it happened. All are after `until`.
   std::vector<HoldingChange> late_changes;
+  bool operator==(const AccountRecord&) const = default;
 };
 
 inline Duration tick_of(Duration half_life) { return half_life / kTicksPerHalfLife; }

@@ -31,12 +31,45 @@ std::optional<BudgetHold> first_hold_over(const App& app, IsAsked is_asked) {
   return first;
 }
 
-bool completes_a_gang(const Pod& pod) {
-  if (pod.spec.placeholder) return pod.app->placeholders.staying() > 0;
-  return pod.took_placeholder || (pod.pick != Pick::None && pod.group->standing > 0);
+// Null unless it is a real pod that names one.
+const TaskGroup* task_group_of(const Pod& pod) {
+  const std::vector<TaskGroup>& groups = pod.app->spec->gang->groups;
+  const auto group = std::ranges::find(groups, pod.spec.task_group, &TaskGroup::name);
+  return pod.spec.placeholder || group == groups.end() ? nullptr : &*group;
 }
 
-std::optional<BudgetHold> hold_on_placeholders(const App& app) {
+// Whether its gang holds nodes, but too few for its task group, as after a loss. A Job that has begun to finish only
+// goes on to its next completions.
+bool is_missed_by_its_gang(const Pod& pod, const TaskGroup& group) {
+  const App& app = *pod.app;
+  const auto totals = std::ranges::find(app.gang.groups, group.name, &TaskGroupTotals::name);
+  if (app.gang.phase != GangPhase::Complete || app.real.staying() + app.placeholders.staying() == 0 ||
+      (totals != app.gang.groups.end() && totals->is_finishing)) {
+    return false;
+  }
+  const auto has_place = [&group](const auto& entry) {
+    const Pod& member = *entry.second;
+    return member.spec.task_group == group.name &&
+           (is_standing(member.state) || (member.state == PodState::Pending && member.took_placeholder));
+  };
+  return std::ranges::count_if(app.pods, has_place) < group.min_member;
+}
+
+// A real pod is exempt only as far as its task group declared the resource, or a tiny placeholder would let anything
+// in.
+bool completes_a_gang(const Pod& pod, std::string_view resource) {
+  if (pod.spec.placeholder) return pod.app->placeholders.staying() > 0;
+  if (pod.pick != Pick::None) return pod.group->standing > 0;
+  const TaskGroup* group = task_group_of(pod);
+  const std::string_view counted = without_model(resource);
+  return group != nullptr && pod.request().get(counted) <= group->min_resource.get(counted) &&
+         (pod.took_placeholder || is_missed_by_its_gang(pod, *group));
+}
+
+}  // namespace
+
+std::optional<BudgetHold> find_hold_on_placeholders(const App& app) {
+  if (app.gang.phase != GangPhase::Gathering || app.placeholders.staying() > 0) return std::nullopt;
   return first_hold_over(app, [&app](std::string_view resource) {
     return app.pending.get(resource) > 0 && std::ranges::any_of(app.pods, [resource](const auto& entry) {
              const Pod& pod = *entry.second;
@@ -46,7 +79,8 @@ std::optional<BudgetHold> hold_on_placeholders(const App& app) {
   });
 }
 
-std::optional<BudgetHold> hold_on_picked(const App& app, const PodGroup& group) {
+std::optional<BudgetHold> find_hold_on_picked(const App& app, const PodGroup& group) {
+  if (group.standing > 0) return std::nullopt;
   return first_hold_over(app, [&](std::string_view resource) {
     return app.pending.get(resource) > 0 && std::ranges::any_of(group.pods, [resource](const auto& entry) {
              const Pod& pod = *entry.second;
@@ -55,20 +89,27 @@ std::optional<BudgetHold> hold_on_picked(const App& app, const PodGroup& group) 
   });
 }
 
-}  // namespace
-
 std::optional<BudgetHold> find_budget_hold(const App& app, const Resources& request) {
   return first_hold_over(app, [&request](std::string_view resource) { return request.get(resource) > 0; });
 }
 
 std::optional<BudgetHold> find_budget_hold(const Pod& pod) {
-  if (completes_a_gang(pod)) return std::nullopt;
-  if (pod.spec.placeholder) return hold_on_placeholders(*pod.app);
-  return pod.pick != Pick::None ? hold_on_picked(*pod.app, *pod.group) : find_budget_hold(*pod.app, pod.request());
+  if (pod.spec.placeholder) return find_hold_on_placeholders(*pod.app);
+  if (pod.pick != Pick::None) return find_hold_on_picked(*pod.app, *pod.group);
+  return first_hold_over(*pod.app, [&pod](std::string_view resource) {
+    return pod.request().get(resource) > 0 && !completes_a_gang(pod, resource);
+  });
 }
 
-bool is_gang_held_by_budget(const App& app) {
-  return app.gang.phase == GangPhase::Gathering && app.placeholders.staying() == 0 && hold_on_placeholders(app);
+bool is_under_a_spent_budget(const App& app) {
+  return first_hold_over(app, [](std::string_view /*resource*/) { return true; }).has_value();
+}
+
+std::size_t claim_to_exemption(const Pod& pod) {
+  const TaskGroup* group = task_group_of(pod);
+  if (group == nullptr || !is_under_a_spent_budget(*pod.app)) return 0;
+  const auto place = static_cast<std::size_t>(group - pod.app->spec->gang->groups.data());
+  return 2 * place + (pod.took_placeholder ? 2 : 1);
 }
 
 std::vector<std::string> spent_resources(const App& app) {
@@ -80,9 +121,8 @@ std::vector<std::string> spent_resources(const App& app) {
 }
 
 std::vector<std::string> spent_models(const Pod& pod) {
-  if (completes_a_gang(pod)) return {};
   std::vector<std::string> names = spent_resources(*pod.app);
-  std::erase_if(names, [](const std::string& name) { return !is_model_name(name); });
+  std::erase_if(names, [&pod](const std::string& name) { return !is_model_name(name) || completes_a_gang(pod, name); });
   return names;
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/model/check.h"
 #include "engine/projector/run_times.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/pod_groups.h"
 
 namespace rota {
@@ -79,7 +80,7 @@ std::optional<Group> Group::with_extras(Time now) const {
   if (first().pick != Pick::ToStart || group->pending == group->picked) return std::nullopt;
   Group all = *this;
   for (const auto& [id, pod] : group->pods) {
-    if (!is_waiting(*pod) || pod->pick != Pick::None || pod->retry_at > now) continue;
+    if (!is_waiting(*pod) || pod->pick != Pick::None || pod->retry_at > now || is_held_by_budget(*pod)) continue;
     all.gang_request_ += pod->request();
     all.members_.push_back(pod);
   }

@@ -8,6 +8,10 @@
 namespace rota {
 namespace {
 
+bool has_own_sentence(const Obstacle& obstacle) {
+  return obstacle.reason == WaitReason::Paused || obstacle.reason == WaitReason::Budget;
+}
+
 std::string owner_of(const App& app, const Obstacle& obstacle) {
   switch (obstacle.scope) {
     case LimitScope::User:
@@ -24,7 +28,7 @@ std::string owner_of(const App& app, const Obstacle& obstacle) {
 
 std::optional<LimitFigures> figures_of(const App& app, const Obstacle& obstacle, const Resources& request) {
   std::optional<LimitFigures> figures;
-  if (obstacle.reason == WaitReason::Reserved || obstacle.reason == WaitReason::Paused) return figures;
+  if (obstacle.reason == WaitReason::Reserved || has_own_sentence(obstacle)) return figures;
   visit_ceilings(app, [&](const Ceiling& ceiling) {
     if (ceiling.scope != obstacle.scope || ceiling.queue->path() != obstacle.queue) return false;
     if (obstacle.resource.empty()) {
@@ -45,7 +49,7 @@ std::string name_of_holder(const State& state, const Holder& holder) {
 }
 
 std::string explain_obstacle(const State& state, const App& app, const Obstacle& obstacle, const Resources& request) {
-  if (obstacle.queue.empty() || obstacle.reason == WaitReason::Paused) return obstacle.detail;
+  if (obstacle.queue.empty() || has_own_sentence(obstacle)) return obstacle.detail;
   if (obstacle.reason == WaitReason::Reserved) {
     const Queue* leaf = state.find_queue(obstacle.queue);
     if (leaf == nullptr || !leaf->holder) return "the room was held for work of " + obstacle.queue;

@@ -10,8 +10,11 @@
 namespace rota {
 namespace {
 
-// An account whose pods hold 1 for ever comes to this many ticks.
-constexpr PastShare kTicksOfFullShare{Amount{1} << kTickDecayBits, (Amount{1} << kTickDecayBits) - kTickDecay};
+// What a past share comes to if the whole base is held for ever.
+PastShare full_share(Duration half_life) {
+  constexpr Amount kOne = Amount{1} << kTickDecayBits;
+  return {kOne * tick_of(half_life).count(), kOne - kTickDecay};
+}
 
 // What a share is measured against. Without a queue it is the cluster's total.
 struct ShareBase {
@@ -46,12 +49,10 @@ Dominant find_dominant(const State& state, const FairShare& rules, const ShareBa
     if (is_named ? std::ranges::count(rules.resources, resource) == 0 : resource == kPods) return;
     const std::optional<Amount> listed = base.listed(resource);
     if (!listed && !is_named && is_model_name(resource)) return;
-    PastShare share{amount, listed ? *listed : state.capacity.get(resource)};
-    if (share.base <= 0) {
-      // Nobody competes for what the cluster no longer has, as when its last GPU node is scaled away.
-      if (!listed && held.get(resource) == 0) return;
-      share = {kTicksOfFullShare.used * tick_of(rules.half_life).count(), kTicksOfFullShare.base};
-    }
+    const Amount whole = listed ? *listed : state.capacity.get(resource);
+    // Nobody competes for what the cluster no longer has, as when its last GPU node is scaled away.
+    if (whole <= 0 && !listed && held.get(resource) == 0) return;
+    const PastShare share = whole > 0 ? PastShare(amount, whole) : full_share(rules.half_life);
     if (share > dominant.share) dominant = {share, resource};
   });
   return dominant;
@@ -67,8 +68,6 @@ Resources sum_at(AccountRecord account, const Resources& held, Time now) {
   return std::move(account.sum);
 }
 
-double as_double(const PastShare& share) { return static_cast<double>(share.used) / static_cast<double>(share.base); }
-
 void add_share(const State& state, AccountStatus& status) {
   const Queue* queue = state.find_queue(status.queue);
   const Queue* parent = state.find_queue(parent_path(status.queue));
@@ -80,8 +79,7 @@ void add_share(const State& state, AccountStatus& status) {
   if (status.user.empty()) base = queue != nullptr ? base_of(*queue) : ShareBase{.capped_by = parent};
   const Resources used = with_a_tick_of(status.allocated, rules, status.sum);
   const Dominant dominant = find_dominant(state, rules, base, used, status.allocated);
-  status.share =
-      as_double(dominant.share) / as_double(kTicksOfFullShare) / static_cast<double>(tick_of(rules.half_life).count());
+  status.share = dominant.share.quotient() / full_share(rules.half_life).quotient();
   status.resource = dominant.resource;
 }
 
@@ -90,12 +88,11 @@ void add_share(const State& state, AccountStatus& status) {
 std::strong_ordering PastShare::compare_across(const PastShare& other) const {
   // Far more than the rounding of a quotient.
   constexpr double kMargin = 1e-12;
-  const double own = as_double(*this);
-  const double others = as_double(other);
-  if (std::abs(own - others) > kMargin * own)
-    return own < others ? std::strong_ordering::less : std::strong_ordering::greater;
+  if (std::abs(quotient_ - other.quotient_) > kMargin * quotient_) {
+    return quotient_ < other.quotient_ ? std::strong_ordering::less : std::strong_ordering::greater;
+  }
   using Wide = boost::multiprecision::int256_t;
-  return Wide(Wide(used) * Wide(other.base)).compare(Wide(Wide(other.used) * Wide(base))) <=> 0;
+  return Wide(Wide(used_) * Wide(other.base_)).compare(Wide(Wide(other.used_) * Wide(base_))) <=> 0;
 }
 
 double present_share(const State& state, const Queue& queue) {

@@ -15,17 +15,26 @@ namespace rota {
 double present_share(const State& state, const Queue& queue);
 
 // A fraction, which compares exactly.
-struct PastShare {
-  Amount used = 0;  // Amounts times milliseconds.
-  Amount base = 1;
+class PastShare {
+ public:
+  PastShare() = default;
+  // `used` is amounts times milliseconds, and `base` is above 0.
+  PastShare(Amount used, Amount base)
+      : used_(used), base_(base), quotient_(static_cast<double>(used) / static_cast<double>(base)) {}
+
+  double quotient() const { return quotient_; }
 
   std::strong_ordering operator<=>(const PastShare& other) const {
-    return base == other.base ? used <=> other.used : compare_across(other);
+    return base_ == other.base_ ? used_ <=> other.used_ : compare_across(other);
   }
   bool operator==(const PastShare& other) const { return *this <=> other == 0; }
 
  private:
   std::strong_ordering compare_across(const PastShare& other) const;
+
+  Amount used_ = 0;
+  Amount base_ = 1;
+  double quotient_ = 0;
 };
 
 // Of a queue whose parent has a half-life, or with a `user` of that user in a leaf that orders them. `sum` is their

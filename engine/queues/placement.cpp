@@ -198,6 +198,21 @@ QueueConfig under_namespace_quota(const Queue& leaf, std::string name_space, con
   return config;
 }
 
+QueueConfig with_present_shares(const Queue& leaf) {
+  const QueueTemplate& model = nearest_template(*leaf.parent);
+  const auto is_about_shares = [](const Label& property) {
+    return property.key.starts_with("rota.budget") || property.key.starts_with("rota.fairshare.");
+  };
+  QueueConfig config = *leaf.config;
+  std::vector<Label> properties;
+  std::ranges::remove_copy_if(config.properties, std::back_inserter(properties), is_about_shares);
+  std::ranges::copy_if(model.properties, std::back_inserter(properties), is_about_shares);
+  config.properties = Labels(std::move(properties));
+  config.policy.fair_share = model.policy.fair_share;
+  config.policy.budgets = model.policy.budgets;
+  return config;
+}
+
 std::string why_queue_refuses(const State& state, const Queue& queue, const AppSpec& app) {
   Finding finding = try_queue(queue.path(), state, app);
   return finding.found() ? "" : std::move(finding.text);

@@ -22,6 +22,9 @@ struct Placement {
 
 // A dynamic leaf once the namespace's annotations have changed to `quota`. What they leave out is the template's.
 QueueConfig under_namespace_quota(const Queue& leaf, std::string name_space, const Shared<QueueQuota>& quota);
+// A dynamic leaf with the fair share and budgets that its template now has. Pods that wait for a budget keep their leaf
+// alive, so a raise would otherwise never reach them.
+QueueConfig with_present_shares(const Queue& leaf);
 
 // A sentence, or empty if the queue would take the application: it is a leaf, does not drain, and its ACLs admit the
 // user.

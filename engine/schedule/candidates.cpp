@@ -7,13 +7,12 @@
 namespace rota {
 
 Lane* Candidates::first_of(const Branch& leaf) {
-  if (leaf.candidates.empty()) return nullptr;
-  const auto& [rank, lane] = *leaf.candidates.begin();
-  return leaf.open_lanes.empty() || rank < leaf.open_lanes.begin()->first ? lane : nullptr;
+  return leaf.users ? leaf.users->firsts().first_candidate() : leaf.order.first_candidate();
 }
 
 void Candidates::note_news(Branch& leaf) {
-  if (!leaf.news_place && !leaf.candidates.empty()) leaf.news_place = news_.insert(news_.end(), &leaf);
+  const bool has_any = !(leaf.users ? leaf.users->firsts().candidates.empty() : leaf.order.candidates.empty());
+  if (!leaf.news_place && has_any) leaf.news_place = news_.insert(news_.end(), &leaf);
 }
 
 void Candidates::forget_news(Branch& leaf) {
@@ -66,7 +65,8 @@ void Candidates::relist(Lane& lane) {
   const bool is_listed = !is_open && lane.status != Lane::Status::Held && lane.hold != Hold::Holder &&
                          !lane.asks.empty() && !passed_over_.contains(lane.serial) &&
                          !hopeless_.contains(lane.serial) && !oversized_.contains(lane.serial);
-  rekey(lane.leaf->candidates, lane.candidate_place, is_listed ? &lane.rank() : nullptr, &lane);
+  rekey(order_of(lane).candidates, lane.candidate_place, is_listed ? &lane.rank() : nullptr, &lane);
+  if (lane.user != nullptr) lane.leaf->users->relist(*lane.user);
   note_news(*lane.leaf);
 }
 

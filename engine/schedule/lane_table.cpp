@@ -37,16 +37,20 @@ void LaneTable::seat(Ask& ask, const Tenant& tenant) {
   const AppId sole_app = is_gang ? ask.rank.app.app : tenant.sole_app;
   const bool may_serve_drivers =
       ask.is_owned_by_pod || (tenant.may_have_driver && (is_gang || sole_app == AppId::None));
-  const Treatment treatment = std::max(tenant.treatment, ask.is_mending ? Treatment::Mending : Treatment::Usual);
+  const Treatment own = ask.is_over_budget ? Treatment::Suspended
+                        : ask.is_mending   ? Treatment::Mending
+                                           : Treatment::Usual;
+  const Treatment treatment = std::max(tenant.treatment, own);
   const auto [entry, is_new] =
       lanes_.try_emplace(Key(tenant.leaf, ask.fit.get(), ask.hold, treatment, tenant.needs_slot, may_serve_drivers,
                              sole_app, is_gang ? ask.gang : GangId::None, tenant.user, tenant.group));
   Lane& lane = entry->second;
   if (is_new) {
-    const bool may_go = tenant.treatment != Treatment::Suspended &&
+    const bool may_go = treatment != Treatment::Suspended &&
                         (ask.hold == Hold::None || ask.hold == Hold::Gang || ask.hold == Hold::Holder);
     lane = {.serial = ++last_serial_,
             .leaf = tenant.leaf,
+            .user = tenant.leaf->users ? &tenant.leaf->users->join(tenant.user) : nullptr,
             .fit = ask.fit,
             .hold = ask.hold,
             .treatment = treatment,
@@ -133,6 +137,7 @@ void LaneTable::drop_empty_lanes() {
     unpark(lane);
     sieves_.unmoor(lane);
     candidates_.restore(lane);
+    if (lane.user != nullptr) lane.leaf->users->leave(*lane.user);
     lane.leaf->lanes.erase(serial);
     if (lane.leaf->lanes.empty()) leaves_.erase(lane.leaf->path);
     lanes_.erase(found->second);
@@ -187,7 +192,8 @@ void LaneTable::open(Lane& lane) {
 
 bool LaneTable::skip(Lane& lane, const Denial& denial) {
   ROTA_CHECK(lane.status == Lane::Status::Open, "a lane is denied that was not tried");
-  across_queues_ = holds_back_across_queues() || denial.by != lane.leaf->queue;
+  by_order_ = holds_back_by_order() || denial.by != lane.leaf->queue ||
+              (lane.user != nullptr && lane.leaf->backfill == BackfillOrder::Strict);
   if (lane.asks.size() == 1) return false;
   const Ask* denied = lane.front != nullptr ? lane.front : lane.asks.begin()->second;
   Ask* next = length_index_of(lane).find(lane.skipped_to ? &*lane.skipped_to : nullptr, denied,
@@ -197,7 +203,7 @@ bool LaneTable::skip(Lane& lane, const Denial& denial) {
 }
 
 void LaneTable::order_by_length(Lane& lane) {
-  across_queues_ = holds_back_across_queues();
+  by_order_ = holds_back_by_order();
   skip_to(lane, lane.hold == Hold::Gang ? *lane.asks.begin()->second
                                         : *length_index_of(lane).find(nullptr, nullptr, kAnyLength));
 }

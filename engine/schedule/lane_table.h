@@ -21,7 +21,7 @@ class LaneTable {
   // What, besides its class and hold, decides the lane of an application's ask.
   struct Tenant {
     Branch* leaf = nullptr;
-    std::string user;  // These are left unset where no limit tells them apart.
+    std::string user;  // These are left unset where no limit, share or budget tells them apart.
     std::string group;
     Treatment treatment = Treatment::Usual;
     bool needs_slot = false;
@@ -52,8 +52,8 @@ class LaneTable {
   void order_by_length(Lane& lane);
   void wake_held_back();
   bool holds_lanes_back() const { return !skipping_.empty() || sieves_.has_denied(); }
-  // Whether one of them was denied by another leaf's holder.
-  bool holds_back_across_queues() const { return holds_lanes_back() && across_queues_; }
+  // Whether one of them was denied by another leaf's holder, or by a strict one of a leaf that orders its users.
+  bool holds_back_by_order() const { return holds_lanes_back() && by_order_; }
 
   // Those that have lanes, by path.
   using Leaves = std::map<std::string_view, const Branch*>;
@@ -81,7 +81,7 @@ class LaneTable {
   Leaves leaves_;
   std::size_t asks_ = 0;
   LaneSet skipping_;
-  bool across_queues_ = false;
+  bool by_order_ = false;
   std::unordered_map<const FitClass*, LaneSet> parked_by_class_;
   std::vector<std::uint64_t> emptied_;
 };

@@ -15,6 +15,7 @@
 #include "engine/schedule/length_index.h"
 #include "engine/schedule/priority_counts.h"
 #include "engine/schedule/profile_index.h"
+#include "engine/schedule/user_order.h"
 
 // The parts of the Line. Only the Line and its own parts change them.
 
@@ -37,7 +38,7 @@ enum class Hold : std::uint8_t {
   Doomed
 };
 
-// What commands have made of an application, or a loss of a pod group.
+// What commands have made of an application, a loss of a pod group, or a spent budget of an ask.
 enum class Treatment : std::uint8_t { Usual, First, Mending, Suspended };
 
 inline bool is_owned_by_pod(const Pod& pod) {
@@ -52,6 +53,8 @@ struct Ask {
   bool is_mending = false;
   Lengths lengths;  // Zero for a gang.
   bool is_owned_by_pod = false;
+  bool is_over_budget = false;
+  std::size_t exemption = 0;  // See claim_to_exemption().
   std::map<PodId, const Pod*> pods;
   Lane* lane = nullptr;
   std::map<PodRank, Ask*>::iterator place;  // In its lane, if it has one.
@@ -83,13 +86,14 @@ struct Lane {
 
   std::uint64_t serial = 0;
   Branch* leaf = nullptr;
+  UserLanes* user = nullptr;  // Set if the leaf orders its users.
   std::shared_ptr<FitClass> fit;
   Hold hold = Hold::None;
   Treatment treatment = Treatment::Usual;
   Status status = Status::Open;
   bool awaits_room = false;  // Room that opens wakes it. A gang may await that at a limit too.
   std::map<PodRank, Ask*> asks;
-  std::optional<std::map<PodRank, Lane*>::iterator> place;  // Among its leaf's open lanes.
+  std::optional<std::map<PodRank, Lane*>::iterator> place;  // Among the open lanes of its order.
 
   std::optional<std::map<PodRank, Lane*>::iterator> candidate_place;
 
@@ -131,15 +135,21 @@ struct Branch {
   std::optional<std::map<QueueRank, Branch*>::iterator> place;  // Among its parent's open children.
   bool stale = false;
 
-  std::map<PodRank, Lane*> open_lanes;
-  std::map<PassingRank, Lane*> lanes_by_length;  // Open too, and tried after those, where the shortest goes first.
-  std::map<PodRank, Lane*> candidates;           // For becoming the holder.
+  PastShareReader past_share;
+
+  LaneOrder order;  // Empty if it orders its users.
+  std::unique_ptr<UserOrder> users;
   std::optional<std::list<Branch*>::iterator> news_place;
   std::map<QueueRank, Branch*> open_children;  // Those with an open lane somewhere below.
   LaneSet lanes;
   Resources least_request;  // In each resource, of its lanes since it last had none.
 
   bool passes_shortest_first() const { return backfill == BackfillOrder::ShortestFirst; }
+  // Of its own. Null if there is none.
+  Lane* first_open() const { return users ? users->firsts().first_open() : order.first_open(); }
 };
+
+// The one in which the lane has its places. Its leaf's users must hear of each change.
+inline LaneOrder& order_of(const Lane& lane) { return lane.user != nullptr ? lane.user->order : lane.leaf->order; }
 
 }  // namespace rota

@@ -6,6 +6,8 @@
 
 #include "engine/model/prefetch.h"
 #include "engine/objects/pod_metadata.h"
+#include "engine/projector/meters.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/group.h"
 #include "engine/queues/pod_groups.h"
@@ -16,9 +18,15 @@ namespace {
 
 constexpr std::size_t kMostAsksInSharedLanes = 32;
 constexpr std::size_t kAppsRenewedPerTurn = 2048;
+// Under a short half-life, the ticks alone would keep the scheduler busy.
+constexpr std::chrono::minutes kReorderingPause(1);
 
 bool waits_for_gang(const App& app) {
   return app.gang.phase == GangPhase::Gathering || app.state == AppState::Resuming || app.state == AppState::Failing;
+}
+
+bool is_ready_to_go(Hold hold) {
+  return hold == Hold::None || hold == Hold::Gang || hold == Hold::Holder || hold == Hold::Preempting;
 }
 
 Treatment treatment_of(const App& app) {
@@ -29,20 +37,31 @@ Treatment treatment_of(const App& app) {
 }  // namespace
 
 bool Line::catch_up() {
-  if (repaused_queues_.empty() && apps_to_renew_.empty()) return true;
-  for (const std::string& path : std::exchange(repaused_queues_, {})) {
-    const Queue* queue = journal_.state().find_queue(path);
-    if (queue != nullptr)
-      for_each_queue_under(*queue, [this](const Queue& each) {
-        for (const auto& [id, app] : each.apps | std::views::reverse) apps_to_renew_.push_back(id);
-      });
-  }
+  if (repaused_queues_.empty() && changed_budgets_.empty() && apps_to_renew_.empty()) return true;
+  for (const std::string& path : std::exchange(repaused_queues_, {})) plan_renewal(path, {""});
+  renews_pods_ = renews_pods_ || !changed_budgets_.empty();
+  for (const auto& [path, users] : std::exchange(changed_budgets_, {})) plan_renewal(path, users);
   for (std::size_t step = 0; step < kAppsRenewedPerTurn && !apps_to_renew_.empty(); ++step) {
+    const auto applicant = applicants_.find(apps_to_renew_.back());
+    const App* app = journal_.state().find_app(apps_to_renew_.back());
+    if (renews_pods_ && applicant != applicants_.end() && app != nullptr) reconsider_pods(app->pods);
     renew(apps_to_renew_.back());
     apps_to_renew_.pop_back();
   }
   refresh();
+  renews_pods_ = renews_pods_ && !apps_to_renew_.empty();
   return apps_to_renew_.empty();
+}
+
+void Line::plan_renewal(const std::string& path, const std::set<std::string>& users) {
+  const Queue* queue = journal_.state().find_queue(path);
+  if (queue == nullptr) return;
+  const bool is_for_all = users.contains("");
+  for_each_queue_under(*queue, [&](const Queue& each) {
+    for (const auto& [id, app] : each.apps | std::views::reverse) {
+      if (is_for_all || users.contains(app->spec->user)) apps_to_renew_.push_back(id);
+    }
+  });
 }
 
 Lane* Line::first_open() {
@@ -59,6 +78,10 @@ void Line::refresh() {
   const State& state = journal_.state();
   if (needs_rebuild_ || generation_ != placer_.generation()) rebuild();
   if (std::exchange(capacity_changed_, false)) order_.touch_all();
+  if (order_.advance_to(journal_.now()) && holds_back_by_order()) {
+    last_reordering_ = journal_.now();
+    lanes_.wake_held_back();
+  }
   for (const PodId id : retries_.take_due(journal_.now())) {
     arrivals_.push_back(id);
     wakeups_.note(Change::RetryDue);
@@ -159,7 +182,9 @@ void Line::enter(const Pod& pod) {
                       : hold == Hold::ForGroup ? gang_id_of(*pod.group)
                                                : GangId::None;
   const bool is_mending = hold == Hold::Gang && pod.pick == Pick::ToMend;
-  Ask& ask = applicant.asks[{gang, hold, fit.get(), lengths, is_owned, is_mending}];
+  const std::size_t exemption = journal_.state().meters && hold != Hold::Gang ? claim_to_exemption(pod) : 0;
+  Ask& ask = applicant.asks[{gang, hold, fit.get(), lengths, is_owned, is_mending, exemption}];
+  ask.exemption = exemption;
   ask.gang = gang;
   ask.is_mending = is_mending;
   ask.lengths = lengths;
@@ -214,10 +239,9 @@ LaneTable::Tenant Line::tenant_of(Applicant& applicant) const {
   Branch& leaf = *applicant.tenant.leaf;
   LaneTable::Tenant tenant{
       .leaf = &leaf, .treatment = treatment_of(app), .needs_slot = leaf.limits_apps && !app.holds_slot()};
-  if (leaf.limits_users) {
-    tenant.user = app.spec->user;
-    tenant.group = app.group;
-  }
+  // Spent budgets may keep users off different models of GPU.
+  if (leaf.limits_users || leaf.users || applicant.is_under_spent_budget) tenant.user = app.spec->user;
+  if (leaf.limits_users) tenant.group = app.group;
   if (app.real.holding() == 0) return tenant;
   if (!applicant.has_generated_id) applicant.has_generated_id = is_generated_app_id(*app.spec);
   const Pod* leader = *applicant.has_generated_id ? nullptr : find_leader(journal_.state(), app, nullptr);
@@ -234,6 +258,21 @@ void Line::count_in_leaf(Applicant& applicant, std::optional<std::int32_t> prior
   order_.touch(leaf);
 }
 
+// Returns whether an ask is newly held, or no longer is.
+bool Line::follow_budgets(Applicant& applicant, bool is_renewed) {
+  const bool was_under = std::exchange(applicant.is_under_spent_budget, is_under_a_spent_budget(*applicant.app));
+  if (!was_under && !applicant.is_under_spent_budget) return false;
+  const auto changes = [](Ask* ask) {
+    const bool is_held = !ask->pods.empty() && is_ready_to_go(ask->hold) && is_held_by_budget(ask->head());
+    return std::exchange(ask->is_over_budget, is_held) != is_held && ask->lane != nullptr;
+  };
+  // Only a gang's exemption depends on the application's other pods.
+  if (!is_renewed && !applicant.app->spec->gang && journal_.state().groups.empty()) {
+    return std::ranges::count_if(applicant.stale_asks, changes) > 0;
+  }
+  return std::ranges::count_if(applicant.asks, [&](auto& entry) { return changes(&entry.second); }) > 0;
+}
+
 void Line::reseat(Applicant& applicant) {
   const std::optional<std::int32_t> priority = applicant.priorities.highest();
   const bool is_renewed = std::exchange(applicant.is_renewed, false);
@@ -245,10 +284,12 @@ void Line::reseat(Applicant& applicant) {
   }
 
   // Without a pending pod the application may have left its queue.
+  const bool may_be_held = journal_.state().meters || applicant.is_under_spent_budget;
+  const bool changes_holds = priority && may_be_held && follow_budgets(applicant, is_renewed);
   LaneTable::Tenant tenant = priority ? tenant_of(applicant) : applicant.tenant;
   AppRank rank = priority ? rank_of(*applicant.app, *priority) : applicant.rank;
   count_in_leaf(applicant, tenant.treatment == Treatment::Suspended ? std::nullopt : priority);
-  const bool changes_lanes = is_renewed || tenant != applicant.tenant;
+  const bool changes_lanes = is_renewed || changes_holds || tenant != applicant.tenant;
   std::vector<Ask*>& stale = applicant.stale_asks;
   if (changes_lanes || rank != applicant.rank) {
     stale.clear();
@@ -268,7 +309,8 @@ void Line::reseat(Applicant& applicant) {
     if (ask->pods.empty()) {
       lanes_.unseat(*ask);
       if (ask->is_reported) forget_(*ask);
-      applicant.asks.erase({ask->gang, ask->hold, ask->fit.get(), ask->lengths, ask->is_owned_by_pod, ask->is_mending});
+      applicant.asks.erase(
+          {ask->gang, ask->hold, ask->fit.get(), ask->lengths, ask->is_owned_by_pod, ask->is_mending, ask->exemption});
       continue;
     }
     note_news(*ask);
@@ -280,18 +322,20 @@ void Line::reseat(Applicant& applicant) {
       ask->rank = std::move(first);
       lanes_.seat(*ask, applicant.tenant);
     }
-    if (ask->hold == Hold::Gang && !ask->head().spec.placeholder) open_gang(*ask);
+    // A budget for one model of GPU holds no lane, but may have parked it.
+    const bool may_have_more_nodes = is_renewed && renews_pods_ && ask->lane->status == Lane::Status::Lacking;
+    if (may_have_more_nodes || (ask->hold == Hold::Gang && !ask->head().spec.placeholder)) retry(*ask);
   }
   stale.clear();
 
   if (!applicant.waits_for_gang) return;
   for (auto& [key, ask] : applicant.asks) note_news(ask);
   const auto gang =
-      applicant.asks.find({GangId{static_cast<Seq>(applicant.id)}, Hold::Gang, nullptr, {}, false, false});
-  if (gang != applicant.asks.end()) open_gang(gang->second);
+      applicant.asks.find({GangId{static_cast<Seq>(applicant.id)}, Hold::Gang, nullptr, {}, false, false, 0});
+  if (gang != applicant.asks.end()) retry(gang->second);
 }
 
-void Line::open_gang(const Ask& ask) {
+void Line::retry(const Ask& ask) {
   lanes_.open(*ask.lane);
   candidates_.restore(*ask.lane);
 }
@@ -301,7 +345,7 @@ void Line::note_group_news(const PodGroup& group) {
   if (applicant == applicants_.end()) return;
   std::map<AskKey, Ask>& asks = applicant->second.asks;
   const GangId gang = gang_id_of(group);
-  for (auto ask = asks.lower_bound({gang, Hold::None, nullptr, {}, false, false});
+  for (auto ask = asks.lower_bound({gang, Hold::None, nullptr, {}, false, false, 0});
        ask != asks.end() && ask->second.gang == gang; ++ask) {
     note_news(ask->second);
   }
@@ -319,7 +363,12 @@ Ask* Line::ask_of(PodId pod) const {
 void Line::park(Lane& lane, const Group& group, const Setback& setback, const Denial* denial) {
   const auto serial_of_sieve = [&lane] { return lane.sieve != nullptr ? lane.sieve->serial : 0; };
   const std::uint64_t earlier = serial_of_sieve();
-  lanes_.park(lane, find_mooring(decisions_, lane, group, setback, denial != nullptr), setback, denial);
+  std::optional<Mooring> mooring = find_mooring(decisions_, lane, group, setback, denial != nullptr);
+  // A sieve knows neither past shares nor spent models, so it must not hold lanes that those tell apart.
+  if (mooring && decisions_.state.meters && (lane.user != nullptr || is_under_a_spent_budget(group.app()))) {
+    mooring->berth.kin += '\n' + group.app().spec->user;
+  }
+  lanes_.park(lane, std::move(mooring), setback, denial);
   if (earlier == serial_of_sieve() && earlier != 0 && group.first().spec.claims->empty()) return;
   note_news(*lane.asks.begin()->second);
 }
@@ -333,9 +382,17 @@ bool Line::has_better_claim(const Queue& first, const Queue& second) {
 }
 
 bool Line::precedes(const Pod& first, const Pod& second) const {
-  const auto left = seats_.find(first.id);
-  const auto right = seats_.find(second.id);
-  return left != seats_.end() && right != seats_.end() && left->second.ask->rank < right->second.ask->rank;
+  const Ask* left = ask_of(first.id);
+  const Ask* right = ask_of(second.id);
+  if (left == nullptr || right == nullptr) return false;
+  if (left->lane == nullptr || right->lane == nullptr) return left->rank < right->rank;
+  return QueueOrder::precedes(*left->lane, left->rank, *right->lane, right->rank);
+}
+
+std::optional<Time> Line::next_reordering() const {
+  const std::optional<Time> tick = holds_back_by_order() ? order_.next_tick() : std::nullopt;
+  if (!tick) return std::nullopt;
+  return std::max(*tick, last_reordering_ + kReorderingPause);
 }
 
 const Queue* Line::reserved_by(const Pod& pod) const {
@@ -383,6 +440,9 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
   }
   if (released || withdrew_reservation || (pod.state == PodState::Terminating && before.state != pod.state))
     ease_limits(app);
+  // Its gang may now miss it, and be let past a budget.
+  if (pod.state == PodState::Terminating && journal_.state().meters) touch(app);
+  if (app.queue->meters != nullptr && (released || before.node != pod.node)) order_.touch_user(app);
   if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
     order_.touch(order_.branch_of(*app.queue));
     touch(app);
@@ -428,9 +488,17 @@ void Line::app_commanded(const App& app, const Queue& leaf_before) {
   sieves_.stir_all_at_limits();
 }
 
+void Line::budget_changed(const Queue& queue, const std::string& user) {
+  if (needs_rebuild_) return;
+  changed_budgets_[queue.path()].insert(user);
+  wakeups_.note(Change::LimitEased);
+}
+
 void Line::queue_changed(const Queue& queue) {
   Branch* branch = order_.find(queue);
   if (branch == nullptr) return;
+  if (orders_users(*queue.config) != (branch->users != nullptr)) return config_changed();
+  if (branch->users) branch->users->touch_all();
   QueueOrder::read_limits(*branch);
   order_.touch(*branch);
   wakeups_.note(Change::LimitEased);

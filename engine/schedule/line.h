@@ -22,14 +22,14 @@ class Line : public Observer {
   Line(const Decisions& decisions, Wakeups& wakeups)
       : decisions_(decisions), journal_(decisions.journal), placer_(decisions.placer), wakeups_(wakeups) {}
 
-  // After a pause or its end, goes through a turn's share of the applications that it concerns. Until it returns true,
-  // no lane may be tried.
+  // After a pause, a budget's hold or their end, goes through a turn's share of the applications that it concerns.
+  // Until it returns true, no lane may be tried.
   bool catch_up();
 
   // The lane whose first pod goes next; null if all are parked.
   Lane* first_open();
   static bool precedes(const Lane& first, const Lane& second) {
-    return QueueOrder::precedes(*first.leaf, first.rank(), *second.leaf, second.rank());
+    return QueueOrder::precedes(first, first.rank(), second, second.rank());
   }
   // Whether priority or share puts one leaf before another, or the order a pod before another of its leaf, as last
   // seen.
@@ -47,7 +47,8 @@ class Line : public Observer {
   void order_by_length(Lane& lane) { lanes_.order_by_length(lane); }
   void wake_held_back() { lanes_.wake_held_back(); }
   bool holds_lanes_back() const { return lanes_.holds_lanes_back(); }
-  bool holds_back_across_queues() const { return lanes_.holds_back_across_queues(); }
+  // Whether a change of shares alone could let one of them pass.
+  bool holds_back_by_order() const { return lanes_.holds_back_by_order(); }
   // The leaf whose holder keeps the pod's lane parked, if that has room; null if none does.
   const Queue* reserved_by(const Pod& pod) const;
 
@@ -75,6 +76,8 @@ class Line : public Observer {
   void on_removing(std::function<void(const Ask&)> forget) { forget_ = std::move(forget); }
   bool is_empty() const { return journal_.state().real_pods.pending() + journal_.state().placeholders.pending() == 0; }
   std::optional<Time> next_due() const { return retries_.next(); }
+  // When past shares may next let work pass a holder.
+  std::optional<Time> next_reordering() const;
 
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
@@ -83,6 +86,7 @@ class Line : public Observer {
   void pod_forgetting(const Pod& pod) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
   void pause_changed(const Queue& queue) override { repaused_queues_.insert(queue.path()); }
+  void budget_changed(const Queue& queue, const std::string& user) override;
   void node_changed(const Node& /*node*/) override { capacity_changed_ = true; }
   void node_removing(const Node& /*node*/) override { capacity_changed_ = true; }
   void queue_changed(const Queue& queue) override;
@@ -90,7 +94,7 @@ class Line : public Observer {
   void config_changed() override;
 
  private:
-  using AskKey = std::tuple<GangId, Hold, const FitClass*, Lengths, bool, bool>;
+  using AskKey = std::tuple<GangId, Hold, const FitClass*, Lengths, bool, bool, std::size_t>;
   // An application that has Pending pods.
   struct Applicant {
     const App* app = nullptr;
@@ -104,7 +108,8 @@ class Line : public Observer {
     std::map<AskKey, Ask> asks;
     std::vector<Ask*> stale_asks;
     bool stale = false;
-    bool is_renewed = false;  // A command concerns it, so nothing that was found out about its asks holds.
+    bool is_under_spent_budget = false;
+    bool is_renewed = false;  // A command or a budget concerns it, so nothing that was found out about its asks holds.
   };
   struct Seat {
     Applicant* applicant = nullptr;
@@ -119,10 +124,11 @@ class Line : public Observer {
     Shared<GroupTerms> terms;
   };
 
+  void plan_renewal(const std::string& path, const std::set<std::string>& users);
   void refresh();
   void follow_groups();
   void reconsider_pods(const std::map<PodId, const Pod*>& pods);
-  void open_gang(const Ask& ask);
+  void retry(const Ask& ask);
   void rebuild();
   Hold hold_of(const Pod& pod);
   void enter(const Pod& pod);
@@ -134,6 +140,7 @@ class Line : public Observer {
   LaneTable::Tenant tenant_of(Applicant& applicant) const;
   void count_in_leaf(Applicant& applicant, std::optional<std::int32_t> priority);
   void reseat(Applicant& applicant);
+  bool follow_budgets(Applicant& applicant, bool is_renewed);
   void ease_limits(const App& app);
 
   const Decisions& decisions_;
@@ -156,7 +163,10 @@ class Line : public Observer {
   std::vector<PodId> arrivals_;
   std::vector<Applicant*> stale_apps_;
   std::set<std::string> repaused_queues_;
-  std::vector<AppId> apps_to_renew_;  // The last goes first.
+  ByName<std::set<std::string>> changed_budgets_;  // Users by queue. An empty name stands for all.
+  std::vector<AppId> apps_to_renew_;               // The last goes first.
+  bool renews_pods_ = false;                       // As well as their applications.
+  Time last_reordering_;
   std::uint64_t generation_ = 0;
   bool needs_rebuild_ = true;
   bool capacity_changed_ = false;

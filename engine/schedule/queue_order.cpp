@@ -4,6 +4,7 @@
 #include <functional>
 #include <ranges>
 
+#include "engine/projector/meters.h"
 #include "engine/queues/priority.h"
 #include "engine/schedule/rekey.h"
 
@@ -22,6 +23,7 @@ Branch& QueueOrder::branch_of(const Queue& queue) {
     branch.depth = parent->depth + 1;
   }
   branch.backfill = queue.policy().backfill;
+  if (orders_users(*queue.config)) branch.users = std::make_unique<UserOrder>(state_, queue);
   read_limits(branch);
   touch(branch);
   return branch;
@@ -59,15 +61,43 @@ void QueueOrder::touch(Branch& branch) {
 }
 
 void QueueOrder::touch_all() {
-  for (auto& [queue, branch] : branches_) touch(branch);
+  for (auto& [queue, branch] : branches_) {
+    if (branch.users) branch.users->touch_all();
+    touch(branch);
+  }
+}
+
+void QueueOrder::touch_user(const App& app) {
+  Branch* leaf = find(*app.queue);
+  if (leaf == nullptr || !leaf->users) return;
+  leaf->users->touch(app.spec->user);
+  touch(*leaf);
+}
+
+bool QueueOrder::advance_to(Time now) {
+  now_ = now;
+  if (!next_tick_ || now < *next_tick_) return false;
+  next_tick_.reset();
+  shares_move_ = false;
+  for (auto& [queue, branch] : branches_) {
+    if (branch.users) branch.users->touch_all();
+    if (branch.priority || !branch.lanes.empty()) touch(branch);
+  }
+  return true;
+}
+
+void QueueOrder::await_tick(const Queue& ordering) {
+  const Duration half_life = ordering.policy().fair_share->half_life;
+  next_tick_ = earliest(next_tick_, last_tick(half_life, now_) + tick_of(half_life));
 }
 
 void QueueOrder::relist(Lane& lane) {
   const bool open = lane.status == Lane::Status::Open && !lane.asks.empty();
   const bool by_length = open && lane.front != nullptr && lane.leaf->passes_shortest_first();
   const PodRank* rank = !open || by_length ? nullptr : lane.front != nullptr ? &lane.front->rank : &lane.rank();
-  rekey(lane.leaf->open_lanes, lane.place, rank, &lane);
-  rekey(lane.leaf->lanes_by_length, lane.place_by_length, by_length ? &*lane.skipped_to : nullptr, &lane);
+  rekey(order_of(lane).open, lane.place, rank, &lane);
+  rekey(order_of(lane).by_length, lane.place_by_length, by_length ? &*lane.skipped_to : nullptr, &lane);
+  if (lane.user != nullptr) lane.leaf->users->relist(*lane.user);
   touch(*lane.leaf);
   if (lane.treatment != Treatment::Mending) return;
   if (open) {
@@ -91,21 +121,33 @@ void QueueOrder::rerank(Branch& branch) {
   branch.parent->priorities.replace(branch.priority, priority);
   branch.priority = priority;
 
-  branch.rank = rank_of(state_, *branch.queue, branch.path, priority.value_or(kNoPriority));
-  const bool open = !branch.open_lanes.empty() || !branch.lanes_by_length.empty() || !branch.open_children.empty();
+  const Queue& queue = *branch.queue;
+  QueueRank rank = rank_of(queue, branch.path, priority.value_or(kNoPriority));
+  if (queue.meters != nullptr && queue.meters->own.account) {
+    rank.past_share = branch.past_share.read(state_, queue, "", now_);
+    shares_move_ = shares_move_ || rank.past_share != branch.rank.past_share;
+    if (priority || !branch.lanes.empty()) await_tick(*queue.parent);
+  } else {
+    rank.share = present_share(state_, queue);
+  }
+  branch.rank = rank;
+  if (branch.users && !branch.users->empty()) {
+    shares_move_ = branch.users->refresh(now_) || shares_move_;
+    await_tick(queue);
+  }
+  const bool open = branch.first_open() != nullptr || !branch.open_children.empty();
   rekey(branch.parent->open_children, branch.place, open ? &branch.rank : nullptr, &branch);
 }
 
 Lane* QueueOrder::first_open() const {
   if (!mending_.empty()) {
     return std::ranges::min(mending_ | std::views::values, [](const Lane* first, const Lane* second) {
-      return precedes(*first->leaf, first->rank(), *second->leaf, second->rank());
+      return precedes(*first, first->rank(), *second, second->rank());
     });
   }
   for (const Branch* branch = root_; branch != nullptr;) {
     // A leaf that has become a parent serves its own applications first.
-    if (!branch->open_lanes.empty()) return branch->open_lanes.begin()->second;
-    if (!branch->lanes_by_length.empty()) return branch->lanes_by_length.begin()->second;
+    if (Lane* own = branch->first_open()) return own;
     branch = branch->open_children.empty() ? nullptr : branch->open_children.begin()->second;
   }
   return nullptr;
@@ -123,17 +165,20 @@ std::pair<const Branch*, const Branch*> QueueOrder::where_they_part(const Branch
   return {left, right};
 }
 
-bool QueueOrder::precedes(const Branch& first, const PodRank& first_rank, const Branch& second,
+bool QueueOrder::precedes(const Lane& first, const PodRank& first_rank, const Lane& second,
                           const PodRank& second_rank) {
-  if (&first == &second) return first_rank < second_rank;
-  const auto [left, right] = where_they_part(first, second);
-  return left == right ? first.depth < second.depth : left->rank < right->rank;
+  if (first.leaf == second.leaf) {
+    if (first.user == second.user) return first_rank < second_rank;
+    return first.user->rank_of(first_rank) < second.user->rank_of(second_rank);
+  }
+  const auto [left, right] = where_they_part(*first.leaf, *second.leaf);
+  return left == right ? first.leaf->depth < second.leaf->depth : left->rank < right->rank;
 }
 
 bool QueueOrder::has_better_claim(const Branch& first, const Branch& second) {
   const auto [left, right] = where_they_part(first, second);
   const auto claim = [](const QueueRank& rank) {
-    return std::tuple(rank.leading_priority, rank.share, rank.trailing_priority);
+    return std::tuple(rank.leading_priority, rank.share, rank.past_share, rank.trailing_priority);
   };
   return claim(left->rank) < claim(right->rank);
 }

@@ -5,7 +5,7 @@
 
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
-#include "engine/queues/directives.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/pod_groups.h"
 
 namespace rota {
@@ -210,7 +210,7 @@ void Reservations::review() {
   for (const PodId id : due.pods) {
     const Pod* pod = find_waiting(id);
     if (pod != nullptr &&
-        (is_suspended(*pod->app) || lacks_headroom(*pod, pod->request()) || !node_still_serves(*pod, pod->request())))
+        (is_stopped(*pod) || lacks_headroom(*pod, pod->request()) || !node_still_serves(*pod, pod->request())))
       release(*pod);
   }
   for (const GangId gang : due.gangs) {
@@ -221,7 +221,7 @@ void Reservations::review() {
 
 bool Reservations::gang_keeps_nodes(GangId id) {
   const std::optional<Group> gang = Group::of(decisions_.state, id);
-  if (!gang || is_suspended(gang->app()) || gang->members().size() != gangs_.at(id).members.size()) return false;
+  if (!gang || is_stopped(gang->first()) || gang->members().size() != gangs_.at(id).members.size()) return false;
   const auto serves = [&](const Pod* pod) {
     return pod->reserved_node != nullptr && node_still_serves(*pod, gang->request());
   };

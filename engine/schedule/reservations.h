@@ -29,6 +29,7 @@ class Reservations : public Observer {
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void app_changed(const App& app) override;
   void app_commanded(const App& /*app*/, const Queue& /*leaf_before*/) override { touch_all(); }
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { touch_all(); }
   void pause_changed(const Queue& /*queue*/) override { touch_all(); }
   void node_changed(const Node& node) override { touch(&node); }
   void queue_changed(const Queue& /*queue*/) override { touch_all(); }

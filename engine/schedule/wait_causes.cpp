@@ -83,6 +83,14 @@ Finding of_suspension(const Suspension& suspension) {
   return finding;
 }
 
+std::optional<Finding> of_budget(const Pod& pod) {
+  const std::optional<BudgetHold> hold = find_budget_hold(pod);
+  if (!hold) return std::nullopt;
+  Finding finding = finding_of(obstacle_of(*hold), /*is_own=*/true);
+  finding.overflow = make_note(kSkippedReason, finding.obstacle.detail, finding.causes);
+  return finding;
+}
+
 }  // namespace
 
 Shared<PodNote> note_on_limit(const State& state, const App& app, const Obstacle& limit, const Resources& request,
@@ -157,6 +165,7 @@ std::optional<Finding> WaitCauses::of_limit_on_devices(const Group& group) {
 
 Finding WaitCauses::of_pods(const Ask& ask) {
   const Pod& pod = ask.head();
+  if (std::optional<Finding> held = ask.is_over_budget ? of_budget(pod) : std::nullopt) return std::move(*held);
   if (ask.hold == Hold::Preempting && pod.reservation == ReservationKind::Preemption) return awaiting_victims();
   std::optional<Finding> found = pod.needs().unsupported.empty() ? of_limit(pod, pod.request()) : std::nullopt;
   // The room that it was denied may have been taken since.
@@ -217,11 +226,13 @@ Finding WaitCauses::of_placeholders(const App& app) {
     return finding_of({.reason = WaitReason::Gang, .detail = fmt::format("its gang's placeholders are being {}", step)},
                       /*is_own=*/true);
   }
+  if (std::optional<Finding> held = of_budget(gang->first())) return std::move(*held);
   if (asks_for_topology(*gang)) return of_members(*gang);
   return of_obstacle_to_all(*gang).value_or(lacking_nodes(*gang, WaitReason::Gang, nullptr));
 }
 
 Finding WaitCauses::of_members(const Group& gang) {
+  if (std::optional<Finding> held = of_budget(gang.first())) return std::move(*held);
   if (std::optional<Finding> unsupported = topology_.of_unsupported(gang)) return std::move(*unsupported);
   for (const Pod* member : gang.members()) {
     if (member->retry_at <= decisions_.journal.now()) continue;

@@ -129,7 +129,7 @@ void WaitingReport::list_whole_line() {
     }
   }
   std::ranges::sort(asks, [](const Ask* left, const Ask* right) {
-    return QueueOrder::precedes(*left->lane->leaf, left->rank, *right->lane->leaf, right->rank);
+    return QueueOrder::precedes(*left->lane, left->rank, *right->lane, right->rank);
   });
   for (Ask* ask : asks) line_.note_news(*ask);
 }

@@ -26,6 +26,7 @@ class WaitingReport : public Observer {
   void node_changed(const Node& /*node*/) override { note_new_surroundings(); }
   void node_removing(const Node& /*node*/) override { note_new_surroundings(); }
   void pause_changed(const Queue& /*queue*/) override { stale_ = true; }
+  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { stale_ = true; }
   void queue_changed(const Queue& /*queue*/) override { stale_ = true; }
   void config_changed() override;
   void catalog_changed(Kind kind, std::string_view key) override;
