@@ -106,9 +106,10 @@ void DeviceLedger::count(std::string_view name_space, std::string_view pod_uid, 
     const std::string key = Catalog::key(name_space, claim.name);
     Entry& entry = entries_[key];
     const std::size_t holders = entry.holders.size();
+    const std::size_t most_users = holders + (entry.body ? entry.body->reserved_for.size() : 0);
     count_holder(entry, pod_uid, claim, sign, trial);
     // The first holder of a shared claim lets in pods that could not have had it allocated, and so does a free place.
-    if (!trial && (sign > 0 ? holders == 0 : holders >= kMostUsersOfClaim)) {
+    if (!trial && (sign > 0 ? holders == 0 : most_users >= kMostUsersOfClaim)) {
       const auto* object = inventory_.catalog().find<ResourceClaimObject>(key);
       if (object != nullptr && is_shared_claim(*object)) {
         for (const DeviceChoice& choice : claim.devices) note_gain(choice);

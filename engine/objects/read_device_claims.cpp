@@ -71,6 +71,17 @@ void check_length(const JsonField& list, std::size_t length, std::size_t most) {
   if (length > most) list.fail("it has more than " + std::to_string(most) + " entries");
 }
 
+void check_named_requests(const JsonField& entries, const std::vector<DeviceRequest>& requests) {
+  entries.for_each_item([&](const JsonField& entry) {
+    entry["requests"].for_each_item([&](const JsonField& name) {
+      const bool is_known = std::ranges::any_of(requests, [&](const DeviceRequest& request) {
+        return request.name == name.text() || std::ranges::count(request.wishes, name.text(), &DeviceWish::name) > 0;
+      });
+      if (!is_known) name.fail("the claim has no request " + in_quotes(name.text()));
+    });
+  });
+}
+
 void read_claim_spec(const JsonField& devices, ResourceClaimBody& body) {
   constexpr std::size_t kMostEntries = 32;
   constexpr std::size_t kMostSubrequests = 8;
@@ -87,6 +98,7 @@ void read_claim_spec(const JsonField& devices, ResourceClaimBody& body) {
   body.constraints = devices["constraints"].list_of(read_device_constraint);
   check_length(devices["constraints"], body.constraints.size(), kMostEntries);
   body.config = device_fields::configs(devices["config"]);
+  for (const char* const list : {"constraints", "config"}) check_named_requests(devices[list], body.requests);
 }
 
 DeviceChoice read_device_result(const JsonField& result) {

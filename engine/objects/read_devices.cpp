@@ -12,7 +12,7 @@ JsonField required_map(const JsonField& parent, std::string_view key) {
   return parent[key];
 }
 
-DeviceAttribute read_attribute(std::string_view key, const JsonField& value) {
+DeviceAttribute read_attribute(std::string_view key, const JsonField& value, Source source) {
   const std::string name(key);
   if (value["string"]) return {name, AttributeType::String, std::string(value["string"].text())};
   if (value["int"]) return {name, AttributeType::Integer, std::to_string(device_fields::long_integer(value["int"]))};
@@ -21,6 +21,8 @@ DeviceAttribute read_attribute(std::string_view key, const JsonField& value) {
     if (!cel::Semver::parse(version.text())) version.fail(in_quotes(version.text()) + " is not a version like 1.2.3");
     return {name, AttributeType::Version, std::string(version.text())};
   }
+  const bool is_list = value["ints"] || value["bools"] || value["strings"] || value["versions"];
+  if (!is_list && source == Source::Manifest) value.fail("one of int, bool, string and version must be set");
   return {name, AttributeType::Unreadable, ""};
 }
 
@@ -71,8 +73,9 @@ ListedDevice read_device(const JsonField& device, Source source, bool has_own_ac
   ListedDevice read{.name = device_fields::required(device, "name")};
   read.unsupported = device_fields::unsupported_in(source == Source::Manifest, [&] {
     read.access = read_access(device, has_own_access);
-    device["attributes"].for_each_entry(
-        [&](std::string_view name, const JsonField& value) { read.attributes.push_back(read_attribute(name, value)); });
+    device["attributes"].for_each_entry([&](std::string_view name, const JsonField& value) {
+      read.attributes.push_back(read_attribute(name, value, source));
+    });
     read.consumes = read_counter_sets(device["consumesCounters"], "counterSet");
     read.taints = device["taints"].list_of(read_device_taint);
     read.is_shareable = device["allowMultipleAllocations"].boolean();

@@ -1,0 +1,1 @@
+rota_tests(devices_tests rota_engine)
