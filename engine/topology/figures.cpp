@@ -158,7 +158,7 @@ std::vector<Fragmentation> TopologyFigures::fragmentation() {
         free_beside_use.set(resource, free_beside_use.get(resource) + free_here.get(resource));
       });
     }
-    allocatable.for_each([&](std::string_view resource, Amount /*amount*/) {
+    without_models(allocatable).for_each([&](std::string_view resource, Amount /*amount*/) {
       const auto all = static_cast<double>(free.get(resource));
       rows.push_back(
           {label, std::string(resource), all > 0 ? static_cast<double>(free_beside_use.get(resource)) / all : 0});

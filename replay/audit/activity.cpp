@@ -20,7 +20,8 @@ std::optional<BurstKey> burst_of(const Happening& each) {
   }
   if (type == HappeningType::GangBroken) return BurstKey(type, each.subject.instance, {}, {});
   const bool is_of_a_pod = type == HappeningType::PodFailed || type == HappeningType::PodLost ||
-                           type == HappeningType::PodRejected || type == HappeningType::TimeLimit;
+                           type == HappeningType::PodRejected || type == HappeningType::DevicesUndone ||
+                           type == HappeningType::TimeLimit;
   return is_of_a_pod ? std::optional(BurstKey(type, each.subject.instance, {}, each.reason)) : std::nullopt;
 }
 
@@ -65,7 +66,7 @@ HappeningType type_of_outage(chronicle::BlindSpan::Cause cause) {
 
 ActivityKind kind_of(HappeningType type) {
   if (type == HappeningType::Preempted) return ActivityKind::Preemption;
-  if (type <= HappeningType::GangBroken) return ActivityKind::Failure;
+  if (type <= HappeningType::GangBroken || type == HappeningType::DevicesUndone) return ActivityKind::Failure;
   if (type <= HappeningType::TimeLimit) return ActivityKind::Timeout;
   if (type <= HappeningType::ConfigRestored) return ActivityKind::Config;
   return type <= HappeningType::HoldLapsed ? ActivityKind::Command : ActivityKind::Outage;

@@ -50,6 +50,9 @@ std::string ActivityItem::message() const {
       return fmt::format("{} {} lost{}", pods_in_words(), was, why);
     case HappeningType::PodRejected:
       return fmt::format("{} {} rejected{}", pods_in_words(), was, why);
+    case HappeningType::DevicesUndone:
+      return fmt::format("{} could not get {} devices, and went back to waiting{}", pods_in_words(),
+                         is_one ? "its" : "their", why);
     case HappeningType::GangBroken:
       return fmt::format("The gang of {} broke{}{}", app, why,
                          is_one ? "" : fmt::format("; and {} more like it", entry_.parts.size() - 1));

@@ -15,6 +15,8 @@
 #include "replay/audit/other_teams.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/views/demand.h"
+#include "replay/views/held_devices.h"
+#include "replay/views/models.h"
 
 namespace rota::audit {
 namespace {
@@ -23,8 +25,9 @@ std::string node_change(const NodeSpec& before, const NodeSpec& after) {
   std::string text;
   const auto note = [&text](std::string_view change) { text += fmt::format("{}{}", text.empty() ? "" : "; ", change); };
   if (before.cordoned != after.cordoned) note(after.cordoned ? "cordoned" : "uncordoned");
-  if (before.allocatable != after.allocatable) note("allocatable is now " + format_resources(after.allocatable));
+  if (before.allocatable != after.allocatable) note("allocatable is now " + format_with_models(after.allocatable));
   if (before.taints != after.taints) note("taints changed");
+  if (before.features != after.features) note("declared features changed");
   if (before.labels != after.labels) note("labels changed");
   return text.empty() ? "replaced" : text;
 }
@@ -51,6 +54,7 @@ class Recorder : public EventListener {
     document.add(holders_);
     document.add(journeys_.of_apps());
     document.add(journeys_.of_pods());
+    document.add(devices_);
     OtherTeams others;
     others.tell("applications", {.applications = hidden_.of_apps().left_out}, "changed its state",
                 "changed their state");
@@ -81,6 +85,14 @@ class Recorder : public EventListener {
     note_one(change->after, HolderChange::Type::Came);
   }
 
+  // Only the name is left of a pod that has ended, which does not tell whose it was.
+  void note_devices(const State& state, Seq seq, PodId id, std::string_view change, std::string devices) {
+    const Pod* const pod = state.find_pod(id);
+    const App* const app = pod != nullptr ? state.find_app(pod->app_id) : nullptr;
+    if (app == nullptr || !(is_live(pod->state) ? scope_.sees(*pod) : scope_.sees_every_pod_of(*app))) return;
+    note(devices_, {seq, state.time, qualified_name(pod->spec), change, std::move(devices)});
+  }
+
   void note_surroundings(const State& state, Seq seq, const Event& event) {
     const auto note_node = [&](const std::string& name, const std::string& change) {
       note(nodes_, {seq, state.time, name, change});
@@ -88,7 +100,7 @@ class Recorder : public EventListener {
     const auto note_change = [&](const std::string& change) { note(configuration_, {seq, state.time, change}); };
     const Overloaded note_event{
         [&](const NodeAdded& added) {
-          note_node(added.spec.name, "added with " + format_resources(added.spec.allocatable));
+          note_node(added.spec.name, "added with " + format_with_models(added.spec.allocatable));
         },
         [&](const NodeUpdated& updated) {
           if (const Node* node = state.find_node(updated.node))
@@ -96,6 +108,12 @@ class Recorder : public EventListener {
         },
         [&](const NodeRemoved& removed) {
           if (const Node* node = state.find_node(removed.node)) note_node(node->name(), "removed");
+        },
+        [&](const DevicePlanSet& set) {
+          if (set.plan) note_devices(state, seq, set.pod, "Allocated", describe_plan(*set.plan));
+        },
+        [&](const ClaimReleaseOrdered& ordered) {
+          note_devices(state, seq, ordered.release->pod, "GivenBack", describe_claim(ordered.release->claim));
         },
         [&](const ConfigAccepted& accepted) {
           for (const std::string& change : changes_to_tell(*state.config, *accepted.config)) note_change(change);
@@ -120,8 +138,7 @@ class Recorder : public EventListener {
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
                        PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed,
                        RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
-                       BindsWithheld, GroupClockSet, AppPlaced, DevicePlanSet, ClaimReleaseOrdered, ClaimReleased,
-                       BudgetMarked> auto&) {},
+                       BindsWithheld, GroupClockSet, AppPlaced, ClaimReleased, BudgetMarked> auto&) {},
     };
     std::visit(note_event, event);
   }
@@ -133,6 +150,10 @@ class Recorder : public EventListener {
   Table commands_ = command_table();
   Table nodes_{"nodes", "Nodes", {"seq", "time", "node", "change"}};
   Table holders_{"holders", "Holders", {"seq", "time", "queue", "application", "change", "promise"}};
+  Table devices_{.key = "devices",
+                 .title = "Devices",
+                 .columns = {"seq", "time", "pod", "change", "devices"},
+                 .sentences = {"devices"}};
   Table configuration_{"configuration", "Configuration", {"seq", "time", "change"}};
 };
 

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <tuple>
 
+#include "engine/model/devices.h"
 #include "engine/model/overloaded.h"
 #include "replay/audit/row_writer.h"
 #include "replay/audit/text.h"
@@ -40,6 +41,15 @@ std::string format_with_pods(const Resources& amounts) {
   return fmt::format("{}, {} {}", format_resources(others), format_amount(kPods, amounts.pods()), kPods);
 }
 
+std::string format_against(const Against& all) {
+  Resources shown;
+  all.amounts.for_each([&](std::string_view name, Amount amount) {
+    if (!is_model_name(name) || all.limits.find(name)) shown.set(name, amount);
+  });
+  if (shown.empty()) return std::string(kNoValue);
+  return all.limits.find(kPods) ? format_with_pods(shown) : format_resources(shown);
+}
+
 double seconds_in(Duration duration) { return static_cast<double>(duration.count()) / 1000; }
 
 auto order_of(const Resources& amounts) { return std::tuple(amounts.vcore(), amounts.memory(), amounts.pods()); }
@@ -52,18 +62,16 @@ bool Cell::is_number() const {
 }
 
 std::string Cell::text(const Zone& zone) const {
-  return std::visit(
-      Overloaded{
-          [](std::monostate) { return std::string(kNoValue); },
-          [&](const std::string& text) { return printable(zone.in_text(text)); },
-          [](std::int64_t number) { return std::to_string(number); },
-          [](const Figure& figure) { return figure.text; },
-          [&](Time time) { return zone.format(time); },
-          [](Duration duration) { return format_duration(duration); },
-          [](const Resources& all) { return printable(all.empty() ? kNoValue : format_resources(all)); },
-          [](const WithPods& all) { return printable(all.amounts.empty() ? kNoValue : format_with_pods(all.amounts)); },
-      },
-      value_);
+  return std::visit(Overloaded{
+                        [](std::monostate) { return std::string(kNoValue); },
+                        [&](const std::string& text) { return printable(zone.in_text(text)); },
+                        [](std::int64_t number) { return std::to_string(number); },
+                        [](const Figure& figure) { return figure.text; },
+                        [&](Time time) { return zone.format(time); },
+                        [](Duration duration) { return format_duration(duration); },
+                        [](const Against& all) { return printable(format_against(all)); },
+                    },
+                    value_);
 }
 
 void Cell::write(JsonWriter& json) const {
@@ -72,7 +80,7 @@ void Cell::write(JsonWriter& json) const {
                  [&](const Figure& figure) { json.value(figure.value); },
                  [&](Time time) { json.value(format_time(time)); },
                  [&](Duration duration) { json.value(seconds_in(duration)); },
-                 [&](const WithPods& all) { json.value(all.amounts); },
+                 [&](const Against& all) { json.value(all.amounts); },
                  [&](const auto& plain) { json.value(plain); },
              },
              value_);
@@ -86,8 +94,7 @@ void Cell::write(RowWriter& row) const {
                  [&](const Figure& figure) { row.figure(fmt::format("{}", figure.value)); },
                  [&](Time time) { row.text(format_time(time)); },
                  [&](Duration duration) { row.figure(fmt::format("{}", seconds_in(duration))); },
-                 [&](const Resources& amounts) { row.resources(amounts); },
-                 [&](const WithPods& all) { row.resources(all.amounts); },
+                 [&](const Against& all) { row.resources(all.amounts); },
              },
              value_);
 }
@@ -95,8 +102,7 @@ void Cell::write(RowWriter& row) const {
 bool Cell::is_less_than(const Cell& other) const {
   if (value_.index() != other.value_.index()) return value_.index() < other.value_.index();
   const auto rank = Overloaded{[](const Figure& figure) { return figure.value; },
-                               [](const Resources& amounts) { return order_of(amounts); },
-                               [](const WithPods& all) { return order_of(all.amounts); },
+                               [](const Against& all) { return order_of(all.amounts); },
                                [](const auto& plain) -> const auto& { return plain; }};
   return std::visit([&]<typename T>(const T& own) { return rank(own) < rank(std::get<T>(other.value_)); }, value_);
 }

@@ -29,9 +29,15 @@ struct Figure {
   std::string text;
 };
 
-// Amounts that are shown whole. Otherwise people are spared `pods`, which every request has.
+// Amounts that are shown whole. Otherwise people are spared `pods`, which every request has, and RESOURCE@MODEL.
 struct WithPods {
   Resources amounts;
+};
+
+// Amounts of which people are shown `pods` and the models only as far as `limits` lists them.
+struct Against {
+  Resources amounts;
+  Resources limits;
 };
 
 // What a value's colour says, where there is colour.
@@ -53,8 +59,9 @@ class Cell {
   Cell(Figure figure) : value_(std::move(figure)) {}
   Cell(Time time) : value_(time) {}
   Cell(Duration duration) : value_(duration) {}
-  Cell(Resources resources) : value_(std::move(resources)) {}
-  Cell(WithPods resources) : value_(std::move(resources)) {}
+  Cell(Resources resources) : value_(Against{std::move(resources)}) {}
+  Cell(const WithPods& all) : value_(Against{all.amounts, all.amounts}) {}
+  Cell(Against resources) : value_(std::move(resources)) {}
   template <typename Enum>
     requires std::is_enum_v<Enum>
   Cell(Enum value) : Cell(name_of(value)) {}
@@ -78,7 +85,7 @@ class Cell {
   bool is_less_than(const Cell& other) const;
 
  private:
-  using Value = std::variant<std::monostate, std::string, std::int64_t, Figure, Time, Duration, Resources, WithPods>;
+  using Value = std::variant<std::monostate, std::string, std::int64_t, Figure, Time, Duration, Against>;
   Value value_;
   Tone tone_ = Tone::Plain;
 };

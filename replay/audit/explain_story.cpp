@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "replay/audit/coverage.h"
+#include "replay/audit/device_tables.h"
 #include "replay/audit/errors.h"
 #include "replay/audit/explain.h"
 #include "replay/audit/group_tables.h"
@@ -84,6 +85,7 @@ class Explanation {
     document_.add(tables_.preemptions());
     document_.add(tables_.victims(others_));
     document_.add(tables_.pods(others_));
+    document_.add(devices_table(story_, definitions_, limit_));
     return conclude();
   }
 
@@ -119,6 +121,7 @@ class Explanation {
     if (pod.membership) add_groups();
     add_commands_and_waits();
     document_.add(tables_.victims(others_));
+    document_.add(devices_table(story_, definitions_, limit_));
     return conclude();
   }
 

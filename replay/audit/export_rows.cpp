@@ -7,6 +7,7 @@
 #include "engine/projector/summary.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/views/discretion.h"
+#include "replay/views/held_devices.h"
 #include "replay/views/holders.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
@@ -19,7 +20,7 @@ constexpr auto kTransitionColumns = names(
     "seq", "time", "kind", "id", "application", "queue", "user", "from", "to", "reason", "logId", "instance", "uid",
     "node", "placeholder", "cause", "request", "billedUntil", "preemptionRule", "preemptedBy", "preemptedByApplication",
     "limitSeconds", "predictedSeconds", "waitingSince", "endReason", "exitCode", "podUser", "command", "actor",
-    "actorRole", "commandReason", "forSeconds", "newOnly", "destination", "podGroup");
+    "actorRole", "commandReason", "forSeconds", "newOnly", "destination", "podGroup", "devices");
 constexpr std::size_t kCommandCells = 7;  // From `command` on.
 constexpr std::size_t kPodCells = 15;     // Those before them.
 constexpr auto kCommandColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user",
@@ -55,15 +56,11 @@ std::string usage_by_instance_type(const App& app) {
   });
 }
 
-void write_move(RowWriter& rows, const State& state, const Transition& transition) {
+void write_move(RowWriter& rows, const State& state, const Transition& transition, const Grant& grant) {
   const Pod& pod = *transition.pod;
   const PodMoved& move = *transition.move;
   rows.text(name_of(move.cause));
-  if (move.to == PodState::Allocated) {
-    rows.resources(pod.request());
-  } else {
-    rows.absent();
-  }
+  grant.shape ? rows.resources(grant.shape->request) : rows.absent();
   const Time end = is_holding(pod.state) && !is_holding(move.to) ? billed_until(pod, move, state.time) : state.time;
   rows.text_if_any(end == state.time ? "" : format_time(end));
   if (const Shared<Doom>& doom = transition.preemption) {
@@ -71,6 +68,12 @@ void write_move(RowWriter& rows, const State& state, const Transition& transitio
   } else {
     rows.absent(3);
   }
+}
+
+RowWriter& write_devices_cell(RowWriter& rows, const Grant& grant) {
+  if (!grant.shape) return rows.absent();
+  const std::vector<HeldDevices> devices = devices_of(*grant.plan, grant.shape->request);
+  return devices.empty() ? rows.absent() : rows.json_by([&](JsonWriter& json) { write_devices(json, devices); });
 }
 
 void write_length(RowWriter& rows, Duration length) {
@@ -129,8 +132,11 @@ std::span<const std::string_view> columns_of(ExportSubject what) {
   return {};
 }
 
-void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition) {
+void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition,
+                      Grants& grants) {
   const Subject& subject = transition.subject;
+  const bool gets_node = transition.move != nullptr && transition.move->to == PodState::Allocated;
+  const Grant grant = gets_node ? grants.of(*transition.pod, stamp.seq) : Grant();
   rows.number(stamp.seq).text(stamp.time).text(transition.kind()).text(transition.id());
   rows.text(subject.application).text(subject.queue).text(subject.user);
   rows.text_or_null(transition.from).text(transition.to).text(transition.reason);
@@ -143,7 +149,7 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   if (transition.move == nullptr) {
     rows.absent(6);
   } else {
-    write_move(rows, state, transition);
+    write_move(rows, state, transition, grant);
   }
   const RunTime time = run_time_shown(transition);
   write_length(rows, time.limit);
@@ -152,7 +158,8 @@ void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state
   write_end_cells(rows, transition.move != nullptr ? transition.move->end : Shared<PodEnd>());
   rows.text_if_any(subject.pod != nullptr ? std::string_view(subject.pod->user) : std::string_view());
   rows.absent(kCommandCells);
-  rows.text_if_any(transition.group != nullptr ? qualified_name(*transition.group->spec) : "").end_row();
+  rows.text_if_any(transition.group != nullptr ? qualified_name(*transition.group->spec) : "");
+  write_devices_cell(rows, grant).end_row();
 }
 
 void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {
@@ -161,7 +168,7 @@ void write_command_among_transitions(RowWriter& rows, const RowStamp& stamp, con
   rows.null().null().text(command.in_words()).text(stamp.log_id);
   write_instance(rows, command.instance);
   write_directive(rows.absent(kPodCells).text(command.name()), command);
-  rows.absent().end_row();
+  rows.absent(2).end_row();
 }
 
 void write_command(RowWriter& rows, const RowStamp& stamp, const CommandRecord& command) {

@@ -6,6 +6,7 @@
 
 #include "replay/audit/commands.h"
 #include "replay/audit/export.h"
+#include "replay/audit/grants.h"
 #include "replay/audit/holder_change.h"
 #include "replay/audit/transition.h"
 
@@ -23,7 +24,8 @@ struct RowStamp {
 };
 
 // These take the state just before the event.
-void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition);
+void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition,
+                      Grants& grants);
 void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event);
 void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& state, const HolderChange& change);
 // Writes nothing for an event that leaves the configuration alone.

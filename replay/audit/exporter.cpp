@@ -54,7 +54,7 @@ void Exporter::after_event(const State& state, Seq seq, const Event& event) {
 void Exporter::export_transition(const State& state, Seq seq, const Event& event) {
   if (std::optional<Transition> transition = transition_of(state, seq, event)) {
     if (!fit_to_scope(*transition, state, event, scope_) || !matches(transition->subject)) return;
-    write_transition(rows_, stamp(state, seq), state, *transition);
+    write_transition(rows_, stamp(state, seq), state, *transition, grants_);
   } else if (const std::optional<CommandRecord> command = matching_command(state, seq, event)) {
     write_command_among_transitions(rows_, stamp(state, seq), *command);
   }

@@ -43,6 +43,7 @@ class Exporter : public EventListener {
   const ExportOptions& options_;
   const Scope& scope_;
   const Fold& fold_;
+  Grants grants_{fold_};
   std::string log_id_;
   RowWriter rows_;
   std::optional<Time> time_;  // Of `time_text_`, which a whole frame shares.

@@ -30,18 +30,18 @@ void Fold::read(FrameStream frames) {
 }
 
 bool Fold::step(EventListener& listener) {
-  const Frame* frame = frames_->next();
-  if (frame == nullptr) return false;
-  for (std::size_t index = 0; tells_of_gaps_ && index < frame->events.size(); ++index) {
-    if (const Gap* gap = std::get_if<Gap>(&frame->events[index])) output_.gap(frame->first_seq + index, gap->cause);
+  frame_ = frames_->next();
+  if (frame_ == nullptr) return false;
+  for (std::size_t index = 0; tells_of_gaps_ && index < frame_->events.size(); ++index) {
+    if (const Gap* gap = std::get_if<Gap>(&frame_->events[index])) output_.gap(frame_->first_seq + index, gap->cause);
   }
   try {
-    replay_frame(state_, *frame, std::array{&listener});
+    replay_frame(state_, *frame_, std::array{&listener});
   } catch (const InvariantViolation& error) {
     // The rule names what broke it.
     throw StorageError(output_.scope().is_everything()
                            ? printable(error.what())
-                           : fmt::format("the frame at sequence number {} breaks a rule", frame->first_seq));
+                           : fmt::format("the frame at sequence number {} breaks a rule", frame_->first_seq));
   }
   if (state_.seq - reported_ >= kEventsBetweenReports) {
     reported_ = state_.seq;

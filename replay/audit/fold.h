@@ -16,6 +16,8 @@ class Fold {
 
   const State& state() const { return state_; }
 
+  // Only while it is being applied.
+  const Frame& frame() const { return *frame_; }
   // The end of the frame that is being applied, or else of the last that was.
   const Link& link() const { return frames_->link(); }
 
@@ -35,6 +37,7 @@ class Fold {
   Output& output_;
   State state_;
   std::unique_ptr<ReadAhead> frames_;
+  const Frame* frame_ = nullptr;
   Seq start_;
   LogProgress progress_;
   Seq reported_;

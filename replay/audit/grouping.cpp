@@ -13,7 +13,7 @@ namespace rota::audit {
 namespace {
 
 constexpr auto kKeyNames =
-    names("queue", "user", "app", "namespace", "label", "instance-type", "node-label", "day", "month");
+    names("queue", "user", "app", "namespace", "label", "instance-type", "node-label", "model", "day", "month");
 
 bool takes_label(GroupKey::Kind kind) { return kind == GroupKey::Kind::Label || kind == GroupKey::Kind::NodeLabel; }
 
@@ -23,8 +23,8 @@ GroupKey parse_group_key(std::string_view text) {
   GroupKey key{static_cast<GroupKey::Kind>(known - kKeyNames.begin())};
   if (colon != std::string_view::npos) key.label = text.substr(colon + 1);
   if (known == kKeyNames.end() || (takes_label(key.kind) ? key.label.empty() : colon != std::string_view::npos)) {
-    Parameters::refuse("by", "any of queue, user, app, namespace, label:KEY, instance-type, node-label:KEY, day, month",
-                       text);
+    Parameters::refuse(
+        "by", "any of queue, user, app, namespace, label:KEY, instance-type, node-label:KEY, model, day, month", text);
   }
   return key;
 }
@@ -40,6 +40,7 @@ void write_date(Time time, bool with_day, std::string& text) {
 
 std::string_view value_of(const GroupKey& key, const Circumstances& at) {
   using enum GroupKey::Kind;
+  if (key.kind == Model) return at.model;
   if (key.is_of_node()) {
     if (at.node == nullptr) return "";
     return key.kind == NodeLabel ? at.node->get(key.label) : instance_type_of(*at.node, at.instance_label);

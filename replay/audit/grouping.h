@@ -13,7 +13,7 @@
 namespace rota::audit {
 
 struct GroupKey {
-  enum class Kind : std::uint8_t { Queue, User, App, Namespace, Label, InstanceType, NodeLabel, Day, Month };
+  enum class Kind : std::uint8_t { Queue, User, App, Namespace, Label, InstanceType, NodeLabel, Model, Day, Month };
 
   Kind kind = Kind::Queue;
   std::string label;  // For Label and NodeLabel.
@@ -36,6 +36,7 @@ struct Circumstances {
   const Labels* node = nullptr;     // The node's. Null for a pod that waits.
   std::string_view instance_label;  // The key of the node's label that names its type.
   std::string_view queue;           // The pod's, or the nearest above it that the reader may see.
+  std::string_view model;           // Of the devices in question.
 };
 
 // Its own, which may not be its application's.

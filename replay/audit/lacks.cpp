@@ -134,12 +134,7 @@ Shortage shortage_of(const State& state, const App& app, PodId focus) {
 
 Lacks::Lacks(Shortage shortage) : shortage_(std::move(shortage)) {
   for (const Shortage::OnNodes& each : shortage_.nodes) {
-    rules_.emplace_back(NodeRules{.name = each.required_node,
-                                  .selector = each.shape->node_selector,
-                                  .affinity = each.shape->node_affinity,
-                                  .heeds_taints = true,
-                                  .heeds_cordon = true,
-                                  .tolerations = each.shape->tolerations});
+    rules_.emplace_back(node_rules_of(*each.shape, each.required_node));
   }
 }
 

@@ -9,6 +9,8 @@
 #include "replay/chronicle/name_pattern.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
+#include "replay/views/gpus.h"
+#include "replay/views/models.h"
 #include "replay/views/pod_groups.h"
 
 namespace rota::audit {
@@ -45,18 +47,16 @@ std::string_view hindrance_of(const Queue& queue) {
 
 std::vector<Cell> queue_row(const Viewpoint& at, const Queue& queue) {
   const QueueQuota& quota = queue.quota();
-  const bool counts_pods = quota.max.find(kPods) || quota.guaranteed.find(kPods);
-  const auto amounts = [&](Resources all) {
-    return counts_pods ? Cell(WithPods{std::move(all)}) : Cell(std::move(all));
-  };
+  Resources limits = quota.max;
+  quota.guaranteed.for_each([&](std::string_view name, Amount amount) { limits.set(name, amount); });
   const Queue* const paused = nearest_paused(&queue);
   const std::string_view hindrance = hindrance_of(queue);
   return {queue.path(),
           hindrance.empty() ? Cell(origin_of(queue)) : Cell(hindrance).in(Tone::Warning),
           queue.usage.apps,
           queue.usage.running_apps,
-          amounts(queue.usage.allocated),
-          amounts(demand_of(at.state, queue)),
+          Against{queue.usage.allocated, limits},
+          Against{demand_of(at.state, queue), limits},
           WithPods{quota.guaranteed},
           WithPods{quota.max},
           quota.max_applications > 0 ? Cell(quota.max_applications) : Cell(),
@@ -125,17 +125,41 @@ std::vector<const Node*> nodes_named(const Viewpoint& at) {
   });
 }
 
+// "6 of 8 Tesla-T4".
+std::string models_in_use(const Node& node, const Resources& free) {
+  std::vector<std::string> parts;
+  for (const ModelAmount& each : models_in(node.spec.allocatable)) {
+    parts.push_back(fmt::format("{} of {} {}", each.amount - free.get(each.name), each.amount, each.model()));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::vector<Cell> node_row(const Node& node, std::string_view status, const GpuView& gpus) {
+  const Resources pods{{kPods, 1}};
+  const Resources free = free_on(node);
+  const Resources stranded = gpus.stranded_on(node);
+  return {node.name(),
+          Cell(status).in(node.spec.cordoned ? Tone::Warning : Tone::Good),
+          node.pods.size(),
+          Against{node.spec.allocatable, pods},
+          node.allocated,
+          node.occupied,
+          Against{free, pods},
+          node.held.empty() ? Cell() : Cell(held_room(node)),
+          models_in_use(node, free),
+          stranded.empty() ? Cell() : Cell(stranded).in(Tone::Warning)};
+}
+
 void add_nodes(Table& table, const Viewpoint& at) {
   const auto is_wanted = [&](const Pod* pod) {
     return pod->app != nullptr && at.selection.takes(at.scope(), *pod->app, pod->spec);
   };
+  const GpuView gpus(at.state);
   for (const Node* node : nodes_named(at)) {
     const std::string_view status = node->spec.cordoned ? "cordoned" : "schedulable";
     if (!at.selection.takes_state(status)) continue;
     if (at.selection.is_about_work() && std::ranges::none_of(node->pods, is_wanted)) continue;
-    table.rows.push_back({node->name(), Cell(status).in(node->spec.cordoned ? Tone::Warning : Tone::Good),
-                          node->pods.size(), WithPods{node->spec.allocatable}, node->allocated, node->occupied,
-                          WithPods{node->available()}, node->held.empty() ? Cell() : Cell(held_room(*node))});
+    table.rows.push_back(node_row(*node, status, gpus));
   }
 }
 
@@ -165,8 +189,9 @@ Listing queue_listing() {
 
 Listing node_listing() {
   return {.plural = "nodes",
-          .columns = {.columns = {"node", "status", "pods", "allocatable", "allocated", "foreign", "available", "held"},
-                      .only_if_used = {"held"}},
+          .columns = {.columns = {"node", "status", "pods", "allocatable", "allocated", "foreign", "available", "held",
+                                  "models", "stranded"},
+                      .only_if_used = {"held", "models", "stranded"}},
           .wide_in_get = {"available"},
           .wide_in_replay = {"available"},
           .states = {"schedulable", "cordoned"},

@@ -6,6 +6,7 @@
 #include "replay/audit/listing.h"
 #include "replay/audit/listing_work.h"
 #include "replay/chronicle/name_pattern.h"
+#include "replay/views/held_devices.h"
 #include "replay/views/pod_groups.h"
 #include "replay/views/waiting.h"
 #include "replay/views/waiting_since.h"
@@ -47,7 +48,8 @@ std::vector<Cell> pod_row(const Viewpoint& at, const App& app, const Pod& pod, G
           waiting != nullptr ? Cell(waiting->obstacle->reason).in(Tone::Warning) : Cell(),
           why,
           pod.group != nullptr ? qualified_name(*pod.group->spec) : "",
-          pod.group != nullptr && is_there ? Cell(groups.is_extra(pod) ? "extra" : "member") : Cell()};
+          pod.group != nullptr && is_there ? Cell(groups.is_extra(pod) ? "extra" : "member") : Cell(),
+          describe_devices(devices_of(pod))};
 }
 
 // Tells which waiting placeholders stand for a pod that waits too, so that a gang is listed once.
@@ -145,11 +147,11 @@ Listing pod_listing() {
   return {.plural = "pods",
           .columns = {.columns = {"pod", "application", "knownAs", "queue", "user", "kind", "state", "node", "request",
                                   "created", kAgeColumn, "limitSeconds", "predictedSeconds", "waitsOn", "why",
-                                  "podGroup", "groupRole"},
-                      .sentences = {"why"},
+                                  "podGroup", "groupRole", "devices"},
+                      .sentences = {"why", "devices"},
                       .spare = {"podGroup", "predictedSeconds", "request", kAgeColumn, "limitSeconds", "knownAs",
                                 "application"},
-                      .only_if_used = {"knownAs", "why", "podGroup", "groupRole"}},
+                      .only_if_used = {"knownAs", "why", "podGroup", "groupRole", "devices"}},
           .wide_in_get = {"queue", "user", "kind", "created", "predictedSeconds", "why"},
           .wide_in_replay = {"knownAs", "queue", "user", "kind", "created", "why"},
           .states = std::move(states),

@@ -6,6 +6,7 @@
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include "engine/config/section.h"
+#include "engine/model/devices.h"
 #include "engine/objects/quantity.h"
 #include "engine/objects/yaml_spaces.h"
 #include "replay/audit/text.h"
@@ -48,6 +49,12 @@ Amount price_in(const Section& given) {
 // Kubernetes' own are known in any letter case. Other names are exact.
 std::string resource_in(const Section& given) {
   const std::string lower = lower_case(given.text());
+  if (const std::string name = given.text(); is_model_name(name)) {
+    const std::string_view resource = trimmed(without_model(name));
+    const std::string_view model = trimmed(std::string_view(name).substr(without_model(name).size() + 1));
+    if (resource.empty() || model.empty()) given.fail(fmt::format("'{}' is not RESOURCE@MODEL", printable(name)));
+    return model_name(resource, model);
+  }
   return std::string(resource_name(is_one_of(lower, {"cpu", kVcore, kMemory, kPods}) ? lower : given.text()));
 }
 

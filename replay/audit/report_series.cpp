@@ -4,6 +4,7 @@
 #include "replay/audit/report_parts.h"
 #include "replay/audit/report_types.h"
 #include "replay/audit/series.h"
+#include "replay/views/models.h"
 
 namespace rota::audit {
 namespace {
@@ -36,7 +37,7 @@ void write_series(JsonWriter& json, const Series& series, const Window& window, 
   write_spans(json.end_object().key("outages"), series.outages);
 }
 
-std::vector<Cell> series_row(const Series& series, const Steps& steps, std::size_t step) {
+std::vector<Cell> series_row(const Series& series, const Steps& steps, std::size_t step, bool is_root) {
   const auto count = [&](Measure measure) {
     const std::optional<Amount>& value = series.columns.at({measure})[step];
     return value ? Cell(static_cast<std::int64_t>(*value)) : Cell();
@@ -47,21 +48,27 @@ std::vector<Cell> series_row(const Series& series, const Steps& steps, std::size
     if (is_shown && !column.resource.empty()) amounts.at(index_of(column.measure)).set(column.resource, *values[step]);
   }
   const auto& [allocated, pending, guaranteed, max] = amounts;
+  // The maximum of root is the capacity, which has every model.
+  Resources limited_models;
+  for (const Resources& limit : {guaranteed, is_root ? Resources() : max}) {
+    for (const ModelAmount& each : models_in(limit)) limited_models.set(each.name, 1);
+  }
   return {steps.start(step),
           count(Measure::RunningApps),
           count(Measure::RunningPods),
-          allocated,
+          Against{allocated, limited_models},
           pending,
           WithPods{guaranteed},
-          WithPods{max}};
+          Against{max, limited_models + Resources{{kPods, 1}}}};
 }
 
-Document series_document(const Series& series, const Steps& steps) {
+Document series_document(const Series& series, const Steps& steps, bool is_root) {
   Table table{.key = "series",
               .title = "Peaks",
               .columns = {"time", "applications", "pods", "allocated", "pending", "guaranteed", "max"},
               .spare = {"guaranteed", "max"}};
-  for (std::size_t step = 0; step < steps.size(); ++step) table.rows.push_back(series_row(series, steps, step));
+  for (std::size_t step = 0; step < steps.size(); ++step)
+    table.rows.push_back(series_row(series, steps, step, is_root));
   Table outages{"outages", "Outages", {"from", "to", "cause"}};
   for (const BlindSpan& span : series.outages) outages.rows.push_back({span.from, span.to, span.cause});
   Document document;
@@ -79,7 +86,7 @@ Report prepare_series(Parameters& given) {
     const Steps steps(window, count);
     const Series series = series_of(log, queue, window, steps, output);
     if (rendering == Rendering::Table) {
-      return output.write(series_document(series, steps).render(rendering, output.display()));
+      return output.write(series_document(series, steps, queue == kRootQueue).render(rendering, output.display()));
     }
     const std::string text = json_object([&](JsonWriter& json) {
       json.field("logId", log.info().id).field("seq", window.last).field("queue", queue);

@@ -56,7 +56,7 @@ ReportType usage_report() {
       .details =
           "A pod is billed for its request while it holds a node, running pods too. Preempted work and\n"
           "placeholders are shown apart. The keys are queue, user, app, namespace, label:KEY, instance-type,\n"
-          "node-label:KEY, day and month. Days and months are those of UTC.\n\n"
+          "node-label:KEY, model (of a GPU), day and month. Days and months are those of UTC.\n\n"
           "  rota usage --data DIR --month 2026-01 --by queue,instance-type --prices prices.yaml --output csv\n"
           "  rota usage --data DIR --from 7d --by label:cost-center",
       .parameters = {{"from", "TIME", "The window's start: an RFC 3339 time or a duration ago; by default the log's"},

@@ -30,6 +30,9 @@ void Story::start_from(const State& base) {
   clock_.advance(base.time, seq_);
   last_departure_.time = app->started ? end_of_work(*app) : std::nullopt;
   for (const auto& [id, pod] : app->pods) recall_pod(*pod);
+  for (const ClaimRelease& release : base.claim_releases) {
+    if (pods_.contains(release.pod)) releases_[release.id] = {release.pod, release.claim.name};
+  }
   recall_groups(*app);
   for (const Waiting& waiting : app->waiting)
     clock_.set_obstacle(waiting.shape, discretion().cleaned(waiting.obstacle));
@@ -75,7 +78,7 @@ void Story::read(const Frame& frame) {
         read(event);
       },
       [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
-                      VolumePlanSet, PodPicked> auto& event) {
+                      VolumePlanSet, DevicePlanSet, PodPicked> auto& event) {
         const auto pod = pods_.find(event.pod);
         if (pod == pods_.end()) return;
         turn_to_event();
@@ -100,15 +103,28 @@ void Story::read(const Frame& frame) {
         turn_to_event();
         read(event, group->second);
       },
+      [&](const ClaimReleaseOrdered& event) {
+        if (!pods_.contains(event.release->pod)) return;
+        turn_to_event();
+        read(*event.release);
+      },
+      [&](const ClaimReleased& event) {
+        if (!releases_.contains(event.release)) return;
+        turn_to_event();
+        read(event);
+      },
+      // From here on the index no longer leads to the pod's frames.
+      [&](const PodForgotten& event) {
+        std::erase_if(releases_, [&](const auto& each) { return each.second.first == event.pod; });
+      },
       [&](const HolderSet& event) {
         if (event.holder->app != app_.id && (!holder_ || event.queue != app_.queue_path)) return;
         turn_to_event();
         read(event);
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                     QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded, PodForgotten,
-                     PlaceholderOrdered, CommandLapsed, GroupDefined, GroupRemoved, DevicePlanSet, ClaimReleaseOrdered,
-                     ClaimReleased, BudgetMarked> auto&) {},
+                     QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, ForeignPodAdded,
+                     PlaceholderOrdered, CommandLapsed, GroupDefined, GroupRemoved, BudgetMarked> auto&) {},
   };
   for (const Event& event : frame.events) {
     if (const auto* doomed = std::get_if<PodDoomed>(&event)) note_victim(*doomed, seq, frame.time);

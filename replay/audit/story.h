@@ -43,6 +43,7 @@ struct PodStory {
   bool is_on_clock = false;
   Shared<Membership> membership;
   GroupId group{};
+  Shared<DevicePlan> device_plan;  // It stays once the pod has ended.
 
   Time waited_until(Time now) const {
     return allocated ? end_of_wait(waiting_since, *allocated, bound) : std::max(waiting_since, ended.value_or(now));
@@ -167,6 +168,9 @@ class Story {
   void read(const PodDoomed& event, PodStory& pod);
   void read(const ReservationSet& event, PodStory& pod);
   void read(const VolumePlanSet& event, PodStory& pod);
+  void read(const DevicePlanSet& event, PodStory& pod);
+  void read(const ClaimRelease& release);
+  void read(const ClaimReleased& event);
   void read(const PodPicked& event, PodStory& pod);
   void read(const GroupTermsSet& event, GroupStory& group);
   void read(const RoomHoldSet& event, GroupStory& group);
@@ -209,6 +213,7 @@ class Story {
   Seq start_seq_ = 0;
   Seq finish_seq_ = 0;
   Seq holder_seq_ = 0;
+  std::map<Seq, std::pair<PodId, std::string>> releases_;  // The pod and the claim of those that are due.
   std::map<GroupId, GroupStory> groups_;
   std::map<std::pair<GroupId, GroupStep>, Tally> tallies_;  // Of the present frame.
   Seq last_member_seq_ = 0;                                 // See moment_for_groups().

@@ -41,7 +41,8 @@ void Story::recall_pod(const Pod& pod) {
                                      .reason = describe(pod.cause),
                                      .user = pod.spec.user,
                                      .is_own = scope_->owns(*app_.spec, pod.spec),
-                                     .membership = pod.spec.membership};
+                                     .membership = pod.spec.membership,
+                                     .device_plan = pod.device_plan};
   if (pod.doom->cause == Cause::Cancelled && scope_->sees(app_)) story.cancellation = app_.cancellation;
   if (story.placeholder) ++placeholders_;
   set_on_clock(pod.id, story, pod.state == PodState::Pending);
@@ -96,7 +97,11 @@ void Story::read(const PodAdded& event) {
 void Story::read(const PodUpdated& event, PodStory& pod) {
   if (!event.task_group.empty()) return tell(event.pod, "swapped", "it stands for task group " + event.task_group);
   const bool reshaped = event.shape != pod.shape;
-  tell(event.pod, "updated", reshaped ? "its request or constraints changed" : "its labels or annotations changed");
+  if (!event.is_recount) {
+    tell(event.pod, "updated", reshaped ? "its request or constraints changed" : "its labels or annotations changed");
+  } else if (is_holding(pod.state) && pod.allocated != time_) {
+    tell(event.pod, "recharged", "what it is charged for devices changed");
+  }
   if (reshaped && pod.is_on_clock) {
     clock_.leave(pod.shape, is_followed(event.pod));
     clock_.enter(event.shape, is_followed(event.pod));
@@ -137,6 +142,7 @@ void Story::read(const PodMoved& event, PodStory& pod) {
     pod.node = NodeId::None;
     pod.allocated.reset();
     pod.allocated_seq = 0;
+    pod.device_plan = {};
   }
   if (!is_live(event.to)) note_end(event, pod, was_holding);
 }

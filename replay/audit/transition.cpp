@@ -1,5 +1,7 @@
 #include "replay/audit/transition.h"
 
+#include <algorithm>
+
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
 #include "engine/projector/all_apps.h"
@@ -24,6 +26,11 @@ std::optional<Transition> pod_transition(const State& state, const PodMoved& mov
                     .move = &move,
                     .preemption = pod->is_victim() ? pod->doom : Shared<Doom>(),
                     .group = pod->group};
+}
+
+Subject subject_of_pod(const State& state, PodId id) {
+  const Pod* const pod = state.find_pod(id);
+  return pod != nullptr ? subject_in(state, pod->app_id, &pod->spec) : Subject{};
 }
 
 bool fit_pod_to_scope(Transition& transition, const State& state, const App& app, const Scope& scope) {
@@ -61,8 +68,12 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
           },
           [&](const OneOf<PodUpdated, LimitLowered, RunTimeReset, PodOverdue, PodMoved, PodDoomed, ReservationSet,
                           VolumePlanSet, PodForgotten, PodJoined, PodPicked, DevicePlanSet> auto& each) {
-            const Pod* const pod = state.find_pod(each.pod);
-            return pod != nullptr ? subject_in(state, pod->app_id, &pod->spec) : Subject{};
+            return subject_of_pod(state, each.pod);
+          },
+          [&](const ClaimReleaseOrdered& each) { return subject_of_pod(state, each.release->pod); },
+          [&](const ClaimReleased& each) {
+            const auto release = std::ranges::lower_bound(state.claim_releases, each.release, {}, &ClaimRelease::id);
+            return release != state.claim_releases.end() ? subject_of_pod(state, release->pod) : Subject{};
           },
           [&](const GroupEvent auto& each) {
             const PodGroup* const group = state.find_group(each.group);
@@ -81,7 +92,7 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
                          QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
-                         ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto&) { return Subject{}; },
+                         BudgetMarked> auto&) { return Subject{}; },
       },
       event);
 }

@@ -7,9 +7,12 @@
 #include "engine/model/overloaded.h"
 #include "engine/projector/apply.h"
 #include "replay/audit/fold.h"
+#include "replay/audit/grants.h"
+#include "replay/audit/portions.h"
 #include "replay/audit/usage_accounts.h"
 #include "replay/views/discretion.h"
 #include "replay/views/first_wait.h"
+#include "replay/views/models.h"
 
 namespace rota::audit {
 namespace {
@@ -20,19 +23,22 @@ struct Stint {
   Labels node;
   std::string instance_label;
   Resources request;
+  Resources taken;  // From the node's capacity, if that is counted.
   Time from;
   Time to;
 };
 
 class Ledger : public EventListener {
  public:
-  Ledger(const UsageOptions& options, const Scope& scope, UsageSheet& sheet, const State& state)
+  Ledger(const UsageOptions& options, const Scope& scope, UsageSheet& sheet, const Fold& fold)
       : options_(options),
         scope_(scope),
         sheet_(sheet),
-        state_(state),
+        state_(fold.state()),
+        grants_(fold),
         accounts_(options, scope, sheet),
-        reads_nodes_(options.prices || std::ranges::any_of(options.by, &GroupKey::is_of_node)) {}
+        reads_nodes_(options.prices || std::ranges::any_of(options.by, &GroupKey::is_of_node)),
+        reads_models_(std::ranges::count(options.by, GroupKey::Kind::Model, &GroupKey::kind) > 0) {}
 
   void before_event(const State& state, Seq seq, const Event& event) override {
     if (!closed_ && options_.to && state.time >= *options_.to) close_window();
@@ -40,7 +46,7 @@ class Ledger : public EventListener {
         [&](const PodMoved& move) {
           // Most moves neither start nor end a pod's time on a node.
           if (is_holding(move.to) && move.node == NodeId::None && !first_waits_.awaits_bind()) return;
-          if (const Pod* pod = billed_pod(move.pod)) note_move(*pod, move);
+          if (const Pod* pod = billed_pod(move.pod)) note_move(*pod, move, seq);
         },
         [&](const PodUpdated& update) {
           const Pod* const pod = billed_pod(update.pod);
@@ -127,8 +133,16 @@ class Ledger : public EventListener {
   std::string_view instance_label() const { return state_.config->settings.instance_type_label; }
 
   Circumstances circumstances_of(const Pod& pod, const Node* node) const {
-    return {pod.is_foreign() ? nullptr : &pod, &pod.spec.labels, node != nullptr ? &node->spec.labels : nullptr,
-            instance_label(), queue_of(pod)};
+    return {pod.is_foreign() ? nullptr : &pod,
+            &pod.spec.labels,
+            node != nullptr ? &node->spec.labels : nullptr,
+            instance_label(),
+            queue_of(pod),
+            reads_models_ ? main_model_of(pod.request()) : ""};
+  }
+
+  Resources taken_by(const Pod& pod) const {
+    return options_.counts_capacity() ? taken_from(pod.node->spec, pod.needs()) : Resources();
   }
 
   // What has no time of its own goes to the window's last moment up to `end`.
@@ -146,11 +160,14 @@ class Ledger : public EventListener {
     }
   }
 
-  void note_move(const Pod& pod, const PodMoved& move) {
+  void note_move(const Pod& pod, const PodMoved& move, Seq seq) {
     if (const std::optional<Duration> wait = first_waits_.ended_by(move, pod, state_.time); wait && !closed_) {
       const Node* const node =
           reads_nodes_ ? state_.find_node(move.node != NodeId::None ? move.node : pod.node_id) : nullptr;
-      accounts_.row_at(circumstances_of(pod, node), state_.time).waits.push_back(*wait);
+      Circumstances at = circumstances_of(pod, node);
+      const Shared<PodShape> granted = reads_models_ ? grants_.of(pod, seq).shape : Shared<PodShape>();
+      if (granted) at.model = main_model_of(granted->request);
+      accounts_.row_at(at, state_.time).waits.push_back(*wait);
     }
     if (!is_to_bill(pod)) return;
     if (is_holding(move.to)) {
@@ -162,7 +179,7 @@ class Ledger : public EventListener {
   }
 
   void note_update(const Node& node, const NodeSpec& next) {
-    if (next.labels != node.spec.labels) return end_stints_on(node);
+    if (next.labels != node.spec.labels || next.counted != node.spec.counted) return end_stints_on(node);
     if (next.allocatable != node.spec.allocatable) count_capacity(node, state_.time);
   }
 
@@ -176,9 +193,11 @@ class Ledger : public EventListener {
 
   void end_stint(const Pod& pod) {
     if (!is_to_bill(pod)) return;
+    // Such as the one before its devices are counted.
+    if (pod.allocated == state_.time) return;
     std::vector<Stint>& stints = stints_[pod.id];
     stints.push_back({pod.spec.labels, pod.node->spec.labels, std::string(instance_label()), pod.request(),
-                      stints.empty() ? pod.allocated : stints.back().to, state_.time});
+                      taken_by(pod), stints.empty() ? pod.allocated : stints.back().to, state_.time});
   }
 
   void count_capacity(const Node& node, Time until) {
@@ -189,6 +208,13 @@ class Ledger : public EventListener {
                      node.spec.allocatable, since, until);
   }
 
+  void charge(const Circumstances& at, Share share, const Resources& request, const Resources& taken, Time from,
+              Time to) {
+    accounts_.charge(at, share, request, from, to);
+    if (options_.counts_capacity())
+      accounts_.charge({.node = at.node, .instance_label = at.instance_label}, Share::Idle, taken * -1, from, to);
+  }
+
   // A pod whose `next` state is Pending will come here again, and one that is Lost may. Each is counted once.
   void bill(const Pod& pod, Time end, PodState next) {
     const Share share = pod.is_foreign() ? Share::Foreign : static_cast<Share>(usage_kind(pod));
@@ -196,12 +222,12 @@ class Ledger : public EventListener {
     Time since = pod.allocated;
     if (const auto earlier = stints_.empty() ? decltype(stints_)::node_type() : stints_.extract(pod.id)) {
       for (const Stint& stint : earlier.mapped()) {
-        accounts_.charge({last.pod, &stint.labels, &stint.node, stint.instance_label, last.queue}, share, stint.request,
-                         stint.from, std::min(stint.to, end));
+        charge({last.pod, &stint.labels, &stint.node, stint.instance_label, last.queue}, share, stint.request,
+               stint.taken, stint.from, std::min(stint.to, end));
       }
       since = earlier.mapped().back().to;
     }
-    accounts_.charge(last, share, pod.request(), since, end);
+    charge(last, share, pod.request(), taken_by(pod), since, end);
     if (pod.is_foreign()) return;
     sheet_.busy_until = std::max(sheet_.busy_until, std::min(end, sheet_.to));
     const bool in_window = end > sheet_.from || pod.allocated >= sheet_.from;
@@ -214,8 +240,10 @@ class Ledger : public EventListener {
   const Scope& scope_;
   UsageSheet& sheet_;
   const State& state_;  // The fold's.
+  Grants grants_;
   UsageAccounts accounts_;
   bool reads_nodes_;
+  bool reads_models_;
   FirstWaits first_waits_;
   std::unordered_map<PodId, std::vector<Stint>> stints_;
   std::unordered_map<NodeId, Time> capacity_counted_;  // Until when.
@@ -266,7 +294,7 @@ UsageSheet measure_usage(const LogReader& log, const UsageOptions& options, Outp
   Fold fold(log, first_seq_from(log, options.from), info.last_seq, output);
   sheet.coverage = Coverage(info, sheet.from, sheet.to, known_until);
   sheet.coverage.start_at(fold.state());
-  Ledger ledger(options, output.scope(), sheet, fold.state());
+  Ledger ledger(options, output.scope(), sheet, fold);
   try {
     while (!ledger.is_settled() && fold.step(ledger)) {
       if (ledger.is_closed()) fold.pass_gaps_in_silence();

@@ -2,20 +2,28 @@
 
 #include <algorithm>
 
+#include "replay/audit/portions.h"
+#include "replay/views/models.h"
+
 namespace rota::audit {
 
-void UsageAccounts::charge(const Circumstances& at, Share share, const Resources& amounts, Time from, Time to) {
+void UsageAccounts::charge(Circumstances at, Share share, const Resources& amounts, Time from, Time to) {
+  if (!has_models(amounts)) return spread(at, share, amounts, "", from, to);
+  // A node's cores are of no model, since pods without devices take from them too.
+  for (const Portion& each : portions_of(amounts, share == Share::Idle ? "" : main_model_of(amounts))) {
+    at.model = each.model;
+    spread(at, share, each.amounts, each.priced_as, from, to);
+  }
+}
+
+void UsageAccounts::spread(const Circumstances& at, Share share, const Resources& amounts, std::string_view priced_as,
+                           Time from, Time to) {
   to = std::min(to, sheet_.to);
   for (Time start = std::max(from, sheet_.from), end; start < to; start = end) {
     end = std::min(to, next_period(options_.by, start));
-    const Amount held = (end - start).count();
-    if (share != Share::Idle) {
-      enter(share == Share::Foreign ? row_in(sheet_.foreign, at, start) : row_at(at, start), share, amounts, held,
-            *at.node);
-    }
-    if (!options_.counts_capacity()) continue;
-    GroupUsage& idle = row_in(sheet_.idle, {.node = at.node, .instance_label = at.instance_label}, start);
-    enter(idle, Share::Idle, amounts, share == Share::Idle ? held : -held, *at.node);
+    GroupUsage& row = share < Share::Idle ? row_at(at, start)
+                                          : row_in(share == Share::Idle ? sheet_.idle : sheet_.foreign, at, start);
+    enter(row, share, amounts, priced_as, (end - start).count(), *at.node);
   }
 }
 
@@ -37,15 +45,17 @@ GroupUsage& UsageAccounts::row_in(ByName<GroupUsage>& rows, const Circumstances&
   return *(last_row_ = &row->second);
 }
 
-void UsageAccounts::enter(GroupUsage& row, Share share, const Resources& amounts, Amount milliseconds,
-                          const Labels& node) {
+void UsageAccounts::enter(GroupUsage& row, Share share, const Resources& amounts, std::string_view priced_as,
+                          Amount milliseconds, const Labels& node) {
   Resources& held = row.milliseconds[index_of(share)];
   const bool is_ours = share < Share::Idle;
   if (is_ours) held.add(amounts, milliseconds);
   if (!options_.prices) return;
   std::vector<Amount>& priced = row.priced[index_of(share)];
   amounts.for_each([&](std::string_view resource, Amount amount) {
-    if (const std::optional<std::size_t> price = options_.prices->find(resource, node)) {
+    std::optional<std::size_t> price = priced_as.empty() ? std::nullopt : options_.prices->find(priced_as, node);
+    if (!price) price = options_.prices->find(resource, node);
+    if (price) {
       if (priced.size() <= *price) priced.resize(*price + 1);
       priced[*price] += amount * milliseconds;
       if (!is_ours) held.add({{resource, amount}}, milliseconds);

@@ -17,14 +17,19 @@ class UsageAccounts {
 
   // For a pod of ours.
   GroupUsage& row_at(const Circumstances& at, Time time);
-  // The part of that time which lies in the window. Idle stands for a node's capacity, from which the rest is taken.
-  void charge(const Circumstances& at, Share share, const Resources& amounts, Time from, Time to);
+  // The part of that time which lies in the window. Idle is a node's capacity, and negative for what is taken from it.
+  // The amounts give the model.
+  void charge(Circumstances at, Share share, const Resources& amounts, Time from, Time to);
   // Sorts the waits, and makes the parents' rows.
   void close();
 
  private:
   GroupUsage& row_in(ByName<GroupUsage>& rows, const Circumstances& at, Time time);
-  void enter(GroupUsage& row, Share share, const Resources& amounts, Amount milliseconds, const Labels& node);
+  // The price of `priced_as` goes before that of the resource.
+  void spread(const Circumstances& at, Share share, const Resources& amounts, std::string_view priced_as, Time from,
+              Time to);
+  void enter(GroupUsage& row, Share share, const Resources& amounts, std::string_view priced_as, Amount milliseconds,
+             const Labels& node);
   void roll_up();
 
   const UsageOptions& options_;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "replay/audit/counts.h"
+#include "replay/audit/device_tables.h"
 #include "replay/audit/group_tables.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/row_writer.h"
@@ -80,6 +81,8 @@ constexpr std::array kViews{
     View{"groups", [](const Viewpoint& at) { return rows_json(groups_table(at)); }, groups_table},
     View{"fragmentation", [](const Viewpoint& at) { return fragmentation_json(at.state); },
          [](const Viewpoint& at) { return fragmentation_table(at.state); }},
+    View{"gpus", [](const Viewpoint& at) { return gpus_json(at.state); },
+         [](const Viewpoint& at) { return gpus_table(at.state); }},
 };
 
 void drop_column(Table& table, std::string_view key) {

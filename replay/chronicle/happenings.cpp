@@ -41,6 +41,7 @@ class Reporter {
   }
 
   void operator()(const PodMoved& moved) {
+    if (moved.cause == Cause::ClaimFailed) return add_undoing(moved);
     if (is_live(moved.to)) return;
     const Pod* pod = state_.find_pod(moved.pod);
     // What Rota deletes is told of when it decides to, and a gang's placeholders by what becomes of the gang.
@@ -139,6 +140,12 @@ class Reporter {
 
   void add_about(const PodGroup& group, Type type, std::string_view what) {
     add({.type = type, .subject = party(group.app), .reason = fmt::format("{} {}", qualified_name(*group.spec), what)});
+  }
+
+  // The other members of its group go back with it, for a reason that names it.
+  void add_undoing(const PodMoved& moved) {
+    if (!moved.detail.starts_with("the member "))
+      add_about(moved.pod, {.type = Type::DevicesUndone, .reason = moved.detail});
   }
 
   // Once for the group, at its first member.

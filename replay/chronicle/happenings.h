@@ -36,7 +36,8 @@ enum class HappeningType : std::uint8_t {
   HoldLapsed,
   Away,
   Gap,
-  Unobserved
+  Unobserved,
+  DevicesUndone
 };
 
 struct Happening {
@@ -68,7 +69,7 @@ void record_happening(std::string& section, const State& state, const Event& eve
 }  // namespace rota::chronicle
 
 template <>
-inline constexpr auto rota::kNames<rota::chronicle::HappeningType> =
-    rota::names("Preempted", "AppFailed", "AppRejected", "PodFailed", "PodLost", "PodRejected", "GangBroken",
-                "GangTimedOut", "TimeLimit", "ConfigAccepted", "ConfigRefused", "ConfigRestored", "Pause", "Resume",
-                "Hold", "Release", "Top", "Move", "Cancel", "PauseLapsed", "HoldLapsed", "Away", "Gap", "Unobserved");
+inline constexpr auto rota::kNames<rota::chronicle::HappeningType> = rota::names(
+    "Preempted", "AppFailed", "AppRejected", "PodFailed", "PodLost", "PodRejected", "GangBroken", "GangTimedOut",
+    "TimeLimit", "ConfigAccepted", "ConfigRefused", "ConfigRestored", "Pause", "Resume", "Hold", "Release", "Top",
+    "Move", "Cancel", "PauseLapsed", "HoldLapsed", "Away", "Gap", "Unobserved", "DevicesUndone");

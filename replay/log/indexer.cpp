@@ -45,6 +45,7 @@ Indexer::Indexer(const State& state) {
     if (const auto app = apps_.find(group.app); app != apps_.end()) groups_.emplace(id, app->second);
   }
   for (const auto& [path, queue] : state.queues) note_holder(path, queue.holder);
+  for (const ClaimRelease& release : state.claim_releases) claim_releases_.emplace(release.id, release.pod);
 }
 
 void Indexer::note_member(PodId pod, GroupId group) {
@@ -112,6 +113,11 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(pods_, moved.pod);
         if (!present_holders_.empty()) present_holders_.erase(moved.pod);
       },
+      [&](const ClaimReleaseOrdered& ordered) { mention(pods_, claim_releases_[seq] = ordered.release->pod); },
+      [&](const ClaimReleased& released) {
+        mention(pods_, claim_releases_[released.release]);
+        claim_releases_.erase(released.release);
+      },
       [&](const HolderSet& set) {
         if (present_holders_.erase(holders_[set.queue]) > 0) mention(pods_, holders_[set.queue]);
         mention(pods_, set.holder->pod);
@@ -131,8 +137,7 @@ void Indexer::note(Seq seq, const Event& event) {
         mentioned_.push_back(commands_index_key());
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
-                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, ClaimReleaseOrdered,
-                     ClaimReleased, BudgetMarked> auto&) {},
+                     NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, BudgetMarked> auto&) {},
   };
   std::visit(note_event, event);
 }

@@ -45,6 +45,7 @@ class Indexer {
   Keys<AppId> apps_;
   Keys<PodId> pods_;      // To the key of their application.
   Keys<GroupId> groups_;  // Likewise.
+  boost::unordered_flat_map<Seq, PodId> claim_releases_;
   // A holder that is displaced is not named by the event. Its leaf's last counts only while it is still one.
   std::unordered_map<std::string, PodId> holders_;
   std::unordered_set<PodId> present_holders_;

@@ -65,8 +65,10 @@ std::optional<Disagreement> compare(const State& state, const PodObject& pod) {
   if (!states_agree(*logged, pod)) return found;
   if (!is_live(logged->state)) return std::nullopt;
   if (!pod.node_name.empty() && pod.node_name != node_of(*logged)) return found;
-  if (logged->request() == pod.shape->request) return std::nullopt;
-  found.in_log += ", " + format_resources(logged->request());
+  // A dump does not show what the pod's claims cost, or its models.
+  const Resources stated = logged->request() - logged->needs().devices->counted;
+  if (stated == pod.shape->request) return std::nullopt;
+  found.in_log += ", " + format_resources(stated);
   found.in_dump += ", " + format_resources(pod.shape->request);
   return found;
 }

@@ -39,6 +39,8 @@ std::optional<BindingLimit> BindingLimits::of(const Queue& queue, const Resource
   };
   for (const Queue* above = &queue; above != nullptr; above = above->parent) {
     shown_maximum(state_, *above).for_each([&](std::string_view resource, Amount limit) {
+      // Work that finds one model used up in the cluster may take another.
+      if (above->parent == nullptr && is_model_name(resource)) return;
       if (concerns_queue(resource, limit)) consider({above, resource, above->usage.allocated.get(resource), limit});
     });
     if (const std::int64_t limit = above->quota().max_applications) consider({above, {}, above->usage.slots, limit});

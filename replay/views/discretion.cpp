@@ -77,6 +77,7 @@ Shared<Obstacle> Discretion::cleaned(const Shared<Obstacle>& obstacle) const {
   if (sees_every_pod_) return Shared(std::move(shown));
   // Pods of one shape share an obstacle, so it may have been said of another user's.
   if (shown.reason == WaitReason::Volume) shown.detail = "a volume is not ready";
+  if (shown.reason == WaitReason::Device) shown.detail = "a claim of devices is not ready";
   if (shown.reason == WaitReason::BindRefused) shown.detail = describe(Cause::BindRefused);
   if (shown.reason == WaitReason::Gang) shown.detail = "its gang is not ready to start";
   if (shown.reason == WaitReason::Unsupported) shown.detail = kNotUnderstood;

@@ -6,6 +6,16 @@
 #include "replay/views/units.h"
 
 namespace rota {
+namespace {
+
+// A pod's model is known only after the record of its allocation, so amounts with models would not add up.
+bool shows_models(const EventRecord& record) {
+  using enum RecordDetail;
+  return record.detail == QueueMax || record.detail == QueueGuaranteed || record.detail == UserLimit ||
+         record.detail == GroupLimit;
+}
+
+}  // namespace
 
 void derive_records(const State& before, const Event& event, const RecordSink& sink) {
   std::visit(Overloaded{
@@ -37,6 +47,7 @@ std::string record_json(const EventRecord& record, Time time) {
   if (record.resource != nullptr && !record.resource->empty()) {
     json.key("resources").begin_object();
     record.resource->for_each([&](std::string_view name, Amount amount) {
+      if (is_model_name(name) && !shows_models(record)) return;
       json.key(name).begin_object().field_if_set("value", amount).end_object();
     });
     json.end_object();

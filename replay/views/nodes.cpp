@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "replay/views/gpus.h"
+#include "replay/views/models.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -15,7 +17,7 @@ namespace {
 constexpr std::string_view kRack = "/rack-default";
 
 // Leaves the object open.
-void begin_node(JsonWriter& json, const Node& node) {
+void begin_node(JsonWriter& json, const Node& node, const GpuView& gpus) {
   json.begin_object()
       .field("nodeID", node.name())
       .field_if_set("capacity", node.spec.allocatable)
@@ -23,15 +25,16 @@ void begin_node(JsonWriter& json, const Node& node) {
       .field_if_set("occupied", node.occupied)
       .field_if_set("held", held_room(node))
       .field("schedulable", !node.spec.cordoned)
-      .field("isReserved", !node.reserved.empty());
+      .field("isReserved", !node.reserved.empty())
+      .field_if_set("stranded", gpus.stranded_on(node));
 }
 
-void write_node(JsonWriter& json, const State& state, const Node& node, GroupView& groups) {
+void write_node(JsonWriter& json, const State& state, const Node& node, GroupView& groups, const GpuView& gpus) {
   const Scope& scope = groups.scope();
   // What is used up stays listed, as 0.
   Resources available = remainder(node.spec.allocatable, node.spec.allocatable);
-  node.available().for_each([&](std::string_view name, Amount amount) { available.set(name, amount); });
-  begin_node(json, node);
+  free_on(node).for_each([&](std::string_view name, Amount amount) { available.set(name, amount); });
+  begin_node(json, node, gpus);
   json.field("hostName", node.name()).field("rackName", kRack);
   json.key("attributes")
       .begin_object()
@@ -59,7 +62,7 @@ std::string node_json(const State& state, const Node& node, const Scope& scope) 
   std::string text;
   JsonWriter json(text);
   GroupView groups(state, scope);
-  write_node(json, state, node, groups);
+  write_node(json, state, node, groups, GpuView(state));
   return text;
 }
 
@@ -68,7 +71,8 @@ std::string nodes_json(const State& state, const Viewer& viewer) {
   JsonWriter json(text);
   json.begin_array();
   GroupView groups(state, viewer.scope);
-  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, groups);
+  const GpuView gpus(state);
+  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, groups, gpus);
   json.end_array();
   return text;
 }
@@ -77,8 +81,9 @@ std::string brief_nodes_json(const State& state) {
   std::string text;
   JsonWriter json(text);
   json.begin_array();
+  const GpuView gpus(state);
   for (const auto& [name, node] : state.nodes_by_name) {
-    begin_node(json, *node);
+    begin_node(json, *node, gpus);
     json.end_object();
   }
   json.end_array();
@@ -91,6 +96,7 @@ std::string node_utilizations_json(const State& state) {
     const Node& node = *entry.second;
     const Resources shares = percentages(node.allocated, node.spec.allocatable);
     node.spec.allocatable.for_each([&](std::string_view resource, Amount) {
+      if (is_model_name(resource)) return;
       by_resource[resource].at(utilization_bucket(shares.get(resource), 100)).push_back(node.name());
     });
   }

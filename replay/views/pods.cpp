@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/queues/directives.h"
+#include "replay/views/held_devices.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -24,6 +25,11 @@ void write_tags(JsonWriter& json, const Pod& pod, bool with_labels) {
   }
   json.field("kubernetes.io/meta/namespace", pod.spec.name_space).field("kubernetes.io/meta/podName", pod.spec.name);
   json.end_object();
+}
+
+void write_devices_if_any(JsonWriter& json, const Pod& pod) {
+  if (const std::vector<HeldDevices> devices = devices_of(pod); !devices.empty())
+    write_devices(json.key("devices"), devices);
 }
 
 void begin_pod(JsonWriter& json, const Pod& pod, bool with_labels) {
@@ -85,6 +91,7 @@ void write_pod(JsonWriter& json, const Pod& pod, WaitingView& waiting, GroupView
     json.field("node", pod.node->name()).field("allocationTime", unix_nanoseconds(pod.allocated));
   if (pod.reserved_node != nullptr) json.field("reservedNode", pod.reserved_node->name());
   if (const WaitingView::Entry* why = waiting.of(pod)) json.key("waiting").raw(why->json);
+  write_devices_if_any(json, pod);
   json.end_object();
 }
 
@@ -103,16 +110,18 @@ void write_allocation(JsonWriter& json, const Pod& pod, GroupView& groups) {
                     unix_nanoseconds(pod.allocated) - unix_nanoseconds(std::min(requested(pod), pod.allocated)))
       .field_if_set("placeholderUsed", pod.took_placeholder)
       .field_if_set("preempted", pod.is_victim())
-      .field_if_set("overdue", pod.overdue)
-      .end_object();
+      .field_if_set("overdue", pod.overdue);
+  write_devices_if_any(json, pod);
+  json.end_object();
 }
 
 void write_foreign_allocation(JsonWriter& json, const Pod& pod) {
   begin_pod(json, pod, /*with_labels=*/true);
   json.field("nodeId", pod.node->name())
       .field("allocationTime", unix_nanoseconds(requested(pod)))
-      .field_if_set("preemptable", !is_static(pod))
-      .end_object();
+      .field_if_set("preemptable", !is_static(pod));
+  write_devices_if_any(json, pod);
+  json.end_object();
 }
 
 void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting, GroupView& groups) {

@@ -159,7 +159,7 @@ void derive(const State& state, const ForeignPodAdded& event, const RecordSink& 
 void derive(const State& state, const PodUpdated& event, const RecordSink& sink) {
   const Pod& pod = state.pods.at(event.pod);
   const Resources& request = request_of(state, event.shape);
-  if (pod.node == nullptr || request == pod.request()) return;
+  if (pod.node == nullptr || without_models(request) == without_models(pod.request())) return;
   if (pod.is_foreign()) return derive_occupied(*pod.node, pod.node->occupied - pod.request() + request, sink);
   derive_usage(*pod.app, pod.request(), Remove, sink);
   derive_usage(*pod.app, request, Add, sink);

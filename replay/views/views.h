@@ -24,6 +24,8 @@ std::string pods_json(const State& state, const Viewer& viewer = {});
 std::string holders_json(const State& state, const Viewer& viewer = {});
 // By listed level, then by resource.
 std::string fragmentation_json(const State& state);
+// By resource, as `service.deviceResources` lists them.
+std::string gpus_json(const State& state);
 // history_rows(), with the fields of both history routes in each row.
 std::string history_json(const State& state, Time until);
 

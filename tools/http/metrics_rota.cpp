@@ -6,6 +6,7 @@
 #include "replay/replica/status.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
+#include "replay/views/gpus.h"
 #include "replay/views/pod_groups.h"
 #include "replay/views/waits.h"
 #include "tools/http/health.h"
@@ -76,10 +77,19 @@ void add_unplaced(MetricSet& metrics, const State& state) {
       .add({}, pods);
 }
 
+void add_gpus(MetricSet& metrics, const State& state) {
+  for (const GpuFigures& gpus : GpuView(state).figures()) {
+    metrics.gauge("rota_stranded_gpus", "GPUs that are free, but too few on their node for any pod that waits.")
+        .add({{"resource", gpus.resource}}, gpus.stranded);
+    metrics.gauge("rota_free_gpus", "GPUs that are free on nodes that are not cordoned, stranded ones too.")
+        .add({{"resource", gpus.resource}}, gpus.free);
+  }
+}
+
 void add_demand(MetricSet& metrics, const State& state, const Queue& queue) {
   const Resources demand = demand_of(state, queue);
   // Listing what the nodes have keeps an idle queue's gauges at 0, where they would otherwise vanish.
-  (state.capacity + demand).for_each([&](std::string_view resource, Amount /*listed*/) {
+  (without_models(state.capacity) + demand).for_each([&](std::string_view resource, Amount /*listed*/) {
     metrics.gauge("rota_queue_demand", "What a queue's pending pods ask for, each gang once. A vcore is 1000.")
         .add({{"queue", queue.path()}, {"resource", resource}}, demand.get(resource));
   });
@@ -135,6 +145,7 @@ void add_state_metrics(MetricSet& metrics, const Scene& scene) {
   metrics.gauge("rota_config_refused", "1 if the newest queue configuration is not in force.")
       .add({}, state.config_refusal.empty() ? 0 : 1);
   add_unplaced(metrics, state);
+  add_gpus(metrics, state);
   TopologyFigures figures(state);
   for (const auto& [level, resource, fraction] : figures.fragmentation()) {
     metrics.gauge("rota_topology_fragmentation", "Of what is free, the part in domains where some of it is in use.")

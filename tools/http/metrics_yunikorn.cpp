@@ -3,6 +3,7 @@
 #include <array>
 
 #include "engine/objects/text.h"
+#include "replay/views/models.h"
 #include "replay/views/queues.h"
 #include "replay/views/units.h"
 #include "tools/http/metrics.h"
@@ -44,6 +45,7 @@ void add_nodes(MetricSet& metrics, const State& state) {
     const Node& node = entry.second;
     if (node.spec.cordoned) ++cordoned;
     node.spec.allocatable.for_each([&](std::string_view resource, Amount capacity) {
+      if (is_model_name(resource)) return;
       if (capacity > 0) ++by_resource[resource].at(utilization_bucket(node.allocated.get(resource), capacity));
     });
   }
@@ -87,11 +89,19 @@ class QueueSeries {
     // Listing these keeps an idle queue's gauges at 0, where they would otherwise vanish.
     Resources known{{kMemory, 1}, {kPods, 1}, {kVcore, 1}};
     known += state.capacity;
+    const QueueQuota& quota = queue_.quota();
+    // A model is a part of its resource, so it has series only where it is limited.
+    for (const Resources* limit : {&quota.max, &quota.guaranteed}) {
+      for (const ModelAmount& each : models_in(*limit)) known.set(each.name, 1);
+    }
     const auto add_amounts = [&](std::string_view kind, const Resources& amounts, const Resources& listed) {
-      listed.for_each([&](std::string_view name, Amount) { add_resource(kind, name, amounts.get(name)); });
+      listed.for_each([&](std::string_view name, Amount) {
+        if (!is_model_name(name) || quota.max.find(name) || quota.guaranteed.find(name))
+          add_resource(kind, name, amounts.get(name));
+      });
     };
     const Usage& usage = queue_.usage;
-    add_amounts("guaranteed", queue_.quota().guaranteed, queue_.quota().guaranteed);
+    add_amounts("guaranteed", quota.guaranteed, quota.guaranteed);
     add_amounts("max", shown_maximum(state, queue_), shown_maximum(state, queue_));
     add_amounts("allocated", usage.allocated, known + usage.allocated);
     add_amounts("pending", usage.pending, known + usage.pending);

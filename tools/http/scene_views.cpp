@@ -63,6 +63,7 @@ std::string overview_json(const Scene& scene) {
   json.key("history").raw(history_json(state, scene.now));
   json.key("partitions").raw(partitions_json(state));
   json.key("fragmentation").raw(fragmentation_json(state));
+  json.key("gpus").raw(gpus_json(state));
   json.begin_object("waiting");
   for (const auto& [reason, pods] : waiting.by_reason) json.field(reason, pods);
   json.end_object().field("waitingPods", waiting.pods).field("waitingPlaceholders", waiting.placeholders);

@@ -75,6 +75,10 @@ interface StoryRows {
   preemptions: Preemption;
   victims: OtherApp & Pick<Preemption, "seq" | "time" | "pod" | "rule"> & { forPod: Maybe<string> };
   pods: PodStory;
+  devices: { pod: string; podInstance: number; count: number } & Record<
+    "claim" | "request" | "driver" | "pool" | "devices" | "resource" | "model" | "use",
+    Maybe<string>
+  >;
   podGroups: {
     podGroup: string;
     source: string;

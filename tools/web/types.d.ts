@@ -46,7 +46,21 @@ interface Waiting {
   holder?: Holder;
 }
 
+/** Without a claim, plain GPUs. */
+interface HeldDevices {
+  claim?: string;
+  request?: string;
+  driver?: string;
+  pool?: string;
+  names?: string[];
+  adminAccess?: boolean;
+  consumed?: Record<string, string>;
+  model?: string;
+  count: number;
+}
+
 interface Allocation {
+  devices?: HeldDevices[];
   allocationKey: string;
   allocationTags: Record<string, string>;
   allocationTime: number;
@@ -145,6 +159,7 @@ interface ClusterNode {
   allocated?: Resources;
   occupied?: Resources;
   held?: Resources;
+  stranded?: Resources;
   holds?: { podGroup?: string; application?: string; instance?: number; resource: Resources; until: number }[];
   allocations?: Allocation[];
   foreignAllocations?: Allocation[];
@@ -163,6 +178,17 @@ interface Fragmentation {
   fraction: number;
 }
 
+interface Gpus {
+  resource: string;
+  total: number;
+  free: number;
+  stranded: number;
+  strandedNodes: number;
+  smallestRequest?: number;
+  recommendation?: string;
+  models: { model: string; total: number; free: number }[];
+}
+
 interface Overview {
   time: string;
   observing: boolean;
@@ -176,6 +202,7 @@ interface Overview {
   partitions: { totalNodes: number; capacity: { capacity?: Resources; usedCapacity?: Resources } }[];
   waiting: Record<string, number>;
   fragmentation?: Fragmentation[];
+  gpus?: Gpus[];
   waitingPods?: number;
   waitingPlaceholders?: number;
   failed?: number;

@@ -6,6 +6,7 @@ import { podBadge, podsCard, reasonsCard } from "./app_spans.js";
 import { ownPodLink, storyCards, storyLink } from "./app_story.js";
 import { podCounts, stateBadges } from "./app_table.js";
 import { appButtons, mayCommand } from "./commands.js";
+import { devicesCard } from "./devices.js";
 import { h, show } from "./dom.js";
 import { resources, seconds } from "./format.js";
 import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
@@ -30,7 +31,7 @@ export function appPage() {
       draw = () => {
         const story = source.completed(read);
         const top = app ? summaryOfApp(app, story, hasButtons) : summaryOfPod(story);
-        show(element, top, groupCards(story), reasonsCard(story), podsCard(story), storyCards(story));
+        show(element, top, groupCards(story), reasonsCard(story), podsCard(story), devicesCard(story), storyCards(story));
       };
       startAtTop(element, `${read.instance} ${read.pod}`);
       draw();

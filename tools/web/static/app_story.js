@@ -12,6 +12,7 @@ import { pageOf, pager, tableOf } from "./table.js";
 const ROW_KEYS = [
   ...["seq", "fromSeq", "podInstance", "instance", "application", "resource", "reason", "id", "event", "from"],
   ...["groupInstance", "podGroup", "set", "level", "domain", "node", "until"],
+  ...["claim", "request", "pool", "devices", "model"],
 ];
 
 /**

@@ -33,7 +33,15 @@ export function counted(value, noun) {
 
 /** @param {string} resource */
 export function isInBytes(resource) {
-  return /^memory$|storage$|^hugepages-/.test(resource);
+  return !modelOf(resource) && /(^|\/)memory$|storage$|^hugepages-/.test(resource);
+}
+
+/**
+ * "Tesla-T4" of "nvidia.com/gpu@Tesla-T4", which counts a part of "nvidia.com/gpu". Empty for any other resource.
+ * @param {string} resource
+ */
+export function modelOf(resource) {
+  return resource.replace(/^[^@]*@?/, "");
 }
 
 /**
@@ -64,12 +72,12 @@ function inWholeUnits(value, base, names) {
 }
 
 /**
- * The resources that are worth a column: cores and memory first, and not `pods`.
+ * The resources that are worth a column: cores and memory first, and not `pods` or models.
  * @param {(Resources | undefined)[]} lists
  */
 export function resourceNames(...lists) {
   const names = new Set(["vcore", "memory", ...lists.flatMap((list) => Object.keys(list ?? {})).sort()]);
-  return [...names].filter((name) => name !== "pods" && !name.startsWith("attachable-volumes-"));
+  return [...names].filter((name) => name !== "pods" && !modelOf(name) && !name.startsWith("attachable-volumes-"));
 }
 
 /** @param {Resources | undefined} amounts */

@@ -1,9 +1,10 @@
 import { parameter } from "./address.js";
 import { ApiError, PARTITION, get } from "./api.js";
 import { podLink } from "./app_story.js";
+import { claimOf, devicesOf } from "./devices.js";
 import { h, show } from "./dom.js";
-import { counted, milliseconds, resourceNames, resources } from "./format.js";
-import { nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
+import { counted, milliseconds, modelOf, resourceNames, resources } from "./format.js";
+import { modelsOf, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
 import { appLink, card, empty, legend, muted, timeLink } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
@@ -24,6 +25,7 @@ export function nodePage() {
         h("div", { class: "row" }, h("h1", {}, node.nodeID), nodeBadges(node), key),
         h("div", { class: "columns" }, ...names.map((name) => card(name, nodeMeter(node, name)))),
         holdsCard(node),
+        nodeDevicesCard(node),
         podsCard(node),
       );
     },
@@ -48,6 +50,32 @@ function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 })
   });
   const others = hiddenPods > 0 && h("p", { class: "muted" }, `Other teams have ${counted(hiddenPods, "pod")} here.`);
   return card("Pods", list, pager(pods.length), others);
+}
+
+/**
+ * The log does not name the devices that are free.
+ * @param {ClusterNode} node
+ */
+function nodeDevicesCard(node) {
+  const { allocations = [], foreignAllocations = [] } = node;
+  const meters = modelsOf(node).map((name) => nodeMeter(node, name, modelOf(name)));
+  const rows = [...allocations, ...foreignAllocations].flatMap((pod) =>
+    (pod.devices ?? []).map((held, index) => ({ ...held, pod, key: `${pod.allocationKey} ${index}` })),
+  );
+  if (meters.length + rows.length === 0) return null;
+  const list = tableOf(pageOf(rows, "devices"), ({ key }) => key, {
+    "In use": (row) => devicesOf({ ...row, names: row.names?.join(", ") }),
+    Model: (row) => row.model,
+    Pod: ({ pod }) => (foreignAllocations.includes(pod) ? nameOf(pod) : podLink(nameOf(pod))),
+    Claim: claimOf,
+    Use: ({ adminAccess, consumed = {} }) =>
+      adminAccess
+        ? "admin access"
+        : Object.entries(consumed)
+            .map(([capacity, quantity]) => `${quantity} ${capacity}`)
+            .join(", "),
+  });
+  return card("Devices", meters, rows.length > 0 && list, pager(rows.length, "devices"));
 }
 
 /** @param {ClusterNode} node */

@@ -1,5 +1,6 @@
 // What the list of nodes, their map and a node's own page share.
 
+import { count, modelOf } from "./format.js";
 import { badge, meter } from "./parts.js";
 
 /**
@@ -25,19 +26,30 @@ export function presentResources({ capacity = {} }) {
   return Object.entries(capacity).filter(([, whole]) => whole > 0);
 }
 
+/**
+ * As RESOURCE@MODEL.
+ * @param {ClusterNode} node
+ */
+export function modelsOf({ capacity = {} }) {
+  return Object.keys(capacity).filter(modelOf);
+}
+
 /** @param {ClusterNode} node */
 export function nodeBadges(node) {
+  const stranded = Object.values(node.stranded ?? {}).reduce((sum, each) => sum + each, 0);
   return [
     !node.schedulable && badge("Failed", "Cordoned"),
     node.isReserved && badge("Waiting", "Reserved"),
     node.held && badge("Waiting", "Room held"),
+    stranded > 0 && badge("Waiting", `${count(stranded)} stranded`),
   ];
 }
 
 /**
  * @param {ClusterNode} node
  * @param {string} name
+ * @param {string} [remark]
  */
-export function nodeMeter({ allocated, occupied, capacity }, name) {
-  return meter(name, { used: allocated?.[name] ?? 0, other: occupied?.[name], whole: capacity?.[name] ?? 0 });
+export function nodeMeter({ allocated, occupied, capacity }, name, remark) {
+  return meter(name, { used: allocated?.[name] ?? 0, other: occupied?.[name], whole: capacity?.[name] ?? 0 }, remark);
 }

@@ -2,15 +2,15 @@ import { parameter } from "./address.js";
 import { get } from "./api.js";
 import { choice, option, searchBox, searchFilter } from "./controls.js";
 import { h, show } from "./dom.js";
-import { count, counted, resourceNames } from "./format.js";
+import { count, counted, modelOf, resourceNames } from "./format.js";
 import { NodeMap } from "./node_map.js";
-import { held, load, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
+import { held, load, modelsOf, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
 import { empty, muted, nodeLink } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });
 const ORDERS = { "": "By name", load: "Busiest first", idle: "Idlest first" };
-const KINDS = { "": "All nodes", idle: "Idle", cordoned: "Cordoned" };
+const KINDS = { "": "All nodes", idle: "Idle", cordoned: "Cordoned", stranded: "With stranded GPUs" };
 
 /** @returns {Page} */
 export function nodesPage() {
@@ -34,7 +34,8 @@ export function nodesPage() {
       );
       const idle = nodes.filter(isIdle).length;
       show(heading, counted(nodes.length, "node"), chosen && ` with ${chosen}`, muted(`, ${count(idle)} idle`));
-      const options = [...new Set([...names, "pods", resource])].map((name) => option(name, `With ${name}`));
+      const offered = new Set([...names, ...all.flatMap(modelsOf).sort(), "pods", resource]);
+      const options = [...offered].map((name) => option(name, `With ${name}`));
       show(resourceChoice, option("", "Any resource"), options);
       map.show(nodes, resource);
       show(list, nodes.length > 0 ? nodeTable(nodes, names) : empty("There is no node to show."), pager(nodes.length));
@@ -58,7 +59,9 @@ function isIdle(node) {
 function arrange(all, resource) {
   const [only, order] = [parameter("only"), parameter("order")];
   const isWanted = (/** @type {ClusterNode} */ node) =>
-    (only !== "idle" || isIdle(node)) && (only !== "cordoned" || !node.schedulable);
+    (only !== "idle" || isIdle(node)) &&
+    (only !== "cordoned" || !node.schedulable) &&
+    (only !== "stranded" || node.stranded);
   const nodes = all.filter(isWanted).filter(searchFilter((node) => node.nodeID));
   nodes.sort((a, b) => BY_NAME.compare(a.nodeID, b.nodeID));
   if (order === "load") nodes.sort((a, b) => load(b, resource) - load(a, resource));
@@ -77,6 +80,7 @@ function nodeTable(nodes, names) {
   return tableOf(pageOf(nodes), (node) => node.nodeID, {
     Node: (node) => [h("span", { class: "name" }, nodeLink(node.nodeID)), " ", ...nodeBadges(node)],
     ...Object.fromEntries(names.map((name) => [name, meterOf(name)])),
+    Model: (node) => modelsOf(node).map(modelOf).join(", "),
     Pods: (node) =>
       h("span", { class: "tight" }, count(held(node, "pods")), muted(` of ${count(node.capacity?.pods ?? 0)}`)),
   });

@@ -2,6 +2,7 @@ import { linkTo } from "./address.js";
 import { get } from "./api.js";
 import { fragmentationCard } from "./app_groups.js";
 import { appTable } from "./app_table.js";
+import { gpusCard } from "./devices.js";
 import { markNotice, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { count, counted, milliseconds, resourceNames, words } from "./format.js";
@@ -36,6 +37,7 @@ export function overviewPage() {
         overview.observing && notice("Starting", "Rota only observes: another scheduler places these pods."),
         overview.paused?.flatMap(marksOfPause).map(markNotice),
         h("div", { class: "columns" }, clusterCard(overview), statesCard(overview), waitingCard(overview)),
+        gpusCard(overview.gpus),
         fragmentationCard(overview.fragmentation),
         card("Newest applications", appTable(newest.applications)),
       );

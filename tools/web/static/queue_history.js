@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { HOUR } from "./calendar.js";
 import { choice, chosenOf } from "./controls.js";
 import { h, show } from "./dom.js";
-import { amount, duration } from "./format.js";
+import { amount, duration, modelOf } from "./format.js";
 import { logSpan } from "./log_span.js";
 import { muted, timeLink } from "./parts.js";
 import { TimeChart } from "./time_chart.js";
@@ -57,7 +57,7 @@ export class QueueHistory {
    */
   show(series, names) {
     const used = Object.entries(series.resources).filter(
-      ([name, { allocated, pending }]) => name !== "pods" && [...allocated, ...pending].some(Boolean),
+      ([name, { allocated, pending }]) => name !== "pods" && !modelOf(name) && [...allocated, ...pending].some(Boolean),
     );
     const wanted = new Set([...names, ...used.map(([name]) => name)].filter((name) => series.resources[name]));
     for (const name of this.#cards.keys()) {

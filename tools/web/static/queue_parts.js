@@ -2,7 +2,7 @@
 
 import { holderTimes } from "./app_notices.js";
 import { h } from "./dom.js";
-import { amount, count } from "./format.js";
+import { amount, count, modelOf } from "./format.js";
 import { appLink, badge, legend, meter, muted, queueLink } from "./parts.js";
 
 /** @typedef {{queue: Queue, depth: number, ceiling: Resources, pause?: Directive}} Branch */
@@ -24,7 +24,7 @@ export function branchesOf(queue, above) {
 
 /**
  * Cores and memory, and what else these queues limit or use. Root's maximum lists all that any node has, so it is left
- * out, and `pods` counts only if it is limited.
+ * out, and `pods` or a model counts only if it is limited.
  * @param {Queue[]} queues
  */
 export function resourcesOfInterest(queues) {
@@ -33,7 +33,8 @@ export function resourcesOfInterest(queues) {
     ...(queue.binding?.blocks && queue.binding.resource !== "applications" ? [queue.binding.resource] : []),
   ]);
   const used = queues.flatMap((queue) => Object.keys({ ...queue.allocatedResource, ...queue.demand }));
-  return [...new Set(["vcore", "memory", ...[...limited, ...used.filter((name) => name !== "pods")].sort()])];
+  const plain = used.filter((name) => name !== "pods" && !modelOf(name));
+  return [...new Set(["vcore", "memory", ...[...limited, ...plain].sort()])];
 }
 
 export function usageLegend() {

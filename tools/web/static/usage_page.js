@@ -18,6 +18,8 @@ const GROUPINGS = {
   day: "By day",
   month: "By month",
   "instance-type": "By instance type",
+  model: "By GPU model",
+  "queue,model": "By queue and GPU model",
   label: "By label",
 };
 
