@@ -72,11 +72,6 @@ Section required(const Section& map, std::string_view key) {
 
 }  // namespace
 
-Amount billed_unit(std::string_view resource) {
-  if (resource == kVcore) return 1000;
-  return format_amount(resource, kBytesPerGibibyte) == "1Gi" ? kBytesPerGibibyte : 1;
-}
-
 PriceList::PriceList(std::string_view text, std::string_view name) {
   const std::vector<YamlNode> documents = parse_yaml(text, name, {.max_bytes = kMostBytes});
   refuse_false_spaces_in_keys(documents, text, name);
@@ -112,7 +107,7 @@ std::string PriceList::cost_of(std::span<const Amount> milliseconds) const {
   Exact sum = 0;
   for (std::size_t index = 0; index < milliseconds.size(); ++index) {
     const Price& price = prices_.at(index);
-    sum += Exact(milliseconds[index]) * Exact(price.per_hour) * Exact(kEveryUnit / billed_unit(price.resource));
+    sum += Exact(milliseconds[index]) * Exact(price.per_hour) * Exact(kEveryUnit / counted_unit(price.resource));
   }
   const Exact cent(kEveryUnit * kPricedHour * (kPriceScale / 100));
   const Exact cents = (abs(sum) + cent / 2) / cent;

@@ -6,17 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/model/hours.h"
 #include "engine/model/labels.h"
 #include "engine/model/resources.h"
 
 namespace rota::audit {
 
-// How many of Rota's units of a resource make one that people count: a core, a GiB, or one of anything else.
-Amount billed_unit(std::string_view resource);
-
-// Whether that unit is a GiB.
 inline bool is_billed_in_gibibytes(std::string_view resource) {
-  return resource != kVcore && billed_unit(resource) > 1;
+  return resource != kVcore && counted_unit(resource) > 1;
 }
 
 class PriceList {

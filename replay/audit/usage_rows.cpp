@@ -65,7 +65,7 @@ std::string Bill::cost_of(const GroupUsage& usage) const {
 
 Figure resource_hours(std::string_view resource, Amount milliseconds) {
   const double hours =
-      static_cast<double>(milliseconds) / static_cast<double>(billed_unit(resource)) / kMillisecondsPerHour;
+      static_cast<double>(milliseconds) / static_cast<double>(counted_unit(resource)) / kMillisecondsPerHour;
   return {hours, hours > 0 && hours < 0.0005 ? "<0.001" : fmt::format("{:.3f}", hours)};
 }
 

@@ -113,15 +113,15 @@ std::string waiting_message(const State& state, const Scope& scope, const App& a
 }
 
 std::vector<const App*> line_in(const State& state, const Queue& queue) {
-  std::vector<AppRank> ranks;
+  std::vector<std::pair<ShareRank, AppRank>> ranks;
   for (const auto& [id, app] : queue.apps) {
     if (app->pending_by_shape.empty() || is_suspended(*app)) continue;
-    ranks.push_back(rank_of(*app, pending_priority(state, *app)));
+    ranks.push_back(full_rank_of(state, *app, pending_priority(state, *app), state.time));
   }
   std::sort(ranks.begin(), ranks.end());
   std::vector<const App*> line;
   line.reserve(ranks.size());
-  for (const AppRank& rank : ranks) line.push_back(queue.apps.at(rank.app));
+  for (const auto& [share, rank] : ranks) line.push_back(queue.apps.at(rank.app));
   return line;
 }
 
