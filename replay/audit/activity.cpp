@@ -66,6 +66,7 @@ HappeningType type_of_outage(chronicle::BlindSpan::Cause cause) {
 
 ActivityKind kind_of(HappeningType type) {
   if (type == HappeningType::Preempted) return ActivityKind::Preemption;
+  if (type >= HappeningType::BudgetWarned) return ActivityKind::Budget;
   if (type <= HappeningType::GangBroken || type == HappeningType::DevicesUndone) return ActivityKind::Failure;
   if (type <= HappeningType::TimeLimit) return ActivityKind::Timeout;
   if (type <= HappeningType::ConfigRestored) return ActivityKind::Config;

@@ -15,8 +15,9 @@ namespace rota::audit {
 using chronicle::Happening;
 using chronicle::HappeningType;
 
-enum class ActivityKind : std::uint8_t { Preemption, Failure, Timeout, Config, Command, Outage };
-inline constexpr auto kActivityKinds = names("preemption", "failure", "timeout", "config", "command", "outage");
+enum class ActivityKind : std::uint8_t { Preemption, Failure, Timeout, Config, Command, Outage, Budget };
+inline constexpr auto kActivityKinds =
+    names("preemption", "failure", "timeout", "config", "command", "outage", "budget");
 
 ActivityKind kind_of(HappeningType type);
 

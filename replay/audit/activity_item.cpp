@@ -57,6 +57,7 @@ void ActivityItem::write(JsonWriter& json) const {
   json.field_if_set("pod", first_.pod).field_if_set("actor", first_.actor).field_if_set("reason", first_.reason);
   if (entry_.parts.size() > 1) json.field("lastTime", format_time(entry_.to));
   if (first_.type == HappeningType::Move) json.field_if_set("toQueue", first_.other.queue);
+  if (entry_.kind == ActivityKind::Budget) json.field_if_set("user", first_.subject.user);
   if (entry_.kind == ActivityKind::Preemption) write_preemption(json);
   if (entry_.kind == ActivityKind::Outage) {
     json.field("from", format_time(entry_.from)).field("to", format_time(entry_.to));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "replay/audit/activity.h"
+#include "replay/views/shares.h"
 
 namespace rota::audit {
 namespace {
@@ -60,6 +61,10 @@ std::optional<Happening> as_seen_by(const Scope& scope, Happening happening) {
   if (scope.is_everything()) return happening;
   if (kind == ActivityKind::Config || kind == ActivityKind::Outage)
     return cluster_wide_as_seen(scope, std::move(happening));
+  if (kind == ActivityKind::Budget) {
+    if (!sees_spender(scope, happening.subject.queue, happening.subject.user)) return std::nullopt;
+    return happening;
+  }
   if (happening.subject.instance == AppId::None) return queue_command_as_seen(scope, std::move(happening));
   return work_as_seen(scope, std::move(happening));
 }

@@ -83,6 +83,12 @@ std::string ActivityItem::message() const {
       return fmt::format("The daemon was away for {}", length);
     case HappeningType::Unobserved:
       return fmt::format("The observer was away for {}", length);
+    case HappeningType::BudgetWarned:
+      return "A budget is nearly spent" + why;
+    case HappeningType::BudgetSpent:
+      return "A budget is spent" + why;
+    case HappeningType::BudgetLifted:
+      return "A budget has room again" + why;
     case HappeningType::Gap:
       break;
   }

@@ -17,6 +17,7 @@
 #include "replay/views/demand.h"
 #include "replay/views/held_devices.h"
 #include "replay/views/models.h"
+#include "replay/views/shares.h"
 
 namespace rota::audit {
 namespace {
@@ -52,6 +53,7 @@ class Recorder : public EventListener {
     document.add(configuration_);
     document.add(nodes_);
     document.add(holders_);
+    document.add(budgets_);
     document.add(journeys_.of_apps());
     document.add(journeys_.of_pods());
     document.add(devices_);
@@ -121,6 +123,10 @@ class Recorder : public EventListener {
         [&](const ConfigRefused& refused) {
           if (!refused.cause.empty()) note_change(scope_.is_everything() ? "refused: " + refused.cause : "refused");
         },
+        [&](const BudgetMarked& marked) {
+          if (!sees_spender(scope_, state, marked)) return;
+          note(budgets_, {seq, state.time, marked.queue, marked.user, marked.resource, marked.mark, describe(marked)});
+        },
         [&](const QueueRemoved& removed) {
           if (scope_.sees_queue(removed.path)) note_change(removed.path + ": gone");
         },
@@ -138,7 +144,7 @@ class Recorder : public EventListener {
                        ReservationSet, VolumePlanSet, WaitingSet, GangMoved, GangBroken, GangDeadlineSet,
                        PlaceholderOrdered, LimitLowered, PodOverdue, HolderSet, CommandGiven, CommandLapsed,
                        RunTimeReset, GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, RoomHoldSet,
-                       BindsWithheld, GroupClockSet, AppPlaced, ClaimReleased, BudgetMarked> auto&) {},
+                       BindsWithheld, GroupClockSet, AppPlaced, ClaimReleased> auto&) {},
     };
     std::visit(note_event, event);
   }
@@ -154,6 +160,11 @@ class Recorder : public EventListener {
                  .title = "Devices",
                  .columns = {"seq", "time", "pod", "change", "devices"},
                  .sentences = {"devices"}};
+  Table budgets_{.key = "budgets",
+                 .title = "Budgets",
+                 .columns = {"seq", "time", "queue", "user", "resource", "change", "message"},
+                 .sentences = {"message"},
+                 .only_in_json = {"queue", "user", "resource"}};
   Table configuration_{"configuration", "Configuration", {"seq", "time", "change"}};
 };
 

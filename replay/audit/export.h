@@ -9,7 +9,7 @@
 
 namespace rota::audit {
 
-enum class ExportSubject : std::uint8_t { Transitions, Events, Summaries, Config, Holders, Commands };
+enum class ExportSubject : std::uint8_t { Transitions, Events, Summaries, Config, Holders, Commands, Budgets };
 
 struct ExportOptions {
   ExportSubject what = ExportSubject::Transitions;

@@ -1,10 +1,13 @@
 #include "replay/audit/export_rows.h"
 
+#include <fmt/format.h>
+
 #include "engine/model/check.h"
 #include "engine/objects/json_writer.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "engine/projector/summary.h"
+#include "engine/queues/budgets.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/views/discretion.h"
 #include "replay/views/held_devices.h"
@@ -35,6 +38,8 @@ constexpr auto kConfigColumns = names("seq", "time", "logId", "type", "cause", "
                                       "actorSource", "changeCause");
 constexpr auto kHolderColumns = names("seq", "time", "logId", "type", "queue", "application", "instance", "user", "pod",
                                       "since", "promise", "due", "guards", "reason", "displacedApplication");
+constexpr auto kBudgetColumns = names("seq", "time", "logId", "type", "queue", "user", "resource", "spentHours",
+                                      "budgetHours", "period", "periodEnd", "action", "message");
 
 RowWriter& begin_row(RowWriter& rows, const RowStamp& stamp) {
   return rows.number(stamp.seq).text(stamp.time).text(stamp.log_id);
@@ -128,6 +133,8 @@ std::span<const std::string_view> columns_of(ExportSubject what) {
       return kHolderColumns;
     case ExportSubject::Commands:
       return kCommandColumns;
+    case ExportSubject::Budgets:
+      return kBudgetColumns;
   }
   return {};
 }
@@ -178,6 +185,13 @@ void write_command(RowWriter& rows, const RowStamp& stamp, const CommandRecord& 
   rows.end_row();
 }
 
+void write_budget_mark(RowWriter& rows, const RowStamp& stamp, const BudgetMarked& marked) {
+  begin_row(rows, stamp).text(name_of(marked.mark)).text(marked.queue).text_if_any(marked.user).text(marked.resource);
+  for (const double hours : {marked.spent_hours, marked.budget_hours}) rows.figure(fmt::to_string(hours));
+  rows.text(name_of(marked.terms.period)).text(format_time(marked.period_end)).text(name_of(marked.terms.action));
+  rows.text(describe(marked)).end_row();
+}
+
 void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& state, const HolderChange& change) {
   const Holder& holder = change.holder();
   const Pod* const pod = state.find_pod(holder.pod);
@@ -194,7 +208,7 @@ void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& st
 void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event) {
   begin_row(rows, stamp).text(event_name(event));
   if (subject.instance == AppId::None) {
-    rows.absent(2).text_if_any(subject.queue).absent();
+    rows.absent(2).text_if_any(subject.queue).text_if_any(subject.user);
   } else {
     rows.text(subject.application).number(static_cast<Seq>(subject.instance)).text(subject.queue).text(subject.user);
   }

@@ -27,6 +27,7 @@ struct RowStamp {
 void write_transition(RowWriter& rows, const RowStamp& stamp, const State& state, const Transition& transition,
                       Grants& grants);
 void write_event(RowWriter& rows, const RowStamp& stamp, const Subject& subject, const Event& event);
+void write_budget_mark(RowWriter& rows, const RowStamp& stamp, const BudgetMarked& marked);
 void write_holder_change(RowWriter& rows, const RowStamp& stamp, const State& state, const HolderChange& change);
 // Writes nothing for an event that leaves the configuration alone.
 void write_config_change(RowWriter& rows, const RowStamp& stamp, const State& state, const Event& event);

@@ -4,6 +4,7 @@
 
 #include "replay/chronicle/config_changes.h"
 #include "replay/verify/noted_head.h"
+#include "replay/views/shares.h"
 
 namespace rota::audit {
 
@@ -36,6 +37,10 @@ void Exporter::before_event(const State& state, Seq seq, const Event& event) {
     case ExportSubject::Commands:
       if (const auto command = matching_command(state, seq, event)) write_command(rows_, stamp(state, seq), *command);
       return;
+    case ExportSubject::Budgets:
+      if (const BudgetMarked* marked = matching_mark(state, event))
+        write_budget_mark(rows_, stamp(state, seq), *marked);
+      return;
     case ExportSubject::Summaries:
       return;
   }
@@ -62,7 +67,9 @@ void Exporter::export_transition(const State& state, Seq seq, const Event& event
 
 void Exporter::export_event(const State& state, Seq seq, const Event& event) {
   const Subject subject = subject_of(state, seq, event);
-  if (matches(subject) || matching_command(state, seq, event)) write_event(rows_, stamp(state, seq), subject, event);
+  if (matches(subject) || matching_command(state, seq, event) || matching_mark(state, event) != nullptr) {
+    write_event(rows_, stamp(state, seq), subject, event);
+  }
 }
 
 void Exporter::export_holder(const State& state, Seq seq, const Event& event) {
@@ -79,6 +86,12 @@ std::optional<CommandRecord> Exporter::matching_command(const State& state, Seq 
   std::optional<CommandRecord> command = command_of(state, seq, event, scope_);
   if (command && !matches(*command)) command.reset();
   return command;
+}
+
+const BudgetMarked* Exporter::matching_mark(const State& state, const Event& event) const {
+  const auto* const marked = std::get_if<BudgetMarked>(&event);
+  if (marked == nullptr || options_.app || !sees_spender(scope_, state, *marked)) return nullptr;
+  return SpenderFilter{options_.queue, options_.user}.takes(marked->queue, marked->user) ? marked : nullptr;
 }
 
 bool Exporter::is_in_window(Seq seq, Time time) const {

@@ -34,6 +34,7 @@ class Exporter : public EventListener {
   void export_event(const State& state, Seq seq, const Event& event);
   void export_holder(const State& state, Seq seq, const Event& event);
   std::optional<CommandRecord> matching_command(const State& state, Seq seq, const Event& event) const;
+  const BudgetMarked* matching_mark(const State& state, const Event& event) const;
 
   bool is_in_window(Seq seq, Time time) const;
   bool matches(const Subject& subject) const;

@@ -29,14 +29,14 @@ void Fold::read(FrameStream frames) {
   frames_ = std::make_unique<ReadAhead>([stream] { return stream->next(); }, [stream] { return stream->link(); });
 }
 
-bool Fold::step(EventListener& listener) {
+bool Fold::step(std::span<EventListener* const> listeners) {
   frame_ = frames_->next();
   if (frame_ == nullptr) return false;
   for (std::size_t index = 0; tells_of_gaps_ && index < frame_->events.size(); ++index) {
     if (const Gap* gap = std::get_if<Gap>(&frame_->events[index])) output_.gap(frame_->first_seq + index, gap->cause);
   }
   try {
-    replay_frame(state_, *frame_, std::array{&listener});
+    replay_frame(state_, *frame_, listeners);
   } catch (const InvariantViolation& error) {
     // The rule names what broke it.
     throw StorageError(output_.scope().is_everything()

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <span>
+
 #include "replay/audit/log_progress.h"
 #include "replay/audit/output.h"
 #include "replay/log/follower.h"
@@ -23,7 +26,8 @@ class Fold {
 
   // Applies the next frame. Returns false at the head. After a DamagedLog, the state is that of the last intact frame.
   // Any other StorageError leaves it unusable.
-  bool step(EventListener& listener);
+  bool step(EventListener& listener) { return step(std::array{&listener}); }
+  bool step(std::span<EventListener* const> listeners);
 
   // Later gaps do not concern the report.
   void pass_gaps_in_silence() { tells_of_gaps_ = false; }

@@ -94,7 +94,7 @@ void add_obstacles(Shortage& shortage, const State& state, const App& app, const
     if (only != nullptr && only->shape_id != waiting.shape) continue;
     const Obstacle& obstacle = *waiting.obstacle;
     const WaitReason reason = obstacle.reason;
-    if (is_by_command(obstacle)) continue;
+    if (is_by_decree(obstacle)) continue;
     if (reason == WaitReason::Reserved) {
       if (const Queue* leaf = leaf_behind(state, obstacle)) add_if_new(holders, leaf->holder.identity());
     } else if (!obstacle.queue.empty()) {

@@ -13,7 +13,7 @@
 #include "replay/audit/text.h"
 #include "replay/log/log_reader.h"
 
-// The tables of applications, pods, queues and nodes, which `get` and `replay` both show.
+// The tables of applications, pods, queues and nodes, which `get` and `replay` both show, and that of shares.
 
 namespace rota::audit {
 
@@ -55,6 +55,7 @@ struct Listing {
   std::set<std::string> wide_in_get;
   std::set<std::string> wide_in_replay;
   std::vector<std::string_view> states;  // What --state takes.
+  bool has_namespaces = true;
   // Throws NotInLog for a name that nothing in the scope has.
   void (*add_rows)(Table& table, const Viewpoint& at) = nullptr;
 };
@@ -66,6 +67,7 @@ Listing app_listing();
 Listing pod_listing();
 Listing queue_listing();
 Listing node_listing();
+Listing share_listing();
 
 // "held by ana until 2026-01-05T10:00:00.000Z: bad input", or without who and why.
 std::string describe_directive(std::string_view done, const Directive& directive, bool with_who_and_why = true);

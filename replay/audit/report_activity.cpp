@@ -57,7 +57,7 @@ ReportType activity_report() {
   return {.name = "activity",
           .is_open_to_members = true,
           .may_lack_history = true,  // It says where it starts.
-          .summary = "List preemptions, failures, timeouts, configuration changes, commands and outages",
+          .summary = "List preemptions, failures, timeouts, changes, commands, outages and spent budgets",
           .usage = "[--kind KINDS] [--from TIME] [--to TIME] [FILTERS]",
           .details =
               "The newest come first. The victims of one application are one entry, as are the pods of one that\n"

@@ -19,6 +19,8 @@ Report prepare_export(Parameters& given) {
   if (options.what == ExportSubject::Config && (options.app || options.user)) {
     throw BadParameter("--app and --user do not apply to --what config");
   }
+  if (options.what == ExportSubject::Budgets && options.app)
+    throw BadParameter("--app does not apply to --what budgets");
   return {std::string(options.format == RowFormat::Csv ? kCsv : kJsonLines),
           [options](const LogReader& log, Output& output) { write_export(log, options, output); }};
 }
@@ -39,8 +41,9 @@ ReportType export_report() {
           "  rota export --data DIR --what summaries --format csv --queue root.etl --from 30d\n"
           "  rota export --data DIR --what commands --from 7d\n"
           "  rota export --server URL --follow --cursor trail.cursor >> trail.jsonl",
-      .parameters = {choice_parameter("what", "ROWS",
-                                      {"transitions", "events", "summaries", "config", "holders", "commands"}),
+      .parameters = {choice_parameter(
+                         "what", "ROWS",
+                         {"transitions", "events", "summaries", "config", "holders", "commands", "budgets"}),
                      choice_parameter("format", "FORM", {"jsonl", "csv"}),
                      {"from", "POINT", "Inclusive: a sequence number, an RFC 3339 time, or a duration ago"},
                      {"to", "POINT", "Exclusive"},

@@ -11,8 +11,9 @@ namespace rota::audit {
 namespace {
 
 constexpr std::array kListings{std::pair("apps", &app_listing), std::pair("pods", &pod_listing),
-                               std::pair("queues", &queue_listing), std::pair("nodes", &node_listing)};
-constexpr const char* kGetWhat = "name one of apps, pods, queues, nodes";
+                               std::pair("queues", &queue_listing), std::pair("nodes", &node_listing),
+                               std::pair("shares", &share_listing)};
+constexpr const char* kGetWhat = "name one of apps, pods, queues, nodes, shares";
 
 struct SortKey {
   std::size_t column = 0;
@@ -134,6 +135,9 @@ Report prepare_get(Parameters& given) {
       .now = given.now()};
   read_subject(given, options);
   read_states(given, options);
+  if (options.selection.name_space && !options.listing.has_namespaces) {
+    throw BadParameter(fmt::format("--namespace does not apply to {}", options.listing.plural));
+  }
   if (const std::optional<std::string> keys = given.text("sort")) {
     for (const std::string_view word : split(*keys, ','))
       options.order.push_back(sort_key_of(word, options.listing.columns));
@@ -153,15 +157,16 @@ ReportType get_report() {
   return {.name = "get",
           .is_open_to_members = true,
           .may_lack_history = true,
-          .summary = "List applications, pods, queues or nodes",
-          .usage = "(apps | pods | queues | nodes) [NAME] [FILTERS] [--watch] [-o wide|json|csv]",
+          .summary = "List applications, pods, queues, nodes, or past shares and budgets",
+          .usage = "(apps | pods | queues | nodes | shares) [NAME] [FILTERS] [--watch] [-o wide|json|csv]",
           .details =
               "It lists unfinished work, unless you give --all, --state or a NAME. A NAME is an id, or part of what\n"
               "people call the work: its owner's name, a name label, or a pod's name. An exact id comes first.\n\n"
               "  rota get apps --queue etl --state waiting\n"
               "  rota get apps nightly-orders\n"
               "  rota get pods -n analytics --sort=-age -o wide\n"
-              "  rota get queues --watch",
+              "  rota get queues --watch\n"
+              "  rota get shares --state warned,spent",
           .parameters = {{"queue", "PATH", "Only what is in this queue or below it"},
                          {"user", "NAME", "Only this user's work, or the queues or nodes that have some"},
                          {"namespace", "NAME", "Likewise for this namespace"},

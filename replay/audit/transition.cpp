@@ -84,6 +84,7 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             subject.queue = each.queue;
             return subject;
           },
+          [](const BudgetMarked& each) { return Subject{.queue = each.queue, .user = each.user}; },
           [&](const HolderSet& each) {
             const Queue* const leaf = state.find_queue(each.queue);
             const Holder& holder = *(each.holder || leaf == nullptr ? each.holder : leaf->holder);
@@ -91,8 +92,9 @@ Subject subject_of(const State& state, Seq seq, const Event& event) {
             return subject_in(state, holder.app, pod != nullptr ? &pod->spec : nullptr);
           },
           [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QueueRemoved,
-                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined,
-                         BudgetMarked> auto&) { return Subject{}; },
+                         QuotaDeadlineSet, NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined> auto&) {
+            return Subject{};
+          },
       },
       event);
 }

@@ -10,19 +10,19 @@ namespace {
 
 constexpr Seq kEventsWorthSkipping = 1'000'000;
 
-// A sentence may change, as when a node joins, while the wait stays the same one. But each command is a wait of its
-// own.
+// A sentence may change, as when a node joins, while the wait stays the same one. But each command, and each period
+// of a budget, is a wait of its own.
 bool is_same_wait(const Shared<Obstacle>& first, const Shared<Obstacle>& second) {
   if (!first || !second) return !first && !second;
   return first->reason == second->reason && first->queue == second->queue && first->scope == second->scope &&
-         first->resource == second->resource && (!is_by_command(*first) || first->detail == second->detail);
+         first->resource == second->resource && (!is_by_decree(*first) || first->detail == second->detail);
 }
 
 }  // namespace
 
 std::string describe_obstacle(const Shared<Obstacle>& obstacle) {
   if (!obstacle) return "its turn had not come";
-  if (obstacle->queue.empty() || is_by_command(*obstacle)) return obstacle->detail;
+  if (obstacle->queue.empty() || is_by_decree(*obstacle)) return obstacle->detail;
   if (obstacle->reason == WaitReason::Reserved) return "the room is kept for the holder of " + obstacle->queue;
   constexpr auto kOwners = names("", "its user in ", "its group in ");
   return fmt::format("{}{} has no room under its limit of {}", kOwners.at(index_of(obstacle->scope)), obstacle->queue,
@@ -90,7 +90,7 @@ void WaitClock::accrue(Duration length, Seq until) {
       // Only stop() accrues no time.
       add_span(wait, {*now_, *now_ + length, seq_, until, group.obstacle, length == Duration::zero()});
     }
-    is_held = is_held || (group.obstacle && !is_by_command(*group.obstacle));
+    is_held = is_held || (group.obstacle && !is_by_decree(*group.obstacle));
   }
   if (!is_held) return;
   if (stretches_.empty() || seq_ > stretches_.back().last + kEventsWorthSkipping) stretches_.push_back({seq_});

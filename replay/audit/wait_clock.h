@@ -38,9 +38,10 @@ struct HeldStretch {
   Seq last = 0;
 };
 
-// Nothing is lacking then, and nobody else is to blame.
-inline bool is_by_command(const Obstacle& obstacle) {
-  return obstacle.reason == WaitReason::Paused || obstacle.reason == WaitReason::Held;
+// A command or a budget holds it. Nothing is lacking then, and nobody else is to blame.
+inline bool is_by_decree(const Obstacle& obstacle) {
+  return obstacle.reason == WaitReason::Paused || obstacle.reason == WaitReason::Held ||
+         obstacle.reason == WaitReason::Budget;
 }
 
 // "root.etl is at its limit of vcore", or the obstacle's own sentence. Unlike explain_obstacle(), it needs no state.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/overloaded.h"
+#include "engine/queues/budgets.h"
 #include "replay/chronicle/config_changes.h"
 #include "replay/chronicle/packing.h"
 
@@ -118,6 +119,12 @@ class Reporter {
          .new_only = given.directive->new_only});
   }
 
+  void operator()(const BudgetMarked& marked) {
+    add({.type = static_cast<Type>(index_of(Type::BudgetWarned) + index_of(marked.mark)),
+         .subject = {.user = marked.user, .queue = marked.queue},
+         .reason = describe(marked)});
+  }
+
   void operator()(const CommandLapsed& lapsed) {
     if (lapsed.app == AppId::None) return add({.type = Type::PauseLapsed, .subject = {.queue = lapsed.queue}});
     add({.type = Type::HoldLapsed, .subject = party(lapsed.app)});
@@ -128,7 +135,7 @@ class Reporter {
                               ForeignPodAdded, PodUpdated, PodForgotten, ReservationSet, VolumePlanSet, WaitingSet,
                               GangDeadlineSet, PlaceholderOrdered, LimitLowered, RunTimeReset, HolderSet, PodOverdue,
                               GroupDefined, GroupTermsSet, GroupRemoved, PodJoined, PodPicked, BindsWithheld, AppPlaced,
-                              DevicePlanSet, ClaimReleaseOrdered, ClaimReleased, BudgetMarked> auto& /*event*/) {}
+                              DevicePlanSet, ClaimReleaseOrdered, ClaimReleased> auto& /*event*/) {}
 
  private:
   // It is rejected with the rest of an application that is told of itself.

@@ -37,7 +37,10 @@ enum class HappeningType : std::uint8_t {
   Away,
   Gap,
   Unobserved,
-  DevicesUndone
+  DevicesUndone,
+  BudgetWarned,  // These three in the order of BudgetMark.
+  BudgetSpent,
+  BudgetLifted
 };
 
 struct Happening {
@@ -69,7 +72,8 @@ void record_happening(std::string& section, const State& state, const Event& eve
 }  // namespace rota::chronicle
 
 template <>
-inline constexpr auto rota::kNames<rota::chronicle::HappeningType> = rota::names(
-    "Preempted", "AppFailed", "AppRejected", "PodFailed", "PodLost", "PodRejected", "GangBroken", "GangTimedOut",
-    "TimeLimit", "ConfigAccepted", "ConfigRefused", "ConfigRestored", "Pause", "Resume", "Hold", "Release", "Top",
-    "Move", "Cancel", "PauseLapsed", "HoldLapsed", "Away", "Gap", "Unobserved", "DevicesUndone");
+inline constexpr auto rota::kNames<rota::chronicle::HappeningType> =
+    rota::names("Preempted", "AppFailed", "AppRejected", "PodFailed", "PodLost", "PodRejected", "GangBroken",
+                "GangTimedOut", "TimeLimit", "ConfigAccepted", "ConfigRefused", "ConfigRestored", "Pause", "Resume",
+                "Hold", "Release", "Top", "Move", "Cancel", "PauseLapsed", "HoldLapsed", "Away", "Gap", "Unobserved",
+                "DevicesUndone", "BudgetWarned", "BudgetSpent", "BudgetLifted");

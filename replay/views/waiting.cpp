@@ -12,6 +12,7 @@
 #include "engine/schedule/ranks.h"
 #include "replay/views/discretion.h"
 #include "replay/views/holders.h"
+#include "replay/views/shares.h"
 #include "replay/views/units.h"
 
 namespace rota {
@@ -74,6 +75,8 @@ void WaitingView::write_cause(JsonWriter& json, const App& app, const Waiting& w
   if (!shown->queue.empty() && shown->scope == LimitScope::Group) json.field("group", app.group);
   if (const Queue* leaf = leaf_behind(state_, *waiting.obstacle)) {
     write_holder(json.key("holder"), state_, *leaf, scope_);
+  } else if (shown->reason == WaitReason::Budget) {
+    write_budget_wait(json, state_, app, *shown);
   } else if (shown->reason != WaitReason::Paused) {
     if (const auto figures = figures_of(app, *shown, amount_waited_for(state_, app, waiting.shape))) {
       json.field("used", figures->used).field("limit", figures->limit).field("needed", figures->needed);

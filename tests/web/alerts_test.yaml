@@ -408,3 +408,60 @@ tests:
             exp_annotations:
               summary: root.a has been paused for 5h 0m 0s. rota get queues says by whom, and why.
       - {eval_time: 6h, alertname: RotaQueueStaysPaused, exp_alerts: []}
+  - name: 8 GPUs spend 240 GPU-hours in 30 hours, and then the period ends
+    interval: 5m
+    input_series:
+      - {series: 'rota_budget_limit_seconds{queue="root.a", resource="gpu"}', values: 864000x400}
+      - {series: 'rota_budget_warning_seconds{queue="root.a", resource="gpu"}', values: 691200x400}
+      - {series: 'rota_budget_spent_seconds{queue="root.a", resource="gpu"}', values: 0+2400x384 0x15}
+      - {series: 'rota_budget_left_seconds{queue="root.a", resource="gpu"}', values: 864000-2400x360 0x23 864000x15}
+      - series: 'rota_budget_runs_out_in_seconds{queue="root.a", resource="gpu"}'
+        values: 108000-300x360 0x23 Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf
+    alert_rule_test:
+      - {eval_time: 6h, alertname: RotaBudgetIsRunningOut, exp_alerts: []}
+      - eval_time: 7h
+        alertname: RotaBudgetIsRunningOut
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: root.a, resource: gpu}
+            exp_annotations:
+              summary: At the present rate, root.a spends its budget of gpu in 23h 0m 0s. rota get shares has the figures.
+      - {eval_time: 23h55m, alertname: RotaBudgetIsNearlySpent, exp_alerts: []}
+      - eval_time: 24h
+        alertname: RotaBudgetIsNearlySpent
+        exp_alerts:
+          - exp_labels: {severity: info, queue: root.a, resource: gpu}
+            exp_annotations:
+              summary: root.a has spent 80% of its budget of gpu.
+      - {eval_time: 29h55m, alertname: RotaBudgetIsSpent, exp_alerts: []}
+      - eval_time: 30h
+        alertname: RotaBudgetIsSpent
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: root.a, resource: gpu}
+            exp_annotations:
+              summary: >-
+                root.a has spent its budget of gpu. Unless that only warns, pods that ask for it wait for the next period.
+      - {eval_time: 30h, alertname: RotaBudgetIsRunningOut, exp_alerts: []}
+      - {eval_time: 30h, alertname: RotaBudgetIsNearlySpent, exp_alerts: []}
+      - {eval_time: 33h, alertname: RotaBudgetIsRunningOut, exp_alerts: []}
+      - {eval_time: 33h, alertname: RotaBudgetIsSpent, exp_alerts: []}
+  - name: a user's budget is told as theirs, once, and a ban not at all
+    interval: 1m
+    input_series:
+      - {series: 'rota_budget_runs_out_in_seconds{queue="root.a", user="ana", resource="vcore"}', values: 3600x10}
+      - {series: 'rota_budget_runs_out_in_seconds{job="rota", instance="b", queue="root.a"}', values: 3600x10}
+      - *standby
+      - {series: 'rota_budget_limit_seconds{queue="root.b"}', values: 0x10}
+      - {series: 'rota_budget_warning_seconds{queue="root.b"}', values: 0x10}
+      - {series: 'rota_budget_spent_seconds{queue="root.b"}', values: 0x10}
+      - {series: 'rota_budget_left_seconds{queue="root.b"}', values: 0x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: RotaBudgetIsRunningOut
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: root.a, user: ana, resource: vcore}
+            exp_annotations:
+              summary: >-
+                At the present rate, user ana in root.a spends its budget of vcore in 1h 0m 0s. rota get shares has the
+                figures.
+      - {eval_time: 10m, alertname: RotaBudgetIsNearlySpent, exp_alerts: []}
+      - {eval_time: 10m, alertname: RotaBudgetIsSpent, exp_alerts: []}

@@ -9,9 +9,10 @@ data:
         queues:
           - name: root
             submitacl: "*"
+            properties: {rota.fairshare.half-life: 1h}
             queues:
               - {name: etl, resources: {guaranteed: {vcore: 2}, max: {vcore: 8}}}
-              - {name: idle}
+              - {name: idle, properties: {rota.budget: vcore=10}}
 ---
 apiVersion: v1
 kind: Node

@@ -23,8 +23,12 @@ const ReportType& get_type() {
 
 // As kubectl takes them: in any case, singular, or short.
 std::string listed_kind(const Arguments& arguments) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kOtherNames{
-      {{"application", "apps"}, {"applications", "apps"}, {"po", "pods"}, {"no", "nodes"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kOtherNames{{{"application", "apps"},
+                                                                                      {"applications", "apps"},
+                                                                                      {"po", "pods"},
+                                                                                      {"no", "nodes"},
+                                                                                      {"budget", "shares"},
+                                                                                      {"budgets", "shares"}}};
   const std::string typed = arguments.operands().empty() ? "" : lower_case(arguments.operands().front());
   for (const auto& [other, kind] : kOtherNames) {
     if (typed == other) return std::string(kind);

@@ -10,6 +10,8 @@ namespace rota {
 // What the state says, under YuniKorn's names and under Rota's own.
 void add_yunikorn_metrics(MetricSet& metrics, const State& state);
 void add_state_metrics(MetricSet& metrics, const Scene& scene);
+// A part of the latter.
+void add_share_metrics(MetricSet& metrics, const Scene& scene);
 
 // What this daemon has measured since its start.
 void add_daemon_metrics(MetricSet& metrics, const ApiOptions& options);

@@ -26,15 +26,21 @@ void add_latency(MetricSet::Family& family, const LatencyHistogram& histogram) {
   family.add_histogram({}, kBounds, within, count, histogram.sum_in_seconds());
 }
 
+bool is_for_a_budget(const ShapeWait& wait) {
+  return wait.waiting != nullptr && wait.waiting->obstacle->reason == WaitReason::Budget;
+}
+
 void add_waits(MetricSet& metrics, const Queue& leaf, Time now) {
   WaitCounts counts;
   Time oldest = now;
   for (const auto& [id, app] : leaf.apps) {
     const std::vector<ShapeWait> waits = waits_of(*app);
     counts.add(waits);
-    if (!waits.empty() && !is_suspended(*app)) oldest = std::min(oldest, waits.front().oldest);
+    const auto longest = std::ranges::find_if_not(waits, is_for_a_budget);
+    if (longest != waits.end() && !is_suspended(*app)) oldest = std::min(oldest, longest->oldest);
   }
-  metrics.gauge("rota_queue_longest_wait_seconds", "The longest wait of the leaf's pods that are not paused or held.")
+  metrics
+      .gauge("rota_queue_longest_wait_seconds", "The longest wait of the leaf's pods that no command or budget holds.")
       .add_real({{"queue", leaf.path()}}, seconds_in(now - oldest));
   for (const auto& [reason, pods] : counts.by_reason) {
     metrics.gauge("rota_queue_waiting_pods", "The leaf's pending pods, by what holds them. A gang's count once.")
@@ -146,6 +152,7 @@ void add_state_metrics(MetricSet& metrics, const Scene& scene) {
       .add({}, state.config_refusal.empty() ? 0 : 1);
   add_unplaced(metrics, state);
   add_gpus(metrics, state);
+  add_share_metrics(metrics, scene);
   TopologyFigures figures(state);
   for (const auto& [level, resource, fraction] : figures.fragmentation()) {
     metrics.gauge("rota_topology_fragmentation", "Of what is free, the part in domains where some of it is in use.")

@@ -7,6 +7,7 @@
 #include "replay/views/nodes.h"
 #include "replay/views/partition.h"
 #include "replay/views/queues.h"
+#include "replay/views/shares.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 #include "tools/http/config_view.h"
@@ -106,6 +107,13 @@ HttpResponse account(const Call& call, const Scene& scene) {
   throw HttpError(404, kind + " not found");
 }
 
+HttpResponse shares(const Call& call, const Scene& scene) {
+  SpenderFilter filter;
+  if (!call.text("queue").empty()) filter.queue = queue_path_from(call.text("queue"));
+  if (!call.text("user").empty()) filter.user = call.text("user");
+  return json_response(shares_json(scene.state, scene.now, scene.scope, filter));
+}
+
 constexpr bool kForMembers = true;
 
 constexpr StateRouteRow kRoutes[] = {
@@ -135,6 +143,7 @@ constexpr StateRouteRow kRoutes[] = {
     {"/rota/v1/nodes", of_state<brief_nodes_json>, kForMembers},
     {"/rota/v1/overview", of_scene<overview_json>, kForMembers},
     {"/rota/v1/pods", for_viewer<pods_json>, kForMembers},
+    {"/rota/v1/shares", shares, kForMembers},
 };
 
 }  // namespace

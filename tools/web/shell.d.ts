@@ -47,7 +47,7 @@ interface BlindSpan {
   cause: "Away" | "Gap" | "Unobserved" | "BeforeLog" | "AfterLog";
 }
 
-type ActivityKind = "preemption" | "failure" | "timeout" | "config" | "command" | "outage";
+type ActivityKind = "preemption" | "failure" | "timeout" | "config" | "command" | "outage" | "budget";
 
 interface ActivityEntry {
   seq: number;

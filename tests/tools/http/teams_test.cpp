@@ -51,6 +51,7 @@ const std::map<std::string, Targets, std::less<>>& trial_values() {
       {"pods", {"", "zeta-guest", "own-guest"}},
       {"queue", kQueues},
       {"queues", {"", "root.right", "root.spaces.zeta-ns", "root.spaces.zeta-nx"}},
+      {"shares", {"", "own-ana", "zeta-user", "root.spaces.zeta-ns"}},
       {"node", kNodes},
       {"nodes", {"", "n1", "small"}},
       {"state", {"active", "completed", "rejected"}},

@@ -23,7 +23,7 @@ std::string queues_with(std::string_view when, std::string_view admins_of_once, 
       queues:
         - name: root
           submitacl: "*"
-          properties: {{contact: zeta-boss}}
+          properties: {{contact: zeta-boss, rota.budget.per-user: vcore=0.01, rota.budget.action: warn}}
           queues:
             - {{name: left, adminacl: " own-admins", resources: {{guaranteed: {{vcore: 4}}}},
                properties: {{preemption.delay: 1s, contact: own-lead}}}}
@@ -32,7 +32,9 @@ std::string queues_with(std::string_view when, std::string_view admins_of_once, 
                limits: [{{limit: zeta-limit, users: [zeta-user], maxapplications: 50}}]}}
             - {{name: shared, adminacl: "*", limits: [{{limit: theirs, groups: [zeta-staff], maxapplications: 50}}]}}
             - {{name: once, adminacl: " {}"}}
-            - {{name: spaces, parent: true, childtemplate: {{properties: {{note: zeta-template, rota.time.max: 2h}}}}}}
+            - {{name: spaces, parent: true,
+               childtemplate: {{properties: {{note: zeta-template, rota.time.max: 2h, rota.budget: vcore=0.001,
+                                            rota.budget.action: warn}}}}}}
             - {{name: {}}}
 )",
                      when, admins_of_once, last_queue);

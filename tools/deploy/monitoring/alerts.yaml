@@ -128,3 +128,30 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.queue }} has been paused for {{ $value | humanizeDuration }}. rota get queues says by whom, and why."
+      - alert: RotaBudgetIsRunningOut
+        # The time is +Inf for a budget that lasts to the end of its period, and 0 for one that is spent.
+        expr: (rota_budget_runs_out_in_seconds < 86400) > 0 unless on (job, instance) rota_leader == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            At the present rate, {{ with $labels.user }}user {{ . }} in {{ end }}{{ $labels.queue }} spends its budget of
+            {{ $labels.resource }} in {{ $value | humanizeDuration }}. rota get shares has the figures.
+      - alert: RotaBudgetIsNearlySpent
+        expr: |
+          rota_budget_spent_seconds / rota_budget_limit_seconds < 1
+          and rota_budget_spent_seconds >= rota_budget_warning_seconds
+          unless on (job, instance) rota_leader == 0
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            {{ with $labels.user }}User {{ . }} in {{ end }}{{ $labels.queue }} has spent
+            {{ $value | humanizePercentage }} of its budget of {{ $labels.resource }}.
+      - alert: RotaBudgetIsSpent
+        # A budget of 0 is a ban, and no news.
+        expr: rota_budget_left_seconds == 0 and rota_budget_limit_seconds > 0 unless on (job, instance) rota_leader == 0
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ with $labels.user }}User {{ . }} in {{ end }}{{ $labels.queue }} has spent its budget of
+            {{ $labels.resource }}. Unless that only warns, pods that ask for it wait for the next period.

@@ -57,6 +57,29 @@ audit::Table table_of_queues(std::span<const RunSummary> runs) {
   return table;
 }
 
+audit::Table table_of_budgets(std::span<const RunSummary> runs) {
+  audit::Table table{.key = "budgets",
+                     .title = "Budgets",
+                     .columns = {"queue", "user", "resource", "run", "budgetHours", "warnings", "timesSpent",
+                                 "firstSpent", "spentForSeconds"},
+                     .only_if_used = {"user"}};
+  std::set<BudgetOutcomes::key_type> budgets;
+  for (const RunSummary& run : runs) {
+    for (const auto& [budget, outcome] : run.budgets) budgets.insert(budget);
+  }
+  for (const BudgetOutcomes::key_type& budget : budgets) {
+    for (const RunSummary& run : runs) {
+      const auto found = run.budgets.find(budget);
+      if (found == run.budgets.end()) continue;
+      const auto& [queue, user, resource] = budget;
+      const auto& [hours, warnings, times_spent, first_spent, spent_for] = found->second;
+      table.rows.push_back({queue, user, resource, run.name, audit::Figure{hours, fmt::format("{:.15g}", hours)},
+                            warnings, times_spent, first_spent, spent_for});
+    }
+  }
+  return table;
+}
+
 audit::Table table_of_runs(std::span<const RunSummary> runs) {
   audit::Table table{"runs", "Runs", {"run", "busySeconds", "rejectedPods"}};
   for (const RunSummary& run : runs) table.rows.push_back({run.name, run.busy, run.rejected_pods});
@@ -83,6 +106,7 @@ std::string render_comparison(const Recording& recording, std::span<const RunSum
   // A script finds the runs in one place, however many there are.
   if (!is_pair || rendering == audit::Rendering::Json) document.add(table_of_runs(runs));
   document.add(table_of_queues(runs));
+  document.add(table_of_budgets(runs));
   return document.render(rendering, display);
 }
 

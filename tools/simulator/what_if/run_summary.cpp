@@ -38,7 +38,8 @@ void measure_queues(const LogReader& log, const audit::UsageOptions& options, Ru
 }
 
 // It needs to know how long the run was busy.
-void measure_cluster(const LogReader& log, const audit::UsageOptions& options, RunSummary& run, Output& output) {
+void measure_cluster(const LogReader& log, const audit::UsageOptions& options, Time end, RunSummary& run,
+                     Output& output) {
   HalfOfProgress progress(output, 1);
   audit::Fold fold(log, audit::first_seq_from(log, options.from), log.info().last_seq, progress);
   const State& state = fold.state();
@@ -48,12 +49,15 @@ void measure_cluster(const LogReader& log, const audit::UsageOptions& options, R
   Resources capacity = state.capacity;
   run.offered.add(capacity, run.busy.count());
   run.coverage.start_at(state);
-  while (fold.step(run.coverage) && (!options.to || state.time < *options.to)) {
+  BudgetWatch budgets(state, *options.from, end);
+  const std::array<EventListener*, 2> listeners{&run.coverage, &budgets};
+  while (fold.step(listeners) && (!options.to || state.time < *options.to)) {
     run.rejected_pods = state.totals.pods_rejected - rejected_before;
     if (state.time >= busy_until || state.capacity == capacity) continue;
     run.offered.add(state.capacity - capacity, (busy_until - state.time).count());
     capacity = state.capacity;
   }
+  run.budgets = budgets.finish(state);
 }
 
 }  // namespace
@@ -66,7 +70,7 @@ RunSummary summarise_run(std::string name, const LogReader& log, const Recording
   const audit::UsageOptions options{
       .from = recording.start, .to = window.to == end ? window.to : std::nullopt, .running_until = end};
   measure_queues(log, options, run, output);
-  measure_cluster(log, options, run, output);
+  measure_cluster(log, options, end, run, output);
   return run;
 }
 

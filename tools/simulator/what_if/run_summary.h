@@ -6,6 +6,7 @@
 #include <string>
 
 #include "replay/audit/coverage.h"
+#include "tools/simulator/what_if/budget_watch.h"
 #include "tools/simulator/what_if/recording.h"
 
 namespace rota::what_if {
@@ -33,6 +34,7 @@ struct RunSummary {
   std::int64_t rejected_pods = 0;
   ByName<QueueSummary> queues;
   QueueSummary total;
+  BudgetOutcomes budgets;
   audit::Coverage coverage;  // Of the window as it was asked for.
 };
 

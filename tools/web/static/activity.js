@@ -14,6 +14,7 @@ export const KINDS = {
   timeout: { title: "Timeouts", state: "Waiting", colour: "amber" },
   config: { title: "Configuration", state: "Starting", colour: "blue" },
   command: { title: "Commands", state: "Succeeded", colour: "green" },
+  budget: { title: "Budgets", state: "Running", colour: "accent" },
   outage: { title: "Outages", state: "Completed", colour: "muted" },
 };
 

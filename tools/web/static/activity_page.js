@@ -4,7 +4,7 @@ import { isRefusal } from "./api.js";
 import { searchBox, textBox } from "./controls.js";
 import { h, show } from "./dom.js";
 import { count, counted, moment, words } from "./format.js";
-import { appLink, badge, empty, muted, queueLink } from "./parts.js";
+import { appLink, badge, empty, muted, queueLink, withTimeLinks } from "./parts.js";
 import { PAGE_LENGTH, offset, pager, tableOf } from "./table.js";
 
 /** @type {Record<string, string>} */
@@ -92,7 +92,7 @@ function when({ time, seq, kind, type, from }) {
 function whatHappened({ message, changes = [], changesLeftOut }) {
   const lines = changes.filter((change) => !message.includes(change));
   if (changesLeftOut) lines.push(`and ${counted(changesLeftOut, "more change")}`);
-  return [message, ...lines.map((line) => h("small", {}, line))];
+  return [...withTimeLinks(message), ...lines.map((line) => h("small", {}, line))];
 }
 
 /** @param {ActivityEntry} entry */

@@ -19,6 +19,7 @@ import {
   usageLegend,
   usageMeter,
 } from "./queue_parts.js";
+import { budgetNotices, budgetsCard, fetchShares, parentOf, pastShareCards } from "./queue_shares.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 /** @typedef {import("./queue_parts.js").Branch} Branch */
@@ -34,11 +35,12 @@ export function queuePage() {
     async refresh(scene) {
       const path = parameter("path").trim().toLowerCase();
       if (!path) throw new ApiError(400, "The address names no queue");
-      const [root, series, apps, accounts, hasButtons] = await Promise.all([
+      const [root, series, apps, accounts, shares, hasButtons] = await Promise.all([
         get(`${PARTITION}/queues`),
         history.fetch(path, scene),
         findApps({ queue: path }),
         limitedAccounts(path),
+        fetchShares(parentOf(path)),
         mayCommand(scene),
       ]);
       const branch = (root ? branchesOf(root) : []).find(({ queue }) => queue.queuename === path);
@@ -47,7 +49,10 @@ export function queuePage() {
       show(
         summary,
         title(path, branch?.queue, hasButtons),
+        budgetNotices(shares, path),
         branch ? [...standing(branch), accountsCard(accounts)] : absence,
+        budgetsCard(shares, path),
+        pastShareCards(shares, path),
       );
       history.show(series, resourcesOfInterest(branch ? [branch.queue] : []));
       show(heading, counted(apps.total, "application"));

@@ -14,6 +14,7 @@ import {
   usageLegend,
   usageMeter,
 } from "./queue_parts.js";
+import { budgetBadge, budgetMeter, fetchShares, pastShareOf } from "./queue_shares.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 /** @typedef {import("./queue_parts.js").Branch} Branch */
@@ -37,14 +38,14 @@ export function queuesPage() {
   return {
     element: h("div", { class: "stack" }, controls, tree),
     async refresh() {
-      /** @type {Queue | null} */
-      const root = await get(`${PARTITION}/queues`);
+      /** @type {[Queue | null, Shares]} */
+      const [root, shares] = await Promise.all([get(`${PARTITION}/queues`), fetchShares()]);
       const all = root ? branchesOf(root) : [];
       const found = all.filter(searchFilter(({ queue }) => queue.queuename));
       const { weigh } = ORDERS[chosenOf("order", ORDERS)];
       const branches = weigh ? found.sort((a, b) => weigh(b.queue) - weigh(a.queue)) : withAncestors(found, all);
       if (branches.length === 0) return show(tree, empty("There is no queue to show."));
-      show(tree, queueTable(branches, !weigh), pager(branches.length));
+      show(tree, queueTable(branches, shares, !weigh), pager(branches.length));
     },
   };
 }
@@ -71,14 +72,19 @@ function withAncestors(found, all) {
 
 /**
  * @param {Branch[]} branches
+ * @param {Shares} shares
  * @param {boolean} isTree
  */
-function queueTable(branches, isTree) {
+function queueTable(branches, { accounts, budgets }, isTree) {
+  /** @type {(queue: Queue) => (whose: {queue: string, user?: string}) => boolean} */
+  const isOf = (queue) => (whose) => whose.queue === queue.queuename && !whose.user;
   const names = resourcesOfInterest(branches.map(({ queue }) => queue));
   return tableOf(pageOf(branches), ({ queue }) => queue.queuename, {
     Queue: (branch) => label(branch, isTree),
     "Limit that binds": ({ queue }) => bindingLimit(queue),
     ...Object.fromEntries(names.map((name) => [name, (/** @type {Branch} */ branch) => usageMeter(branch, name)])),
+    "Past share": ({ queue }) => pastShareOf(accounts.find(isOf(queue))),
+    Budget: ({ queue }) => budgets.filter(isOf(queue)).flatMap((each) => [budgetMeter(each), budgetBadge(each)]),
     Running: ({ queue }) => h("span", { class: "tight" }, runningApps(queue)),
     "Pending pods": ({ queue }) => count(queue.demand?.pods ?? 0),
     Holder: ({ queue }) => holderOf(queue),
