@@ -87,7 +87,7 @@ spec:
       preferredDuringSchedulingIgnoredDuringExecution:
       - {weight: 1, podAffinityTerm: {topologyKey: z, labelSelector: {matchExpressions: [{key: k, operator: Near}]}}}
 )")) {
-    EXPECT_TRUE(*pod.shape == PodShape{.request = {{kPods, 1}}});
+    EXPECT_TRUE((*pod.shape == PodShape{.request = {{kPods, 1}}}));
   }
 }
 
