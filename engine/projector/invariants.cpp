@@ -10,6 +10,7 @@
 #include "engine/projector/all_apps.h"
 #include "engine/projector/app_block.h"
 #include "engine/projector/group_invariants.h"
+#include "engine/projector/meter_invariants.h"
 #include "engine/projector/recount.h"
 
 namespace rota {
@@ -221,6 +222,7 @@ std::vector<std::string> check_invariants(const State& state, Seq blocks_checked
   }
   check_holders(state, faults);
   check_groups(state, faults);
+  check_meters(state, faults);
   check_samples(state, faults);
   check_totals(state, faults);
   check_releases(state, faults);

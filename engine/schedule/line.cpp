@@ -262,15 +262,19 @@ void Line::count_in_leaf(Applicant& applicant, std::optional<std::int32_t> prior
 bool Line::follow_budgets(Applicant& applicant, bool is_renewed) {
   const bool was_under = std::exchange(applicant.is_under_spent_budget, is_under_a_spent_budget(*applicant.app));
   if (!was_under && !applicant.is_under_spent_budget) return false;
-  const auto changes = [](Ask* ask) {
-    const bool is_held = !ask->pods.empty() && is_ready_to_go(ask->hold) && is_held_by_budget(ask->head());
-    return std::exchange(ask->is_over_budget, is_held) != is_held && ask->lane != nullptr;
+  bool has_changed = false;
+  const auto follow = [&has_changed](Ask& ask) {
+    const bool is_held = !ask.pods.empty() && is_ready_to_go(ask.hold) && is_held_by_budget(ask.head());
+    if (std::exchange(ask.is_over_budget, is_held) != is_held && ask.lane != nullptr) has_changed = true;
   };
   // Only a gang's exemption depends on the application's other pods.
-  if (!is_renewed && !applicant.app->spec->gang && journal_.state().groups.empty()) {
-    return std::ranges::count_if(applicant.stale_asks, changes) > 0;
+  const bool may_have_gang = applicant.app->spec->gang || !journal_.state().groups.empty();
+  if (is_renewed || may_have_gang || was_under != applicant.is_under_spent_budget) {
+    for (auto& [key, ask] : applicant.asks) follow(ask);
+  } else {
+    for (Ask* ask : applicant.stale_asks) follow(*ask);
   }
-  return std::ranges::count_if(applicant.asks, [&](auto& entry) { return changes(&entry.second); }) > 0;
+  return has_changed;
 }
 
 void Line::reseat(Applicant& applicant) {

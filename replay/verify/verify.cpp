@@ -8,6 +8,7 @@
 #include "engine/projector/codec.h"
 #include "engine/projector/invariants.h"
 #include "replay/log/fold.h"
+#include "replay/verify/meter_recount.h"
 #include "replay/verify/totals_recount.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
@@ -24,9 +25,11 @@ std::uint64_t check_work(const State& state) {
   return state.pods.size() + number_of_apps(state) + state.nodes.size() + state.queues.size();
 }
 
-std::vector<std::string> faults_of(const State& state, const TotalsRecount& totals, Seq checked_until) {
+std::vector<std::string> faults_of(const State& state, const TotalsRecount& totals, const MeterRecount& meters,
+                                   Seq checked_until) {
   std::vector<std::string> faults = check_invariants(state, checked_until);
   std::ranges::move(totals.differences(state), std::back_inserter(faults));
+  if (faults.empty()) faults = meters.differences(state);
   return faults;
 }
 
@@ -39,18 +42,21 @@ class Verifier {
   Verified run() && {
     State& state = result_.state = load_base(view_);
     TotalsRecount totals(state);
-    check(totals, 1);
+    MeterRecount meters(state);
+    check(totals, meters, 1);
     FrameCursor cursor(view_, 0);
     while (const StoredFrame* stored = cursor.next()) {
       const Frame frame = decode_stored(view_, *stored);
       if (frame.first_seq != state.seq + 1 && !std::holds_alternative<Gap>(frame.events.front())) {
         throw DamagedLog(view_.name(), state.seq + 1, "events are missing, and no Gap says so");
       }
+      meters.before(state, frame);
       apply_stored(view_, state, frame);
+      meters.after(state, frame);
       totals.add(frame);
       count(frame);
       if (is_check_due()) {
-        check(totals, frame.first_seq);
+        check(totals, meters, frame.first_seq);
         ++result_.frames_checked;
       } else {
         unchecked_ = true;
@@ -80,8 +86,8 @@ class Verifier {
            work_done_ + check_work(state) <= kFreeCheckWork + result_.events;
   }
 
-  void check(const TotalsRecount& totals, Seq first_seq) {
-    const std::vector<std::string> faults = faults_of(result_.state, totals, checked_until_);
+  void check(const TotalsRecount& totals, const MeterRecount& meters, Seq first_seq) {
+    const std::vector<std::string> faults = faults_of(result_.state, totals, meters, checked_until_);
     if (!faults.empty()) {
       // The fault may be in a frame that was not checked, and this throws for the first.
       if (unchecked_) Verifier(view_, options_, checked_until_).run();

@@ -11,6 +11,7 @@
 #include "tests/harness/transcript.h"
 #include "tests/scenarios/device_facts.h"
 #include "tests/scenarios/facts.h"
+#include "tests/scenarios/share_facts.h"
 #include "tools/files/read_file.h"
 
 namespace rota {
@@ -67,7 +68,9 @@ class Scenario {
     }
     transcript_.add_line("");
     show("counts", "", {"apps", "running", "pending", "cumulative", "placeholders", "preempted"});
-    return {transcript_.text(), failures_, world().frames()};
+    std::vector<Frame> frames = std::move(dropped_frames_);
+    std::ranges::copy(world().frames(), std::back_inserter(frames));
+    return {transcript_.text(), failures_, std::move(frames)};
   }
 
  private:
@@ -123,6 +126,9 @@ class Scenario {
       world.stop();
     } else if (verb == "restart" && (operand.empty() || operand == "without-log")) {
       operand.empty() ? world.restart() : world.restart_without_log();
+    } else if (verb == "restart" && operand == "after-retention") {
+      std::ranges::copy(world.frames(), std::back_inserter(dropped_frames_));
+      world.restart_on(world.state());
     } else if (verb == "clock") {
       world.set_clock_offset(duration_of(operand));
     } else if (verb == "show") {
@@ -216,6 +222,7 @@ class Scenario {
       return {{"message", answer_->message}, {"warnings", fmt::to_string(fmt::join(answer_->warnings, "; "))}};
     }
     if (kind == "claim") return claim_facts(world(), name);
+    if (kind == "share") return share_facts(world(), name);
     if (kind != "writes") return facts_of(world(), kind, name);
     Facts facts{{"summary", std::to_string(writes_["summary"])}};
     for (const std::string_view write : kWrites) {
@@ -266,6 +273,7 @@ class Scenario {
 
   WorldOptions options_;
   std::optional<World> world_;
+  std::vector<Frame> dropped_frames_;  // By retention.
   std::string manifests_;
   std::vector<Rule> rules_;
   std::map<std::string, int> writes_;

@@ -16,6 +16,7 @@ struct Burst {
   Constraint constraint = Constraint::None;
   int sync_milliseconds = 0;
   bool binpacking = false;
+  std::string root_properties;
 };
 
 class Rig;

@@ -19,7 +19,7 @@ struct Case {
 };
 
 std::vector<Case> all_cases() {
-  const auto burst = [](Burst options) { return [options] { return place_burst(options); }; };
+  const auto burst = [](const Burst& options) { return [options] { return place_burst(options); }; };
   const auto constrained = [&burst](Constraint constraint, bool binpacking) {
     return burst({.apps = 50, .queues = 10, .constraint = constraint, .binpacking = binpacking});
   };
@@ -27,6 +27,10 @@ std::vector<Case> all_cases() {
           {"burst/50-apps", burst({.apps = 50, .queues = 10})},
           {"burst/5000-apps", burst({.apps = 5000, .queues = 100})},
           {"burst/5000-apps-1000-queues", burst({.apps = 5000, .queues = 1000})},
+          {"shares/half-life-1000-queues",
+           burst({.apps = 5000, .queues = 1000, .root_properties = "rota.fairshare.half-life: 7d"})},
+          {"shares/budget-1000-queues",
+           burst({.apps = 5000, .queues = 1000, .root_properties = "rota.budget.per-user: vcore=1000000"})},
           {"slow-sync/1-app", burst({.sync_milliseconds = 2})},
           {"slow-sync/50-apps", burst({.apps = 50, .queues = 10, .sync_milliseconds = 2})},
           {"slow-sync/5000-apps", burst({.apps = 5000, .queues = 100, .sync_milliseconds = 2})},

@@ -57,7 +57,10 @@ double time_burst(Rig& rig, const Burst& burst) {
 std::string place_burst(const Burst& burst) {
   std::vector<double> runs;
   for (int run = 0; run < 3; ++run) {
-    Rig rig({.nodes = burst.nodes, .sync_delay = Duration(burst.sync_milliseconds), .binpacking = burst.binpacking});
+    Rig rig({.nodes = burst.nodes,
+             .sync_delay = Duration(burst.sync_milliseconds),
+             .binpacking = burst.binpacking,
+             .root_properties = burst.root_properties});
     runs.push_back(time_burst(rig, burst));
   }
   std::ranges::sort(runs);

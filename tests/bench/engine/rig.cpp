@@ -29,11 +29,12 @@ Rig::Rig(const RigOptions& options) : sync_delay_(options.sync_delay) {
   loop_ = std::make_unique<Loop>(writer_.recover(), LoopOptions{.max_unanswered_binds = SIZE_MAX}, pipeline_,
                                  static_cast<Cluster&>(*this));
   std::vector<Input> lists;
-  lists.emplace_back(QueuesFileRead{"queues.yaml", "partitions: [{name: default, nodesortpolicy: {type: " +
-                                                       std::string(options.binpacking ? "binpacking" : "fair") +
-                                                       "}, placementrules: [{name: provided, create: true}], queues: "
-                                                       "[{name: root, submitacl: '*', queues: [" +
-                                                       options.root_queues + "]}]}]"});
+  lists.emplace_back(QueuesFileRead{
+      "queues.yaml",
+      "partitions: [{name: default, nodesortpolicy: {type: " + std::string(options.binpacking ? "binpacking" : "fair") +
+          "}, placementrules: [{name: provided, create: true}], queues: "
+          "[{name: root, submitacl: '*', properties: {" +
+          options.root_properties + "}, queues: [" + options.root_queues + "]}]}]"});
   for (const Kind kind : kAllKinds) {
     Listed listed{.kind = kind};
     if (listed.kind == Kind::Namespace) listed.objects.emplace_back(NamespaceObject{{.name = kNamespace}});

@@ -25,6 +25,7 @@ struct RigOptions {
   std::string root_queues;  // The children of root, in YAML. Others are created as pods name them.
   Duration sync_delay{};    // Added to each commit, as a slow disk would.
   bool binpacking = false;
+  std::string root_properties;  // In YAML, without the braces.
 };
 
 // The production loop on a synced RocksDB log. It has no cluster: the benchmark plays that part, off the clock.

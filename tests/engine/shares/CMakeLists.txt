@@ -1,0 +1,1 @@
+rota_tests(shares_tests rota_harness rota_replay)
