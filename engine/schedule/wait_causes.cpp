@@ -227,7 +227,8 @@ Finding WaitCauses::of_placeholders(const App& app) {
                       /*is_own=*/true);
   }
   if (std::optional<Finding> held = of_budget(gang->first())) return std::move(*held);
-  if (asks_for_topology(*gang)) return of_members(*gang);
+  const auto is_unsupported = [](const Pod* member) { return !member->needs().unsupported.empty(); };
+  if (asks_for_topology(*gang) || std::ranges::any_of(gang->members(), is_unsupported)) return of_members(*gang);
   return of_obstacle_to_all(*gang).value_or(lacking_nodes(*gang, WaitReason::Gang, nullptr));
 }
 
