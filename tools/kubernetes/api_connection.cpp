@@ -13,7 +13,7 @@
 namespace rota {
 namespace {
 
-constexpr long kMostConnections = 96;
+constexpr long kMostConnections = 128;
 constexpr long kConnectMilliseconds = 10'000;
 // Less than it takes to notice a dead watch, so the writes that follow do not wait on a connection that died with it.
 constexpr long kLongestIdleSeconds = 20;

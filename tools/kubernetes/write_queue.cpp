@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/journal/claim_write.h"
+
 namespace rota {
 namespace {
 
@@ -14,11 +16,19 @@ constexpr std::uint64_t kFairShare = 8;
 
 using Seconds = std::chrono::duration<double>;
 
+bool is_first_write(const ClaimWrite& write) {
+  const auto* change = std::get_if<SetClaimFinalizers>(&write.what);
+  if (change == nullptr) return std::holds_alternative<CreateDeviceClaim>(write.what);
+  return std::ranges::find(change->finalizers, kClaimFinalizer) != change->finalizers.end();
+}
+
 }  // namespace
 
 WriteLane lane_of(const Action& action) {
   if (std::holds_alternative<BindPod>(action)) return WriteLane::Bind;
-  if (std::holds_alternative<WriteClaim>(action)) return WriteLane::Claim;
+  if (const auto* claim = std::get_if<WriteClaim>(&action)) {
+    return is_first_write(*claim->write) ? WriteLane::NewClaim : WriteLane::Claim;
+  }
   if (std::holds_alternative<MarkUnscheduled>(action)) return WriteLane::Condition;
   return std::holds_alternative<PostEvent>(action) ? WriteLane::Event : WriteLane::Change;
 }

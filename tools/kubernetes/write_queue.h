@@ -10,8 +10,9 @@
 
 namespace rota {
 
-// Most urgent first.
-enum class WriteLane : std::uint8_t { Bind, Claim, Change, Condition, Event };
+// Most urgent first. A pod with a device claim passes through the first three backwards, so that in a burst the pods
+// that have begun are finished first.
+enum class WriteLane : std::uint8_t { Bind, Claim, NewClaim, Change, Condition, Event };
 
 WriteLane lane_of(const Action& action);
 
@@ -31,7 +32,7 @@ class WriteQueue {
     Instant queued;
   };
 
-  static constexpr std::array kMostInFlight{32, 32, 16, 8, 2};
+  static constexpr std::array kMostInFlight{32, 32, 32, 16, 8, 2};
   static constexpr Duration kLongestYield = std::chrono::milliseconds(250);
   static constexpr Duration kQuietBeforeEvents = std::chrono::milliseconds(10);
   static constexpr std::size_t kMostEvents = 4096;  // Past it, the oldest is dropped.

@@ -72,8 +72,8 @@ void WriteSender::answer(const std::vector<ApiConnection::Finished>& finished) {
       ++(write.lane == WriteLane::Bind ? statistics.bind_errors : statistics.request_errors);
     }
     if (answered.verdict == Verdict::Unknown || answered.verdict == Verdict::Refused) {
-      constexpr auto kDoing = names("bind a pod", "write a ResourceClaim", "change a pod or a volume",
-                                    "set a pod's condition", "post an Event");
+      constexpr auto kDoing = names("bind a pod", "write a ResourceClaim", "write a ResourceClaim",
+                                    "change a pod or a volume", "set a pod's condition", "post an Event");
       outlets_.troubles.request_failed(kDoing.at(index_of(write.lane)), reply);
     }
     if (answered.verdict == Verdict::Done) outlets_.troubles.request_worked();

@@ -56,6 +56,7 @@ ApiRequest bind(const BindPod& bind) {
   std::string body = json_object([&](JsonWriter& json) {
     json.field("apiVersion", "v1").field("kind", "Binding");
     json.begin_object("metadata").field("name", bind.pod.name).field("uid", bind.pod.uid);
+    json.field_if_set("resourceVersion", bind.version);
     write_first_version(json, bind.first_version);
     json.end_object();
     json.begin_object("target").field("kind", "Node").field("name", bind.node).end_object();

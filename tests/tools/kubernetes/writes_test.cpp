@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "engine/journal/claim_write.h"
 #include "tools/kubernetes/operator_log.h"
 #include "tools/kubernetes/write_queue.h"
 
@@ -37,6 +38,16 @@ TEST(WriteQueue, BindsGoFirstButOthersDoNotStarve) {
   EXPECT_EQ(queue.next_chance(kStart + 1s), std::nullopt);
   queue.finished(WriteLane::Bind, kStart + 1s);
   EXPECT_EQ(start_all(queue, 1s), (Counts{{WriteLane::Bind, 1}}));
+}
+
+TEST(WriteQueue, PodsWhoseClaimsHaveBegunAreFinishedFirst) {
+  WriteQueue queue;
+  push(queue, as_action({SetClaimFinalizers{.finalizers = {std::string(kClaimFinalizer)}}}), 100);
+  push(queue, as_action({SetClaimStatus{}}), 39);
+  push(queue, as_action({SetClaimFinalizers{}}), 1);
+  EXPECT_EQ(start_all(queue, 0ms), (Counts{{WriteLane::Claim, 32}}));
+  for (int count = 0; count < 8; ++count) queue.finished(WriteLane::Claim, kStart);
+  EXPECT_EQ(start_all(queue, 0ms), (Counts{{WriteLane::Claim, 8}, {WriteLane::NewClaim, 32}}));
 }
 
 TEST(WriteQueue, EventsWaitForTheLastBindAndTheOldestAreDropped) {
@@ -73,10 +84,29 @@ TEST(Writes, CarryTheirPreconditions) {
   EXPECT_EQ(body_of(DeletePod{pod})["preconditions"]["uid"].text, "uid-1");
   EXPECT_EQ(body_of(MarkVictim{pod, "why"})["metadata"]["uid"].text, "uid-1");
   EXPECT_EQ(body_of(FailPod{pod, "why", "why"})["metadata"]["uid"].text, "uid-1");
-  for (const Action& action :
-       std::vector<Action>{MarkUnscheduled{pod, "7", {}}, BindVolume{"v", "7", {}}, SelectNode{{}, "7", "n"}}) {
+  for (const Action& action : std::vector<Action>{
+           MarkUnscheduled{pod, "7", {}}, BindVolume{"v", "7", {}}, SelectNode{{}, "7", "n"}, BindPod{pod, "n", 0, "7"},
+           as_action({SetClaimFinalizers{{}, "7"}}), as_action({SetClaimStatus{{}, "7"}}),
+           as_action({SetExtendedClaim{pod, "7"}}), as_action({FenceBinds{pod, "7"}})}) {
     EXPECT_EQ(body_of(action)["metadata"]["resourceVersion"].text, "7");
   }
+  EXPECT_EQ(request_for(as_action({DeleteDeviceClaim{{"team", "c", "uid-2"}, "7"}}), {}, {}).body,
+            R"({"preconditions":{"uid":"uid-2","resourceVersion":"7"}})");
+}
+
+TEST(Writes, SetLeaveAndClearAnAllocation) {
+  const auto status_of = [](std::optional<std::string> allocation, std::vector<ClaimConsumer> entries) {
+    const SetClaimStatus change{{"team", "c", "uid-2"}, "7", std::move(allocation), std::move(entries)};
+    const ApiRequest request = request_for(as_action({change}), {}, {});
+    EXPECT_EQ(request.path, "/apis/resource.k8s.io/v1/namespaces/team/resourceclaims/c/status");
+    EXPECT_EQ(request.content_type, kMergePatch);
+    return request.body.substr(request.body.find(R"("status")"));
+  };
+  EXPECT_EQ(status_of("{}", {{"", "pods", "a", "u"}}),
+            R"("status":{"allocation":{},"reservedFor":[{"resource":"pods","name":"a","uid":"u"}]}})");
+  EXPECT_EQ(status_of(std::nullopt, {{"g", "others", "b", "v"}}),
+            R"("status":{"reservedFor":[{"apiGroup":"g","resource":"others","name":"b","uid":"v"}]}})");
+  EXPECT_EQ(status_of("", {}), R"("status":{"allocation":null,"reservedFor":[]}})");
 }
 
 TEST(Writes, SetAndClearANomination) {

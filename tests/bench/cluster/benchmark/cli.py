@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", action="append", metavar="NAME", help="a contender to run; may be repeated (default: all)")
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="another scheduler; use {kubeconfig}")
     add("--nodes", type=positive, default=1000, help="default: %(default)s")
-    add("--pods", type=positive, default=5000, help="of plain (default: %(default)s)")
+    add("--pods", type=positive, default=5000, help="of plain, templates and claims (default: %(default)s)")
     add("--spread-pods", type=positive, default=2000, help="of spread (default: %(default)s)")
     add("--applications", type=positive, default=50, help="default: %(default)s")
     add("--rate", type=positive, default=20, help="trickle's pods a second (default: %(default)s)")
@@ -74,16 +74,17 @@ def _contenders(arguments: argparse.Namespace) -> dict[str, Contender]:
 
 
 def _workload(name: str, arguments: argparse.Namespace) -> Workload:
-    pods = {"plain": arguments.pods, "spread": arguments.spread_pods, "trickle": arguments.rate * arguments.seconds}
+    pods = {"spread": arguments.spread_pods, "trickle": arguments.rate * arguments.seconds}.get(name, arguments.pods)
     rate = arguments.rate if name == "trickle" else None
-    return Workload(name, arguments.nodes, pods[name], min(arguments.applications, pods[name]), rate)
+    return Workload(name, arguments.nodes, pods, min(arguments.applications, pods), rate)
 
 
 def _compare(entrants: Sequence[Contender], workload: Workload, repeat: int) -> Json:
     """Contenders take turns, so that a change in the machine's load reaches them all."""
     trials: dict[str, list[Figures]] = defaultdict(list)
     errors: dict[str, str] = {}
-    for contender in list(entrants) * repeat:
+    # The ceiling allocates no devices.
+    for contender in [each for each in entrants if each.reads_cluster or not workload.has_claims] * repeat:
         if contender.name not in errors:
             print(f"running {workload.name} on {contender.name}", file=sys.stderr, flush=True)
             try:
