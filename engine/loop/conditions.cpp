@@ -38,6 +38,11 @@ std::uint64_t Conditions::first_version_of(PodId pod) const {
   return found == seen_.end() ? 0 : found->second.first_version;
 }
 
+std::string Conditions::version_of(PodId pod) const {
+  const auto found = seen_.find(pod);
+  return found == seen_.end() ? "" : found->second.version;
+}
+
 Conditions::Note* Conditions::find_note(PodId pod) {
   const auto found = notes_.find(pod);
   return found == notes_.end() ? nullptr : &found->second;

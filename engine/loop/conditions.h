@@ -17,6 +17,8 @@ class Conditions : public Observer, public PodNotes {
   void saw(const Pod& pod, const PodObject& object);
   // Of a pod that is not bound yet, as it was when it was first seen. Otherwise 0.
   std::uint64_t first_version_of(PodId pod) const;
+  // The same, as it was last seen. Otherwise empty.
+  std::string version_of(PodId pod) const;
   void set_note(const Pod& pod, const Shared<PodNote>& note) override;
   // False if the answer is to someone else's write.
   bool receive(const Answered& answer);

@@ -8,12 +8,14 @@
 #include "engine/lifecycle/budget_keeper.h"
 #include "engine/lifecycle/intake.h"
 #include "engine/lifecycle/timers.h"
+#include "engine/loop/claim_writes.h"
 #include "engine/loop/conditions.h"
 #include "engine/loop/group_phases.h"
 #include "engine/loop/nominations.h"
 #include "engine/loop/placeholder_writes.h"
 #include "engine/loop/pod_writes.h"
 #include "engine/loop/scheduler.h"
+#include "engine/loop/stray_claims.h"
 #include "engine/model/overloaded.h"
 
 namespace rota {
@@ -37,6 +39,8 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(budgets_);
     if (options_.observe) return;
     journal_.add_observer(pod_writes_);
+    journal_.add_observer(claim_writes_);
+    journal_.add_observer(strays_);
     journal_.add_observer(placeholder_writes_);
     journal_.add_observer(conditions_);
     journal_.add_observer(nominations_);
@@ -74,8 +78,9 @@ class Loop::Parts : private IntakeHost {
       next = earliest(earliest(next, timers_.next_due()), earliest(limits_.next_due(), gangs_.next_due()));
     if (!scheduler_) return next;
     for (const std::optional<Time> due :
-         {pod_writes_.next_due(), placeholder_writes_.next_due(), conditions_.next_due(), nominations_.next_due(),
-          phases_.next_due(), paused_ ? std::nullopt : earliest(scheduler_->next_due(), scheduler_->next_deadline())}) {
+         {pod_writes_.next_due(), claim_writes_.next_due(), placeholder_writes_.next_due(), conditions_.next_due(),
+          nominations_.next_due(), phases_.next_due(),
+          paused_ ? std::nullopt : earliest(scheduler_->next_due(), scheduler_->next_deadline())}) {
       next = earliest(next, due);
     }
     return next;
@@ -92,8 +97,8 @@ class Loop::Parts : private IntakeHost {
 
  private:
   void receive(const Answered& answer) {
-    if (!pod_writes_.receive(answer) && !conditions_.receive(answer) && !nominations_.receive(answer) &&
-        !phases_.receive(answer)) {
+    if (!pod_writes_.receive(answer) && !claim_writes_.receive(answer) && !conditions_.receive(answer) &&
+        !nominations_.receive(answer) && !phases_.receive(answer)) {
       placeholder_writes_.receive(answer);
     }
     pause();
@@ -130,11 +135,13 @@ class Loop::Parts : private IntakeHost {
     journal_.commit(log_);
   }
 
+  // A write of a claim stands for the bind that will follow it.
+  std::size_t unanswered() const { return pod_writes_.under_way() + claim_writes_.under_way(); }
+
   void decide() {
     losses_.record();
     budgets_.fire();
-    const std::size_t room =
-        options_.max_unanswered_binds - std::min(options_.max_unanswered_binds, pod_writes_.under_way());
+    const std::size_t room = options_.max_unanswered_binds - std::min(options_.max_unanswered_binds, unanswered());
     bool exhausted = true;
     if (scheduler_) {
       exhausted = scheduler_->run(std::min(room, kAllocationsPerTurn));
@@ -152,13 +159,15 @@ class Loop::Parts : private IntakeHost {
     }
     budgets_.fire();
     if (scheduler_) {
+      strays_.release(exhausted);
+      claim_writes_.dispatch();
       pod_writes_.dispatch();
       placeholder_writes_.dispatch();
       conditions_.dispatch();
       nominations_.dispatch();
       phases_.dispatch();
     }
-    paused_ = !exhausted && pod_writes_.under_way() >= options_.max_unanswered_binds;
+    paused_ = !exhausted && unanswered() >= options_.max_unanswered_binds;
     unfinished_ = (!exhausted && !paused_) || state().seq != scheduled_up_to;
   }
 
@@ -166,6 +175,7 @@ class Loop::Parts : private IntakeHost {
     if (options_.observe) return;
     pod_writes_.saw(pod, object);
     if (pod.state == PodState::Terminating) return;
+    strays_.saw(pod, object);
     conditions_.saw(pod, object);
     nominations_.saw(pod, object);
   }
@@ -190,7 +200,9 @@ class Loop::Parts : private IntakeHost {
   Intake intake_{journal_, transitions_, limits_, catalog_, options_, *this};
   DeviceKeeper& devices_ = intake_.devices();
   Conditions conditions_{journal_, tickets_};
-  PodWrites pod_writes_{journal_, transitions_, catalog_, intake_.held_pods(), conditions_, tickets_};
+  PodWrites pod_writes_{journal_, transitions_, catalog_, devices_, intake_.held_pods(), conditions_, tickets_};
+  ClaimWrites claim_writes_{journal_, transitions_, devices_, intake_.held_pods(), conditions_, tickets_};
+  StrayClaims strays_{journal_, devices_, intake_.held_pods()};
   PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};
   Nominations nominations_{journal_, tickets_};
   GroupPhases phases_{journal_, catalog_, tickets_};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/loop/claim_steps.h"
 #include "engine/nodes/volume_binding.h"
 #include "engine/preemption/victims.h"
 
@@ -19,11 +20,12 @@ std::string identity_of(const Action& write) {
 
 }  // namespace
 
-PodWrites::PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, const HeldPods& held,
-                     const Conditions& conditions, TicketRoll& tickets)
+PodWrites::PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, const DeviceKeeper& devices,
+                     const HeldPods& held, const Conditions& conditions, TicketRoll& tickets)
     : journal_(journal),
       transitions_(transitions),
       catalog_(catalog),
+      devices_(devices),
       held_(held),
       conditions_(conditions),
       attempts_(journal, tickets) {
@@ -47,6 +49,7 @@ void PodWrites::pod_changed(const Pod& pod, const PodBefore& before) {
     volumes_.erase(pod.id);
     volume_deadlines_.set(pod.id, std::nullopt);
   }
+  if (before.state != pod.state) named_.erase(pod.id);
   if (before.state != pod.state || before.volume_plan != pod.volume_plan) attempts_.reset(pod.id);
   if (pod.state == PodState::Rejected && !pod.spec.always_recreated) {
     endings_.insert_or_assign(pod.id, Write::Fail);
@@ -64,6 +67,11 @@ void PodWrites::pod_forgotten(PodId pod) {
 
 // Only the pod's object settles its ending, since a restore of the cluster can undo a write that was accepted.
 void PodWrites::saw(const Pod& pod, const PodObject& object) {
+  // Its writes name its version, so one may be waiting for this.
+  if (pod.state == PodState::Allocated && object.devices) {
+    attempts_.reset(pod.id);
+    attempts_.touch(pod.id);
+  }
   const bool is_to_fail = pod.state == PodState::Rejected && !pod.spec.always_recreated;
   if (!is_to_fail && !pod.doom) return;
   if (object.meta.deleting || (is_to_fail && object.phase != PodPhase::Pending)) {
@@ -124,11 +132,23 @@ void PodWrites::dispatch(const Pod& pod) {
   } else if (pod.state == PodState::Allocated && pod.group != nullptr &&
              std::ranges::binary_search(pod.group->withheld, pod.id)) {
     withheld_[pod.group_id].insert(pod.id);
-  } else if (pod.state == PodState::Allocated) {
-    // Once it is bound, only an originator's place matters: it is its application's.
-    send(pod, Write::Bind,
-         BindPod{reference_to(pod), pod.node->name(), pod.is_originator() ? conditions_.first_version_of(pod.id) : 0});
+  } else if (pod.state == PodState::Allocated && !pod.awaits_claims) {
+    bind(pod);
   }
+}
+
+void PodWrites::bind(const Pod& pod) {
+  if (const std::string why = why_claims_are_lost(devices_.inventory(), devices_.ledger(), pod); !why.empty()) {
+    return transitions_.send_back(pod, Cause::ClaimFailed, why);
+  }
+  if (std::optional<ClaimWrite> naming = next_naming_write(catalog_, pod, conditions_, named_.contains(pod.id))) {
+    return send(pod, Write::NameClaim, as_action(std::move(*naming)));
+  }
+  // Once it is bound, only an originator's place matters: it is its application's. With the version, an undo of its
+  // claims can keep the bind from landing late.
+  send(pod, Write::Bind,
+       BindPod{reference_to(pod), pod.node->name(), pod.is_originator() ? conditions_.first_version_of(pod.id) : 0,
+               pod.device_plan ? conditions_.version_of(pod.id) : ""});
 }
 
 void PodWrites::delete_the_cancelled() {
@@ -167,6 +187,8 @@ bool PodWrites::receive(const Answered& answer) {
   const bool same_allocation = pod->state == PodState::Allocated && pod->node_id == sent.node;
   if (sent.write == Write::Bind) {
     if (same_allocation) receive_bind(*pod, answer);
+  } else if (sent.write == Write::NameClaim) {
+    if (same_allocation) receive_naming(*pod, answer);
   } else if (sent.write == Write::Volume) {
     if (same_allocation && pod->volume_plan) receive_volume(*pod, answer);
   } else if (const auto ending = endings_.find(*id); ending != endings_.end() && ending->second == sent.write) {
@@ -184,6 +206,8 @@ void PodWrites::receive_bind(const Pod& pod, const Answered& answer) {
     case Verdict::Conflict:
       if (held_.find(pod.spec.uid) != nullptr) {
         transitions_.send_back(pod, Cause::BindRefused, "it is already bound to a node that does not exist");
+      } else if (pod.device_plan && answer.verdict == Verdict::Conflict) {
+        attempts_.back_off(pod.id, answer);
       } else {
         attempts_.await_watch(pod.id);
       }
@@ -194,6 +218,17 @@ void PodWrites::receive_bind(const Pod& pod, const Answered& answer) {
     case Verdict::Unknown:
       attempts_.back_off(pod.id, answer);
       break;
+  }
+}
+
+void PodWrites::receive_naming(const Pod& pod, const Answered& answer) {
+  if (answer.verdict == Verdict::Refused) {
+    transitions_.send_back(pod, Cause::ClaimFailed, "a write of its status was refused: " + answer.message);
+  } else if (answer.verdict != Verdict::Done) {
+    attempts_.back_off(pod.id, answer);
+  } else {
+    named_.insert(pod.id);
+    if (next_naming_write(catalog_, pod, conditions_, /*is_named=*/true)) attempts_.await_watch(pod.id);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/lifecycle/held_pods.h"
 #include "engine/lifecycle/transitions.h"
 #include "engine/loop/attempts.h"
@@ -13,17 +14,18 @@
 
 namespace rota {
 
-// The writes that a pod's state calls for: binding its volumes, binding it, deleting it, or failing it.
+// The writes that a pod's state calls for: binding its volumes, naming its claim, binding it, deleting it, or failing
+// it.
 class PodWrites : public Observer {
  public:
-  PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, const HeldPods& held,
-            const Conditions& conditions, TicketRoll& tickets);
+  PodWrites(Journal& journal, Transitions& transitions, const Catalog& catalog, const DeviceKeeper& devices,
+            const HeldPods& held, const Conditions& conditions, TicketRoll& tickets);
 
   void saw(const Pod& pod, const PodObject& object);
   bool is_ending_due(const Pod& pod) const { return endings_.contains(pod.id); }
   // False if the answer is to someone else's write.
   bool receive(const Answered& answer);
-  // May record events, if a volume plan has come to an end.
+  // May record events, if a volume plan has come to an end or a pod has lost its claims.
   void dispatch();
 
   std::size_t under_way() const { return attempts_.under_way(); }
@@ -35,7 +37,7 @@ class PodWrites : public Observer {
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:
-  enum class Write : std::uint8_t { Volume, Bind, Mark, Delete, Fail };
+  enum class Write : std::uint8_t { Volume, NameClaim, Bind, Mark, Delete, Fail };
   struct Sent {
     Write write{};
     NodeId node{};
@@ -49,15 +51,18 @@ class PodWrites : public Observer {
   void dispatch(const Pod& pod);
   template <typename T>
   void send(const Pod& pod, Write write, T&& action);
+  void bind(const Pod& pod);
   void delete_the_cancelled();
   void advance_volumes(const Pod& pod);
   void receive_bind(const Pod& pod, const Answered& answer);
+  void receive_naming(const Pod& pod, const Answered& answer);
   void receive_volume(const Pod& pod, const Answered& answer);
   void receive_ending(const Pod& pod, Write write, const Answered& answer);
 
   Journal& journal_;
   Transitions& transitions_;
   const Catalog& catalog_;
+  const DeviceKeeper& devices_;
   const HeldPods& held_;  // A live pod is among them if its object names a node that is not known.
   const Conditions& conditions_;
   Attempts<PodId> attempts_;
@@ -67,6 +72,7 @@ class PodWrites : public Observer {
   std::set<PodId> cancelled_;
   std::set<PodId> cancelled_under_way_;
   std::map<GroupId, std::set<PodId>> withheld_;
+  std::set<PodId> named_;  // Allocated pods to whose status the claim for their plain requests has been written.
   std::map<PodId, VolumeWork> volumes_;
   Agenda<PodId> volume_deadlines_;
 };

@@ -39,6 +39,13 @@ CHART = Path(__file__).resolve().parents[2] / "tools/deploy/chart"
 HOME = "rota-system"
 WORKLOAD = f"/apis/apps/v1/namespaces/{HOME}/statefulsets/rota-scheduler"
 DEPLOYMENT = "deployments/rota-scheduler"
+# These need feature gates and a controller, so test_device_writes.py uses them.
+DEVICE_RIGHTS = {
+    ("watch", "devicetaintrules"),
+    ("update", "pods/finalizers"),
+    *product(["create", "patch", "delete"], ["resourceclaims"]),
+    *product(["patch"], ["resourceclaims/status", "resourceclaims/binding"]),
+}
 
 
 class Release:
@@ -186,7 +193,7 @@ def test_the_charts_account_runs_gangs_volumes_and_preemption_and_needs_every_ri
     # Only a start on a log that names its cluster reads kube-system.
     assert rota.stop() == 0
     rota.start()
-    eventually_equal(lambda: release.unused_rights("scheduler", proxy.calls), set(), "the unused rights")
+    eventually_equal(lambda: release.unused_rights("scheduler", proxy.calls), DEVICE_RIGHTS, "the unused rights")
     world.remove(writer)
     assert "forbidden" not in rota.process.output().lower()
     assert not release.may("get", "secrets", namespace=HOME)

@@ -24,6 +24,9 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
   - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list, watch]}
   - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [list, watch]}
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceslices, resourceclaims, devicetaintrules]
+    verbs: [list, watch]
   # It shows whether to believe who is said to have changed the configuration.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
@@ -36,6 +39,12 @@ rules:
   # Placeholders are created, and they and victims are deleted.
   - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
   - {apiGroups: [""], resources: [pods/status, persistentvolumeclaims, persistentvolumes], verbs: [patch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceclaims/status], verbs: [patch]}
+  # From Kubernetes 1.36, a change to a claim's allocation needs this too.
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims/binding], verbs: [patch]}
+  # A plain request that a DeviceClass serves gets a claim, which the pod owns.
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [create, delete]}
+  - {apiGroups: [""], resources: [pods/finalizers], verbs: [update]}
   # Its phase is set if Rota serves the name volcano, which extraArgs can say too.
   - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: [patch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
