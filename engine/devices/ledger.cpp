@@ -131,6 +131,17 @@ void DeviceLedger::count(const ClaimRelease& release, int sign) {
   settle(key, /*trial=*/false);
 }
 
+void DeviceLedger::note_departed(const std::function<bool(std::string_view)>& is_live) {
+  for (auto& [key, entry] : entries_) {
+    if (!entry.body) continue;
+    const std::size_t known = entry.departed.size();
+    for (const ClaimConsumer& user : entry.body->reserved_for) {
+      if (user.resource == "pods" && !is_live(user.uid)) entry.departed.insert(user.uid);
+    }
+    if (entry.departed.size() != known) settle(key, /*trial=*/false);
+  }
+}
+
 bool DeviceLedger::shows_allocation(const Entry& entry, DeviceTime time) {
   if (!entry.body) return false;
   std::set<std::string_view> gone;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -43,6 +44,8 @@ class DeviceLedger {
   // leaves no gains.
   void count(std::string_view name_space, std::string_view pod_uid, const DevicePlan& plan, int sign, bool trial);
   void count(const ClaimRelease& release, int sign);
+  // Tells it of pods that left unseen, as before a restart. All but those that `is_live` accepts by UID have.
+  void note_departed(const std::function<bool(std::string_view)>& is_live);
 
   // Advances with every change, in trials too.
   std::uint64_t version() const { return version_; }

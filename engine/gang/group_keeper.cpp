@@ -120,9 +120,12 @@ void GroupKeeper::settle_binds(const PodGroup& group) {
   }
   if (is_whole && std::ranges::any_of(allocated, &Pod::is_being_prepared)) return;
   if (!is_whole) {
-    const std::string why = fmt::format("{} of its group lost its place before all volumes were ready",
-                                        lost != nullptr ? "the member " + lost->spec.name : "a member");
-    for (const Pod* pod : allocated) decisions_.transitions.send_back(*pod, Cause::VolumeBindFailed, why);
+    const bool has_devices = std::ranges::any_of(allocated, &Pod::uses_device_claims);
+    const std::string why =
+        fmt::format("{} of its group lost its place before all {} were ready",
+                    lost != nullptr ? "the member " + lost->spec.name : "a member", has_devices ? "claims" : "volumes");
+    const Cause cause = has_devices ? Cause::ClaimFailed : Cause::VolumeBindFailed;
+    for (const Pod* pod : allocated) decisions_.transitions.send_back(*pod, cause, why);
   }
   journal_.record(BindsWithheld{group.id});
 }

@@ -1,6 +1,7 @@
 #include "engine/lifecycle/device_keeper.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/devices/claim_plans.h"
@@ -105,6 +106,15 @@ void DeviceKeeper::saw(const Pod& pod, const PodObject& object) {
   catalog_.pod_devices().insert_or_assign(pod.spec.uid, object.devices);
   listen_to_claims(pod, true);
   stale_.insert(pod.id);
+}
+
+void DeviceKeeper::saw_all(const std::vector<Object>& pods) {
+  std::unordered_set<std::string_view> live;
+  for (const Object& object : pods) {
+    const auto& pod = std::get<PodObject>(object);
+    if (pod.devices && pod.phase <= PodPhase::Running) live.insert(pod.meta.uid);
+  }
+  books_.ledger.note_departed([&live](std::string_view uid) { return live.contains(uid); });
 }
 
 void DeviceKeeper::forget(const Pod& pod) {
@@ -214,7 +224,8 @@ void DeviceKeeper::pod_changed(const Pod& pod, const PodBefore& before) {
     if (before.shape->devices) books_.asks.erase(pod.id);
     return;
   }
-  if (before.node == pod.node || (!pod.needs().devices && pod.request().extended().empty() && !pod.device_plan)) return;
+  if (before.node == pod.node) return;
+  if (!pod.needs().devices && pod.request().extended().empty() && !before.device_plan) return;
   books_.asks.erase(pod.id);
   const bool is_granted =
       pod.state == PodState::Allocated && (pod.cause == Cause::Scheduled || pod.cause == Cause::TookPlaceholder);

@@ -25,6 +25,8 @@ class DeviceKeeper : public Observer {
   void put_node(NodeSpec stated);
   // The shape with which a real pod that has no node is added.
   Shared<PodShape> first_shape_of(const PodObject& object) const;
+  // After a list of all pods.
+  void saw_all(const std::vector<Object>& pods);
   // After the object of a live pod has been taken in.
   void saw(const Pod& pod, const PodObject& object);
 

@@ -217,6 +217,7 @@ void Intake::take_in_pods(Listed listed) {
     pods_.take_in({*pod.object, std::move(pod.draft)}, sighting);
     host_.pause();
   }
+  pods_.devices().saw_all(listed.objects);
   journal_.set_pod_watch_version(listed.version);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/model/prefetch.h"
 #include "engine/planner/free_room.h"
 #include "engine/queues/priority.h"

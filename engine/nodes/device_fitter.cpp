@@ -201,7 +201,7 @@ std::string DeviceFitter::lack(const Terms& terms, Slot slot) {
 
 void DeviceFitter::count(const Resident& resident, int sign) {
   const Pod& pod = *resident.pod;
-  if (!may_need_devices(*resident.shape)) return;
+  if (!may_need_devices(*resident.shape) && !pod.device_plan) return;
   const Shared<DevicePlan>& plan = resident.grant != nullptr ? resident.grant->plan : pod.device_plan;
   if (plan && is_exact()) books_->ledger.count(pod.spec.name_space, pod.spec.uid, *plan, sign, /*trial=*/true);
   allowance_.count(pod, resident.grant != nullptr ? pod.request() + resident.grant->extra : pod.request(), sign);

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "engine/lifecycle/device_keeper.h"
 #include "engine/lifecycle/transitions.h"
 #include "engine/nodes/placer.h"
 #include "engine/queues/settled_usage.h"
 
 namespace rota {
+
+class DeviceKeeper;
 
 // What every part of scheduling reads, and writes its choices to.
 struct Decisions {

@@ -1,5 +1,6 @@
 #include "engine/planner/plan.h"
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/model/check.h"
 
 namespace rota {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/lifecycle/device_keeper.h"
 #include "engine/queues/budget_holds.h"
 #include "engine/queues/models.h"
 

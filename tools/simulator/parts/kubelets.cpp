@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "engine/objects/pod_metadata.h"
+
 namespace rota::simulated {
 namespace {
 
-// Without what the pod's claim serves, since the node does not list it.
+// A kubelet overlooks an extended resource that its node does not list. Here only a pod whose claim serves it, or a
+// placeholder, which needs none, gets away with that.
 Resources request_on(const NodeObject& node, const PodObject& pod) {
   Resources request = pod.shape->request;
-  if (pod.devices->extended_claim.empty()) return request;
+  if (!pod.devices || (pod.devices->extended_claim.empty() && !identify(pod, /*unique_app_ids=*/false).placeholder))
+    return request;
   for (const ExtendedRequest& each : pod.devices->extended) {
     if (node.allocatable.get(each.resource) == 0) request.set(each.resource, 0);
   }
