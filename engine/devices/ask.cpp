@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/devices/costs.h"
 #include "engine/objects/digest.h"
 #include "engine/objects/json_writer.h"
 
@@ -17,25 +18,6 @@ struct AskProblem {
   std::string cause;
   bool is_unsupported = false;
 };
-
-// Both, lowered to what they have in common. Unset is more than any.
-void lower_to(std::optional<Resources>& least, const Resources& other) {
-  Resources common;
-  least.value_or(other).for_each([&](std::string_view name, Amount amount) {
-    if (other.get(name) > 0) common.set(name, std::min(amount, other.get(name)));
-  });
-  least = std::move(common);
-}
-
-Resources cost_of_one(const PoolDevice& device, const std::vector<Amount>& costs) {
-  Resources cost;
-  if (!device.resource.empty()) cost.set(device.resource, 1);
-  if (!device.model.empty()) cost.set(device.model_resource, 1);
-  for (std::size_t index = 0; index < costs.size(); ++index) {
-    cost.set(device.capacities[index].resource, charged_for(costs[index]));
-  }
-  return cost;
-}
 
 bool covers(const DeviceConstraint& constraint, const DeviceRequest& request, const DeviceWish& wish) {
   return constraint.requests.empty() || std::ranges::any_of(constraint.requests, [&](const std::string& name) {
@@ -103,7 +85,7 @@ class AskBuilder {
     if (body.allocation) {
       describe_status(body);
     } else {
-      estimate(made);
+      estimate_cost(inventory_, counts_only_, made);
     }
     add(std::move(made));
     return std::nullopt;
@@ -167,34 +149,9 @@ class AskBuilder {
     stem = stem.substr(0, stem.find_last_not_of(".-") + 1);
     claim.name = fmt::format("{}-extended-resources-{}", stem, digest_of(pod_.uid).substr(0, 8));
     claim.key = Catalog::key(pod_.name_space, claim.name);
-    estimate(claim);
+    estimate_cost(inventory_, counts_only_, claim);
     claim.least = {};  // The pod's request states it.
     add(std::move(claim));
-  }
-
-  void estimate(ClaimAsk& claim) const {
-    for (const RequestAsk& request : claim.requests) {
-      std::optional<Resources> least;
-      for (const WishAsk& wish : request.wishes) {
-        // Past the limit it fits nowhere, and the solver says why.
-        if (wish.spec.count > kMostDevicesOfClaim) continue;
-        const Amount count = wish.spec.admin_access ? 0 : wish.spec.count;
-        if (counts_only_) lower_to(least, cost_by_name(wish.spec.device_class) * count);
-        std::vector<Amount> costs;
-        for (const PoolDevice* device : inventory_.samples_of(*wish.selection)) {
-          if (!device->price(wish.capacity, costs)) continue;
-          claim.is_local = claim.is_local && device->is_local();
-          lower_to(least, cost_of_one(*device, costs) * count);
-        }
-      }
-      if (least) claim.least += *least;
-    }
-  }
-
-  Resources cost_by_name(const std::string& device_class) const {
-    const std::vector<DeviceResource>& resources = inventory_.resources();
-    const auto found = std::ranges::find(resources, device_class, &DeviceResource::device_class);
-    return found == resources.end() ? Resources{} : Resources{{found->resource, 1}};
   }
 
   void describe_status(const ResourceClaimBody& body) {

@@ -42,7 +42,7 @@ struct Range {
 // One device for one demand.
 struct Option {
   Index device = 0;
-  bool can_repeat = false;  // If not, a meter sees to that, or the demand takes all its options.
+  bool is_shareable = false;  // If not, a meter keeps it from a second demand. No demand takes an option twice.
   Range draws;
   Range pins;
 };
@@ -51,7 +51,6 @@ struct Demand {
   Range options;
   Index count = 0;
   Index place = 0;  // Among the wishes of its request.
-  bool takes_all = false;
 };
 
 // One of its demands must be met.

@@ -42,19 +42,17 @@ bool Bounds::list_viable(std::span<const Need> needs) {
   sources_.clear();
   for (const Need& need : needs) {
     const auto first = static_cast<Index>(viable_.size());
-    Index supply = 0;
     work_ += need.options.size();
     for (Index index = need.options.begin; index < need.options.end; ++index) {
       const Option& option = puzzle_.options[index];
       if (!puzzle_.can_take(option)) continue;
       viable_.push_back(index);
-      supply += option.can_repeat ? need.count : 1;
       for (const Draw& draw : puzzle_.draws_of(option)) {
         const Index family = puzzle_.meters[draw.meter].family;
         if (std::ranges::find(families_, family) == families_.end()) families_.push_back(family);
       }
     }
-    if (supply < need.count) return false;
+    if (viable_.size() - first < need.count) return false;
     sources_.push_back({.viable = {first, static_cast<Index>(viable_.size())}});
   }
   return true;
@@ -95,19 +93,18 @@ Amount Bounds::add_edges(Index need, Index count, Index family) {
   work_ += source.viable.size();
   for (Index place = source.viable.begin; place < source.viable.end; ++place) {
     const Option& option = puzzle_.options[viable_[place]];
-    const Index room = option.can_repeat ? count : 1;
     const std::span<const Draw> draws = puzzle_.draws_of(option);
     const auto draw = std::ranges::find_if(
         draws, [&](const Draw& each) { return !each.is_once && puzzle_.meters[each.meter].family == family; });
     if (draw == draws.end()) {
-      source.count -= std::min(source.count, room);
+      if (source.count > 0) --source.count;
       continue;
     }
     Sink& sink = sinks_[draw->meter];
     if (sink.first_edge == kNone) touched_.push_back(draw->meter);
     if (sink.first_edge == kNone || draw->amount < sink.least_draw) sink.least_draw = draw->amount;
     if (least == 0 || draw->amount < least) least = draw->amount;
-    edges_.push_back({.need = need, .meter = draw->meter, .room = room, .next_of_meter = sink.first_edge});
+    edges_.push_back({.need = need, .meter = draw->meter, .next_of_meter = sink.first_edge});
     sink.first_edge = edges_.size() - 1;
   }
   source.edges.end = edges_.size();
@@ -118,19 +115,19 @@ bool Bounds::augment(Index need) {
   sources_[need].is_visited = true;
   const std::span<Edge> own(edges_.data() + sources_[need].edges.begin, sources_[need].edges.size());
   for (Edge& edge : own) {
-    if (edge.flow == edge.room || sinks_[edge.meter].slots == 0) continue;
+    if (edge.is_used || sinks_[edge.meter].slots == 0) continue;
     --sinks_[edge.meter].slots;
-    ++edge.flow;
+    edge.is_used = true;
     return true;
   }
   for (Edge& edge : own) {
-    if (edge.flow == edge.room) continue;
+    if (edge.is_used) continue;
     for (Index other = sinks_[edge.meter].first_edge; other != kNone; other = edges_[other].next_of_meter) {
       ++work_;
       Edge& rival = edges_[other];
-      if (rival.flow == 0 || sources_[rival.need].is_visited || !augment(rival.need)) continue;
-      --rival.flow;
-      ++edge.flow;
+      if (!rival.is_used || sources_[rival.need].is_visited || !augment(rival.need)) continue;
+      rival.is_used = false;
+      edge.is_used = true;
       return true;
     }
   }

@@ -32,8 +32,7 @@ class Bounds {
   struct Edge {
     Index need = 0;
     Index meter = 0;
-    Index room = 0;
-    Index flow = 0;
+    bool is_used = false;
     Index next_of_meter = kNone;
   };
 

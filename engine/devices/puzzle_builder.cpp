@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/devices/claim_plans.h"
+#include "engine/devices/costs.h"
 
 namespace rota::puzzle {
 namespace {
@@ -82,11 +82,9 @@ bool Builder::add_demand(const WishAsk& wish, Index place) {
     if (!add_options(wish, *pools_[index], bases_[index]) && wish.spec.wants_all) return false;
   }
   const Range options{first, static_cast<Index>(puzzle_.options.size())};
-  const bool can_repeat = std::any_of(puzzle_.options.begin() + first, puzzle_.options.end(),
-                                      [](const Option& option) { return option.can_repeat; });
-  if (options.size() < wish.spec.count && !can_repeat) return false;
+  if (options.size() < wish.spec.count) return false;
   const Index count = wish.spec.wants_all ? options.size() : static_cast<Index>(wish.spec.count);
-  puzzle_.demands.push_back({.options = options, .count = count, .place = place, .takes_all = wish.spec.wants_all});
+  puzzle_.demands.push_back({.options = options, .count = count, .place = place});
   return true;
 }
 
@@ -116,7 +114,7 @@ bool Builder::add_option(const WishAsk& wish, const PoolDevice& device, const Ba
   const bool is_free = use == PoolRoom::Use::None || (use == PoolRoom::Use::Shares && is_shareable);
   if (!is_free && !wish.spec.admin_access) return false;
   if (!std::ranges::all_of(device.taints, [&](const auto& taint) { return tolerates(wish.spec, taint); })) return false;
-  Option option{.device = base.device + position, .can_repeat = is_shareable && !wish.spec.wants_all};
+  Option option{.device = base.device + position, .is_shareable = is_shareable};
   option.draws.begin = puzzle_.draws.size();
   option.pins.begin = puzzle_.pins.size();
   if (!add_constraints(wish, device)) return false;
@@ -126,14 +124,13 @@ bool Builder::add_option(const WishAsk& wish, const PoolDevice& device, const Ba
   }
   if (!wish.spec.admin_access) {
     if (!is_shareable) add_draw(option.device, 1);
-    const bool is_plain = claim_->is_extended;
-    if (!is_plain || is_charged_beside(device.resource, device.facts.driver, wish.extended_resource))
-      add_charge(device.resource, 1);
-    add_charge(device.model_resource, 1);
     for (Index index = 0; index < costs_.size(); ++index) {
       add_draw(base.capacity + device.first_capacity + index, costs_[index]);
-      if (!is_plain) add_charge(device.capacities[index].resource, charged_for(costs_[index]));
     }
+  }
+  if (terms_.allowance != nullptr) {
+    for_each_charge(wish, device, costs_,
+                    [this](std::string_view resource, Amount amount) { add_charge(resource, amount); });
   }
   option.draws.end = puzzle_.draws.size();
   option.pins.end = puzzle_.pins.size();
@@ -164,7 +161,6 @@ void Builder::add_draw(Index meter, Amount amount, bool is_once) {
 }
 
 void Builder::add_charge(std::string_view resource, Amount amount) {
-  if (terms_.allowance == nullptr || resource.empty()) return;
   const auto known = std::ranges::find(allowances_, resource, &std::pair<std::string_view, Index>::first);
   if (known != allowances_.end()) return add_draw(known->second, amount);
   const std::optional<Amount> most = terms_.allowance->find(resource);

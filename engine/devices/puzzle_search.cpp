@@ -70,8 +70,7 @@ bool Search::fill_greedily() {
         blamed_ = request;
         return false;
       }
-      take(request, option);
-      if (!puzzle_.options[option].can_repeat) ++option;
+      take(request, option++);
     }
   }
   return true;
@@ -97,7 +96,7 @@ bool Search::fill(Index request, Index from, Index count) {
   for (Index option = from; option < options.end && ++steps_ <= kMostSteps; ++option) {
     if (!puzzle_.can_take(puzzle_.options[option])) continue;
     take(request, option);
-    if (fill(request, puzzle_.options[option].can_repeat ? option : option + 1, count - 1)) return true;
+    if (fill(request, option + 1, count - 1)) return true;
     give_back();
   }
   return false;
@@ -133,11 +132,11 @@ bool Search::are_twins(Index earlier, Index later) const {
     return std::span<const Option>(puzzle_.options.data() + range.begin, range.size());
   };
   const auto is_same = [this](const Option& left, const Option& right) {
-    return left.device == right.device && std::ranges::equal(puzzle_.draws_of(left), puzzle_.draws_of(right)) &&
+    return left.device == right.device && !left.is_shareable &&
+           std::ranges::equal(puzzle_.draws_of(left), puzzle_.draws_of(right)) &&
            std::ranges::equal(puzzle_.pins_of(left), puzzle_.pins_of(right));
   };
-  return !demand_of(earlier).takes_all && !demand_of(later).takes_all &&
-         std::ranges::equal(options_of(earlier), options_of(later), is_same);
+  return std::ranges::equal(options_of(earlier), options_of(later), is_same);
 }
 
 void Search::take(Index request, Index option) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/devices/claim_plans.h"
+#include "engine/devices/costs.h"
 #include "engine/devices/lack.h"
 #include "engine/devices/puzzle_builder.h"
 #include "engine/devices/puzzle_search.h"
@@ -57,9 +58,19 @@ class DeviceSolver::Impl {
 
   Resources charge() const {
     Resources charge = spent_;
-    for (std::size_t index = 0; index < ask_->claims.size(); ++index) charge += plan_of_new(index).charge;
+    if (requests_.empty()) return charge;
+    for (const puzzle::Search::Pick& pick : search_.picks()) {
+      const WishAsk& wish = wish_of(pick);
+      const PoolDevice& device = *builder_.offer_of(puzzle_.options[pick.option]).device;
+      device.price(wish.capacity, costs_);
+      for_each_charge(wish, device, costs_, [&charge](std::string_view resource, Amount amount) {
+        charge.set(resource, charge.get(resource) + amount);
+      });
+    }
     return charge;
   }
+
+  bool gave_up() const { return failure_ == Failure::Steps; }
 
   std::vector<std::size_t> ranks() const {
     std::vector<std::size_t> ranks;
@@ -73,11 +84,11 @@ class DeviceSolver::Impl {
     if (const Resources* allowance = terms_.allowance) {
       DeviceTerms unbounded = terms_;
       unbounded.allowance = nullptr;
-      const bool gave_up = failure_ == Failure::Steps;
+      const bool had_given_up = gave_up();
       if (solve(*ask_, *node_, unbounded)) {
         const Resources cost = charge();
         const std::string resource(cost.first_over(*allowance, {}).value_or(""));
-        if (!gave_up && !resource.empty())
+        if (!had_given_up && !resource.empty())
           return {"have only devices that would exceed the limit of " + resource, resource};
         failure_ = Failure::Steps;
       }
@@ -135,14 +146,18 @@ class DeviceSolver::Impl {
     return plan_of_allocated(inventory_, *inventory_.catalog().find<ResourceClaimObject>(claim.key));
   }
 
+  const WishAsk& wish_of(const puzzle::Search::Pick& pick) const {
+    return requests_[pick.request]->wishes[search_.demand_of(pick.request).place];
+  }
+
   ClaimPlan plan_of_new(std::size_t index) const {
     const ClaimAsk& claim = ask_->claims[index];
     ClaimPlan plan{.name = claim.name, .uid = claim.uid, .is_extended = claim.is_extended};
     if (requests_.empty()) return plan;
-    for (const auto [request, option] : search_.picks()) {
-      if (puzzle_.requests[request].claim != index) continue;
-      const WishAsk& wish = requests_[request]->wishes[search_.demand_of(request).place];
-      const auto [pool, device] = builder_.offer_of(puzzle_.options[option]);
+    for (const puzzle::Search::Pick& pick : search_.picks()) {
+      if (puzzle_.requests[pick.request].claim != index) continue;
+      const WishAsk& wish = wish_of(pick);
+      const auto [pool, device] = builder_.offer_of(puzzle_.options[pick.option]);
       DeviceChoice choice{wish.spec.name, pool->driver, pool->name, device->listed->name, wish.spec.admin_access};
       if (device->listed->is_shareable) {
         choice.share_id = share_id_of(claim, plan.devices.size());
@@ -158,13 +173,12 @@ class DeviceSolver::Impl {
     return plan;
   }
 
-  static Labels consumed_by(const WishAsk& wish, const PoolDevice& device) {
-    std::vector<Amount> costs;
-    device.price(wish.capacity, costs);
+  Labels consumed_by(const WishAsk& wish, const PoolDevice& device) const {
+    device.price(wish.capacity, costs_);
     std::vector<Label> consumed;
-    consumed.reserve(costs.size());
-    for (std::size_t index = 0; index < costs.size(); ++index) {
-      consumed.push_back({device.capacities[index].name, format_thousandths(costs[index])});
+    consumed.reserve(costs_.size());
+    for (std::size_t index = 0; index < costs_.size(); ++index) {
+      consumed.push_back({device.capacities[index].name, format_thousandths(costs_[index])});
     }
     return Labels(std::move(consumed));
   }
@@ -197,6 +211,7 @@ class DeviceSolver::Impl {
   std::vector<DeviceLedger::Standing> standings_;  // By claim.
   std::vector<const RequestAsk*> requests_;        // Those of the puzzle.
   Resources spent_;                                // On claims that are allocated, and that no pod holds.
+  mutable std::vector<Amount> costs_;
   Failure failure_ = Failure::None;
   const ClaimAsk* blamed_ = nullptr;
   const RequestAsk* blamed_request_ = nullptr;
@@ -209,6 +224,10 @@ DeviceSolver::~DeviceSolver() = default;
 
 bool DeviceSolver::solve(const DeviceAsk& ask, const NodeSpec& node, const DeviceTerms& terms) {
   return impl_->solve(ask, node, terms);
+}
+
+bool DeviceSolver::could_serve(const DeviceAsk& ask, const NodeSpec& node) {
+  return solve(ask, node, {.time = DeviceTime::Empty}) || impl_->gave_up();
 }
 
 DevicePlan DeviceSolver::plan() const { return impl_->plan(); }

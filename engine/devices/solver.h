@@ -35,8 +35,8 @@ class DeviceSolver {
   // The ask must have no problem. Its plain requests count only where the node does not state their resource.
   bool solve(const DeviceAsk& ask, const NodeSpec& node, const DeviceTerms& terms = {});
 
-  // Whether it would if no device were held. That changes only with the ask's digest and the inventory.
-  bool could_serve(const DeviceAsk& ask, const NodeSpec& node) { return solve(ask, node, {.time = DeviceTime::Empty}); }
+  // Whether it might if no device were held. That changes only with the ask's digest and the inventory.
+  bool could_serve(const DeviceAsk& ask, const NodeSpec& node);
 
   // The rest tell of the last solve(), whose arguments must still be there, with nothing changed since.
 

@@ -157,7 +157,7 @@ class Case {
     for (int device = from; device < std::ssize(devices_); ++device) {
       if ((wish.devices >> device & 1U) == 0) continue;
       picks_.push_back({&requests_[request], &wish, device});
-      if (is_valid() && fill(request, done + 1, wish.count > 0 ? device : device + 1)) return true;
+      if (is_valid() && fill(request, done + 1, device + 1)) return true;
       picks_.pop_back();
     }
     return false;

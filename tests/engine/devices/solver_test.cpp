@@ -185,6 +185,8 @@ TEST_F(Solving, SharesAreRoundedUpAndCountAsTheirCapacity) {
               "{default: 20Gi, validRange: {min: 10Gi, step: 10Gi, max: 60Gi}}}, cores: {value: 1, requestPolicy: "
               "{default: 250m, validValues: [250m, 1]}}}}");
   EXPECT_EQ(outcome_of(share_of("61Gi")), kLack);
+  EXPECT_EQ(outcome_of(exactly("r", "count: 2")), kLack);
+  EXPECT_EQ(outcome_of(exactly("r") + "," + exactly("s")), "g g");
   EXPECT_EQ(outcome_of(exactly("r", "capacity: {requests: {unknown: 1}}")), kLack);
   EXPECT_EQ(outcome_of(exactly("r", "capacity: {requests: {gpu.nvidia.com/cores: 300m}}")), "g");
   EXPECT_EQ(plan.claims[0].devices[0].consumed, (Labels{{"cores", "1"}, {"memory", "20Gi"}}));
