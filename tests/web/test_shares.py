@@ -43,12 +43,12 @@ def test_a_queue_shows_each_budget_over_it_and_when_that_runs_out(browser, month
         "Whose": "root.lab",
         "Spent": f"40 of 100 hours {GPU}",
         "Left": "60",
-        "At the present rate": "It runs out in 7h 30m Jan 1, 2026, 12:30:00 UTC",
+        "At this rate": "It runs out in 7h 30m Jan 1, 2026, 12:30:00 UTC",
         "Period": "Month, until Feb 1, 2026, 00:00:00 UTC",
     }
     assert (ana["Whose"], ana["Spent"], ana["Left"]) == ("User ana", "40 of 500 GiB-hours memory", "460")
     assert ana["Period"].endswith("It only warns")
-    assert (eve["Whose"], eve["At the present rate"]) == (f"User {MARKUP}", "It lasts")
+    assert (eve["Whose"], eve["At this rate"]) == (f"User {MARKUP}", "It lasts")
     assert browser.texts("main b, .notice") == []
     browser.screenshot("budgets")
 

@@ -17,7 +17,6 @@ interface Budget {
   action: "Hold" | "Warn";
   period: string;
   budgetHours: number;
-  warnAtHours: number;
   spentHours: number;
   leftHours: number;
   periodEnd: string;

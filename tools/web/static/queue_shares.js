@@ -8,9 +8,6 @@ import { pageOf, pager, tableOf } from "./table.js";
 
 const PERCENT = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
 
-/** @type {Record<Budget["status"], string>} */
-const COLOURS = { Open: "Running", Warned: "Waiting", Spent: "Failed" };
-
 /**
  * Those in and above a queue, or all.
  * @param {string} [queue]
@@ -25,33 +22,27 @@ export function parentOf(path) {
   return path.slice(0, Math.max(path.lastIndexOf("."), 0));
 }
 
-/**
- * @param {PastShare | undefined} account
- */
+/** @param {PastShare | undefined} account */
 export function pastShareOf(account) {
   return account && [PERCENT.format(account.pastShare), account.resource && h("small", {}, `of ${account.resource}`)];
 }
 
 /** @param {Budget} budget */
-export function budgetMeter({ resource, budgetHours, spentHours, warnAtHours }) {
-  const share = (/** @type {number} */ hours) => (hours < budgetHours ? (100 * hours) / budgetHours : 100);
+export function budgetMeter({ resource, budgetHours, spentHours }) {
+  const share = spentHours < budgetHours ? (100 * spentHours) / budgetHours : 100;
   const whole = ` of ${count(budgetHours)} ${isInBytes(resource) ? "GiB-hours" : "hours"}`;
   return h(
     "div",
     { class: "meter" },
     h("div", { class: "caption" }, h("span", {}, count(spentHours), muted(whole)), muted(resource)),
-    h(
-      "div",
-      { class: "bar" },
-      h("i", { class: "used", style: `width: ${share(spentHours)}%;` }),
-      h("i", { class: "promised", style: `left: ${share(warnAtHours)}%;` }),
-    ),
+    h("div", { class: "bar" }, h("i", { class: "used", style: `width: ${share}%;` })),
   );
 }
 
 /** @param {Budget} budget */
 export function budgetBadge({ status }) {
-  return status !== "Open" && badge(COLOURS[status], status === "Spent" ? "Spent" : "Nearly spent");
+  if (status === "Spent") return badge("Failed", "Spent");
+  return status === "Warned" && badge("Waiting", "Nearly spent");
 }
 
 /**
@@ -71,9 +62,8 @@ function budgetsOver({ budgets }, path) {
  * @param {string} path
  */
 export function budgetNotices(shares, path) {
-  const holding = budgetsOver(shares, path).filter((each) => each.status === "Spent" && each.action === "Hold");
-  return holding
-    .filter(({ user }) => !user)
+  return budgetsOver(shares, path)
+    .filter(({ user, status, action }) => !user && status === "Spent" && action === "Hold")
     .map(({ queue, resource, periodEnd }) =>
       notice(
         "Failed",
@@ -97,7 +87,7 @@ export function budgetsCard(shares, path) {
     Whose: (budget) => [...spender(budget, path), " ", budgetBadge(budget)],
     Spent: budgetMeter,
     Left: ({ leftHours }) => count(leftHours),
-    "At the present rate": (budget) => outlook(budget, Date.parse(shares.time)),
+    "At this rate": (budget) => outlook(budget, Date.parse(shares.time)),
     Period: ({ period, periodEnd, action }) => [
       `${period}, until `,
       timeLink(periodEnd),
