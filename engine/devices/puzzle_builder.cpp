@@ -122,11 +122,10 @@ bool Builder::add_option(const WishAsk& wish, const PoolDevice& device, const Ba
   if (!is_shareable || use == PoolRoom::Use::None) {
     for (const CounterDraw& draw : device.counters) add_draw(base.counter + draw.counter, draw.amount, is_shareable);
   }
-  if (!wish.spec.admin_access) {
-    if (!is_shareable) add_draw(option.device, 1);
-    for (Index index = 0; index < costs_.size(); ++index) {
-      add_draw(base.capacity + device.first_capacity + index, costs_[index]);
-    }
+  if (!is_shareable && !wish.spec.admin_access) add_draw(option.device, 1);
+  // As in Kubernetes, admin access needs the capacity to be left, like the counters, though it then holds neither.
+  for (Index index = 0; index < costs_.size(); ++index) {
+    add_draw(base.capacity + device.first_capacity + index, costs_[index]);
   }
   if (terms_.allowance != nullptr) {
     for_each_charge(wish, device, costs_,

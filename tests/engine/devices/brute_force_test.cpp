@@ -187,8 +187,8 @@ class Case {
     for (int index = 0; index < std::ssize(devices_); ++index) uses[index] = devices_[index].is_taken ? 1 : 0;
     for (const PlainPick& pick : picks_) {
       ++uses[pick.device];
+      if (pick.device == last.device && (!pick.wish->is_admin || device.slots > 0)) ++holds;
       if (pick.wish->is_admin) continue;
-      holds += pick.device == last.device ? 1 : 0;
       if (devices_[pick.device].slots == 0)
         charge += {{kGpu, 1}, {fmt::format("nvidia.com/gpu@m{}", devices_[pick.device].model), 1}};
     }
