@@ -50,7 +50,7 @@ struct SetExtendedClaim {
 struct FenceBinds {
   PodReference pod;
   std::string version;
-  Seq release = 0;
+  Seq seq = 0;  // The value, which only has to be new.
 };
 
 struct ClaimWrite {

@@ -138,8 +138,10 @@ void PodWrites::dispatch(const Pod& pod) {
 }
 
 void PodWrites::bind(const Pod& pod) {
-  if (const std::string why = why_claims_are_lost(devices_.inventory(), devices_.ledger(), pod); !why.empty()) {
-    return transitions_.send_back(pod, Cause::ClaimFailed, why);
+  // It keeps its room until it is certain that no earlier bind has landed, or will.
+  if (!why_claims_are_lost(devices_.inventory(), devices_.ledger(), pod).empty()) {
+    return send(pod, Write::Fence,
+                as_action({FenceBinds{reference_to(pod), conditions_.version_of(pod.id), journal_.state().seq}}));
   }
   if (std::optional<ClaimWrite> naming = next_naming_write(catalog_, pod, conditions_, named_.contains(pod.id))) {
     return send(pod, Write::NameClaim, as_action(std::move(*naming)));
@@ -187,6 +189,8 @@ bool PodWrites::receive(const Answered& answer) {
   const bool same_allocation = pod->state == PodState::Allocated && pod->node_id == sent.node;
   if (sent.write == Write::Bind) {
     if (same_allocation) receive_bind(*pod, answer);
+  } else if (sent.write == Write::Fence) {
+    if (same_allocation) receive_fence(*pod, answer);
   } else if (sent.write == Write::NameClaim) {
     if (same_allocation) receive_naming(*pod, answer);
   } else if (sent.write == Write::Volume) {
@@ -218,6 +222,14 @@ void PodWrites::receive_bind(const Pod& pod, const Answered& answer) {
     case Verdict::Unknown:
       attempts_.back_off(pod.id, answer);
       break;
+  }
+}
+
+void PodWrites::receive_fence(const Pod& pod, const Answered& answer) {
+  if (answer.verdict != Verdict::Done && answer.verdict != Verdict::Refused) {
+    attempts_.back_off(pod.id, answer);
+  } else if (const std::string why = why_claims_are_lost(devices_.inventory(), devices_.ledger(), pod); !why.empty()) {
+    transitions_.send_back(pod, Cause::ClaimFailed, why);
   }
 }
 

@@ -37,7 +37,7 @@ class PodWrites : public Observer {
   void catalog_changed(Kind kind, std::string_view key) override;
 
  private:
-  enum class Write : std::uint8_t { Volume, NameClaim, Bind, Mark, Delete, Fail };
+  enum class Write : std::uint8_t { Volume, NameClaim, Bind, Fence, Mark, Delete, Fail };
   struct Sent {
     Write write{};
     NodeId node{};
@@ -55,6 +55,7 @@ class PodWrites : public Observer {
   void delete_the_cancelled();
   void advance_volumes(const Pod& pod);
   void receive_bind(const Pod& pod, const Answered& answer);
+  void receive_fence(const Pod& pod, const Answered& answer);
   void receive_naming(const Pod& pod, const Answered& answer);
   void receive_volume(const Pod& pod, const Answered& answer);
   void receive_ending(const Pod& pod, Write write, const Answered& answer);

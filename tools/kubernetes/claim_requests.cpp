@@ -69,7 +69,7 @@ ApiRequest claim_request(const SetExtendedClaim& change) {
 ApiRequest claim_request(const FenceBinds& fence) {
   std::string body = json_object([&](JsonWriter& json) {
     json.begin_object("metadata").field("resourceVersion", fence.version);
-    json.begin_object("annotations").field(kUndoneAnnotation, std::to_string(fence.release)).end_object().end_object();
+    json.begin_object("annotations").field(kUndoneAnnotation, std::to_string(fence.seq)).end_object().end_object();
   });
   return {"PATCH", path_of(fence.pod) + "/status", std::move(body), kMergePatch};
 }
