@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <ranges>
 
 #include "engine/model/prefetch.h"
 #include "engine/objects/pod_metadata.h"
@@ -17,16 +16,11 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostAsksInSharedLanes = 32;
-constexpr std::size_t kAppsRenewedPerTurn = 2048;
 // Under a short half-life, the ticks alone would keep the scheduler busy.
 constexpr std::chrono::minutes kReorderingPause(1);
 
 bool waits_for_gang(const App& app) {
   return app.gang.phase == GangPhase::Gathering || app.state == AppState::Resuming || app.state == AppState::Failing;
-}
-
-bool is_ready_to_go(Hold hold) {
-  return hold == Hold::None || hold == Hold::Gang || hold == Hold::Holder || hold == Hold::Preempting;
 }
 
 Treatment treatment_of(const App& app) {
@@ -35,34 +29,6 @@ Treatment treatment_of(const App& app) {
 }
 
 }  // namespace
-
-bool Line::catch_up() {
-  if (repaused_queues_.empty() && changed_budgets_.empty() && apps_to_renew_.empty()) return true;
-  for (const std::string& path : std::exchange(repaused_queues_, {})) plan_renewal(path, {""});
-  renews_pods_ = renews_pods_ || !changed_budgets_.empty();
-  for (const auto& [path, users] : std::exchange(changed_budgets_, {})) plan_renewal(path, users);
-  for (std::size_t step = 0; step < kAppsRenewedPerTurn && !apps_to_renew_.empty(); ++step) {
-    const auto applicant = applicants_.find(apps_to_renew_.back());
-    const App* app = journal_.state().find_app(apps_to_renew_.back());
-    if (renews_pods_ && applicant != applicants_.end() && app != nullptr) reconsider_pods(app->pods);
-    renew(apps_to_renew_.back());
-    apps_to_renew_.pop_back();
-  }
-  refresh();
-  renews_pods_ = renews_pods_ && !apps_to_renew_.empty();
-  return apps_to_renew_.empty();
-}
-
-void Line::plan_renewal(const std::string& path, const std::set<std::string>& users) {
-  const Queue* queue = journal_.state().find_queue(path);
-  if (queue == nullptr) return;
-  const bool is_for_all = users.contains("");
-  for_each_queue_under(*queue, [&](const Queue& each) {
-    for (const auto& [id, app] : each.apps | std::views::reverse) {
-      if (is_for_all || users.contains(app->spec->user)) apps_to_renew_.push_back(id);
-    }
-  });
-}
 
 Lane* Line::first_open() {
   refresh();
@@ -221,13 +187,6 @@ void Line::touch(const App& app) {
   if (const auto found = applicants_.find(app.id); found != applicants_.end()) touch(found->second);
 }
 
-void Line::renew(AppId app) {
-  const auto found = applicants_.find(app);
-  if (found == applicants_.end()) return;
-  found->second.is_renewed = true;
-  touch(found->second);
-}
-
 void Line::forget_findings(const Applicant& applicant) {
   for (const auto& [key, ask] : applicant.asks) {
     if (ask.is_reported) forget_(ask);
@@ -256,25 +215,6 @@ void Line::count_in_leaf(Applicant& applicant, std::optional<std::int32_t> prior
   Branch& leaf = *applicant.tenant.leaf;
   leaf.priorities.replace(std::exchange(applicant.priority, priority), priority);
   order_.touch(leaf);
-}
-
-// Returns whether an ask is newly held, or no longer is.
-bool Line::follow_budgets(Applicant& applicant, bool is_renewed) {
-  const bool was_under = std::exchange(applicant.is_under_spent_budget, is_under_a_spent_budget(*applicant.app));
-  if (!was_under && !applicant.is_under_spent_budget) return false;
-  bool has_changed = false;
-  const auto follow = [&has_changed](Ask& ask) {
-    const bool is_held = !ask.pods.empty() && is_ready_to_go(ask.hold) && is_held_by_budget(ask.head());
-    if (std::exchange(ask.is_over_budget, is_held) != is_held && ask.lane != nullptr) has_changed = true;
-  };
-  // Only a gang's exemption depends on the application's other pods.
-  const bool may_have_gang = applicant.app->spec->gang || !journal_.state().groups.empty();
-  if (is_renewed || may_have_gang || was_under != applicant.is_under_spent_budget) {
-    for (auto& [key, ask] : applicant.asks) follow(ask);
-  } else {
-    for (Ask* ask : applicant.stale_asks) follow(*ask);
-  }
-  return has_changed;
 }
 
 void Line::reseat(Applicant& applicant) {
@@ -446,7 +386,7 @@ void Line::pod_changed(const Pod& pod, const PodBefore& before) {
     ease_limits(app);
   // Its gang may now miss it, and be let past a budget.
   if (pod.state == PodState::Terminating && journal_.state().meters) touch(app);
-  if (app.queue->meters != nullptr && (released || before.node != pod.node)) order_.touch_user(app);
+  if (journal_.state().meters && (released || before.node != pod.node)) order_.touch_user(app);
   if (released || (before.node == nullptr && before.state != PodState::Pending && pod.node != nullptr)) {
     order_.touch(order_.branch_of(*app.queue));
     touch(app);
@@ -490,12 +430,6 @@ void Line::app_commanded(const App& app, const Queue& leaf_before) {
   }
   wakeups_.note(Change::LimitEased);
   sieves_.stir_all_at_limits();
-}
-
-void Line::budget_changed(const Queue& queue, const std::string& user) {
-  if (needs_rebuild_) return;
-  changed_budgets_[queue.path()].insert(user);
-  wakeups_.note(Change::LimitEased);
 }
 
 void Line::queue_changed(const Queue& queue) {

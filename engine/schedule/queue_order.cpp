@@ -68,6 +68,7 @@ void QueueOrder::touch_all() {
 }
 
 void QueueOrder::touch_user(const App& app) {
+  if (app.queue->meters == nullptr || app.queue->meters->users.empty()) return;
   Branch* leaf = find(*app.queue);
   if (leaf == nullptr || !leaf->users) return;
   leaf->users->touch(app.spec->user);
