@@ -12,8 +12,8 @@ const std::string& queue_asked_by(const PodGroup& group) {
   return group.terms->queue.empty() ? group.spec->claim->queue : group.terms->queue;
 }
 
-GroupIntake::GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission)
-    : journal_(journal), state_(journal.state()), catalog_(catalog), admission_(admission) {
+GroupIntake::GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission, bool keeps_terms)
+    : journal_(journal), state_(journal.state()), catalog_(catalog), admission_(admission), keeps_terms_(keeps_terms) {
   for (const auto& [id, group] : state_.groups) {
     index(group);
     changed_.insert(id);
@@ -94,6 +94,7 @@ void GroupIntake::follow(const PodGroup& group) {
   const GroupSpec& spec = *group.spec;
   ResolvedClaim resolved = resolve(spec.name_space, *spec.claim);
   const bool has_object = resolved.terms.missing.empty();
+  if (keeps_terms_ && !has_object) resolved = {.key = spec.key, .terms = *group.terms};
   if (has_object && (!group.terms->missing.empty() || resolved.key != spec.key)) regroup_members(group);
   if (const Pod* member = resolved.key != spec.key ? oldest_live_member(group) : nullptr) {
     resolved = resolve(spec.name_space, *member->spec.membership->claim);

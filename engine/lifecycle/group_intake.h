@@ -14,7 +14,8 @@ namespace rota {
 // Logs the groups that pods claim, and keeps their terms in step with the objects that declare them.
 class GroupIntake : public Observer {
  public:
-  GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission);
+  // With `keeps_terms`, a group whose object is not in the catalog keeps the terms that it has.
+  GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission, bool keeps_terms);
 
   // The group of a pod that is about to be added, which is defined if it is new. Null for an ordinary pod. It changes
   // the pod's identity to suit, and adds to `warnings`.
@@ -46,6 +47,7 @@ class GroupIntake : public Observer {
   const State& state_;
   const Catalog& catalog_;
   Admission& admission_;
+  bool keeps_terms_;
   std::map<ObjectName, std::set<GroupId>> by_object_;
   std::set<GroupId> changed_;
 };

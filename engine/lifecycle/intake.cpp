@@ -138,7 +138,7 @@ void Intake::catalog_changed(Kind kind, const std::string& key) {
   if (kind == Kind::ConfigMap && (key.empty() || config_.reads(key))) reconfigure();
   if (kind != Kind::Namespace) return;
   if (!key.empty()) {
-    quotas_.follow(key);
+    if (!options_.is_forecast) quotas_.follow(key);
     pods_.release(Until::NamespaceKnown, key);
     return;
   }

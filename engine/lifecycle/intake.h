@@ -47,7 +47,7 @@ class Intake {
   PodIntake pods_;
   NamespaceQuotas quotas_{journal_, catalog_};
 
-  bool caught_up_ = false;
+  bool caught_up_ = options_.is_forecast;
   std::bitset<kNames<Kind>.size()> listed_;
   ByName<NodeObject> early_nodes_;
   EarlyPods early_pods_{journal_.state()};

@@ -345,7 +345,7 @@ const Pod* PodIntake::revisit_live(const Pod& known, Newcomer& pod, Sighting sig
       held_.hold(pod, Until::NodeKnown, object.node_name);
     }
   }
-  if (!sighting.gone && !has_ended(object) && object.problem.empty()) {
+  if (!sighting.gone && !has_ended(object) && object.problem.empty() && !options_.is_forecast) {
     follow_spec(known, object);
     limits_.follow(known, object, /*may_warn=*/!sighting.late);
   }

@@ -83,7 +83,7 @@ class PodIntake {
   ShapeTable shapes_;
   DeviceKeeper devices_;
   Admission admission_;
-  GroupIntake groups_{journal_, catalog_, admission_};
+  GroupIntake groups_{journal_, catalog_, admission_, /*keeps_terms=*/options_.is_forecast};
   HeldPods held_;
 };
 

@@ -45,7 +45,7 @@ class Loop::Parts : private IntakeHost {
     journal_.add_observer(conditions_);
     journal_.add_observer(nominations_);
     if (options_.serves(kVolcanoScheduler)) journal_.add_observer(phases_);
-    scheduler_.emplace(journal_, transitions_, catalog_, devices_, gangs_, conditions_);
+    scheduler_.emplace(journal_, transitions_, catalog_, devices_, gangs_, conditions_, options_.reports_until);
   }
 
   void turn(Time now, std::vector<Input>& inputs) {
@@ -88,7 +88,9 @@ class Loop::Parts : private IntakeHost {
 
   std::optional<Time> next_expiry() const {
     if (!has_passed_) return std::nullopt;
-    return earliest(earliest(timers_.next_expiry(), is_ready() ? budgets_.next_due() : std::nullopt),
+    // No decision depends on an expiry, so in a forecast it is not worth a turn of its own.
+    const std::optional<Time> expiry = options_.is_forecast ? std::nullopt : timers_.next_expiry();
+    return earliest(earliest(expiry, is_ready() ? budgets_.next_due() : std::nullopt),
                     scheduler_ && !paused_ && is_ready() ? scheduler_->next_lapse() : std::nullopt);
   }
 

@@ -16,7 +16,7 @@ constexpr std::size_t kMostTriedPerTurn = 4096;
 }  // namespace
 
 Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, DeviceKeeper& devices,
-                     GangKeeper& gangs, PodNotes& notes)
+                     GangKeeper& gangs, PodNotes& notes, Time reports_until)
     : settled_(journal.state()),
       placer_(Placer::create(journal.state(), catalog, &devices.books(), &settled_)),
       decisions_{journal, journal.state(), transitions, catalog, *placer_, settled_, devices},
@@ -33,7 +33,8 @@ Scheduler::Scheduler(Journal& journal, Transitions& transitions, const Catalog& 
       groups_(decisions_, line_, notes),
       turns_(decisions_, gangs, groups_.clocks(), line_, wakeups_),
       preemptor_(decisions_, line_, wakeups_, passing_),
-      report_(decisions_, line_, wakeups_, notes) {
+      report_(decisions_, line_, wakeups_, notes),
+      reports_until_(reports_until) {
   for (Observer* observer : std::initializer_list<Observer*>{
            placer_.get(), &line_, &settled_, &reservations_, &outlook_, &guards_, &holders_, &replacement_, &turns_,
            &preemptor_, &report_, &cancellations_, &groups_, &pins_}) {
@@ -70,7 +71,7 @@ bool Scheduler::run(std::size_t budget) {
     turns_.settle();
     searches_.call_next();
   } while (line_.first_open() != nullptr || round_.is_awake() || groups_.has_news());
-  report_.run(/*binds_wait=*/allocated > 0);
+  if (decisions_.journal.now() <= reports_until_) report_.run(/*binds_wait=*/allocated > 0);
   return true;
 }
 
@@ -81,7 +82,8 @@ void Scheduler::fire_deadlines() {
 
 std::optional<Time> Scheduler::next_due() const {
   const std::optional<Time> waking = earliest(earliest(line_.next_due(), holders_.next_due()), searches_.next_due());
-  return earliest(earliest(waking, groups_.next_due()), earliest(preemptor_.next_due(), report_.next_due()));
+  const std::optional<Time> report = decisions_.journal.now() <= reports_until_ ? report_.next_due() : std::nullopt;
+  return earliest(earliest(waking, groups_.next_due()), earliest(preemptor_.next_due(), report));
 }
 
 std::size_t Scheduler::serve_reservations() {

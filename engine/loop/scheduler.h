@@ -23,7 +23,7 @@ namespace rota {
 class Scheduler {
  public:
   Scheduler(Journal& journal, Transitions& transitions, const Catalog& catalog, DeviceKeeper& devices,
-            GangKeeper& gangs, PodNotes& notes);
+            GangKeeper& gangs, PodNotes& notes, Time reports_until);
 
   // Allocates about `budget` pods at most, and stops after many tries; a gang is never split. Returns whether nothing
   // more can be allocated.
@@ -66,6 +66,7 @@ class Scheduler {
   SearchPacer searches_{decisions_, line_};
   Preemptor preemptor_;
   WaitingReport report_;
+  Time reports_until_;
   std::size_t tried_ = 0;  // Pods, in this turn.
 };
 

@@ -5,6 +5,7 @@
 #include "replay/audit/coverage.h"
 #include "replay/audit/device_tables.h"
 #include "replay/audit/errors.h"
+#include "replay/audit/estimates_at.h"
 #include "replay/audit/explain.h"
 #include "replay/audit/group_tables.h"
 #include "replay/audit/lookup.h"
@@ -56,8 +57,7 @@ class Explanation {
   Explanation(const LogReader& log, Find find, const Question& question, Output& output)
       : log_(log),
         output_(output),
-        limit_(question.limit),
-        is_quick_(question.is_quick),
+        question_(question),
         definitions_(log),
         horizon_(horizon_of(log, question.at)),
         found_(find({log, definitions_, horizon_.seq, limit_, output}, question)),
@@ -79,6 +79,9 @@ class Explanation {
     document_.add_for_scripts("namespace", spec.name_space);
     document_.add("originatorPod", story_.discretion().about_own_pods(originator));
     add_life();
+    add_estimate(
+        std::ranges::any_of(story_.pods(), [](const auto& each) { return each.second.state == PodState::Pending; }),
+        app.id);
     add_holder();
     add_groups();
     add_commands_and_waits();
@@ -112,6 +115,7 @@ class Explanation {
     document_.add("node", definitions_.node_name(pod.node));
     document_.add("heldSeconds", tables_.time_on_node(pod));
     add_run_time(pod);
+    add_estimate(pod.state == PodState::Pending, story_.focus());
     const Doom& preemption = ending.preemption;
     document_.add("preemptionRule", preemption.rule == PreemptionRule::None ? Cell() : Cell(preemption.rule));
     document_.add("preemptedBy", preemption.beneficiary_name);
@@ -171,6 +175,12 @@ class Explanation {
     document_.add("limitFrom", time.has_limit() ? Cell(time.stated ? own : "its queue") : Cell());
     document_.add("limitTime", time.has_limit() && pod.bound ? Cell(*pod.bound + time.limit) : Cell());
     document_.add("predictedSeconds", if_any(time.prediction));
+  }
+
+  void add_estimate(bool waits, auto id) {
+    if (is_quick_) return;
+    document_.add("estimatedStart",
+                  waits ? estimates_at(log_, question_.at, question_.now, output_)->start_of(id) : std::nullopt);
   }
 
   void add_holder() {
@@ -254,8 +264,9 @@ class Explanation {
 
   const LogReader& log_;
   Output& output_;
-  std::size_t limit_;
-  bool is_quick_;
+  const Question& question_;
+  std::size_t limit_ = question_.limit;
+  bool is_quick_ = question_.is_quick;
   Definitions definitions_;
   Horizon horizon_;
   Finding found_;

@@ -43,6 +43,8 @@ struct Viewpoint {
   Time until;
   Selection selection;
   Duration age_unit{1};
+  // If set, a row of an application ends in kEstimateColumn. It is only called for one that waits.
+  std::function<std::optional<Time>(AppId)> estimated_start = {};
 
   const Scope& scope() const { return output.scope(); }
   Duration age_of(Time start) const { return std::max(until - start, Duration::zero()) / age_unit * age_unit; }
@@ -62,6 +64,7 @@ struct Listing {
 
 // It changes with the clock, so scripts get only the time that it counts from.
 inline constexpr const char* kAgeColumn = "age";
+inline constexpr const char* kEstimateColumn = "estimatedStart";
 
 Listing app_listing();
 Listing pod_listing();

@@ -53,25 +53,27 @@ std::vector<Cell> app_row(const Viewpoint& at, const App& app, TopologyFigures& 
   const AppSpec& spec = *app.spec;
   WaitCounts waits;
   waits.add(waits_of(app));
-  return {spec.id,
-          spec.known_as,
-          spec.name_space,
-          app.queue_path,
-          spec.user,
-          Cell(app.state).in(tone_of(app.state)),
-          app.outcome ? Cell(*app.outcome).in(tone_of(*app.outcome)) : Cell(),
-          spec.submitted,
-          at.age_of(spec.submitted),
-          app.finished,
-          app.real.holding(),
-          waits.pods,
-          app.allocated,
-          demand_of(at.state, app),
-          reasons_cell(app),
-          commands_on(app, at.scope()),
-          cause_of_wait(at, app),
-          standing_in_words(at.state, app),
-          spans_in_words(figures, app)};
+  std::vector<Cell> row{spec.id,
+                        spec.known_as,
+                        spec.name_space,
+                        app.queue_path,
+                        spec.user,
+                        Cell(app.state).in(tone_of(app.state)),
+                        app.outcome ? Cell(*app.outcome).in(tone_of(*app.outcome)) : Cell(),
+                        spec.submitted,
+                        at.age_of(spec.submitted),
+                        app.finished,
+                        app.real.holding(),
+                        waits.pods,
+                        app.allocated,
+                        demand_of(at.state, app),
+                        reasons_cell(app),
+                        commands_on(app, at.scope()),
+                        cause_of_wait(at, app),
+                        standing_in_words(at.state, app),
+                        spans_in_words(figures, app)};
+  if (at.estimated_start) row.push_back(app.pending_by_shape.empty() ? Cell() : Cell(at.estimated_start(app.id)));
+  return row;
 }
 
 // All that the index keeps of it.

@@ -7,6 +7,7 @@
 
 namespace rota {
 
+class Estimator;
 class Scope;
 struct Display;
 
@@ -19,6 +20,8 @@ class Output {
   virtual const Scope& scope() const;
   // How its reader wants tables shown. By default, plainly.
   virtual const Display& display() const;
+  // The one that it shares with other readers of the log, if any.
+  virtual Estimator* estimator() { return nullptr; }
 
   // The next piece of the report.
   virtual void write(std::string_view text) = 0;

@@ -53,26 +53,27 @@ Report prepare_explain(Parameters& given) {
 }  // namespace
 
 ReportType explain_report() {
-  return {.name = "explain",
-          .is_open_to_members = true,
-          .may_lack_history = true,  // It says where its history starts.
-          .summary = "Show the events behind a number, an application or a pod",
-          .usage = "[--at POINT] (count NAME | app ID | pod NAMESPACE/NAME)",
-          .details =
-              "The counts are applications.running, applications.byState.STATE, containers.running,\n"
-              "containers.cumulative, containers.pending and containers.placeholders. If a name was used again,\n"
-              "the newest application or pod up to --at is explained.\n\n"
-              "  rota explain --data DIR count applications.running\n"
-              "  rota explain --data DIR app spark-1\n"
-              "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
-          .parameters = {at_parameter(),
-                         {"instance", "SEQ", "That very application or pod, of several that had the name"},
-                         {"quick", "", "Leave out the line, the blame and pod groups, and so replay nothing"},
-                         rendering_parameter(),
-                         limit_parameter()},
-          .subjects = explained_subjects(),
-          .subject_wanted = kExplainWhat,
-          .prepare = prepare_explain};
+  return {
+      .name = "explain",
+      .is_open_to_members = true,
+      .may_lack_history = true,  // It says where its history starts.
+      .summary = "Show the events behind a number, an application or a pod",
+      .usage = "[--at POINT] (count NAME | app ID | pod NAMESPACE/NAME)",
+      .details =
+          "The counts are applications.running, applications.byState.STATE, containers.running,\n"
+          "containers.cumulative, containers.pending and containers.placeholders. If a name was used again,\n"
+          "the newest application or pod up to --at is explained.\n\n"
+          "  rota explain --data DIR count applications.running\n"
+          "  rota explain --data DIR app spark-1\n"
+          "  rota explain --data DIR --at 8h pod etl/spark-1-driver",
+      .parameters = {at_parameter(),
+                     {"instance", "SEQ", "That very application or pod, of several that had the name"},
+                     {"quick", "", "Leave out the line, the blame, the estimate and pod groups, and so replay nothing"},
+                     rendering_parameter(),
+                     limit_parameter()},
+      .subjects = explained_subjects(),
+      .subject_wanted = kExplainWhat,
+      .prepare = prepare_explain};
 }
 
 }  // namespace rota::audit

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "replay/audit/estimates_at.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/report_types.h"
 #include "replay/audit/view_tables.h"
@@ -10,7 +11,15 @@
 namespace rota::audit {
 namespace {
 
-constexpr std::array kListings{std::pair("apps", &app_listing), std::pair("pods", &pod_listing),
+Listing estimated_app_listing() {
+  Listing listing = app_listing();
+  listing.columns.columns.emplace_back(kEstimateColumn);
+  listing.columns.only_if_used.insert(kEstimateColumn);
+  listing.columns.spare.emplace_back(kEstimateColumn);
+  return listing;
+}
+
+constexpr std::array kListings{std::pair("apps", &estimated_app_listing), std::pair("pods", &pod_listing),
                                std::pair("queues", &queue_listing), std::pair("nodes", &node_listing),
                                std::pair("shares", &share_listing)};
 constexpr const char* kGetWhat = "name one of apps, pods, queues, nodes, shares";
@@ -107,7 +116,14 @@ void write_listing(const LogReader& log, const std::optional<Point>& at, const G
   const Selection& selection = options.selection;
   Table table = options.listing.columns;
   const Time until = end_of_view(log, at, state, options.now);
-  const Viewpoint viewpoint{log, state, output, until, selection, std::chrono::seconds(1)};
+  Viewpoint viewpoint{log, state, output, until, selection, std::chrono::seconds(1)};
+  std::shared_ptr<const Estimates> estimates;
+  if (table.columns.back() == kEstimateColumn) {
+    viewpoint.estimated_start = [&](AppId app) {
+      if (!estimates) estimates = estimates_at(log, at, options.now, output);
+      return estimates->start_of(app);
+    };
+  }
   options.listing.add_rows(table, viewpoint);
   sort_rows(table, options.order);
 

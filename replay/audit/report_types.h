@@ -9,6 +9,7 @@ namespace rota::audit {
 ReportType get_report();
 ReportType replay_report();
 ReportType explain_report();
+ReportType estimate_report();
 ReportType diff_report();
 ReportType activity_report();
 ReportType series_report();

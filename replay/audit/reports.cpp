@@ -11,8 +11,9 @@ namespace rota {
 
 const std::vector<ReportType>& report_types() {
   using namespace audit;
-  static const std::vector kTypes{get_report(),    replay_report(), explain_report(), diff_report(), activity_report(),
-                                  series_report(), usage_report(),  export_report(),  info_report(), verify_report()};
+  static const std::vector kTypes{get_report(),    replay_report(),   explain_report(), estimate_report(),
+                                  diff_report(),   activity_report(), series_report(),  usage_report(),
+                                  export_report(), info_report(),     verify_report()};
   return kTypes;
 }
 

@@ -1,1 +1,1 @@
-rota_tests(scenario_tests rota_harness rota_files rota_replay)
+rota_tests(scenario_tests rota_harness rota_estimate rota_files rota_replay)

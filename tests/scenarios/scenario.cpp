@@ -10,6 +10,7 @@
 #include "tests/harness/shorthand.h"
 #include "tests/harness/transcript.h"
 #include "tests/scenarios/device_facts.h"
+#include "tests/scenarios/estimate_facts.h"
 #include "tests/scenarios/facts.h"
 #include "tests/scenarios/share_facts.h"
 #include "tools/files/read_file.h"
@@ -96,6 +97,9 @@ class Scenario {
       options_.loop.observe = statement.setting("observe") == "yes";
     } else if (verb == "expect") {
       expect(statement);
+    } else if (verb == "dry-run") {
+      const std::string manifests = from_shorthand(statement.body);
+      dry_run_ = dry_run_facts(world(), manifests, statement.setting("member"));
     } else if (verb == "quiet" || verb == "loud") {
       transcript_.set_quiet(verb == "quiet");
     } else {
@@ -223,6 +227,8 @@ class Scenario {
     }
     if (kind == "claim") return claim_facts(world(), name);
     if (kind == "share") return share_facts(world(), name);
+    if (kind == "dry-run") return dry_run_;
+    if (kind == "estimate") return estimate_facts(world(), name);
     if (kind != "writes") return facts_of(world(), kind, name);
     Facts facts{{"summary", std::to_string(writes_["summary"])}};
     for (const std::string_view write : kWrites) {
@@ -278,6 +284,7 @@ class Scenario {
   std::vector<Rule> rules_;
   std::map<std::string, int> writes_;
   std::optional<CommandResult> answer_;  // To the last command.
+  Facts dry_run_;
   Transcript transcript_;
   std::string place_;
   std::vector<std::string> failures_;

@@ -49,7 +49,8 @@ std::string performed(const std::string& page) {
 
 std::vector<std::string> pages() {
   std::vector<std::string> paths = files_under("tests/transcripts", ".md");
-  paths.insert(paths.end(), {"docs/audit.md", "docs/activity.md", "docs/replay.md", "docs/what-if.md"});
+  paths.insert(paths.end(),
+               {"docs/audit.md", "docs/activity.md", "docs/estimates.md", "docs/replay.md", "docs/what-if.md"});
   return paths;
 }
 

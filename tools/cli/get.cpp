@@ -7,6 +7,7 @@
 
 #include "engine/objects/text.h"
 #include "replay/audit/report_types.h"
+#include "replay/estimate/estimator.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/report_command.h"
@@ -46,6 +47,7 @@ class Watch : public Output {
       : terminal_(terminal), redraws_(is_table && isatty(STDOUT_FILENO) == 1) {}
 
   const Display& display() const override { return terminal_.display(); }
+  Estimator* estimator() override { return &estimator_; }
   void write(std::string_view text) override { next_.text += text; }
   void remark(std::string_view sentence) override { next_.remarks.emplace_back(sentence); }
   void progress(Seq done, Seq total) override { terminal_.progress(done, total); }
@@ -71,6 +73,7 @@ class Watch : public Output {
 
   TerminalOutput& terminal_;
   bool redraws_;
+  Estimator estimator_;
   std::optional<Seq> head_;
   Listing next_;
   Listing shown_;

@@ -1,2 +1,2 @@
-rota_library(rota_daemon rota_engine rota_http rota_kubernetes rota_replay rota_simulator)
+rota_library(rota_daemon rota_engine rota_estimate rota_http rota_kubernetes rota_replay rota_simulator)
 target_link_libraries(rota_daemon PRIVATE rota_files spdlog::spdlog)

@@ -108,6 +108,7 @@ class Life {
             .health = [this] { return health(); },
             .commands = options_.allows_commands && !options_.loop.observe ? &parts_.commands : nullptr,
             .why_commands_are_off = options_.loop.observe ? kOnlyObserving : kCommandsAreOff,
+            .policy = &parts_.policy,
             .statistics = &parts_.statistics,
             .replica = parts_.replica ? &*parts_.replica : nullptr,
             .now = [this] { return parts_.clock.now(); }};

@@ -84,6 +84,7 @@ void Term::turn_if_due(std::vector<Input> inputs, Monotonic::time_point first_pu
   if (std::ranges::any_of(inputs, [](const Input& input) { return std::holds_alternative<Observed>(input); })) {
     parts_.statistics.watch_lag.observe(started - first_put);
   }
+  for (const Input& input : inputs) parts_.policy.note(input);
   loop_->turn(parts_.clock.now(), std::move(inputs));
   const bool ready = loop_->is_ready();
   // Commits overlap only the turns that follow at once. So a failed one is known before the daemon sleeps.

@@ -13,6 +13,7 @@
 #include "tools/daemon/options.h"
 #include "tools/daemon/rounds.h"
 #include "tools/daemon/watched_files.h"
+#include "tools/estimate/cluster_policy.h"
 #include "tools/kubernetes/lease.h"
 #include "tools/kubernetes/real_cluster.h"
 
@@ -28,6 +29,7 @@ struct DaemonParts {
   EngineClock clock;
   TroubleLog troubles;
   DaemonStatistics statistics;
+  ClusterPolicy policy;
   std::atomic<bool> reconciled = false;  // And the frames that say so are durable.
   CommandDesk commands{[this] { return why_not_leading(); }};
 

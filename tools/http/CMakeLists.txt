@@ -1,7 +1,7 @@
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 
 rota_library(rota_http rota_replay)
-target_link_libraries(rota_http PRIVATE rota_web Boost::headers Boost::url OpenSSL::SSL PkgConfig::prometheus PkgConfig::re2
+target_link_libraries(rota_http PRIVATE rota_estimate rota_web Boost::headers Boost::url OpenSSL::SSL PkgConfig::prometheus PkgConfig::re2
                                         simdjson::simdjson spdlog::spdlog Threads::Threads ZLIB::ZLIB)
 
 # It follows SOURCE_DATE_EPOCH, for reproducible builds.

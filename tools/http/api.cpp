@@ -67,9 +67,21 @@ class Api::Parts : public EventListener {
   }
 
  private:
+  // The routes of one path are neighbours. If none has the method, it is the first.
   const Route* find_route(Call& call) const {
-    const auto found = std::ranges::find_if(routes_, [&](const Route& route) { return call.matches(route.pattern); });
-    return found == routes_.end() ? nullptr : &*found;
+    const auto first = std::ranges::find_if(routes_, [&](const Route& route) { return call.matches(route.pattern); });
+    for (auto each = first; each != routes_.end() && each->pattern == first->pattern; ++each) {
+      if (each->method == call.request().method) return &*each;
+    }
+    return first == routes_.end() ? nullptr : &*first;
+  }
+
+  std::string methods_of(const std::string& pattern) const {
+    std::string methods;
+    for (const Route& route : routes_) {
+      if (route.pattern == pattern) methods.append(methods.empty() ? "" : ", ").append(route.method);
+    }
+    return methods;
   }
 
   void dispatch(const std::shared_ptr<Call>& call, const Route* route, Rights rights) {
@@ -77,7 +89,7 @@ class Api::Parts : public EventListener {
     if (!rights.reads_everything && !route->is_open_to_members) {
       throw HttpError(403, "This route cannot be kept to a member's scope: it takes the right to get its path");
     }
-    if (route->method != call->request().method) return call->reply(wrong_method(route->method));
+    if (route->method != call->request().method) return call->reply(wrong_method(methods_of(route->pattern)));
     call->admit(std::move(rights), options_.commands != nullptr);
     with_log(route->work, call, [this, call, route](LogService* log) {
       const bool shows_scope = route->purpose == Purpose::Read || route->purpose == Purpose::Identify;
@@ -116,6 +128,10 @@ class Api::Parts : public EventListener {
         return events_;
       case Work::Report:
         return reports_;
+      case Work::Estimate:
+        return estimates_;
+      case Work::Manifest:
+        return manifests_;
       case Work::Export:
         return exports_;
       case Work::Check:
@@ -149,8 +165,10 @@ class Api::Parts : public EventListener {
   ReaderPool replays_{2, 16};
   ReaderPool events_{1, 128};
   ReaderPool reports_{3, 32};
-  ReaderPool exports_{3, 8};  // The only threads that wait for a client.
-  ReaderPool checks_{1, 4};   // One, since it opens the log a second time.
+  ReaderPool estimates_{2, 64};
+  ReaderPool manifests_{1, 16};  // One, since each dry run is a forecast of its own.
+  ReaderPool exports_{3, 8};     // The only threads that wait for a client.
+  ReaderPool checks_{1, 4};      // One, since it opens the log a second time.
   ReaderPool commands_{1, 256};
   ReaderPool gate_{options_.authorize ? 4U : 0U, 256};
 };

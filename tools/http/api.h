@@ -14,6 +14,7 @@
 
 namespace rota {
 
+class ClusterPolicy;
 class EventListener;
 class Follower;
 class LogWriter;
@@ -47,7 +48,8 @@ struct ApiOptions {
   // It must outlive the API, and have replied to all before that ends. If it is null, commands are refused so:
   CommandTaker* commands = nullptr;
   std::string why_commands_are_off = "Commands are off";
-  // These two are optional, and must outlive the API.
+  // These three are optional, and must outlive the API.
+  const ClusterPolicy* policy = nullptr;
   const DaemonStatistics* statistics = nullptr;
   const ReplicaStatus* replica = nullptr;
   // The present, which live views run up to. The system's clock if unset.

@@ -71,8 +71,14 @@ void LogService::show(const Call& call, StateRoute route) {
   call.reply(std::move(response));
 }
 
-void LogService::report(const Call& call, const ReportType& type) const {
-  const auto reply = [&](const LogReader& log) { reply_with_report(call, type, log, options_.now(), source_.stop); };
+void LogService::report(const Call& call, const ReportType& type) {
+  send(call, type, prepare_report(type.name, call.query(), options_.now()));
+}
+
+void LogService::send(const Call& call, const ReportType& type, const Report& report) {
+  const auto reply = [&](const LogReader& log) {
+    reply_with_report(call, type.kind, report, log, estimator_, source_.stop);
+  };
   try {
     source_.read(reply);
   } catch (const BucketError& away) {

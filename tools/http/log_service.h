@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "replay/audit/reports.h"
+#include "replay/estimate/estimator.h"
 #include "tools/http/api.h"
 #include "tools/http/event_streams.h"
 #include "tools/http/metric_set.h"
@@ -28,7 +29,9 @@ class LogService {
   void look_at(const Call& call, const Point& point, const std::function<void(const Scene&)>& at_scene);
 
   void show(const Call& call, StateRoute route);
-  void report(const Call& call, const ReportType& type) const;
+  void report(const Call& call, const ReportType& type);
+  // One of that type, which is prepared already.
+  void send(const Call& call, const ReportType& type, const Report& report);
   void info(const Call& call) const;
   void event_batch(const Call& call);
   void event_stream(const Call& call);
@@ -47,6 +50,7 @@ class LogService {
   std::string id_ = source_.reader().info().id;
   Time started_ = options_.now();
   PastStates past_;
+  Estimator estimator_{source_.stop};
   EventStreams streams_{feed_};
   std::mutex alarm_mutex_;
   std::condition_variable_any alarm_;  // Tells the housekeeper of a new stream.

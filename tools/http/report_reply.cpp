@@ -23,11 +23,16 @@ constexpr std::size_t kLongestRemark = 500;
 
 class ReplyOutput : public Output {
  public:
-  ReplyOutput(const Call& call, std::string content_type, bool may_stream, std::stop_token stop)
-      : call_(call), content_type_(std::move(content_type)), may_stream_(may_stream), stop_(std::move(stop)) {}
+  ReplyOutput(const Call& call, std::string content_type, bool may_stream, Estimator& estimator, std::stop_token stop)
+      : call_(call),
+        content_type_(std::move(content_type)),
+        may_stream_(may_stream),
+        estimator_(estimator),
+        stop_(std::move(stop)) {}
 
   const Scope& scope() const override { return call_.scope(); }
   const Display& display() const override { return display_; }
+  Estimator* estimator() override { return &estimator_; }
 
   void write(std::string_view text) override {
     // Only once a second piece comes, so that a report of one piece is a plain reply whatever its size.
@@ -89,6 +94,7 @@ class ReplyOutput : public Output {
   Display display_ = Display::decode(call_.request().header(lower_case(kDisplayField)));
   std::string content_type_;
   bool may_stream_;
+  Estimator& estimator_;
   std::stop_token stop_;
   std::string unsent_;
   std::vector<Seq> unsent_gaps_;
@@ -98,10 +104,9 @@ class ReplyOutput : public Output {
 
 }  // namespace
 
-void reply_with_report(const Call& call, const ReportType& type, const LogReader& log, Time now,
-                       const std::stop_token& stop) {
-  const Report report = prepare_report(type.name, call.query(), now);
-  ReplyOutput output(call, report.content_type, type.kind == ReportKind::Rows, stop);
+void reply_with_report(const Call& call, ReportKind kind, const Report& report, const LogReader& log,
+                       Estimator& estimator, const std::stop_token& stop) {
+  ReplyOutput output(call, report.content_type, kind == ReportKind::Rows, estimator, stop);
   try {
     report.write(log, output);
     output.finish();

@@ -7,6 +7,7 @@
 #include "tools/http/command_body.h"
 #include "tools/http/command_reply.h"
 #include "tools/http/config_view.h"
+#include "tools/http/estimate_routes.h"
 #include "tools/http/health.h"
 #include "tools/http/log_service.h"
 #include "tools/http/metrics.h"
@@ -29,6 +30,10 @@ auto of_log(Method method, Rest... rest) {
 
 auto answered_by(HttpResponse (*answer)(const Call&, LogService&)) {
   return [answer](const Call& call, LogService* log) { call.reply(answer(call, require(log))); };
+}
+
+auto answered_by(void (*answer)(const Call&, LogService&, const ApiOptions&), const ApiOptions& options) {
+  return [answer, &options](const Call& call, LogService* log) { answer(call, require(log), options); };
 }
 
 Work work_of(ReportKind kind) {
@@ -88,12 +93,15 @@ std::vector<Route> all_routes(const ApiOptions& options, const Deferral& defer) 
       {{"/rota/v1/apps", "GET", kOpenToMembers}, Work::View, answered_by(app_list)},
       {{"/rota/v1/apps/:instance", "GET", kOpenToMembers}, Work::View, answered_by(app_by_instance)},
       {{"/rota/v1/apps/:instance/timeline", "GET", kOpenToMembers}, Work::Replay, answered_by(app_timeline)},
+      {{"/rota/v1/estimate", "GET", kOpenToMembers}, Work::Estimate, answered_by(answer_estimates, options)},
+      {{"/rota/v1/estimate", "POST", kOpenToMembers}, Work::Manifest, answered_by(answer_manifest, options)},
   };
   for (const StateRouteRow& row : state_routes()) {
     routes.push_back(
         {{std::string(row.pattern), "GET", row.is_open_to_members}, Work::View, of_log(&LogService::show, row.answer)});
   }
   for (const ReportType& type : report_types()) {
+    if (type.name == "estimate") continue;
     routes.push_back({{"/rota/v1/" + type.route, "GET", type.is_open_to_members},
                       work_of(type.kind),
                       of_log(&LogService::report, std::cref(type))});

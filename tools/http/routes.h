@@ -12,7 +12,7 @@ namespace rota {
 class LogService;
 
 // Each kind has its own threads and line, so that none holds up another.
-enum class Work : std::uint8_t { View, Monitoring, Replay, Events, Report, Export, Check, Command };
+enum class Work : std::uint8_t { View, Monitoring, Replay, Events, Report, Estimate, Manifest, Export, Check, Command };
 
 // Wherever a route is given the log, that is null unless it is open.
 using LogWork = std::function<void(LogService*)>;

@@ -151,6 +151,7 @@ struct DaemonRequest {
   std::string route;
   ReportParameters parameters;
   std::string body;  // If there is one, it is a POST.
+  bool is_command = false;
 };
 
 // After writing what the report had written before it failed.
@@ -164,7 +165,7 @@ struct DaemonRequest {
   std::string text = fmt::format("{} answered {}", daemon.url, reply.status());
   if (const auto message = text_in(body, "message")) text += fmt::format(": {}", *message);
   if (reply.status() == kUnauthorized && !has_token) text += "; " + daemon.advice_without_token;
-  if (reply.status() == kBadRequest && !request.body.empty()) throw BadParameter(audit::printable(text));
+  if (reply.status() == kBadRequest && request.is_command) throw BadParameter(audit::printable(text));
   if (std::ranges::count(kPassingStatuses, reply.status()) > 0) throw DaemonAway(audit::printable(text));
   throw InputError(audit::printable(text));
 }
@@ -204,9 +205,13 @@ void set_connection(CURL* curl, const RemoteDaemon& daemon, const std::string& t
 
 HeaderList headers_for(const DaemonRequest& request, const Output& output) {
   // libcurl sends no field that is empty.
-  const std::string field = request.body.empty() ? fmt::format("{}: {}", kDisplayField, output.display().encoded())
-                                                 : "Content-Type: application/json";
-  return {curl_slist_append(nullptr, field.c_str()), curl_slist_free_all};
+  const std::string display = fmt::format("{}: {}", kDisplayField, output.display().encoded());
+  HeaderList headers(curl_slist_append(nullptr, display.c_str()), curl_slist_free_all);
+  if (!request.body.empty()) {
+    curl_slist_append(headers.get(),
+                      request.is_command ? "Content-Type: application/json" : "Content-Type: application/yaml");
+  }
+  return headers;
 }
 
 void perform(const RemoteDaemon& daemon, const DaemonRequest& request, Output& output) {
@@ -223,7 +228,10 @@ void perform(const RemoteDaemon& daemon, const DaemonRequest& request, Output& o
   set_connection(curl, daemon, token);
   curl_easy_setopt(curl, CURLOPT_URL, url_of(curl, base, request.route, request.parameters).c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  if (!request.body.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
+  if (!request.body.empty()) {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
+  }
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Reply::on_bytes);
@@ -248,9 +256,9 @@ void perform(const RemoteDaemon& daemon, const DaemonRequest& request, Output& o
 }  // namespace
 
 void fetch_report(const RemoteDaemon& daemon, std::string_view route, const ReportParameters& parameters,
-                  Output& output) {
+                  Output& output, std::string_view manifest) {
   try {
-    perform(daemon, {std::string(route), parameters}, output);
+    perform(daemon, {std::string(route), parameters, std::string(manifest)}, output);
   } catch (const DaemonAway&) {
     if (daemon.tunnel) daemon.tunnel->close();
     throw;
@@ -260,7 +268,7 @@ void fetch_report(const RemoteDaemon& daemon, std::string_view route, const Repo
 std::string send_command(RemoteDaemon daemon, std::string_view command, const std::string& request) {
   daemon.longest_silence = kLongestCommand;
   StringOutput answer;
-  perform(daemon, {.route = fmt::format("commands/{}", command), .body = request}, answer);
+  perform(daemon, {.route = fmt::format("commands/{}", command), .body = request, .is_command = true}, answer);
   return answer.text();
 }
 

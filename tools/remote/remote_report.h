@@ -46,8 +46,9 @@ class DaemonAway : public InputError {
 // Asks a daemon for a report, and writes it as it arrives: in whole lines, but for one of over 64 MiB. It follows no
 // redirect. Throws BadParameter for a malformed URL or token, FaultsFound as the report did, and InputError,
 // with the daemon's own message if there is one, for any other failure. That may be a DaemonAway.
+// A `manifest` is posted with the request.
 void fetch_report(const RemoteDaemon& daemon, std::string_view route, const ReportParameters& parameters,
-                  Output& output);
+                  Output& output, std::string_view manifest = {});
 
 // Posts `request` to the route of an operator's command, and returns the answer. Both are JSON. It throws likewise, and
 // BadParameter if the daemon finds the request malformed.

@@ -49,8 +49,9 @@ bool is_for_pods(std::string_view key) {
 
 class ScriptReader {
  public:
-  ScriptReader(std::vector<std::string> served, std::string_view home_namespace)
-      : served_(std::move(served)), home_namespace_(home_namespace) {}
+  ScriptReader(std::vector<std::string> served, std::string_view home_namespace,
+               std::string_view default_namespace = {})
+      : served_(std::move(served)), home_namespace_(home_namespace), default_namespace_(default_namespace) {}
 
   void read(const ManifestFile& file) {
     file_ = file.name;
@@ -107,8 +108,10 @@ class ScriptReader {
       name.text += fmt::format("{:05}", generated_names_++);
       meta->set("name", std::move(name));
     }
-    if (kind == "ConfigMap" && meta->find("namespace") == nullptr) {
-      meta->set("namespace", {.type = YamlNode::Type::String, .line = meta->line, .text = home_namespace_});
+    const std::string& name_space = kind == "ConfigMap" ? home_namespace_ : default_namespace_;
+    if (!name_space.empty() && has_namespace(enum_named<Kind>(kind).value_or(Kind::Pod)) &&
+        meta->find("namespace") == nullptr) {
+      meta->set("namespace", {.type = YamlNode::Type::String, .line = meta->line, .text = name_space});
     }
   }
 
@@ -157,7 +160,8 @@ class ScriptReader {
   }
 
   bool waits_for_another(const PodObject& pod) const {
-    return pod.node_name.empty() && pod.nominated_node.empty() && std::ranges::count(served_, pod.scheduler_name) == 0;
+    return pod.node_name.empty() && pod.nominated_node.empty() && !served_.empty() &&
+           std::ranges::count(served_, pod.scheduler_name) == 0;
   }
 
   void check_pod_documents(const std::string& kind, const YamlNode& document) {
@@ -196,8 +200,9 @@ class ScriptReader {
     }
   }
 
-  std::vector<std::string> served_;  // Scheduler names.
+  std::vector<std::string> served_;  // Scheduler names. Empty for any.
   std::string home_namespace_;
+  std::string default_namespace_;  // Empty for the API server's.
   std::string file_;
   ObjectDecoder decoder_;
   Script script_;
@@ -233,6 +238,12 @@ Script read_script_part(const std::vector<ManifestFile>& files, std::string_view
   also_served.emplace(also_served.begin(), scheduler_name);
   simulated::ScriptReader reader(std::move(also_served), home_namespace);
   for (const ManifestFile& file : files) reader.read(file);
+  return std::move(reader).finish();
+}
+
+Script read_script_for_any_scheduler(const ManifestFile& file, std::string_view name_space) {
+  simulated::ScriptReader reader({}, "", name_space);
+  reader.read(file);
   return std::move(reader).finish();
 }
 

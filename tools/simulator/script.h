@@ -60,6 +60,9 @@ Script read_script(const std::vector<ManifestFile>& files, std::string_view sche
 Script read_script_part(const std::vector<ManifestFile>& files, std::string_view scheduler_name,
                         std::string_view home_namespace, std::vector<std::string> also_served = {});
 
+// For a dry run: no pod is skipped for its schedulerName, and an object that names no namespace is in `name_space`.
+Script read_script_for_any_scheduler(const ManifestFile& file, std::string_view name_space);
+
 // examples/demo.yaml, which is built in. It repeats for ever.
 Script demo_script(std::string_view scheduler_name, std::string_view home_namespace = "yunikorn");
 

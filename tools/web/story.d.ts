@@ -130,6 +130,7 @@ interface Story extends StoryTables, PodEnding {
 
   holderSince: Maybe<string>;
   promise: Maybe<string>;
+  estimatedStart?: Maybe<string>;
   due: Maybe<string>;
   guards: Maybe<string>;
   groupsAtSeq?: number;
@@ -161,4 +162,12 @@ interface Story extends StoryTables, PodEnding {
   limitFrom: Maybe<string>;
   limitTime: Maybe<string>;
   predictedSeconds: Maybe<number>;
+}
+
+/** A row of `/rota/v1/estimate`. */
+interface Estimate {
+  instance: number;
+  start: Maybe<string>;
+  /** If it has no start, and the forecast stopped early: where. */
+  cutAt: Maybe<string>;
 }

@@ -48,6 +48,10 @@ std::string place_group_in_a_block();
 std::string preempt_for_a_group(bool in_slices);
 std::string pass_groups_that_wait_for_a_rack();
 
+// estimates.cpp
+// 20,000 pods wait, in applications of this many.
+std::string estimate_a_backlog(int pods_per_app);
+
 // footprint.cpp
 std::string measure_footprint();
 std::string decide_beside_snapshots();

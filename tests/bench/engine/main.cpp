@@ -63,6 +63,8 @@ std::vector<Case> all_cases() {
           {"topology/backlog", pass_groups_that_wait_for_a_rack},
           {"preemption/take-back", take_back_guarantee},
           {"preemption/idle", idle_beside_pods_that_cannot_preempt},
+          {"estimate/200-apps", [] { return estimate_a_backlog(100); }},
+          {"estimate/20000-apps", [] { return estimate_a_backlog(1); }},
           {"memory", measure_footprint},
           {"snapshot", decide_beside_snapshots},
           {"replay", replay_long_log}};

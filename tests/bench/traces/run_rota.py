@@ -27,9 +27,10 @@ class Record:
     ended: list[float] = field(default_factory=list)
 
 
-def simulate(rota: Path, objects: Iterable[Json]) -> dict[str, Record]:
+def simulate(rota: Path, objects: Iterable[Json], keep: Path | None = None) -> dict[str, Record]:
+    """The log is left in `keep`, if that is given."""
     with tempfile.TemporaryDirectory() as folder:
-        source, data = Path(folder, "input.yaml"), Path(folder, "log")
+        source, data = Path(folder, "input.yaml"), keep or Path(folder, "log")
         with source.open("w") as out:
             out.writelines(f"---\n{json.dumps(each)}\n" for each in objects)
         command = [str(rota), "simulate", str(source), "--data", str(data), "--until", "3650d"]

@@ -9,6 +9,7 @@ from random import Random
 import metrics
 import reference
 from score import SETTINGS, rota_starts
+from score_estimates import accuracies
 from swf import Job, Trace
 
 ROTA = Path(sys.argv.pop(1))
@@ -57,6 +58,11 @@ class SyntheticWorkload(unittest.TestCase):
 
     def test_gangs(self):
         self.check([synthetic(2, 300)], "gang", *SETTINGS[0])
+
+    def test_estimates_are_mostly_near(self):
+        scores = accuracies(ROTA, synthetic(1, 600), "pod", {})
+        self.assertGreater(len(scores), 20)
+        self.assertGreater(sum(scores) / len(scores), 0.6)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-rota_library(rota_seeded rota_harness rota_kubernetes)
+rota_library(rota_seeded rota_estimate rota_harness rota_kubernetes)

@@ -10,6 +10,7 @@
 #include "tests/harness/shorthand.h"
 #include "tests/simulation/seeded/command_checks.h"
 #include "tests/simulation/seeded/commander.h"
+#include "tests/simulation/seeded/estimate_checks.h"
 #include "tests/simulation/seeded/group_checks.h"
 #include "tests/simulation/seeded/group_workload.h"
 #include "tests/simulation/seeded/oracle.h"
@@ -40,7 +41,8 @@ class Trial {
         has_groups_(has_groups(seed)),
         workload_(random_workload(dice_, races_, has_groups_)),
         script_(read_script_part({{"workload", from_shorthand(workload_)}}, "yunikorn", "yunikorn")),
-        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}) {
+        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}),
+        estimate_checks_(seed) {
     if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
     if (options_.bucket) fleet_.emplace(seed, world_, options_.transcript, options_.tally);
     if (has_commands(seed)) commander_.emplace(seed, world_, options_.transcript);
@@ -276,6 +278,7 @@ class Trial {
   void observe(const Frame& frame) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
     check_frame(world_.state(), frame);
+    estimate_checks_.now_and_then(world_.state());
     if (checks_events()) check_events(frame);
     if (commander_) {
       commander_->note(frame);
@@ -321,6 +324,7 @@ class Trial {
   State shadow_;  // The fold of the log, one event at a time.
   CommandChecks command_checks_{shadow_};
   GroupChecks group_checks_{shadow_};
+  EstimateChecks estimate_checks_;
   bool stormy_ = false;
   bool history_is_whole_ = true;
   bool condition_was_refused_ = false;

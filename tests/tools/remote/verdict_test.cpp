@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "replay/estimate/estimator.h"
 #include "replay/log/follower.h"
 #include "storage/snapshot_files.h"
 #include "tests/replay/log/jobs.h"
@@ -82,7 +83,9 @@ TEST_F(RemoteVerdict, WhatIsKnownOfADamagedLogComesBeforeTheError) {
   std::filesystem::remove(data / "head");
   const ReportType& info = *std::ranges::find(report_types(), "info", &ReportType::name);
   const HttpServer damaged({.listen = "127.0.0.1:0"}, [&](HttpRequest request, std::shared_ptr<HttpExchange> exchange) {
-    reply_with_report(Call(std::move(request), std::move(exchange)), info, LogReader(data), {}, {});
+    const Call call(std::move(request), std::move(exchange));
+    Estimator estimator;
+    reply_with_report(call, info.kind, prepare_report(info.name, call.query(), {}), LogReader(data), estimator, {});
   });
   daemon.url = "http://127.0.0.1:" + std::to_string(damaged.port());
   StringOutput output;

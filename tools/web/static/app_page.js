@@ -8,6 +8,7 @@ import { podCounts, stateBadges } from "./app_table.js";
 import { appButtons, mayCommand } from "./commands.js";
 import { devicesCard } from "./devices.js";
 import { h, show } from "./dom.js";
+import { estimatedStart, estimatesOf } from "./estimates.js";
 import { resources, seconds } from "./format.js";
 import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
 import { StorySource } from "./story_source.js";
@@ -28,9 +29,10 @@ export function appPage() {
       const [read, hasButtons] = await Promise.all([source.read(), mayCommand(scene)]);
       /** @type {App | undefined} */
       const app = read.pod ? undefined : await get(`rota/v1/apps/${read.instance}`, { brief: 1 });
+      const estimate = app && (await estimatesOf([app])).get(app.instance);
       draw = () => {
         const story = source.completed(read);
-        const top = app ? summaryOfApp(app, story, hasButtons) : summaryOfPod(story);
+        const top = app ? summaryOfApp(app, story, estimate, hasButtons) : summaryOfPod(story);
         show(element, top, groupCards(story), reasonsCard(story), podsCard(story), devicesCard(story), storyCards(story));
       };
       startAtTop(element, `${read.instance} ${read.pod}`);
@@ -43,15 +45,17 @@ export function appPage() {
 /**
  * @param {App} app
  * @param {Story} story
+ * @param {Estimate | undefined} estimate
  * @param {boolean} hasButtons
  */
-function summaryOfApp(app, story, hasButtons) {
+function summaryOfApp(app, story, estimate, hasButtons) {
   const knownAs = story.knownAs !== story.application && story.knownAs;
   const title = h("h1", {}, story.application, knownAs && muted(` (${knownAs})`));
   const earlier = story.earlierInstances?.map((instance) =>
     h("a", { href: linkTo("app", { instance }) }, `#${instance} `),
   );
   const namesakes = story.namesakes?.flatMap((other) => [appLink(other), " "]);
+  const now = Date.parse(story.time);
   const activity = h("a", { class: "aside", href: linkTo("activity", { app: story.application }) }, "Its activity");
   const figures = facts({
     ...ownership(story),
@@ -59,6 +63,7 @@ function summaryOfApp(app, story, hasButtons) {
     Originator: story.originatorPod && ownPodLink(story, story.originatorPod),
     Submitted: storyLink(story, story.submissionTime),
     Started: storyLink(story, story.startTime, story.startSeq),
+    [story.startTime ? "Estimated start of its next pod" : "Estimated start"]: estimatedStart(estimate, now),
     Ended: storyLink(story, story.endTime, story.endSeq),
     Finished: storyLink(story, story.finishTime, story.finishSeq),
     Waited: seconds(story.waitedSeconds),
@@ -88,6 +93,7 @@ function summaryOfApp(app, story, hasButtons) {
 /** @param {Story} story */
 function summaryOfPod(story) {
   const { preemptedByApplication: taker, preemptedByInstance: instance } = story;
+  const start = story.state === "Pending" && story.estimatedStart;
   const figures = facts({
     Application: story.application && appLink(story),
     ...ownership(story),
@@ -97,6 +103,7 @@ function summaryOfPod(story) {
     Request: resources(story.request),
     Node: story.node && nodeLink(story.node),
     Waited: seconds(story.waitedSeconds),
+    "Estimated start": start && estimatedStart({ start, cutAt: null }, Date.parse(story.time)),
     Ran: seconds(story.heldSeconds),
     Limit: story.limitFrom && `${seconds(story.limitSeconds)}, from ${story.limitFrom}`,
     "Reaches its limit": storyLink(story, story.limitTime),

@@ -1,11 +1,15 @@
 import { marksOfApp, markLine } from "./directives.js";
 import { h } from "./dom.js";
+import { estimatedStart } from "./estimates.js";
 import { count, counted, milliseconds, moment, resources } from "./format.js";
 import { appLink, badge, empty, muted, phrases, queueLink } from "./parts.js";
 import { tableOf } from "./table.js";
 
-/** @param {App[]} apps */
-export function appTable(apps) {
+/**
+ * @param {App[]} apps
+ * @param {import("./estimates.js").Estimates} estimates
+ */
+export function appTable(apps, estimates) {
   if (apps.length === 0) return empty("There is no application to show.");
   return tableOf(apps, (app) => app.instance, {
     Application: (app) => [appLink({ application: app.applicationID, instance: app.instance }), ...remarks(app)],
@@ -16,6 +20,7 @@ export function appTable(apps) {
     Pods: (app) => phrases(podCounts(app)),
     Holds: (app) => phrases(resources(app.usedResource)),
     Submitted: (app) => muted(phrases(moment(milliseconds(app.submissionTime)))),
+    "Estimated start": (app) => estimatedStart(estimates.get(app.instance)),
   });
 }
 

@@ -3,6 +3,7 @@ import { get } from "./api.js";
 import { appTable } from "./app_table.js";
 import { choice, searchBox } from "./controls.js";
 import { h, show } from "./dom.js";
+import { estimatesOf } from "./estimates.js";
 import { counted, words } from "./format.js";
 import { PAGE_LENGTH, offset, pager } from "./table.js";
 
@@ -19,13 +20,19 @@ export function stateChoice() {
 }
 
 /**
- * The page of them that the address asks for.
+ * The page of them that the address asks for, and its table.
  * @param {import("./address.js").Parameters} filter
- * @returns {Promise<AppPage>}
  */
 export function findApps(filter) {
   const wanted = { search: parameter("search").trim(), state: parameter("state"), ...filter };
-  return get("rota/v1/apps", { ...wanted, offset: offset(), limit: PAGE_LENGTH });
+  return listApps({ ...wanted, offset: offset(), limit: PAGE_LENGTH });
+}
+
+/** @param {import("./address.js").Parameters} parameters */
+export async function listApps(parameters) {
+  /** @type {AppPage} */
+  const { total, applications } = await get("rota/v1/apps", parameters);
+  return { total, table: appTable(applications, await estimatesOf(applications)) };
 }
 
 /** @returns {Page} */
@@ -39,7 +46,7 @@ export function appsPage() {
       const narrowings = Object.entries(NARROWINGS).filter(([name]) => parameter(name));
       const found = await findApps(Object.fromEntries(narrowings.map(([name]) => [name, parameter(name)])));
       show(heading, counted(found.total, "application"), narrowings.flatMap(narrowing));
-      show(list, appTable(found.applications), pager(found.total));
+      show(list, found.table, pager(found.total));
     },
   };
 }

@@ -1,7 +1,7 @@
 import { linkTo } from "./address.js";
 import { get } from "./api.js";
 import { fragmentationCard } from "./app_groups.js";
-import { appTable } from "./app_table.js";
+import { listApps } from "./apps_page.js";
 import { gpusCard } from "./devices.js";
 import { markNotice, marksOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
@@ -17,8 +17,8 @@ export function overviewPage() {
   return {
     element: h("div", { class: "stack" }, h("div", { class: "columns" }, apps.element, containers.element), summary),
     async refresh() {
-      /** @type {[Overview, AppPage]} */
-      const [overview, newest] = await Promise.all([get("rota/v1/overview"), get("rota/v1/apps", { limit: 6 })]);
+      /** @type {[Overview, {table: HTMLElement}]} */
+      const [overview, newest] = await Promise.all([get("rota/v1/overview"), listApps({ limit: 6 })]);
       const { applications, containers: pods } = overview.counts;
       const submitted = Object.values(applications.byState).reduce((sum, each) => sum + each, 0);
       show(apps.figures, figure("running-apps", applications.running), h("p", {}, `of ${count(submitted)} listed`));
@@ -39,7 +39,7 @@ export function overviewPage() {
         h("div", { class: "columns" }, clusterCard(overview), statesCard(overview), waitingCard(overview)),
         gpusCard(overview.gpus),
         fragmentationCard(overview.fragmentation),
-        card("Newest applications", appTable(newest.applications)),
+        card("Newest applications", newest.table),
       );
     },
     dispose() {

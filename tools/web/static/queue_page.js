@@ -1,6 +1,5 @@
 import { linkTo, parameter } from "./address.js";
 import { ApiError, PARTITION, get, whoami } from "./api.js";
-import { appTable } from "./app_table.js";
 import { findApps, stateChoice } from "./apps_page.js";
 import { mayCommand, queueButtons } from "./commands.js";
 import { searchBox } from "./controls.js";
@@ -56,7 +55,7 @@ export function queuePage() {
       );
       history.show(series, resourcesOfInterest(branch ? [branch.queue] : []));
       show(heading, counted(apps.total, "application"));
-      show(list, appTable(apps.applications), pager(apps.total));
+      show(list, apps.table, pager(apps.total));
     },
     dispose: () => history.dispose(),
   };

@@ -1,0 +1,1 @@
+rota_tests(estimate_tests rota_estimate rota_harness)

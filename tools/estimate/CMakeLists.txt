@@ -1,0 +1,1 @@
+rota_library(rota_estimate rota_replay rota_simulator)
