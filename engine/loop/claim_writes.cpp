@@ -59,7 +59,8 @@ void ClaimWrites::release_ordered(const ClaimRelease& release) {
   Work& work = work_[key];
   work.releases.insert(release.id);
   // The pod has yet to leave its node, and no bind is sent while it awaits its claims.
-  if (!journal_.state().pods.at(release.pod).awaits_claims) work.unfenced.insert(release.id);
+  const Pod* pod = journal_.state().find_pod(release.pod);
+  if (pod != nullptr && !pod->awaits_claims) work.unfenced.insert(release.id);
   if (!work.is_accepted) attempts_.reset(key);
   attempts_.touch(key);
 }

@@ -52,6 +52,7 @@ class Loop::Parts : private IntakeHost {
     journal_.advance_to(now);
     std::vector<const CommandAsked*> commands;
     for (Input& input : inputs) {
+      if (scheduler_) strays_.hear(input);
       std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
                             [&commands](CommandAsked& asked) { commands.push_back(&asked); },
                             [this](auto& news) { intake_.take_in(std::move(news)); }},
@@ -204,7 +205,7 @@ class Loop::Parts : private IntakeHost {
   Conditions conditions_{journal_, tickets_};
   PodWrites pod_writes_{journal_, transitions_, catalog_, devices_, intake_.held_pods(), conditions_, tickets_};
   ClaimWrites claim_writes_{journal_, transitions_, devices_, intake_.held_pods(), conditions_, tickets_};
-  StrayClaims strays_{journal_, devices_, intake_.held_pods()};
+  StrayClaims strays_{journal_, devices_, intake_.held_pods(), options_};
   PlaceholderWrites placeholder_writes_{journal_, gangs_, tickets_};
   Nominations nominations_{journal_, tickets_};
   GroupPhases phases_{journal_, catalog_, tickets_};

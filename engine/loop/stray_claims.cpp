@@ -7,6 +7,26 @@
 
 namespace rota {
 
+void StrayClaims::hear(const Input& input) {
+  if (const auto* observed = std::get_if<Observed>(&input)) {
+    if (const auto* pod = std::get_if<PodObject>(&observed->object)) note_end(*pod, observed->gone);
+  } else if (const auto* listed = std::get_if<Listed>(&input); listed != nullptr && listed->kind == Kind::Pod) {
+    ended_.clear();
+    for (const Object& pod : listed->objects) note_end(std::get<PodObject>(pod), /*is_gone=*/false);
+  }
+}
+
+void StrayClaims::note_end(const PodObject& pod, bool is_gone) {
+  if (!pod.devices || pod.devices->extended_claim.empty() || !options_.serves(pod.scheduler_name)) return;
+  const std::string key = Catalog::key(pod.meta.name_space, pod.devices->extended_claim);
+  if (is_gone) {
+    ended_.erase(key);
+  } else if (pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
+    ended_.insert_or_assign(key, PodReference{pod.meta.name_space, pod.meta.name, pod.meta.uid});
+    suspect(key);
+  }
+}
+
 void StrayClaims::suspect(std::string_view key) {
   const auto* claim = catalog_.find<ResourceClaimObject>(key);
   if (claim != nullptr && !claim->body->reserved_for.empty()) suspects_.emplace(key);
@@ -41,6 +61,16 @@ bool StrayClaims::has_no_use_for(const Pod& pod, const ResourceClaimObject& clai
 bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
   const auto* claim = catalog_.find<ResourceClaimObject>(key);
   if (claim == nullptr || !claim->body->allocation) return true;
+  if (devices_.ledger().is_being_released(key)) return false;
+  if (const auto ended = ended_.find(key); ended != ended_.end() && is_owned_by(*claim, ended->second.uid)) {
+    const PodReference& pod = ended->second;
+    journal_.record(
+        ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod.name_space,
+                                                .pod_name = pod.name,
+                                                .pod_uid = pod.uid,
+                                                .claim = plan_of_allocated(devices_.inventory(), *claim)})});
+    return true;
+  }
   std::vector<const Pod*> pods;
   for (const ClaimConsumer& entry : claim->body->reserved_for) {
     const Pod* pod = journal_.state().find_pod(entry.uid);
@@ -48,7 +78,6 @@ bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
     if (pod->state == PodState::Pending && !is_exhausted) return false;
     pods.push_back(pod);
   }
-  if (devices_.ledger().is_being_released(key)) return false;
   const ClaimPlan plan = plan_of_allocated(devices_.inventory(), *claim);
   for (const Pod* pod : pods) order_claim_release(journal_, *pod, plan);
   return true;

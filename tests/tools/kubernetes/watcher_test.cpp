@@ -169,6 +169,15 @@ TEST(Collection, ReadsKubernetesPodGroupsInTheFirstVersionThatIsServed) {
                                 in("v1beta1")}));
 }
 
+TEST(Collection, ReadsDeviceTaintRulesInTheNewestVersionThatIsServed) {
+  ScriptedClient client({{404}, {404}, page(9)});
+  ListPage listed;
+  EXPECT_TRUE(Collection(Kind::DeviceTaintRule, "home", client).list_more(listed).ok());
+  std::string paths;
+  for (const ApiRequest& request : client.requests) paths += request.path.substr(0, request.path.find("/device"));
+  EXPECT_EQ(paths, "/apis/resource.k8s.io/v1/apis/resource.k8s.io/v1beta2/apis/resource.k8s.io/v1alpha3");
+}
+
 TEST(Watcher, ResumesWhileItCanAndListsWhenItMust) {
   const std::string added = event("ADDED", "b", 11);
   const ApiReply later = page(20, object("c", 15));
