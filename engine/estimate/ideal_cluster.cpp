@@ -41,8 +41,12 @@ void IdealCluster::start(const State& state, Time now) {
   state_ = &state;
   now_ = now;
   for (const Pod* pod : state.pods_in_log_order()) {
-    if (pod->state == PodState::Bound || pod->state == PodState::Running) run(*pod, pod->bound.value_or(now));
-    if (pod->state == PodState::Terminating && !pod->overdue) remove(*pod);
+    if (pod->state == PodState::Terminating) {
+      if (!pod->overdue) remove(*pod);
+    } else if (is_holding(pod->state)) {
+      // Even one that still waits for its volumes or claims, of which nothing is known here.
+      run(*pod, pod->state == PodState::Allocated ? now : pod->bound.value_or(now));
+    }
   }
 }
 
@@ -61,8 +65,8 @@ void IdealCluster::perform(std::vector<Effect> effects) {
     if (effect.ticket == 0) continue;
     const auto* deletion = std::get_if<DeletePod>(&effect.action);
     const Pod* doomed = deletion != nullptr ? state_->find_pod(deletion->pod.uid) : nullptr;
-    // It stays, and an answer would only have the loop ask again and again.
-    if (doomed != nullptr && doomed->overdue) continue;
+    // An overdue pod stays, and there are no claims to change. An answer would only have the loop ask again and again.
+    if ((doomed != nullptr && doomed->overdue) || std::holds_alternative<WriteClaim>(effect.action)) continue;
     inputs_.emplace_back(Answered{effect.ticket});
     if (doomed != nullptr) remove(*doomed);
     if (const auto* bind = std::get_if<BindPod>(&effect.action)) run(*state_->find_pod(bind->pod.uid), now_);
