@@ -106,7 +106,13 @@ void DueSearch::count_by_first_end(Time not_before) {
     for (const auto& [id, amount] : footprint->nodes) surveyed.insert(id);
   }
   const auto is_unbooked = [&surveyed](const Node& node) { return !surveyed.contains(node.id); };
-  if (const Node* free_now = decisions_.placer.find_node_among(*only.example, *only.fit, is_unbooked)) {
+  const auto find_free_node = [&] {
+    // A node whose last pod has just left has no end ahead, though that pod's claim may not be cleared yet.
+    Placer::Trial trial(decisions_.placer);
+    trial.count_on_clearing();
+    return decisions_.placer.find_node_among(*only.example, *only.fit, is_unbooked);
+  };
+  if (const Node* free_now = find_free_node()) {
     found_all_ = false;
     surveyed.insert(free_now->id);
   }

@@ -104,7 +104,8 @@ class Survey {
     lack_pods_ += lacks(request_.pods(), free.pods());
     for (std::size_t index = 0; index < lack_extended_.size(); ++index) {
       const auto& [name, amount] = request_.extended()[index];
-      lack_extended_[index] += lacks(amount, free.get(name));
+      const bool lacks_any_model = is_model_name(name) && amount > free.get(without_model(name));
+      if (!lacks_any_model) lack_extended_[index] += lacks(amount, free.get(name));
     }
     narrow_ranges(free);
     if (table_.leaving(slot).empty()) return;
