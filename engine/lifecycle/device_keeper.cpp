@@ -6,6 +6,7 @@
 
 #include "engine/devices/claim_plans.h"
 #include "engine/model/device_objects.h"
+#include "engine/nodes/outside_devices.h"
 #include "engine/queues/models.h"
 
 namespace rota {
@@ -23,6 +24,27 @@ void add_changes(DeviceChanges& all, const DeviceChanges& more) {
 std::size_t claims_needed(const PodDevices& devices) {
   const auto needed = std::ranges::count(devices.claims, false, &DeviceClaimUse::is_waived);
   return static_cast<std::size_t>(needed) + (devices.extended_claim.empty() ? 0 : 1);
+}
+
+// What the node's pods pay for devices that are not its own must not use up the count of those that are.
+void count_outside_devices(const DeviceInventory& inventory, const Node& node, const Resources& stated,
+                           Resources& counted) {
+  for (const Pod* pod : node.pods) {
+    if (!pod->device_plan) continue;
+    const Resources outside = charge_for_outside_devices(inventory, *pod->device_plan);
+    for (const auto& [name, amount] : outside.extended()) {
+      if (counted.get(name) + stated.get(name) <= 0) continue;
+      counted.set(name, counted.get(name) + std::min(amount, pod->request().get(name)));
+    }
+  }
+}
+
+// Devices that were adopted before their slice or their class was known count as "DRIVER/device" until then.
+bool names_more_devices(const DeviceInventory& inventory, const ClaimPlan& shown, const ClaimPlan& logged) {
+  const auto is_unnamed = [](const DeviceChoice& each) { return is_same_name(each.resource, "device", each.driver); };
+  const auto is_listed = [&inventory](const DeviceChoice& each) { return inventory.find(each) != nullptr; };
+  return logged.was_allocated && std::ranges::all_of(shown.devices, is_listed) &&
+         std::ranges::count_if(shown.devices, is_unnamed) < std::ranges::count_if(logged.devices, is_unnamed);
 }
 
 }  // namespace
@@ -45,10 +67,11 @@ void DeviceKeeper::put_node(NodeSpec stated) {
   NodeSpec spec = std::move(stated);
   Resources counted = models_by_label(settings(), spec, spec.allocatable);
   if (!books_.inventory.empty()) counted += books_.inventory.counted_on(spec);
+  const Node* node = state_.find_node(spec.name);
+  if (node != nullptr) count_outside_devices(books_.inventory, *node, spec.allocatable, counted);
   spec.allocatable += counted;
   if (!counted.empty()) spec.counted = Shared(std::move(counted));
 
-  const Node* node = state_.find_node(spec.name);
   if (node == nullptr) {
     journal_.record(NodeAdded{std::move(spec)});
   } else if (spec != node->spec) {
@@ -56,6 +79,7 @@ void DeviceKeeper::put_node(NodeSpec stated) {
     journal_.record(NodeUpdated{node->id, std::move(spec)});
     for (const Pod* pod : is_recounted ? node->pods : std::vector<const Pod*>()) {
       if (!charges_.has_models(*pod)) charge_labelled_models(*pod);
+      if (pod->device_plan && pod->state > PodState::Allocated) adopt(*pod);
     }
   }
 }
@@ -163,7 +187,9 @@ void DeviceKeeper::adopt(const Pod& pod) {
       continue;
     }
     const auto* claim = catalog_.find<ResourceClaimObject>(Catalog::key(pod.spec.name_space, shown.name));
-    if (!has_same_devices(*logged, *claim->body->allocation)) *logged = std::move(shown);
+    if (!has_same_devices(*logged, *claim->body->allocation) || names_more_devices(books_.inventory, shown, *logged)) {
+      *logged = std::move(shown);
+    }
   }
   if (plan == *pod.device_plan) return;
   journal_.record(DevicePlanSet{pod.id, Shared(std::move(plan)), pod.awaits_claims});
@@ -218,6 +244,10 @@ void DeviceKeeper::pod_changed(const Pod& pod, const PodBefore& before) {
     if (pod.device_plan) books_.ledger.count(spec.name_space, spec.uid, *pod.device_plan, 1, /*trial=*/false);
     if (before.device_plan) books_.ledger.count(spec.name_space, spec.uid, *before.device_plan, -1, /*trial=*/false);
     charges_.note_plan(pod, before.device_plan);
+  }
+  if (before.device_plan && (pod.shape_id != before.shape_id || pod.node != before.node) && !books_.counts_only &&
+      !charge_for_outside_devices(books_.inventory, *before.device_plan).empty()) {
+    stale_nodes_.nodes.insert(before.node->name());
   }
   if (!is_live(pod.state)) {
     if (!users_.empty()) forget(pod);

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "engine/nodes/outside_devices.h"
 #include "engine/queues/models.h"
 #include "engine/queues/priority.h"
 
@@ -14,6 +15,23 @@ bool serves(const DeviceAsk* ask, std::string_view resource) {
   if (ask == nullptr || ask->claims.empty() || !ask->claims.back().is_extended) return false;
   return std::ranges::any_of(ask->claims.back().requests, [resource](const RequestAsk& request) {
     return request.wishes.front().extended_resource == resource;
+  });
+}
+
+// Whether counts alone show that the node has too little of the models that the allowance leaves. Under a full quota
+// that holds of most nodes, and it is far cheaper to tell than a choice of devices.
+bool has_too_few_allowed(const DeviceFitter::Terms& terms, const NodeSpec& node) {
+  if (terms.ask != nullptr && !terms.ask->is_local) return false;
+  return std::ranges::any_of(terms.pod->request().extended(), [&](const auto& entry) {
+    const auto& [resource, asked] = entry;
+    Amount barred = 0;
+    for (const auto& [name, most] : terms.allowance.extended()) {
+      if (is_model_name(name) && without_model(name) == resource) {
+        barred += std::max<Amount>(node.counted->get(name) - most, 0);
+      }
+    }
+    // A class that serves the resource may select other devices than those that count as it.
+    return barred > 0 && asked > node.allocatable.get(resource) - barred && !serves(terms.ask, resource);
   });
 }
 
@@ -86,6 +104,10 @@ Resources DeviceFitter::allowance_on(const Terms& terms, const NodeSpec& node) c
 std::optional<Resources> DeviceFitter::solve(const Terms& terms, Slot slot) {
   const NodeSpec& node = table_.spec(slot);
   const Pod& pod = *terms.pod;
+  if (has_too_few_allowed(terms, node)) {
+    has_refused_afar_ = true;
+    return std::nullopt;
+  }
   if (!find_unserved(terms, slot, /*counts_pods=*/true).empty()) return std::nullopt;
   Resources charge = models_without_claim(terms, node);
   node_allowance_ = allowance_on(terms, node);
@@ -130,12 +152,15 @@ bool DeviceFitter::fits(const Terms& terms, Slot slot, bool heeds_reservations) 
 
 // The devices that it costs beyond its request may be counted for a placeholder, a preemptor or a lost member.
 bool DeviceFitter::leaves_reserved_room(const Pod& pod, Slot slot, const Resources& charge) const {
-  return std::ranges::all_of(charge.extended(), [&](const auto& entry) {
-    const auto& [name, amount] = entry;
-    const Amount there = table_.spec(slot).counted->get(name);
-    if (is_model_name(name) || amount <= pod.needs().devices->counted.get(name) || amount > there) return true;
-    return stated_amount(pod.needs(), name) + amount <= table_.room_for(pod, slot).get(name);
-  });
+  const auto has_room_for = [&](const Resources& cost) {
+    return std::ranges::all_of(cost.extended(), [&](const auto& entry) {
+      const auto& [name, amount] = entry;
+      const Amount there = table_.spec(slot).counted->get(name);
+      if (is_model_name(name) || amount <= pod.needs().devices->counted.get(name) || amount > there) return true;
+      return stated_amount(pod.needs(), name) + amount <= table_.room_for(pod, slot).get(name);
+    });
+  };
+  return has_room_for(charge) || has_room_for(charge - charge_for_outside_devices(books_->inventory, solver_->plan()));
 }
 
 // Counts alone do not keep a pod from the very devices that another has preempted for.

@@ -12,10 +12,13 @@ void allocate(const Decisions& decisions, const Plan& plan, Cause cause, const s
                "pod " + qualified_name(pod->spec) + " is allocated to " + node->name() + ", which lacks the room");
     ROTA_CHECK(devices || !pod->uses_device_claims(), "pod " + qualified_name(pod->spec) + " lacks its devices");
     decisions.transitions.move(*pod, {.to = PodState::Allocated, .cause = cause, .node = node->id, .detail = detail});
-    if (devices) decisions.devices.grant(*pod, devices);
     if (volumes.empty()) continue;
     const Time deadline = decisions.journal.now() + decisions.state.config->settings.volume_bind_timeout;
     decisions.journal.record(VolumePlanSet{pod->id, Shared(VolumePlan{volumes, deadline})});
+  }
+  // Afterwards, since a device from the network is charged to a node whose own devices a later member may need.
+  for (const Assignment& each : plan.assignments) {
+    if (each.devices) decisions.devices.grant(*each.pod, each.devices);
   }
 }
 
