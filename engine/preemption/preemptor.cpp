@@ -7,6 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/preemption/device_demands.h"
 #include "engine/preemption/members_in_the_way.h"
+#include "engine/preemption/paper.h"
 #include "engine/queues/budget_holds.h"
 
 namespace rota {
@@ -58,9 +59,17 @@ bool has_pods_below(const Pod& asker) {
   });
 }
 
-// Devices may cost more than was asked for.
-Resources with_charge(Resources request, const PreemptionPlan& plan) {
-  request.raise_to(plan.placement.charge);
+// Devices may cost more than was asked for, which shows only once the victims have left theirs.
+Resources with_charge(Placer& placer, Resources request, const PreemptionPlan& plan) {
+  Paper paper(placer, nullptr);
+  paper.remove(plan.victims);
+  Resources charge;
+  for (const Assignment& each : plan.placement.assignments) {
+    paper.look_ahead(*each.node, *each.pod);
+    charge += each.pod->request() + placer.choose_devices(*each.pod, *each.node)->extra;
+    paper.add(*each.pod, *each.node);
+  }
+  request.raise_to(charge);
   return request;
 }
 
@@ -349,7 +358,7 @@ bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_
     // What a search remembers holds for one rule alone.
     VictimSearch own(decisions_, clearance_, index_);
     std::optional<PreemptionPlan> found = find_plan(group, *right, demands.size() == 1 ? search : own);
-    if (!found || !covers(right_to(with_charge(demand.request, *found)), found->victims)) continue;
+    if (!found || !covers(right_to(with_charge(decisions_.placer, demand.request, *found)), found->victims)) continue;
     if (const Harm harm = harm_of_all(found->victims, *right); !plan || harm < least) {
       plan = std::move(found);
       least = harm;

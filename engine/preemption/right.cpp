@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/preemption/claim_heirs.h"
 #include "engine/queues/held_quota.h"
 #include "engine/queues/priority.h"
 
@@ -107,6 +108,8 @@ bool PreemptionRight::allows(const Victim& victim, const Resources& lacking) {
   // One that came later may have taken the room that the asker gave up, and so might the next, for ever.
   if (victim.slow_since && (spares_the_slow_ || *victim.slow_since >= asker_->taken_in + kLeeway)) return false;
   if (victim.is_minimum && std::ranges::count(spared_groups_, victim.first().group_id) > 0) return false;
+  const auto is_reached = [this](const Pod* pod) { return reaches(*pod); };
+  if (!std::ranges::all_of(heirs_of(victim, overdrafts_), is_reached)) return false;
   return reaches(*victim.highest) && keeps_guarantees(victim, lacking) &&
          (rule_ == PreemptionRule::DaemonSet || index_->is_ripe(victim));
 }
@@ -134,6 +137,7 @@ bool PreemptionRight::has_kept_guarantees(const Resources& lacking) const {
 Harm PreemptionRight::harm_of(const Victim& victim) const {
   Harm harm = victim.harm;
   harm.priority = weigh(victim.leaf(), victim.highest->priority());
+  harm.pods += std::ssize(heirs_of(victim, overdrafts_));
   for (const auto& [budget, pods] : victim.stakes) harm.spared = std::max(harm.spared, pods - left_of(*budget));
   return harm;
 }
