@@ -226,6 +226,18 @@ void Guards::dismiss_the_stopped() {
   }
 }
 
+void Guards::budget_changed(const Queue& queue, const std::string& user) {
+  dismiss_the_stopped();
+  // A budget for one model stops no pod, but changes the nodes on which a holder may count.
+  for (Guard& guard : guards_) {
+    const App& app = *guard.pod->app;
+    const bool is_concerned = is_in_subtree(app.queue_path, queue.path()) && (user.empty() || user == app.spec->user);
+    if (!is_concerned || !is_under_a_budget_for_a_model(app)) continue;
+    outlook_.note({Shift::Kind::Upset, NodeId::None, guard.leaf});
+    guard.standing = Guard::Standing::Broken;
+  }
+}
+
 void Guards::group_changed(const PodGroup& group) {
   const App* app = guards_.empty() ? nullptr : decisions_.state.find_app(group.app);
   const auto found = app == nullptr ? by_leaf_.end() : by_leaf_.find(app->queue);
@@ -277,6 +289,11 @@ void Guards::pod_changed(const Pod& pod, const PodBefore& before) {
   if (guard->pod != &pod && guard->pod->app == app && guard->pod->group == pod.group && has_mates) {
     // Its gang forms anew, and it would keep out the placeholders that it now waits for.
     if (pod.spec.placeholder && app->gang.phase == GangPhase::Gathering && !guard->pod->spec.placeholder) {
+      erase(guard);
+      return;
+    }
+    // A real member that comes late may ask for what is spent.
+    if (guard->pod->spec.placeholder && !pod.spec.placeholder && is_held_by_budget(*guard->pod)) {
       erase(guard);
       return;
     }

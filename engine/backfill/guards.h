@@ -57,7 +57,7 @@ class Guards : public Observer {
   void pod_changed(const Pod& pod, const PodBefore& before) override;
   void group_changed(const PodGroup& group) override;
   void app_commanded(const App& app, const Queue& leaf_before) override;
-  void budget_changed(const Queue& /*queue*/, const std::string& /*user*/) override { dismiss_the_stopped(); }
+  void budget_changed(const Queue& queue, const std::string& user) override;
   void pause_changed(const Queue& /*queue*/) override { dismiss_the_stopped(); }
   void catalog_changed(Kind kind, std::string_view key) override;
 

@@ -7,6 +7,7 @@
 
 #include "engine/model/check.h"
 #include "engine/planner/free_room.h"
+#include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/models.h"
 #include "engine/topology/sets.h"
@@ -152,6 +153,8 @@ Planned Replacement::plan_in(const Vacancy& vacancy, const Pod& pod) {
   const Node* node = decisions_.state.find_node(vacancy.node);
   // After a swap it may need more than the placeholder had, and still goes before all others.
   const bool needs_more = !pod.request().fits_in(vacancy.shape->request) && is_within_its_group(pod);
+  // Its claims may cost what its task group did not declare.
+  if (needs_more && is_held_by_budget(pod)) return Setback{};
   // Without the node, only its standing members tell where its set is.
   if (needs_more || (node == nullptr && topology_of(pod))) return plan_in_free_room(decisions_, alone);
   const Shared<TopologyRequest>& request = vacancy.successor.topology;

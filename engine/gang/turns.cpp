@@ -28,6 +28,12 @@ bool is_gang_stopped(const App& app, const PodGroup* group) {
   return is_suspended(app) || (group != nullptr ? find_hold_on_picked(app, *group) : find_hold_on_placeholders(app));
 }
 
+bool needs_a_spent_model(const Decisions& decisions, const Group& gang) {
+  if (spent_models(gang.first()).empty()) return false;
+  const std::optional<Resources> charge = charge_without_quotas(decisions, gang);
+  return charge && find_budget_hold(gang.app(), *charge - gang.request());
+}
+
 bool asks_for(const App& app, std::string_view resource) { return resource.empty() || app.pending.get(resource) > 0; }
 
 }  // namespace
@@ -125,6 +131,7 @@ bool GangTurns::awaits_victims(const Pod& member) const {
 void GangTurns::note_setback(const Lane& lane, const Group& gang, Setback& setback) {
   Waiter& waiter = enter(lane, gang, setback.limit);
   update(waiter, waiter.is_reserved, false);
+  update(waiter, waiter.awaits_budget, !setback.limit && needs_a_spent_model(decisions_, gang));
   if (waiter.is_running() || !waiter.is_first() || waiter.is_behind || waiter.is_excused()) return;
   if (has_room_for_a_member(decisions_, gang)) {
     saw_room_.insert(waiter.id);
@@ -137,6 +144,7 @@ void GangTurns::note_setback(const Lane& lane, const Group& gang, Setback& setba
 void GangTurns::note_reserved(const Lane& lane, const Group& gang) {
   Waiter& waiter = enter(lane, gang, std::nullopt);
   update(waiter, waiter.is_reserved, true);
+  update(waiter, waiter.awaits_budget, false);
 }
 
 GangTurns::Waiter& GangTurns::enter(const Lane& lane, const Group& gang, const std::optional<Shortfall>& limit) {
@@ -151,7 +159,7 @@ GangTurns::Waiter& GangTurns::enter(const Lane& lane, const Group& gang, const s
     need.account = limit->ceiling.usage;
     need.resource = limit->resource;
   }
-  if (lane.leaf->limits_users) {
+  if (lane.leaf->limits_users || is_under_a_spent_budget(app)) {
     need.user = app.spec->user;
     need.group = app.group;
   }
@@ -218,7 +226,7 @@ void GangTurns::settle() {
   std::set<GangId> to_run;
   for (Waiter* waiter : firsts_in_order()) {
     waiter->is_behind = front.is_ahead_of(*waiter);
-    if (waiter->is_behind) continue;
+    if (waiter->is_behind || waiter->awaits_budget) continue;
     const bool runs = !waiter->is_excused() && (waiter->is_running() || can_begin(*waiter));
     if (runs) to_run.insert(waiter->id);
     // One that may never fit, and never times out, must not keep the turn from the others.

@@ -44,7 +44,7 @@ class GangTurns : public Observer {
     const Usage* account = nullptr;  // That is at its limit. Null if they wait for nodes. It is only compared.
     std::string resource;            // That this account lacks; empty for a slot.
     std::vector<ShapeId> shapes;
-    std::string user;  // These are left empty where no limit tells them apart.
+    std::string user;  // These are left empty where no limit or budget tells them apart.
     std::string group;
     bool holds_nodes = false;
     auto operator<=>(const Need&) const = default;
@@ -63,6 +63,7 @@ class GangTurns : public Observer {
     bool is_reserved = false;
     bool awaits_victims = false;
     bool awaits_own_pods = false;  // Of its last run, whose room it may need.
+    bool awaits_budget = false;    // It would fit but for a spent budget for one model.
     bool is_holder = false;
     bool is_behind = false;   // The first of another file has the turn.
     bool lacks_room = false;  // For even one member, and it is tried again when room opens.
@@ -70,7 +71,7 @@ class GangTurns : public Observer {
     bool is_running() const { return (group != nullptr ? group->deadline : app->gang.deadline).has_value(); }
     const Need& need() const { return (*file)->first; }
     bool is_first() const { return file && (*file)->second.begin()->second == this; }
-    bool is_excused() const { return is_reserved || awaits_victims || awaits_own_pods; }
+    bool is_excused() const { return is_reserved || awaits_victims || awaits_own_pods || awaits_budget; }
   };
   class Front;
 

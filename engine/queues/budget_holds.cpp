@@ -73,8 +73,9 @@ std::optional<BudgetHold> find_hold_on_placeholders(const App& app) {
   return first_hold_over(app, [&app](std::string_view resource) {
     return app.pending.get(resource) > 0 && std::ranges::any_of(app.pods, [resource](const auto& entry) {
              const Pod& pod = *entry.second;
-             return pod.spec.placeholder && pod.state == PodState::Pending && !pod.doom &&
-                    pod.request().get(resource) > 0;
+             // Placeholders have no claims, so a real member may ask for more than they do.
+             const bool is_member = pod.spec.placeholder || task_group_of(pod) != nullptr;
+             return is_member && pod.state == PodState::Pending && !pod.doom && pod.request().get(resource) > 0;
            });
   });
 }
@@ -103,6 +104,15 @@ std::optional<BudgetHold> find_budget_hold(const Pod& pod) {
 
 bool is_under_a_spent_budget(const App& app) {
   return first_hold_over(app, [](std::string_view /*resource*/) { return true; }).has_value();
+}
+
+bool is_under_a_budget_for_a_model(const App& app) {
+  bool is_found = false;
+  for_each_meter_over(app, [&is_found](const Queue& /*queue*/, const MeterRecord& meter) {
+    const auto is_for_a_model = [](const BudgetRecord& budget) { return is_model_name(budget.resource); };
+    is_found = is_found || (meter.spending && std::ranges::any_of(meter.spending->budgets, is_for_a_model));
+  });
+  return is_found;
 }
 
 std::size_t claim_to_exemption(const Pod& pod) {

@@ -33,6 +33,8 @@ inline bool is_held_by_budget(const Pod& pod) { return find_budget_hold(pod).has
 // By a command or by a budget.
 inline bool is_stopped(const Pod& pod) { return is_suspended(*pod.app) || is_held_by_budget(pod); }
 bool is_under_a_spent_budget(const App& app);
+// Spent or not.
+bool is_under_a_budget_for_a_model(const App& app);
 // Equal real pods of one application are all held or all exempt if this is equal too.
 std::size_t claim_to_exemption(const Pod& pod);
 
