@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint64_t kSeedsInSlice = 1000;
 constexpr std::uint64_t kSeedsWithCommands = 300;
 constexpr std::uint64_t kSeedsWithGroups = 600;
+constexpr std::uint64_t kSeedsWithDevices = 300;
+constexpr std::uint64_t kSeedsWithBudgets = 150;
 
 TEST(Promises, AreKeptAndEachCheckApplies) {
   Coverage coverage;
@@ -20,6 +22,13 @@ TEST(Promises, AreKeptAndEachCheckApplies) {
   for (std::uint64_t index = 0; index < kSeedsWithCommands; ++index) play_seed(kFirstSeedWithCommands + index);
   for (std::uint64_t index = 0; index < kSeedsWithGroups; ++index) {
     play_seed(kFirstSeedWithGroups + index + (index % 4 == 0 ? kFirstSeedWithCommands : 0));
+  }
+  // Half of each have groups.
+  for (std::uint64_t index = 0; index < kSeedsWithDevices; ++index) {
+    play_seed(kFirstSeedWithDevices + index + index % 2 * kFirstSeedWithGroups);
+  }
+  for (std::uint64_t index = 0; index < kSeedsWithBudgets; ++index) {
+    play_seed(kFirstSeedWithBudgets + index + index % 2 * kFirstSeedWithGroups);
   }
   for (std::size_t index = 0; index < kNames<Check>.size(); ++index) {
     EXPECT_GT(coverage.of(static_cast<Check>(index)), 0) << kNames<Check>.at(index);

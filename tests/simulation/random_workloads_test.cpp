@@ -12,6 +12,10 @@ constexpr std::uint64_t kFirstWithCommands = 100;
 constexpr std::uint64_t kCommandSeeds = 40;
 constexpr std::uint64_t kFirstWithGroups = 370;
 constexpr std::uint64_t kGroupSeeds = 60;
+constexpr std::uint64_t kFirstWithDevices = 1280;
+constexpr std::uint64_t kDeviceSeeds = 50;
+constexpr std::uint64_t kFirstWithBudgets = 3960;
+constexpr std::uint64_t kBudgetSeeds = 25;
 // Any change to the engine deals the seeds anew, so a few more may be needed to take every rare path.
 constexpr std::uint64_t kMostBucketSeeds = 200;
 
@@ -47,6 +51,23 @@ TEST(RandomWorkloads, KeepGroupsWholeAndInTheirDomains) {
     } else if (seed % 9 == 1) {
       EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
     }
+  }
+}
+
+// More than half of them have groups too.
+TEST(RandomWorkloads, GiveNoDeviceTwiceAndLeakNone) {
+  for (std::uint64_t seed = kFirstWithDevices; seed < kFirstWithDevices + kDeviceSeeds; ++seed) {
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+    if (seed % 3 == 0) {
+      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
+    }
+  }
+}
+
+// Half of them have devices and groups too.
+TEST(RandomWorkloads, SpendWhatUsageShowsAndNoMore) {
+  for (std::uint64_t seed = kFirstWithBudgets; seed < kFirstWithBudgets + 3 * kBudgetSeeds; seed += 3) {
+    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
   }
 }
 

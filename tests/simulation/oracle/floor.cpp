@@ -100,6 +100,7 @@ bool Floor::admits(const SeenPod& pod, int node) const {
   for (const std::size_t each : kResources) {
     if (set.size[each] > 0 && on_nodes_[node][each] + set.size[each] > machine.size[each]) return false;
   }
+  if (set.claims && set.size[1] > 0 && !machine.has_driver) return false;
   if ((set.pool != kNone && set.pool != machine.pool) || !is_in_its_domain(pod, node)) return false;
   return std::ranges::none_of(occupants_, [&](const Occupant& other) {
     const PodSet& theirs = *other.pod->set;

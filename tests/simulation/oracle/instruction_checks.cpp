@@ -11,7 +11,7 @@ namespace rota::oracle {
 void check_not_stopped(const Picture& picture, const Work& work, Coverage& coverage) {
   if (!picture.last_command) return;
   coverage.require(Check::StoppedWorkStays, !picture.is_stopped(work.app()),
-                   [&] { return work.name() + " gets room, though it is paused or held"; });
+                   [&] { return work.name() + " gets room, though it is paused, held or out of budget"; });
 }
 
 void check_top_goes_first(const Picture& picture, const Work& work, Coverage& coverage) {
@@ -36,10 +36,11 @@ void check_stopped_work(const Picture& picture, Coverage& coverage) {
     const auto is_its = [&](const auto& holder) { return holder.second.pod == pod.id; };
     coverage.require(Check::StoppedWorkKeepsNoRoom,
                      pod.won_node == kNone && std::ranges::none_of(picture.holders, is_its),
-                     [&] { return pod.name + " keeps room, though it is paused or held"; });
+                     [&] { return pod.name + " keeps room, though it is paused, held or out of budget"; });
     if (pod.workload().gang_timeout == 0) continue;
-    coverage.require(Check::StoppedClockStands, !pod.app->deadline,
-                     [&] { return "the clock of " + pod.workload().name() + " runs, though it is paused or held"; });
+    coverage.require(Check::StoppedClockStands, !pod.app->deadline, [&] {
+      return "the clock of " + pod.workload().name() + " runs, though it is paused, held or out of budget";
+    });
   }
 }
 

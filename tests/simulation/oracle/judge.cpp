@@ -89,7 +89,7 @@ void Judge::see(const Frame& frame) {
 void Judge::see(const Upset& upset, Time time) {
   if (upset.queue == kNone) return;
   judge_rest(time);
-  apply_to(picture_.queues, upset);
+  picture_.change(upset);
   gangs_.excuse_killers();
 }
 

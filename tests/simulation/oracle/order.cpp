@@ -57,7 +57,7 @@ std::optional<bool> has_better_claim(const Picture& picture, int leaf, int other
   const Standing own = standing_of(picture, leaf, other);
   const Standing theirs = standing_of(picture, other, leaf);
   if (own.priority != theirs.priority) return own.priority > theirs.priority;
-  if (own.held[1] > 0 || theirs.held[1] > 0) return std::nullopt;
+  if (picture.queues[kRoot].half_life > 0 || own.held[1] > 0 || theirs.held[1] > 0) return std::nullopt;
   return own.held[0] * theirs.base < theirs.held[0] * own.base;
 }
 

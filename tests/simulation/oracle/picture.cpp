@@ -65,6 +65,7 @@ bool Picture::has_preemptors() const {
 }
 
 bool Picture::is_stopped(const SeenApp& app) const {
+  if (std::ranges::any_of(spent_, [&app](int queue) { return is_under(app.queue, queue); })) return true;
   return app.is_held || std::ranges::any_of(pauses_, [&](const auto& pause) {
            return is_under(app.queue, pause.first) && !(pause.second && (app.has_started || app.is_complete));
          });
@@ -115,6 +116,11 @@ std::vector<Work> Picture::waiting_work() const {
 void Picture::take_in(const Event& event) {
   std::visit([this](const auto& each) { this->note(each); }, event);
   ++seq_;
+}
+
+void Picture::change(const Upset& upset) {
+  apply_to(queues, upset);
+  if (spent_.erase(upset.queue) > 0) last_command = now;
 }
 
 void Picture::note(const NodeAdded& event) {
@@ -225,6 +231,12 @@ void Picture::note(const CommandGiven& event) {
 
 void Picture::note(const CommandLapsed& event) {
   note(CommandGiven{event.app == AppId::None ? CommandKind::Resume : CommandKind::Release, event.queue, event.app});
+}
+
+void Picture::note(const BudgetMarked& event) {
+  last_command = now;
+  if (event.mark == BudgetMark::Spent) spent_.insert(queue_at(event.queue));
+  if (event.mark == BudgetMark::Lifted) spent_.erase(queue_at(event.queue));
 }
 
 void Picture::note(const RunTimeReset& event) { pods.at(event.pod).prediction = event.run_time.prediction; }

@@ -106,13 +106,14 @@ class Picture {
   explicit Picture(const Setup& given) : setup(given), queues(given.queues) {}
 
   void take_in(const Event& event);
+  void change(const Upset& upset);
 
   int node_of(NodeId id) const { return nodes_.at(id); }
   // Whether its room counts as coming.
   bool is_leaving(const SeenPod& pod) const;
   bool is_overdue(const SeenPod& pod) const;
   bool has_preemptors() const;
-  // Whether it is paused or held.
+  // Whether it is paused, held or under a spent budget.
   bool is_stopped(const SeenApp& app) const;
 
   template <typename Test>
@@ -146,7 +147,7 @@ class Picture {
   std::map<GroupId, SeenGroup> groups;
   std::map<PodId, SeenPod> pods;     // The live ones.
   std::map<int, Holder> holders;     // By leaf.
-  std::optional<Time> last_command;  // Or lapse of one.
+  std::optional<Time> last_command;  // Or lapse of one, or a budget's mark.
 
  private:
   void note(const NodeAdded& event);
@@ -162,6 +163,7 @@ class Picture {
   void note(const HolderSet& event);
   void note(const CommandGiven& event);
   void note(const CommandLapsed& event);
+  void note(const BudgetMarked& event);
   void note(const RunTimeReset& event);
   void note(const ConfigRefused& event);
   template <typename Other>
@@ -169,6 +171,7 @@ class Picture {
 
   Seq seq_ = 1;  // Of the next event, which names what that defines.
   std::map<NodeId, int> nodes_;
+  std::set<int> spent_;         // Queues.
   std::map<int, bool> pauses_;  // By queue: whether it is only for new applications.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tests/simulation/oracle/devices_and_budgets.h"
 #include "tests/simulation/oracle/groups_and_racks.h"
 #include "tests/simulation/oracle/instructions.h"
 #include "tests/simulation/seeded/dice.h"
@@ -37,7 +38,7 @@ bool is_valid(const Tree& queues) {
 // Each seed has only some of the features, so that those meet each other often.
 class Dealer {
  public:
-  explicit Dealer(std::uint64_t seed) : dice_(seed) {}
+  explicit Dealer(std::uint64_t seed) : dice_(seed), has_gpus_(dice_.one_in(3) || has_drivers_for_gpus(seed)) {}
 
   Setup deal() {
     deal_nodes();
@@ -214,7 +215,7 @@ class Dealer {
   }
 
   Dice dice_;
-  bool has_gpus_ = dice_.one_in(3);
+  bool has_gpus_;
   bool has_gangs_ = !dice_.one_in(3);
   bool has_constraints_ = dice_.one_in(2);
   bool has_limits_ = dice_.one_in(2);
@@ -237,6 +238,8 @@ Setup random_setup(std::uint64_t seed) {
   Setup setup = Dealer(seed).deal();
   add_groups_and_racks(seed, setup);
   setup.instructions = random_instructions(seed, setup);
+  add_devices(seed, setup);
+  add_budgets(seed, setup);
   return setup;
 }
 

@@ -51,6 +51,8 @@ struct QueueRules {
   Amounts guaranteed = kUnlisted;
   int user_cores = kNone;
   int min_runtime = 0;
+  int half_life = 0;  // By which it orders its children.
+  int budget = 0;     // In thousandths of a core-hour. It ends with the next change of the queue.
   bool fence = false;
   bool disabled = false;
   bool within_queue = false;
@@ -66,7 +68,8 @@ struct Machine {
   Amounts size{};
   int zone = 0;
   int pool = 0;
-  int rack = kNone;  // Within its zone.
+  int rack = kNone;         // Within its zone.
+  bool has_driver = false;  // Its GPUs are in a ResourceSlice.
   bool operator==(const Machine&) const = default;
 };
 
@@ -93,6 +96,7 @@ struct PodSet {
   int limit = 0;
   int grace = 0;
   bool opts_out = false;
+  bool claims = false;            // It asks for its GPUs by a claim.
   Level within = Level::Cluster;  // What it requires.
 
   bool hangs() const { return grace == kHangingGrace; }
@@ -152,6 +156,8 @@ struct Instruction {
 
 inline constexpr std::uint64_t kFirstSeedWithCommands = 5000;
 inline constexpr std::uint64_t kFirstSeedWithGroups = 1000;
+inline constexpr std::uint64_t kFirstSeedWithDevices = 10000;
+inline constexpr std::uint64_t kFirstSeedWithBudgets = 20000;
 
 struct Setup {
   std::vector<Machine> nodes;
@@ -165,6 +171,7 @@ struct Setup {
 
 inline void apply_to(Tree& queues, const Upset& upset) {
   queues[upset.queue].max = upset.max;
+  queues[upset.queue].budget = 0;
   queues[upset.queue].split = queues[upset.queue].split || upset.splits;
 }
 

@@ -19,6 +19,7 @@ class Shrinker {
     drop_from(setup_.instructions, 0);
     drop_from(setup_.nodes, 1);
     attempt(setup_.binpacking, false);
+    for (Machine& node : setup_.nodes) attempt(node.has_driver, false);
     for (QueueRules& rules : setup_.queues) simplify(rules);
     for (Workload& workload : setup_.workloads) simplify(workload);
   }
@@ -47,7 +48,7 @@ class Shrinker {
       for (int& amount : *quota) attempt(amount, kNone);
     }
     attempt(rules.user_cores, kNone);
-    attempt(rules.min_runtime, 0);
+    for (int* number : {&rules.min_runtime, &rules.half_life, &rules.budget}) attempt(*number, 0);
     for (bool* flag : {&rules.fence, &rules.disabled, &rules.within_queue, &rules.whole_gang, &rules.splits_groups})
       attempt(*flag, false);
   }
@@ -71,6 +72,7 @@ class Shrinker {
       attempt(set.apart, {});
       if (!workload.is_one_set) attempt(set.within, Level::Cluster);
       attempt(set.opts_out, false);
+      attempt(set.claims, false);
       for (int* number : {&set.size[1], &set.late, &set.limit, &set.grace}) attempt(*number, 0);
     }
   }

@@ -43,6 +43,8 @@ std::string queue_text(const Setup& setup, const Tree& queues, int queue) {
   if (rules.whole_gang) properties.emplace_back("rota.preemption.whole-gang: 'true'");
   if (rules.splits_groups) properties.emplace_back("rota.preemption.whole-gang: 'false'");
   if (rules.min_runtime > 0) properties.push_back(fmt::format("rota.preemption.min-runtime: {}s", rules.min_runtime));
+  if (rules.half_life > 0) properties.push_back(fmt::format("rota.fairshare.half-life: {}s", rules.half_life));
+  if (rules.budget > 0) properties.push_back(fmt::format("rota.budget: vcore={}", rules.budget / 1000.0));
   if (queue == kRoot) {
     properties.push_back(fmt::format("quota.preemption.delay: {}s", kQuotaDelay));
     entries.push_back(fmt::format("submitacl: '*', childtemplate: {{properties: {}}}", in_braces(properties)));
@@ -136,7 +138,7 @@ std::string gang_annotations(const Workload& workload) {
 
 std::string pod_settings(const Workload& workload, const PodSet& set) {
   std::string text = fmt::format("app={} label:set=s{} cpu={}", workload.name(), set.id, set.size[0]);
-  if (set.size[1] > 0) text += fmt::format(" gpu={}", set.size[1]);
+  if (set.size[1] > 0) text += fmt::format(" {}={}", set.claims ? "devices" : "gpu", set.size[1]);
   text += workload.queue == kTeam ? " ns=team" : fmt::format(" queue={}", kPaths[workload.queue]);
   if (workload.user > 0) text += fmt::format(" user=u{}", workload.user);
   if (workload.priority > 0) text += fmt::format(" class=c{}", workload.priority);
@@ -203,10 +205,13 @@ std::string opening_lines(const Setup& setup) {
     if (std::ranges::count(setup.workloads, priority, &Workload::priority) == 0) continue;
     text += fmt::format("class c{0} value={0}\n", priority);
   }
+  if (std::ranges::any_of(setup.nodes, &Machine::has_driver))
+    text += "deviceclass gpu.nvidia.com extended=nvidia.com/gpu\n";
   for (const Machine& node : setup.nodes) {
-    text += fmt::format("node n{} cpu={}{} label:zone=z{} label:pool=p{}{}\n", node.id, node.size[0],
-                        node.size[1] > 0 ? fmt::format(" gpu={}", node.size[1]) : "", node.zone, node.pool,
-                        node.rack != kNone ? fmt::format(" label:rack=r{}", node.rack) : "");
+    text +=
+        fmt::format("node n{} cpu={}{} label:zone=z{} label:pool=p{}{}\n", node.id, node.size[0],
+                    node.size[1] > 0 ? fmt::format(" {}={}", node.has_driver ? "devices" : "gpu", node.size[1]) : "",
+                    node.zone, node.pool, node.rack != kNone ? fmt::format(" label:rack=r{}", node.rack) : "");
   }
   for (const Workload& workload : setup.workloads) {
     if (workload.unavailable != kNone) {

@@ -58,6 +58,10 @@ bool has_quota_for(const App& app, const Resources& request) {
 }
 
 bool node_takes(const Node& node, const Pod& pod, std::span<const Pod* const> beside) {
+  return node_takes(node, pod, pod.request(), beside);
+}
+
+bool node_takes(const Node& node, const Pod& pod, const Resources& request, std::span<const Pod* const> beside) {
   if (node.spec.cordoned || !node.spec.taints.empty()) return false;
   if (!pod.spec.required_node.empty() && pod.spec.required_node != node.name()) return false;
   for (const Label& label : pod.needs().node_selector) {
@@ -73,7 +77,7 @@ bool node_takes(const Node& node, const Pod& pod, std::span<const Pod* const> be
   for (const Pod* other : node.reserved) {
     if (other != &pod && other->sets_room_aside()) room -= other->request();
   }
-  return pod.request().fits_in(room);
+  return request.fits_in(room);
 }
 
 }  // namespace rota

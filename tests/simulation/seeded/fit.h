@@ -20,5 +20,7 @@ bool has_quota_for(const App& app, const Resources& request);
 
 // With the pods of `beside` there too.
 bool node_takes(const Node& node, const Pod& pod, std::span<const Pod* const> beside = {});
+// If that were its request.
+bool node_takes(const Node& node, const Pod& pod, const Resources& request, std::span<const Pod* const> beside = {});
 
 }  // namespace rota

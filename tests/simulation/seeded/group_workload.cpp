@@ -26,7 +26,8 @@ std::string as_json(const Annotations& annotations) {
 
 class TeamMaker : private WorkloadText {
  public:
-  TeamMaker(Dice& dice, int nodes_to_arrive_on) : WorkloadText(dice), nodes_to_arrive_on_(nodes_to_arrive_on) {}
+  TeamMaker(Dice& dice, int nodes_to_arrive_on, bool devices)
+      : WorkloadText(dice, devices), nodes_to_arrive_on_(nodes_to_arrive_on) {}
 
   std::string make() {
     for (int index = dice_.between(3, 6); index > 0; --index) {
@@ -223,6 +224,8 @@ class TeamMaker : private WorkloadText {
 
 }  // namespace
 
-std::string random_teams(Dice& dice, int nodes_to_arrive_on) { return TeamMaker(dice, nodes_to_arrive_on).make(); }
+std::string random_teams(Dice& dice, int nodes_to_arrive_on, bool devices) {
+  return TeamMaker(dice, nodes_to_arrive_on, devices).make();
+}
 
 }  // namespace rota

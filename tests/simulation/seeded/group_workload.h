@@ -12,6 +12,6 @@ inline constexpr std::string_view kTeam = "team";
 
 // In shorthand: pod groups of every source, and gangs and single pods that ask for a topology. Now and then a member
 // arrives on one of the first `nodes_to_arrive_on` nodes.
-std::string random_teams(Dice& dice, int nodes_to_arrive_on);
+std::string random_teams(Dice& dice, int nodes_to_arrive_on, bool devices);
 
 }  // namespace rota

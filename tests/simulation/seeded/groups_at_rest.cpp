@@ -73,8 +73,11 @@ void check_waiting_member(const State& state, const Pod& pod, const PodObject& o
     ROTA_CHECK(!asks_for_node, name + " waits for its group or a limit, yet asks for a node");
     return;
   }
-  // A claim that has selected a node narrows the choice, and placeholders may pin a gang's real pod.
-  const auto has_claims = [](const Pod* member) { return !member->spec.claims->empty(); };
+  // A claim that has selected a node narrows the choice, devices are judged only for single pods, and placeholders may
+  // pin a gang's real pod.
+  const auto has_claims = [](const Pod* member) {
+    return !member->spec.claims->empty() || member->needs().devices || !member->request().extended().empty();
+  };
   if (std::ranges::any_of(members, has_claims) || !pod.spec.task_group.empty()) return;
   const std::vector<RankedSet> sets = ranked_sets_of(state, members);
   if (std::ranges::any_of(sets, is_beyond_the_model)) return;

@@ -7,6 +7,7 @@
 #include "engine/model/check.h"
 #include "engine/objects/pod_metadata.h"
 #include "tests/simulation/seeded/command_checks.h"
+#include "tests/simulation/seeded/device_checks.h"
 #include "tests/simulation/seeded/fit.h"
 #include "tests/simulation/seeded/groups_at_rest.h"
 
@@ -22,7 +23,8 @@ bool started_by(const Frame& frame, const PodMoved& move, const App& app) {
 }
 
 // `nominated` has the nodes that other schedulers' pods wait for.
-void check_waiting(const State& state, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
+void check_waiting(World& world, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
+  const State& state = world.state();
   const App& app = *pod.app;
   const std::string name = qualified_name(pod.spec);
   ROTA_CHECK(std::ranges::count(app.waiting, pod.shape_id, &Waiting::shape) == 1, name + " waits without a reason");
@@ -38,13 +40,15 @@ void check_waiting(const State& state, const Pod& pod, const PodObject& object, 
              name + " is held by a limit, yet asks for a node");
   // A claim that has selected a node narrows the choice.
   if (!has_quota || !pod.spec.claims->empty()) return;
+  if (object.devices) return check_waiting_for_devices(world, pod, object, nominated);
   for (const auto& [node_name, node] : state.nodes_by_name) {
     ROTA_CHECK(nominated.contains(node_name) || !node_takes(*node, pod),
                fmt::format("{} waits, but fits {}", name, node_name));
   }
 }
 
-void check_against_cluster(const State& state, const PodObject& object, const NodeNames& nominated) {
+void check_against_cluster(World& world, const PodObject& object, const NodeNames& nominated) {
+  const State& state = world.state();
   const std::string& name = object.meta.name;
   const Pod* pod = state.find_pod(object.meta.uid);
   const bool is_alive = pod != nullptr && is_live(pod->state);
@@ -56,7 +60,8 @@ void check_against_cluster(const State& state, const PodObject& object, const No
   } else if (!object.node_name.empty()) {
     ROTA_CHECK(is_alive && pod->state == PodState::Running, name + " runs, but not in the state");
     ROTA_CHECK(pod->node->name() == object.node_name, name + " is on another node in the state");
-    ROTA_CHECK(pod->request() == object.shape->request, name + " has another size in the state");
+    ROTA_CHECK(pod->request() - pod->needs().devices->counted == object.shape->request,
+               name + " has another size in the state");
     const bool is_kept_for_later = pod->spec.placeholder && stop_on(*pod->app) != nullptr;
     ROTA_CHECK(pod->is_foreign() || is_kept_for_later || pod->app->state == AppState::Running,
                name + " runs, but its application does not");
@@ -67,7 +72,7 @@ void check_against_cluster(const State& state, const PodObject& object, const No
     ROTA_CHECK(pod == nullptr, name + " is another scheduler's, but waits in the state");
   } else if (pod == nullptr || pod->state != PodState::Rejected || !object.restarts_always) {
     ROTA_CHECK(is_alive && pod->state == PodState::Pending, name + " waits, but not in the state");
-    check_waiting(state, *pod, object, nominated);
+    check_waiting(world, *pod, object, nominated);
   }
 }
 
@@ -128,8 +133,8 @@ void check_at_rest(World& world) {
   for (const Object& each : nodes) {
     const auto& object = std::get<NodeObject>(each);
     const Node* node = state.find_node(object.meta.name);
-    ROTA_CHECK(node != nullptr && node->spec.allocatable == object.allocatable && node->spec.taints == object.taints &&
-                   node->spec.cordoned == object.cordoned,
+    ROTA_CHECK(node != nullptr && node->spec.allocatable - *node->spec.counted == object.allocatable &&
+                   node->spec.taints == object.taints && node->spec.cordoned == object.cordoned,
                object.meta.name + " differs in the state");
   }
   const std::vector<Object> pods = world.cluster().list(Kind::Pod).objects;
@@ -138,7 +143,7 @@ void check_at_rest(World& world) {
     const auto& object = std::get<PodObject>(each);
     if (object.scheduler_name == "other" && object.node_name.empty()) nominated.insert(object.nominated_node);
   }
-  for (const Object& each : pods) check_against_cluster(state, std::get<PodObject>(each), nominated);
+  for (const Object& each : pods) check_against_cluster(world, std::get<PodObject>(each), nominated);
   for (const Pod* pod : state.pods_in_log_order()) {
     const PodObject* object = world.cluster().find_pod(pod->spec.name_space, pod->spec.name);
     ROTA_CHECK(object != nullptr && object->meta.uid == pod->spec.uid,
@@ -150,6 +155,7 @@ void check_at_rest(World& world) {
   }
   check_commands_at_rest(world);
   check_groups_at_rest(world);
+  check_devices_at_rest(world);
 }
 
 void check_emptied(const State& state) {

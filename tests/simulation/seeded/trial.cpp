@@ -8,8 +8,10 @@
 #include "engine/projector/apply.h"
 #include "engine/projector/codec.h"
 #include "tests/harness/shorthand.h"
+#include "tests/simulation/seeded/budget_checks.h"
 #include "tests/simulation/seeded/command_checks.h"
 #include "tests/simulation/seeded/commander.h"
+#include "tests/simulation/seeded/device_checks.h"
 #include "tests/simulation/seeded/estimate_checks.h"
 #include "tests/simulation/seeded/group_checks.h"
 #include "tests/simulation/seeded/group_workload.h"
@@ -21,6 +23,9 @@ namespace rota {
 namespace {
 
 using namespace std::chrono_literals;
+
+// A day, a week and a month end while the workload plays.
+constexpr Time kBeforeMidnight = std::chrono::sys_days(std::chrono::year(2026) / 6 / 1) - 80s;
 
 // Deletes the Jobs and Deployments of a script, which would otherwise replace their pods.
 Script deletions_of(Script script, std::string_view name_prefix = "") {
@@ -37,14 +42,21 @@ class Trial {
   Trial(std::uint64_t seed, const TrialOptions& options)
       : options_(options),
         dice_(seed),
-        races_(options.faults && dice_.one_in(2)),
-        has_groups_(has_groups(seed)),
-        workload_(random_workload(dice_, races_, has_groups_)),
+        has_{.races = options.faults && dice_.one_in(2),
+             .groups = has_groups(seed),
+             .devices = options.devices || has_devices(seed),
+             .budgets = options.budgets || has_budgets(seed)},
+        workload_(random_workload(dice_, has_)),
         script_(read_script_part({{"workload", from_shorthand(workload_)}}, "yunikorn", "yunikorn")),
-        world_(script_, {.seed = seed, .longest_run = 12h, .allow_overcommit = races_ || options.bucket}),
+        world_(script_, {.seed = seed,
+                         .start = has_.budgets ? kBeforeMidnight : kVirtualStart,
+                         .longest_run = 12h,
+                         .allow_overcommit = has_.races || options.bucket}),
         estimate_checks_(seed) {
     if (options_.transcript != nullptr) options_.transcript->add_line(workload_);
     if (options_.bucket) fleet_.emplace(seed, world_, options_.transcript, options_.tally);
+    if (has_.races && !options_.bucket) world_.connection().device_guard().excuse(DeviceGuard::Excuse::Foreign);
+    if (has_.budgets && !options_.bucket) accountant_.emplace();
     if (has_commands(seed)) commander_.emplace(seed, world_, options_.transcript);
     world_.before_commit = [this](const Frame& frame) {
       maybe_crash("before a commit");
@@ -66,6 +78,8 @@ class Trial {
     world_.cluster().play(deletions_of(script_, kChurning));
     world_.run();
     check_at_rest(world_);
+    if (has_.devices && !has_.races && !fleet_) check_device_charges(world_);
+    check_accounts();
     if (!options_.faults) restart_at_rest();
     if (commander_) lift_commands();
 
@@ -80,6 +94,15 @@ class Trial {
 
  private:
   void pass(Duration span) { fleet_ ? fleet_->pass(span) : world_.run_for(span); }
+
+  void check_accounts() const {
+    if (accountant_ && !world_.frames().empty()) accountant_->check(world_.state());
+  }
+
+  void lose_history() {
+    history_is_whole_ = false;
+    world_.connection().device_guard().excuse(DeviceGuard::Excuse::All);
+  }
 
   void lift_commands() {
     tell("all is resumed and released");
@@ -125,12 +148,15 @@ class Trial {
       pass(dice_.up_to(15s));
       if (commander_) commander_->maybe_give(2);
       strike();
-      if (has_groups_) strike_groups();
+      if (has_.groups) strike_groups();
+      if (has_.devices) strike_devices();
+      check_accounts();
     }
     tell("the faults end");
     stormy_ = false;
     for (const Kind kind : kAllKinds) world_.connection().set_lag(kind, 0s);
     for (const Kind kind : absent_kinds_) world_.cluster().set_absence(kind, Absence::None);
+    world_.cluster().delay_claim_controller(0s);
     if (fleet_) fleet_->end_faults();
     // A refused condition or nomination is not sent again until its cause changes, or the scheduler restarts.
     condition_was_refused_ ? world_.restart() : world_.connection().relist();
@@ -138,7 +164,7 @@ class Trial {
 
   void strike() {
     FaultyConnection& connection = world_.connection();
-    switch (dice_.between(0, races_ ? 11 : 8)) {
+    switch (dice_.between(0, has_.races ? 11 : 8)) {
       case 0:
         return go_down(false);
       case 1:
@@ -196,6 +222,30 @@ class Trial {
     }
   }
 
+  void strike_devices() {
+    const Duration lag = dice_.up_to(5s);
+    switch (dice_.between(0, 4)) {
+      case 0: {
+        const Kind kind =
+            dice_.one_of<Kind>({Kind::ResourceClaim, Kind::ResourceClaim, Kind::ResourceSlice, Kind::DeviceClass});
+        tell(fmt::format("{} lags by {}", name_of(kind), format_duration(lag)));
+        return world_.connection().set_lag(kind, lag);
+      }
+      case 1:
+        tell("the claim controller takes " + format_duration(lag));
+        return world_.cluster().delay_claim_controller(lag);
+      case 2: {
+        const std::vector<Object> claims = world_.cluster().objects(Kind::ResourceClaim);
+        if (claims.empty()) return;
+        const Metadata meta = metadata_of(dice_.one_of(claims));
+        tell("delete the claim " + meta.name);
+        return world_.cluster().remove(Kind::ResourceClaim, meta.name_space, meta.name);
+      }
+      default:
+        return;
+    }
+  }
+
   void go_down(bool loses_log) {
     if (fleet_) return fleet_->kill_leader(loses_log);
     tell("stop");
@@ -203,7 +253,7 @@ class Trial {
     world_.run_for(dice_.up_to(30s));
     if (dice_.one_in(3)) world_.connection().expire_history();
     tell(loses_log ? "restart without the log" : "restart");
-    history_is_whole_ &= !loses_log;
+    if (loses_log) lose_history();
     loses_log ? world_.restart_without_log() : world_.restart();
   }
 
@@ -212,7 +262,7 @@ class Trial {
     world_.cluster().back_up();
     pass(dice_.up_to(20s));
     tell("restore");
-    history_is_whole_ = false;
+    lose_history();
     world_.connection().restore();
   }
 
@@ -240,7 +290,7 @@ class Trial {
     if (!stormy_ || !dice_.one_in(8)) return std::nullopt;
     const auto fault = static_cast<Fault>(dice_.between(0, kNames<Fault>.size() - 1));
     // A real server has a cause for a conflict. And refusing a bind while an earlier one may land is a race.
-    if (fault == Fault::Conflict || (fault == Fault::Refuse && is_rebind && !races_)) return std::nullopt;
+    if (fault == Fault::Conflict || (fault == Fault::Refuse && is_rebind && !has_.races)) return std::nullopt;
     condition_was_refused_ |= fault == Fault::Refuse && (std::holds_alternative<MarkUnscheduled>(action) ||
                                                          std::holds_alternative<NominateNode>(action));
     const Mishap mishap{fault, dice_.up_to(5s)};
@@ -255,7 +305,7 @@ class Trial {
     throw Crash();
   }
 
-  bool checks_events() const { return commander_ || has_groups_; }
+  bool checks_events() const { return commander_ || has_.groups || has_.budgets; }
 
   // The two differ when the log was lost, or is another replica's.
   void follow_log() {
@@ -268,7 +318,8 @@ class Trial {
     begin_frame(shadow_, frame.first_seq, frame.time);
     for (std::span<const Event> rest = frame.events; !rest.empty(); rest = rest.subspan(1)) {
       if (commander_) command_checks_.see(rest.front());
-      if (has_groups_) group_checks_.check(rest);
+      if (has_.groups) group_checks_.check(rest);
+      if (has_.budgets) check_against_budgets(shadow_, rest.front());
       apply(shadow_, rest.front());
     }
     group_checks_.end_frame();
@@ -277,6 +328,7 @@ class Trial {
 
   void observe(const Frame& frame) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
+    if (accountant_) accountant_->see(frame);
     check_frame(world_.state(), frame);
     estimate_checks_.now_and_then(world_.state());
     if (checks_events()) check_events(frame);
@@ -314,13 +366,13 @@ class Trial {
 
   TrialOptions options_;
   Dice dice_;
-  bool races_;
-  bool has_groups_;
+  Features has_;
   std::string workload_;
   Script script_;
   World world_;
   std::optional<replicas::Fleet> fleet_;
   std::optional<Commander> commander_;
+  std::optional<Accountant> accountant_;
   State shadow_;  // The fold of the log, one event at a time.
   CommandChecks command_checks_{shadow_};
   GroupChecks group_checks_{shadow_};

@@ -14,6 +14,8 @@ struct TrialOptions {
   Transcript* transcript = nullptr;  // If set, it gets the workload and all that happens.
   bool bucket = false;               // Replicas take turns at scheduling, and ship their log to a bucket.
   replicas::Tally* tally = nullptr;  // If set, it counts the rare paths that they take.
+  bool devices = false;              // These two give any seed what only some have.
+  bool budgets = false;
 };
 
 // Plays the seed's random workload, lets it come to rest without faults, and then empties the cluster. Returns what

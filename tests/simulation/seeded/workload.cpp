@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tests/simulation/seeded/device_workload.h"
 #include "tests/simulation/seeded/group_workload.h"
 #include "tests/simulation/seeded/workload_text.h"
 
@@ -12,18 +13,23 @@ constexpr const char* kStorage = R"(manifest
   {kind: StorageClass, metadata: {name: late}, provisioner: disks.example.com, volumeBindingMode: WaitForFirstConsumer}
 )";
 
+constexpr int kLastReload = kWorkloadSpan / std::chrono::seconds(1) + 25;
+
 class WorkloadMaker : private WorkloadText {
  public:
-  WorkloadMaker(Dice& dice, bool races, bool groups) : WorkloadText(dice), races_(races), groups_(groups) {}
+  WorkloadMaker(Dice& dice, const Features& features) : WorkloadText(dice, features.devices), has_(features) {}
 
   std::string make() {
     text_ = kStorage;
     add_queues(0);
     for (int reloads = dice_.between(0, 2); reloads > 0; --reloads) add_queues(moment());
-    nodes_ = groups_ ? dice_.between(3, 7) : dice_.between(2, 5);
+    if (has_.budgets) add_queues(kLastReload);
+    nodes_ = has_.groups ? dice_.between(3, 7) : dice_.between(2, 5);
     for (int index = 0; index < nodes_; ++index) add_node(index);
-    for (int index = groups_ ? dice_.between(2, 8) : dice_.between(6, 14); index > 0; --index) add_application(index);
-    if (groups_) text_ += random_teams(dice_, races_ ? nodes_ : 0);
+    for (int index = has_.groups ? dice_.between(2, 8) : dice_.between(6, 14); index > 0; --index)
+      add_application(index);
+    if (has_.groups) text_ += random_teams(dice_, has_.races ? nodes_ : 0, has_.devices);
+    if (has_.devices) add_device_users();
     add_neighbours();
     return text_;
   }
@@ -34,21 +40,24 @@ class WorkloadMaker : private WorkloadText {
   std::string leaf(const char* name, int most_cpu, int most_apps) {
     const int max = dice_.between(3, most_cpu);
     std::string text = fmt::format("{{name: {}, resources: {{", name);
-    text += maybe(2, fmt::format("max: {{vcore: {}}}, ", max));
-    text += maybe(2, "guaranteed: {vcore: " + number(1, 3) + "}");
+    text += maybe(2, fmt::format("max: {{vcore: {}{}}}, ", max, has_.devices ? device_maximum() : ""));
+    const std::string gpus =
+        has_.devices ? dice_.one_of<std::string>({"", ", nvidia.com/gpu: 1", ", nvidia.com/gpu@H100: 1"}) : "";
+    text += maybe(2, "guaranteed: {vcore: " + number(1, 3) + gpus + "}");
     text += "}, properties: {preemption.delay: " + number(2, 20) + "s, ";
     for (const char* property :
          {"application.sort.policy: fair, ", "priority.offset: '5', ", "quota.preemption.delay: 10s, "}) {
       text += maybe(3, property);
     }
-    const char* whole_gang =
-        groups_ && dice_.one_in(2) ? "rota.preemption.whole-gang: 'false', " : "rota.preemption.whole-gang: 'true', ";
+    const char* whole_gang = has_.groups && dice_.one_in(2) ? "rota.preemption.whole-gang: 'false', "
+                                                            : "rota.preemption.whole-gang: 'true', ";
     for (const char* property : {"preemption.policy: fence, ", "rota.preemption.within-queue: 'true', ", whole_gang,
                                  "rota.preemption.min-runtime: 15s, "}) {
       text += maybe(6, property);
     }
-    if (groups_) text += maybe(4, "rota.gang.give-up-after: " + number(5, 90) + "s, ");
-    text += time_properties(name) + "}";
+    if (has_.groups) text += maybe(4, "rota.gang.give-up-after: " + number(5, 90) + "s, ");
+    text += time_properties(name);
+    text += share_properties() + "}";
     if (most_apps > 0 || dice_.one_in(4)) text += ", maxapplications: " + number(1, most_apps > 0 ? most_apps : 3);
     if (dice_.one_in(3)) {
       text += ", limits: [{limit: u, users: ['" + dice_.one_of<std::string>({"ana", "*"}) + "'], ";
@@ -56,6 +65,38 @@ class WorkloadMaker : private WorkloadText {
       text += maybe(2, ", {limit: g, groups: [dev], maxresources: {vcore: 3}}") + "]";
     }
     return text + "}";
+  }
+
+  std::string device_maximum() {
+    std::string text = maybe(2, ", nvidia.com/gpu: " + number(2, 4));
+    text += maybe(2, ", nvidia.com/gpu@H100: " + number(1, 2));
+    text += maybe(4, ", nvidia.com/gpu@T4: " + number(0, 1));
+    return text + maybe(4, ", share.example.com/memory: 8Gi");
+  }
+
+  // In hours. A core spends the least in 18 seconds.
+  std::string budget() {
+    std::string text = "vcore=" + dice_.one_of<std::string>({"0.005", "0.01", "0.03", "0.1"});
+    text += maybe(4, ",memory=0.02");
+    if (has_.devices) text += dice_.one_of<std::string>({"", ",nvidia.com/gpu=0.005", ",nvidia.com/gpu@H100=0.005"});
+    return "'" + text + "', ";
+  }
+
+  std::string share_properties() {
+    if (!has_.budgets) return "";
+    std::string text = maybe(3, "rota.fairshare.half-life: " + dice_.one_of<std::string>({"5m", "17m", "1h"}) + ", ");
+    text += maybe(3, "rota.fairshare.users: 'true', ");
+    text += maybe(3, "rota.budget: " + budget());
+    text += maybe(5, "rota.budget.per-user: " + budget());
+    text += maybe(8, "rota.budget.user.ana: " + budget());
+    text += maybe(3, "rota.budget.period: " + dice_.one_of<std::string>({"day", "week"}) + ", ");
+    return text + (is_last_reload_ || dice_.one_in(6) ? "rota.budget.action: warn, " : "rota.budget.action: hold, ");
+  }
+
+  std::string shares_of_parent(bool has_template) {
+    if (!has_.budgets) return "";
+    const std::string own = "properties: {" + share_properties() + "}, ";
+    return has_template ? own + "childtemplate: {properties: {" + share_properties() + "}}, " : own;
   }
 
   // Leaves named "w" limit no pod.
@@ -72,14 +113,16 @@ class WorkloadMaker : private WorkloadText {
     const int apps = dice_.one_in(4) ? 3 : 0;
     std::string text = fmt::format("{{name: {}, adminacl: '{}', maxapplications: {}, ", name, admins, apps);
     text += maybe(2, fmt::format("resources: {{max: {{vcore: {}, memory: 12Gi}}}}, ", max));
+    text += shares_of_parent(false);
     text += "queues: [" + leaf("x", max, apps);
     if (!dice_.one_in(8)) text += ", " + leaf("w", max, apps);
     return text + "]}";
   }
 
   void add_queues(int at) {
+    is_last_reload_ = at == kLastReload;
     text_ += fmt::format("queues at={0}s annotation:kubernetes.io/change-cause=at-{0}", at);
-    if (groups_) {
+    if (has_.groups) {
       text_ += " data:service.topologyLevels=" + (dice_.one_in(6) ? maybe(2, "rack") : "block,rack");
       text_ += maybe(2, " data:service.gangHoldTime=" + number(1, 90) + "s");
     }
@@ -88,7 +131,8 @@ class WorkloadMaker : private WorkloadText {
     text_ += maybe(2, "      preemption: {quotapreemptionenabled: true}\n");
     text_ += "      placementrules: [{name: provided}";
     text_ += dice_.one_in(4) ? "]\n" : ", {name: user, create: true}]\n";
-    text_ += "      queues: [{name: root, submitacl: '*', queues: [" + parent("a", "ben");
+    text_ += "      queues: [{name: root, submitacl: '*', " + shares_of_parent(true);
+    text_ += "queues: [" + parent("a", "ben");
     text_ += ", " + parent("b", " ops");
     text_ += ", " + leaf("c", 10, 0) + "]}]\n";
   }
@@ -96,8 +140,9 @@ class WorkloadMaker : private WorkloadText {
   // All but the value of its last setting.
   std::string node_line(int index) {
     std::string text = fmt::format("node n{} memory=8Gi label:zone=z{}", index, index % 2);
-    if (groups_ && !dice_.one_in(12)) text += " label:block=b" + number(0, 1);
-    if (groups_ && !dice_.one_in(12)) text += " label:rack=r" + number(0, 1);
+    if (has_.groups && !dice_.one_in(12)) text += " label:block=b" + number(0, 1);
+    if (has_.groups && !dice_.one_in(12)) text += " label:rack=r" + number(0, 1);
+    if (has_.devices && has_plain_gpus(index)) text += " gpu=2 model=T4";
     return text + " cpu=";
   }
 
@@ -110,7 +155,7 @@ class WorkloadMaker : private WorkloadText {
     switch (dice_.between(0, 7)) {
       case 0:
         text_ += fmt::format(" delete-at={}s", later);
-        if (races_) text_ += fmt::format("\n{}{} at={}s", node, cpu, later + dice_.between(1, 90));
+        if (has_.races) text_ += fmt::format("\n{}{} at={}s", node, cpu, later + dice_.between(1, 90));
         break;
       case 1:
         text_ += fmt::format(" taint=starting\n{}{} at={}s", node, cpu, later);
@@ -119,10 +164,10 @@ class WorkloadMaker : private WorkloadText {
         text_ += fmt::format("\n{}{} at={}s cordoned=true", node, cpu, later);
         break;
       case 3:
-        if (races_) text_ += fmt::format("\n{}{} at={}s", node, dice_.between(1, 8), later);
+        if (has_.races) text_ += fmt::format("\n{}{} at={}s", node, dice_.between(1, 8), later);
         break;
       case 4:
-        if (groups_) text_ += fmt::format("\n{}{} at={}s", node_line(index), cpu, later);
+        if (has_.groups) text_ += fmt::format("\n{}{} at={}s", node_line(index), cpu, later);
         break;
       default:
         break;
@@ -177,7 +222,7 @@ class WorkloadMaker : private WorkloadText {
       case 5:
         return add({"pod ", name, identity(name), when, conduct(), " daemon=", any_node()});
       case 6:
-        if (!races_) return add({"pod ", name, " scheduler=other node=n0", conduct()});
+        if (!has_.races) return add({"pod ", name, " scheduler=other node=n0", conduct()});
         return add({"pod ", name, identity(name), when, conduct(), maybe(2, " scheduler=other"), " node=", any_node()});
       case 7:
         return add({"pod ", name, identity(name), when, conduct(), " count=", count, "\n",
@@ -185,12 +230,22 @@ class WorkloadMaker : private WorkloadText {
       case 8: {
         const std::string pod = "pod " + name + identity(name);
         add({pod, when, conduct()});
-        return add({pod, fmt::format(" at={}s label:again=yes", at + moment()), conduct(), races_ ? " cpu=2" : ""});
+        return add({pod, fmt::format(" at={}s label:again=yes", at + moment()), conduct(), has_.races ? " cpu=2" : ""});
       }
       default:
         // Some share an id, so that applications go on, and come back from Completing.
         return add({"pod ", name, identity(dice_.one_in(2) ? "shared" : name), when, conduct(), needs(),
                     " count=", count, index % 2 == 0 ? " label:spark-role=executor" : ""});
+    }
+  }
+
+  // Small pods, so that it is devices that they wait for.
+  void add_device_users() {
+    text_ += random_devices(dice_, nodes_, has_.races);
+    for (int index = dice_.between(3, 7); index > 0; --index) {
+      const std::string name = fmt::format("user{}", index);
+      add({"pod ", name, identity(name), fmt::format(" at={}s", dice_.one_in(3) ? 0 : moment()), conduct(),
+           " cpu=100m count=", number(1, 4), random_device_needs(dice_)});
     }
   }
 
@@ -216,13 +271,13 @@ class WorkloadMaker : private WorkloadText {
     quota(1 + moment());
   }
 
-  bool races_;
-  bool groups_;
+  Features has_;
+  bool is_last_reload_ = false;
   int nodes_ = 0;
 };
 
 }  // namespace
 
-std::string random_workload(Dice& dice, bool races, bool groups) { return WorkloadMaker(dice, races, groups).make(); }
+std::string random_workload(Dice& dice, const Features& features) { return WorkloadMaker(dice, features).make(); }
 
 }  // namespace rota

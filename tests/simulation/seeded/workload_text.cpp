@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "tests/simulation/seeded/device_workload.h"
 #include "tests/simulation/seeded/workload.h"
 
 namespace rota {
@@ -41,6 +42,7 @@ std::string WorkloadText::needs() {
   std::string text = " cpu=" + dice_.one_of<std::string>({"500m", "1", "1", "2", "3"});
   text += " memory=" + number(0, 3) + "Gi";
   text += maybe(6, " select:zone=z" + number(0, 1));
+  if (devices_ && !dice_.one_in(4)) text += random_device_needs(dice_);
   return text + maybe(10, " port=80");
 }
 

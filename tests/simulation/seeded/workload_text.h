@@ -28,7 +28,8 @@ inline constexpr const char* kKeepsApart = R"(  metadata: {labels: {apart: "yes"
 // evaluate those in different orders.
 class WorkloadText {
  protected:
-  explicit WorkloadText(Dice& dice) : dice_(dice) {}
+  // With `devices`, needs() often asks for some.
+  explicit WorkloadText(Dice& dice, bool devices = false) : dice_(dice), devices_(devices) {}
 
   int moment();
   std::string maybe(int chances, const std::string& text) { return dice_.one_in(chances) ? text : ""; }
@@ -46,6 +47,7 @@ class WorkloadText {
   std::string text_;
 
  private:
+  bool devices_;
   std::size_t failures_ = 0;
 };
 

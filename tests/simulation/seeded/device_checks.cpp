@@ -1,0 +1,103 @@
+#include "tests/simulation/seeded/device_checks.h"
+
+#include <fmt/core.h>
+
+#include "engine/model/check.h"
+#include "tests/simulation/seeded/device_floor.h"
+
+namespace rota {
+namespace {
+
+const NodeObject& object_of(World& world, const Node& node) {
+  return std::get<NodeObject>(*world.cluster().find(Kind::Node, "", node.name()));
+}
+
+const PodObject& object_of(World& world, const Pod& pod) {
+  return *world.cluster().find_pod(pod.spec.name_space, pod.spec.name);
+}
+
+Resources extended_part(const Resources& resources) {
+  Resources part;
+  for (const auto& [name, amount] : resources.extended()) part.set(name, amount);
+  return part;
+}
+
+std::multiset<std::string> names_of_devices(const std::vector<DeviceChoice>& devices) {
+  std::multiset<std::string> all;
+  for (const DeviceChoice& each : devices) all.insert(each.driver + '/' + each.pool + '/' + each.device);
+  return all;
+}
+
+void check_plan(World& world, const Pod& pod) {
+  const std::vector<std::string> claims = claim_names_of(object_of(world, pod));
+  const std::vector<ClaimPlan>& plans = pod.device_plan->claims;
+  for (const std::string& name : claims) {
+    const ResourceClaimObject* claim = find_claim(world.cluster(), pod.spec.name_space, name);
+    // A restore can take it from under a pod.
+    if (claim == nullptr || !claim->body->allocation) continue;
+    const auto plan = std::ranges::find(plans, name, &ClaimPlan::name);
+    ROTA_CHECK(
+        plan != plans.end() && names_of_devices(plan->devices) == names_of_devices(claim->body->allocation->results),
+        fmt::format("{} has other devices in the state than {} has", pod.spec.name, name));
+  }
+}
+
+}  // namespace
+
+void check_waiting_for_devices(World& world, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
+  const DeviceFloor floor(world.cluster());
+  const std::string& name = pod.spec.name;
+  if (!floor.has_claims_of(object)) {
+    ROTA_CHECK(object.condition->reason != "Unschedulable", name + " lacks a claim or a class, yet asks for a node");
+    return;
+  }
+  const Resources ordinary = object.shape->request - extended_part(object.shape->request);
+  for (const auto& [node_name, node] : world.state().nodes_by_name) {
+    const NodeObject& host = object_of(world, *node);
+    if (nominated.contains(node_name)) continue;
+    if (!node_takes(*node, pod, ordinary + plain_gpus_of(object.shape->request, host))) continue;
+    const auto is_affordable = [&](const Resources& charge) { return has_quota_for(*pod.app, ordinary + charge); };
+    ROTA_CHECK(!floor.can_serve(object, host, is_affordable),
+               fmt::format("{} waits, but {} has devices for it", name, node_name));
+  }
+}
+
+void check_devices_at_rest(World& world) {
+  const State& state = world.state();
+  ROTA_CHECK(state.claim_releases.empty(), state.claim_releases.front().claim.name + " is never released");
+  const DeviceFloor floor(world.cluster());
+  for (const auto& [name, node] : state.nodes_by_name) {
+    const Resources counted = floor.counted_on(object_of(world, *node));
+    ROTA_CHECK(*node->spec.counted == counted,
+               fmt::format("{} counts {}, and has {}", name, format_resources(*node->spec.counted),
+                           format_resources(counted)));
+    for (const Pod* pod : node->pods) check_plan(world, *pod);
+  }
+  for (const Object& each : world.cluster().objects(Kind::ResourceClaim)) {
+    const auto& [meta, body] = std::get<ResourceClaimObject>(each);
+    const std::string fault = body->allocation ? floor.fault_of(*body) : "";
+    ROTA_CHECK(fault.empty(), meta.name + ' ' + fault);
+  }
+}
+
+void check_device_charges(World& world) {
+  const DeviceFloor floor(world.cluster());
+  Resources due;
+  std::set<std::string> claims;
+  for (const auto& [id, pod] : world.state().pods) {
+    if (pod.node == nullptr || pod.is_foreign()) continue;
+    const PodObject& object = object_of(world, pod);
+    due += plain_gpus_of(object.shape->request, object_of(world, *pod.node));
+    for (const std::string& name : claim_names_of(object)) {
+      if (!claims.insert(name).second) continue;
+      const std::optional<Resources> charge =
+          floor.charge_of(*find_claim(world.cluster(), pod.spec.name_space, name)->body->allocation);
+      if (!charge) return;
+      due += *charge;
+    }
+  }
+  const Resources charged = extended_part(world.state().find_queue("root")->usage.allocated);
+  ROTA_CHECK(charged == due, fmt::format("{} is charged for {}", format_resources(charged), format_resources(due)));
+}
+
+}  // namespace rota
