@@ -15,7 +15,8 @@ namespace {
 bool completes_a_gang(const Pod& pod) {
   if (pod.group != nullptr)
     return RollCall(*pod.group).is_broken() || (pod.pick != Pick::None && pod.group->standing > 0);
-  return pod.app->spec->gang && (pod.app->placeholders.holding() > 0 || pod.reservation == ReservationKind::Gang);
+  const bool holds_nodes = pod.app->placeholders.holding() > 0 || pod.app->real.holding() > 0;
+  return pod.app->spec->gang && !pod.spec.task_group.empty() && (holds_nodes || pod.reservation == ReservationKind::Gang);
 }
 
 void require_unspent(const State& state, PodId id, std::string_view deed) {

@@ -115,7 +115,7 @@ std::string random_device_needs(Dice& dice) {
                                    " first-of=H100:1,A100:2",
                                    " devices=1 template=link",
                                    " devices=1 device-class=mig.example.com",
-                                   " devices=1 device-class=mig.example.com model=half",
+                                   " devices=1 device-class=mig.example.com \"selector=device.attributes[device.driver].productName == 'half'\"",
                                    " devices=1 device-class=share.example.com capacity:memory=3Gi",
                                    " devices=1 device-class=share.example.com capacity:memory=6Gi",
                                    " devices=1 device-class=share.example.com",

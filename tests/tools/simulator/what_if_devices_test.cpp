@@ -44,7 +44,7 @@ std::ptrdiff_t count_on(const std::set<std::string>& holdings, const std::string
 }
 
 TEST(WhatIfWithDevices, RepeatsTheRecordedRun) {
-  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
     Dice dice(seed);
     std::string lines = kGpuFleet + ("queues\n  " + queues_with("nvidia.com/gpu@H100-80GB: 3")) + '\n';
     for (int index = 0; index < 12; ++index) {

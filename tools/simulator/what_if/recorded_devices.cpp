@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/devices/claim_plans.h"
+
 namespace rota::what_if {
 namespace {
 
@@ -84,8 +86,9 @@ void RecordedDevices::follow_plan(const Pod& pod, Story& story, Fate& fate) {
   const bool keeps_node = !fate.node_name.empty();
   Resources least = story.least;
   for (const ClaimPlan& plan : pod.device_plan->claims) {
-    const Resources charge = local_part(plan.charge, pod.node->spec);
-    story.has_lost_devices |= charge != plan.charge;
+    const Resources whole = charge_of(plan.devices);
+    const Resources charge = local_part(whole, pod.node->spec);
+    story.has_lost_devices |= charge != whole;
     if (plan.is_extended) note_served_requests(pod, charge);
     if (charge.empty() || (plan.is_extended && !keeps_node)) continue;
     RecordedClaim& claim = fate.claims.emplace_back(RecordedClaim{.name = plan.name + '-' + plan.uid});
