@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "engine/journal/claim_write.h"
 #include "engine/model/check.h"
@@ -108,11 +108,16 @@ void DeviceGuard::perform(Effect effect) {
   if (was_done) return;
   if (const PodObject* pod = bound_pod(); pod != nullptr && excuse_ != Excuse::All) check_bind(*pod);
   if (const ResourceClaimObject* claim = allocated_claim()) {
-    allocated_.insert(claim->meta.uid);
+    written_[claim->meta.uid].push_back(*claim->body->allocation);
     ROTA_CHECK(is_guarded(*claim->body) && !claim->body->reserved_for.empty(),
                claim->meta.name + " is allocated without its finalizer or a pod, so nobody would clear it");
     if (excuse_ != Excuse::All) check_allocation(*claim);
   }
+}
+
+bool DeviceGuard::has_our_allocation(const ResourceClaimObject& claim) const {
+  const auto found = written_.find(claim.meta.uid);
+  return found != written_.end() && std::ranges::count(found->second, claim.body->allocation) > 0;
 }
 
 void DeviceGuard::check_allocation(const ResourceClaimObject& claim) const {
@@ -123,7 +128,8 @@ void DeviceGuard::check_allocation(const ResourceClaimObject& claim) const {
     std::vector<Taken> taken;
     for (const Object& each : claims) {
       const auto& [meta, body] = std::get<ResourceClaimObject>(each);
-      if (!body->allocation || (excuse_ == Excuse::Foreign && !allocated_.contains(meta.uid))) continue;
+      if (!body->allocation || (excuse_ == Excuse::Foreign && !has_our_allocation(std::get<ResourceClaimObject>(each))))
+        continue;
       for (const DeviceChoice& other : body->allocation->results) {
         if (!other.admin_access && other.driver == choice.driver && other.pool == choice.pool) {
           taken.push_back({&other, &meta.name});
@@ -163,7 +169,7 @@ void DeviceGuard::check_bind(const PodObject& pod) const {
 void DeviceGuard::check_for_leaks() const {
   for (const Object& each : cluster_.objects(Kind::ResourceClaim)) {
     const auto& [meta, body] = std::get<ResourceClaimObject>(each);
-    const bool is_ours = body->is_extended || (body->allocation && allocated_.contains(meta.uid));
+    const bool is_ours = body->is_extended || has_our_allocation(std::get<ResourceClaimObject>(each));
     if (!is_ours) continue;
     ROTA_CHECK(!body->reserved_for.empty(), meta.name + " has leaked: it is for no pod");
     for (const ClaimConsumer& consumer : body->reserved_for) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "engine/model/device_objects.h"
 #include "tools/simulator/simulated_cluster.h"
@@ -35,12 +36,13 @@ class DeviceGuard {
   void check_for_leaks() const;
 
  private:
+  bool has_our_allocation(const ResourceClaimObject& claim) const;
   void check_allocation(const ResourceClaimObject& claim) const;
   void check_bind(const PodObject& pod) const;
 
   SimulatedCluster& cluster_;
   Excuse excuse_ = Excuse::None;
-  std::set<std::string> allocated_;  // The UIDs of the claims that the scheduler has allocated.
+  std::map<std::string, std::vector<ClaimAllocation>> written_;  // By the scheduler, and by the claim's UID.
 };
 
 }  // namespace rota

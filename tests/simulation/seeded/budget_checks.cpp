@@ -16,7 +16,8 @@ bool completes_a_gang(const Pod& pod) {
   if (pod.group != nullptr)
     return RollCall(*pod.group).is_broken() || (pod.pick != Pick::None && pod.group->standing > 0);
   const bool holds_nodes = pod.app->placeholders.holding() > 0 || pod.app->real.holding() > 0;
-  return pod.app->spec->gang && !pod.spec.task_group.empty() && (holds_nodes || pod.reservation == ReservationKind::Gang);
+  return pod.app->spec->gang && !pod.spec.task_group.empty() &&
+         (holds_nodes || pod.reservation == ReservationKind::Gang);
 }
 
 void require_unspent(const State& state, PodId id, std::string_view deed) {
@@ -47,17 +48,22 @@ void check_against_budgets(const State& state, const Event& event) {
   }
 }
 
-void Accountant::see(const Frame& frame) {
+void Accountant::see(const Frame& frame, const State& after) {
   if (frame.first_seq == 1) {
     log_.reset();
     log_.emplace(scratch_.emplace() / "log", LogWriterOptions{.sync = false});
   }
   log_->commit(frame);
+  for (const Event& event : frame.events) {
+    const auto* added = std::get_if<PodAdded>(&event);
+    if (added == nullptr || added->spec.user.empty()) continue;
+    mingled_users_.insert({added->spec.user, after.find_app(added->app)->spec->user});
+  }
 }
 
 void Accountant::check(const State& state) const {
   for (const BudgetStatus& budget : budgets_at(state, state.time)) {
-    if (budget.since == state.time) continue;
+    if (budget.since == state.time || mingled_users_.contains(budget.user)) continue;
     audit::UsageOptions options{.from = budget.since, .to = state.time, .queue = budget.queue};
     if (!budget.user.empty()) options.user = budget.user;
     StringOutput output;

@@ -103,29 +103,30 @@ class DeviceMaker : private WorkloadText {
 std::string random_devices(Dice& dice, int nodes, bool races) { return DeviceMaker(dice, nodes, races).make(); }
 
 std::string random_device_needs(Dice& dice) {
-  return dice.one_of<std::string>({" devices=1",
-                                   " devices=1",
-                                   " devices=2",
-                                   " devices=1 model=H100",
-                                   " devices=1 model=A100 tolerate=broken",
-                                   " devices=2 match=numa",
-                                   " devices=2 distinct=numa",
-                                   " devices=all",
-                                   " devices=1 admin=true",
-                                   " first-of=H100:1,A100:2",
-                                   " devices=1 template=link",
-                                   " devices=1 device-class=mig.example.com",
-                                   " devices=1 device-class=mig.example.com \"selector=device.attributes[device.driver].productName == 'half'\"",
-                                   " devices=1 device-class=share.example.com capacity:memory=3Gi",
-                                   " devices=1 device-class=share.example.com capacity:memory=6Gi",
-                                   " devices=1 device-class=share.example.com",
-                                   " gpu=1",
-                                   " gpu=1",
-                                   " gpu=2",
-                                   " uses=common0",
-                                   " uses=common0",
-                                   " uses=common1",
-                                   " uses=common2 devices=1"});
+  return dice.one_of<std::string>(
+      {" devices=1",
+       " devices=1",
+       " devices=2",
+       " devices=1 model=H100",
+       " devices=1 model=A100 tolerate=broken",
+       " devices=2 match=numa",
+       " devices=2 distinct=numa",
+       " devices=all",
+       " devices=1 admin=true",
+       " first-of=H100:1,A100:2",
+       " devices=1 template=link",
+       " devices=1 device-class=mig.example.com",
+       " devices=1 device-class=mig.example.com \"selector=device.attributes[device.driver].productName == 'half'\"",
+       " devices=1 device-class=share.example.com capacity:memory=3Gi",
+       " devices=1 device-class=share.example.com capacity:memory=6Gi",
+       " devices=1 device-class=share.example.com",
+       " gpu=1",
+       " gpu=1",
+       " gpu=2",
+       " uses=common0",
+       " uses=common0",
+       " uses=common1",
+       " uses=common2 devices=1"});
 }
 
 }  // namespace rota

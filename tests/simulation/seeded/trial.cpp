@@ -328,7 +328,7 @@ class Trial {
 
   void observe(const Frame& frame) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), frame);
-    if (accountant_) accountant_->see(frame);
+    if (accountant_) accountant_->see(frame, world_.state());
     check_frame(world_.state(), frame);
     estimate_checks_.now_and_then(world_.state());
     if (checks_events()) check_events(frame);
