@@ -64,12 +64,15 @@ void Accountant::see(const Frame& frame, const State& after) {
 void Accountant::check(const State& state) const {
   for (const BudgetStatus& budget : budgets_at(state, state.time)) {
     if (budget.since == state.time || mingled_users_.contains(budget.user)) continue;
-    audit::UsageOptions options{.from = budget.since, .to = state.time, .queue = budget.queue};
+    audit::UsageOptions options{
+        .from = budget.since, .to = state.time, .by = {{audit::GroupKey::Kind::Model}}, .queue = budget.queue};
     if (!budget.user.empty()) options.user = budget.user;
     StringOutput output;
+    const std::string_view resource = without_model(budget.resource);
     Amount used = 0;
-    for (const Resources& share : audit::measure_usage(log_->reader(), options, output).total().milliseconds) {
-      used += share.get(budget.resource);
+    for (const auto& [model, row] : audit::measure_usage(log_->reader(), options, output).groups) {
+      if (resource != budget.resource && model_name(resource, model) != budget.resource) continue;
+      for (const Resources& share : row.milliseconds) used += share.get(resource);
     }
     ROTA_CHECK(budget.spent == used, fmt::format("{} has spent {} {} milliseconds since {}, and used {}",
                                                  name_of_spender(budget.queue, budget.user), budget.spent,

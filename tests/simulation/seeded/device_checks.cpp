@@ -28,6 +28,15 @@ std::multiset<std::string> names_of_devices(const std::vector<DeviceChoice>& dev
   return all;
 }
 
+// After a restore, a pod may run without its claim's allocation. And a device that its slice no longer lists still
+// counts against its node while a pod holds it.
+bool holds_unseen_devices(World& world, const DeviceFloor& floor, const Pod& pod) {
+  return std::ranges::any_of(pod.device_plan->claims, [&](const ClaimPlan& plan) {
+    const ResourceClaimObject* claim = find_claim(world.cluster(), pod.spec.name_space, plan.name);
+    return claim == nullptr || !claim->body->allocation || !floor.charge_of(*claim->body->allocation);
+  });
+}
+
 void check_plan(World& world, const Pod& pod) {
   const std::vector<std::string> claims = claim_names_of(object_of(world, pod));
   const std::vector<ClaimPlan>& plans = pod.device_plan->claims;
@@ -54,7 +63,8 @@ void check_waiting_for_devices(World& world, const Pod& pod, const PodObject& ob
   const Resources ordinary = object.shape->request - extended_part(object.shape->request);
   for (const auto& [node_name, node] : world.state().nodes_by_name) {
     const NodeObject& host = object_of(world, *node);
-    if (nominated.contains(node_name)) continue;
+    const auto is_obscure = [&](const Pod* other) { return holds_unseen_devices(world, floor, *other); };
+    if (nominated.contains(node_name) || std::ranges::any_of(node->pods, is_obscure)) continue;
     if (!node_takes(*node, pod, ordinary + plain_gpus_of(object.shape->request, host))) continue;
     const auto is_affordable = [&](const Resources& charge) { return has_quota_for(*pod.app, ordinary + charge); };
     ROTA_CHECK(!floor.can_serve(object, host, is_affordable),

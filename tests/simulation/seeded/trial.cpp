@@ -75,6 +75,7 @@ class Trial {
   void run() {
     options_.faults ? storm() : pass(kWorkloadSpan + 30s);
     if (commander_) commander_->stop_giving();
+    if (has_.budgets) repeat_last_reload();
     world_.cluster().play(deletions_of(script_, kChurning));
     world_.run();
     check_at_rest(world_);
@@ -94,6 +95,15 @@ class Trial {
 
  private:
   void pass(Duration span) { fleet_ ? fleet_->pass(span) : world_.run_for(span); }
+
+  // A restore may have undone it, and then budgets would hold pods until their period ends.
+  void repeat_last_reload() {
+    const Submission* last = nullptr;
+    for (const Submission& each : script_.submissions) {
+      if (metadata_of(each.manifest).name == "yunikorn-configs") last = &each;
+    }
+    world_.cluster().submit(last->manifest);
+  }
 
   void check_accounts() const {
     if (accountant_ && !world_.frames().empty()) accountant_->check(world_.state());
