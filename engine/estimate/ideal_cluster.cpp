@@ -3,12 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "engine/objects/pod_metadata.h"
 
 namespace rota {
 namespace {
+
+constexpr int kExactMoments = 2000;
+
+Time rounded_down(Time end, Duration length) {
+  const auto step = static_cast<Duration::rep>(std::bit_floor(static_cast<std::uint64_t>(length.count() / 128 + 1)));
+  return end - end.time_since_epoch() % Duration(step);
+}
 
 std::optional<Time> likely_end(const Pod& pod, Time bound, Time now) {
   const RunTime& time = pod.spec.run_time;
@@ -39,7 +47,7 @@ void give_gangs_priority(PodObject& placeholder, const State& state) {
 
 void IdealCluster::start(const State& state, Time now) {
   state_ = &state;
-  now_ = now;
+  outset_ = now_ = now;
   for (const Pod* pod : state.pods_in_log_order()) {
     if (pod->state == PodState::Terminating) {
       if (!pod->overdue) remove(*pod);
@@ -52,6 +60,11 @@ void IdealCluster::start(const State& state, Time now) {
 
 std::vector<Input> IdealCluster::take_inputs(Time now) {
   now_ = now;
+  if (next_end() && *next_end() <= now && ++moments_with_ends_ == kExactMoments) {
+    for (const auto& [id, pod] : state_->pods) {
+      if (pod.bound && is_holding(pod.state) && ends_.contains(id)) plan_end(pod, *pod.bound);
+    }
+  }
   for (const PodId id : ends_.take_due(now)) {
     const Pod* pod = state_->find_pod(id);
     if (pod == nullptr || !is_holding(pod->state)) continue;
@@ -76,7 +89,13 @@ void IdealCluster::perform(std::vector<Effect> effects) {
 
 void IdealCluster::run(const Pod& pod, Time bound) {
   if (pod.state != PodState::Running) inputs_.emplace_back(Observed{object_of(pod, PodPhase::Running)});
-  ends_.set(pod.id, likely_end(pod, bound, now_));
+  plan_end(pod, bound);
+}
+
+void IdealCluster::plan_end(const Pod& pod, Time bound) {
+  std::optional<Time> end = likely_end(pod, bound, outset_);
+  if (end && moments_with_ends_ >= kExactMoments) end = rounded_down(*end, *end - bound);
+  ends_.set(pod.id, end);
 }
 
 void IdealCluster::remove(const Pod& pod) {

@@ -12,7 +12,8 @@
 namespace rota {
 
 // The cluster of a forecast. Every write succeeds at once, and nothing comes but placeholders. A pod runs for its
-// prediction; once past that, until its latest end; with no prediction, for ever.
+// prediction; once past that, until its latest end; with no prediction, for ever. Once pods have ended at many
+// different moments, later ends are rounded down by less than 1% of a pod's length, so that they share turns.
 class IdealCluster : public Cluster {
  public:
   // Takes over the pods that hold nodes. `state` is the loop's, and must outlive it.
@@ -28,11 +29,14 @@ class IdealCluster : public Cluster {
  private:
   // The pod's object shows that it runs, and its end is planned.
   void run(const Pod& pod, Time bound);
+  void plan_end(const Pod& pod, Time bound);
   void remove(const Pod& pod);
   void create(const CreatePod& creation);
 
   const State* state_ = nullptr;
+  Time outset_;
   Time now_;
+  int moments_with_ends_ = 0;
   std::vector<Input> inputs_;
   Agenda<PodId> ends_;
   ObjectDecoder decoder_;

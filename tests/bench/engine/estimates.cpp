@@ -66,8 +66,10 @@ std::string estimate_a_backlog(int pods_per_app) {
   const LogReader log = rig.writer().reader();
   const Outset outset{.seq = rig.state().seq, .now = rig.state().time};
   const Stopwatch watch;
+  const std::chrono::nanoseconds began = thread_time();
   const std::shared_ptr<const Estimates> estimates = Estimator().at(log, outset);
   const double seconds = watch.seconds();
+  const std::chrono::duration<double> worked = thread_time() - began;
   require(std::ranges::all_of(estimates->apps, [](const auto& each) { return each.second.start.has_value(); }),
           "an application has no estimate");
 
@@ -76,8 +78,8 @@ std::string estimate_a_backlog(int pods_per_app) {
     become_reader_thread();
     while (!stop.stop_requested()) Estimator(stop).at(log, outset);
   });
-  return fmt::format("{:.2f} s, with loading the state; a bind takes {:.2f} ms meanwhile, and {:.2f} ms otherwise",
-                     seconds, bind_milliseconds(rig), alone);
+  return fmt::format("{:.2f} s ({:.2f} of processor time); a bind takes {:.2f} ms meanwhile, and {:.2f} ms otherwise",
+                     seconds, worked.count(), bind_milliseconds(rig), alone);
 }
 
 }  // namespace rota::bench

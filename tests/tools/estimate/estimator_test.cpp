@@ -5,6 +5,7 @@
 #include <future>
 
 #include "engine/estimate/forecast.h"
+#include "engine/projector/codec.h"
 #include "replay/log/log_writer.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
@@ -115,6 +116,17 @@ TEST_F(SharedEstimates, AStopEndsAForecast) {
   stop.request_stop();
   const LogReader log = writer_.reader();
   EXPECT_TRUE(Estimator(stop.get_token()).at(log, Outset::of(log, std::nullopt, kVirtualStart + 5s))->cut_at);
+}
+
+TEST(LongForecasts, AreExactAtFirstAndThenWithinAPercent) {
+  World world(from_shorthand("node one cpu=1\npod a app=a limit=10m count=2500\npod last at=1s"));
+  world.run_for(1s);
+  const Estimates estimates =
+      estimate_starts(decode_snapshot(encode_snapshot(world.state())), {.now = kVirtualStart + 1s});
+  EXPECT_EQ(estimates.start_of(world.pod("a-1999").id), kVirtualStart + 1999 * 10min);
+  const Time last = estimates.start_of(world.app("last").id).value();
+  EXPECT_LT(last, kVirtualStart + 2500 * 10min);
+  EXPECT_GT(last, kVirtualStart + 2500 * 10min - 500 * 6s);
 }
 
 }  // namespace
