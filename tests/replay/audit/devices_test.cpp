@@ -250,7 +250,8 @@ TEST_F(DeviceReports, GpusAreStrandedOnlyIfNoPodThatWaitsCouldUseThem) {
   const Night::Job six = submit("six", {{kGpu, 6}});
   EXPECT_THAT(figures_after(3), ElementsAre("9 3 1 6"));
   EXPECT_THAT(pick_each(json("get", {{"nodes", ""}}), {"stranded/nvidia.com~1gpu"}), ElementsAre("?", "?", "3"));
-  night.add(CommandGiven{.kind = CommandKind::Hold, .app = six.app, .directive = Shared(Directive{})});
+  const Directive hold{.seq = night.seq_at(kMorning + 2 * kHour + 2) + 1, .time = Night::at(kMorning + 2 * kHour + 3)};
+  night.add(CommandGiven{.kind = CommandKind::Hold, .app = six.app, .directive = Shared(hold)});
   EXPECT_THAT(figures_after(4), ElementsAre("9 9 2 8"));
   NodeSpec cordoned = node_spec("plain", {{kGpu, 4}}, {{kT4, 4}});
   cordoned.cordoned = true;

@@ -10,7 +10,7 @@ import { pageOf, pager, tableOf } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });
 const ORDERS = { "": "By name", load: "Busiest first", idle: "Idlest first" };
-const KINDS = { "": "All nodes", idle: "Idle", cordoned: "Cordoned", stranded: "With stranded GPUs" };
+const KINDS = { "": "All nodes", idle: "Idle", cordoned: "Cordoned", stranded: "Stranded GPUs" };
 
 /** @returns {Page} */
 export function nodesPage() {
@@ -33,9 +33,9 @@ export function nodesPage() {
         resource,
       );
       const idle = nodes.filter(isIdle).length;
-      show(heading, counted(nodes.length, "node"), chosen && ` with ${chosen}`, muted(`, ${count(idle)} idle`));
+      show(heading, counted(nodes.length, "node"), chosen && ` with ${modelOf(chosen) || chosen}`, muted(`, ${count(idle)} idle`));
       const offered = new Set([...names, ...all.flatMap(modelsOf).sort(), "pods", resource]);
-      const options = [...offered].map((name) => option(name, `With ${name}`));
+      const options = [...offered].map((name) => option(name, `With ${modelOf(name) || name}`));
       show(resourceChoice, option("", "Any resource"), options);
       map.show(nodes, resource);
       show(list, nodes.length > 0 ? nodeTable(nodes, names) : empty("There is no node to show."), pager(nodes.length));
