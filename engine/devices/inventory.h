@@ -39,8 +39,6 @@ class DeviceInventory {
   DeviceChanges configure(const std::vector<DeviceResource>& resources);
 
   const Catalog& catalog() const { return catalog_; }
-  // Advances whenever an answer may have changed.
-  std::uint64_t version() const { return version_; }
   // Advances with the classes, and whenever an ask's `least` may have become too high: not with each slice, while all
   // devices are charged alike.
   std::uint64_t counting_version() const { return counting_version_; }

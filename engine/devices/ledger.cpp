@@ -171,7 +171,6 @@ std::vector<DeviceChoice> DeviceLedger::held_by(const Entry& entry, DeviceTime t
 }
 
 void DeviceLedger::settle(const std::string& key, bool trial) {
-  ++version_;
   const auto place = entries_.find(key);
   Entry& entry = place->second;
   for (const DeviceTime time : {DeviceTime::Now, DeviceTime::Cleared}) {

@@ -47,9 +47,6 @@ class DeviceLedger {
   // Tells it of pods that left unseen, as before a restart. All but those that `is_live` accepts by UID have.
   void note_departed(const std::function<bool(std::string_view)>& is_live);
 
-  // Advances with every change, in trials too.
-  std::uint64_t version() const { return version_; }
-  bool has_gains() const { return !gains_.empty(); }
   // Where a pod may have come to fit since the last call.
   DeviceChanges take_gains() { return std::exchange(gains_, {}); }
 
@@ -101,7 +98,6 @@ class DeviceLedger {
   static std::vector<DeviceChoice> held_by(const Entry& entry, DeviceTime time);
 
   const DeviceInventory& inventory_;
-  std::uint64_t version_ = 1;
   DeviceChanges gains_;
   TextTable<Entry> entries_;
   std::array<DeviceUsage, 2> usage_;

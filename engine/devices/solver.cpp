@@ -72,29 +72,7 @@ class DeviceSolver::Impl {
 
   bool gave_up() const { return failure_ == Failure::Steps; }
 
-  std::vector<std::size_t> ranks() const {
-    std::vector<std::size_t> ranks;
-    for (puzzle::Index index = 0; index < requests_.size(); ++index) {
-      if (requests_[index]->wishes.size() > 1) ranks.push_back(search_.demand_of(index).place);
-    }
-    return ranks;
-  }
-
-  DeviceLack lack() {
-    if (const Resources* allowance = terms_.allowance) {
-      DeviceTerms unbounded = terms_;
-      unbounded.allowance = nullptr;
-      const bool had_given_up = gave_up();
-      if (solve(*ask_, *node_, unbounded)) {
-        const Resources cost = charge();
-        const std::string resource(cost.first_over(*allowance, {}).value_or(""));
-        if (!had_given_up && !resource.empty())
-          return {"have only devices that would exceed the limit of " + resource, resource};
-        failure_ = Failure::Steps;
-      }
-    }
-    return {.cause = cause()};
-  }
+  std::string lack() { return cause(); }
 
  private:
   enum class Failure : std::uint8_t { None, Elsewhere, Full, Clearing, Allowance, Devices, TooMany, Steps };
@@ -232,7 +210,6 @@ bool DeviceSolver::could_serve(const DeviceAsk& ask, const NodeSpec& node) {
 
 DevicePlan DeviceSolver::plan() const { return impl_->plan(); }
 Resources DeviceSolver::charge() const { return impl_->charge(); }
-std::vector<std::size_t> DeviceSolver::ranks() const { return impl_->ranks(); }
-DeviceLack DeviceSolver::lack() { return impl_->lack(); }
+std::string DeviceSolver::lack() { return impl_->lack(); }
 
 }  // namespace rota

@@ -20,11 +20,6 @@ struct DeviceTerms {
   DeviceTime time = DeviceTime::Now;
 };
 
-struct DeviceLack {
-  std::string cause;     // Follows a count of nodes, as in "3 lack devices for claim gpu".
-  std::string resource;  // Set if there are devices, and the allowance of this resource is all that is in the way.
-};
-
 // Chooses a pod's devices on one node. Keep it, since it reuses its memory.
 class DeviceSolver {
  public:
@@ -44,11 +39,9 @@ class DeviceSolver {
   DevicePlan plan() const;
   // What the allowance covers of it.
   Resources charge() const;
-  // For each request that has a `firstAvailable`, the place of the chosen subrequest, from 0.
-  std::vector<std::size_t> ranks() const;
 
-  // After a failure. It may solve again, so ask only when the answer is needed.
-  DeviceLack lack();
+  // After a failure. It follows a count of nodes, as in "3 lack devices for claim gpu".
+  std::string lack();
 
  private:
   class Impl;

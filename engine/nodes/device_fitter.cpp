@@ -220,7 +220,7 @@ std::string DeviceFitter::lack(const Terms& terms, Slot slot) {
     return stated_amount(table_.spec(slot), unserved) > 0 ? "lack " + std::string(unserved)
                                                           : "offer " + std::string(unserved) + " only to claims";
   }
-  if (terms.ask != nullptr && !solver_->solve(*terms.ask, table_.spec(slot))) return solver_->lack().cause;
+  if (terms.ask != nullptr && !solver_->solve(*terms.ask, table_.spec(slot))) return solver_->lack();
   return fits(terms, slot, /*heeds_reservations=*/true) ? "" : "have their devices reserved for other pods";
 }
 

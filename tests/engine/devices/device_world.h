@@ -125,7 +125,7 @@ class World {
   // The chosen devices, or else the problem or the cause. `plan` is set on success.
   std::string outcome(const DeviceAsk& ask, const NodeSpec& node = {.name = "a"}, const DeviceTerms& terms = {}) {
     if (!ask.problem.empty()) return ask.problem;
-    if (!solver.solve(ask, node, terms)) return solver.lack().cause;
+    if (!solver.solve(ask, node, terms)) return solver.lack();
     plan = solver.plan();
     std::vector<std::string> names;
     for (const ClaimPlan& claim : plan.claims) {

@@ -52,7 +52,7 @@ TEST_F(Ledger, ATrialFreesAClaimOnlyWithAllItsUsers) {
   EXPECT_FALSE(is_free());
   ledger.count("default", "p2", held, -1, true);
   EXPECT_TRUE(is_free());
-  EXPECT_FALSE(ledger.has_gains());
+  EXPECT_TRUE(ledger.take_gains().empty());
   show_allocated("x", "gpu-0", {"p1", "p2", "stranger"});
   EXPECT_FALSE(is_free());
   show_allocated("x", "gpu-0", {"p1", "p2"});
@@ -102,7 +102,7 @@ TEST_F(Ledger, AClaimTakes256Pods) {
   EXPECT_EQ(outcome(ask_for({"x"})), "have no place in claim x, which takes 256 pods");
   ledger.take_gains();
   ledger.count("default", "last", shown_plan(), -1, false);
-  EXPECT_TRUE(ledger.has_gains());
+  EXPECT_FALSE(ledger.take_gains().empty());
   EXPECT_EQ(outcome(ask_for({"x"})), "gpu-0");
 }
 

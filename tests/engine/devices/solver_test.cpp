@@ -135,7 +135,6 @@ TEST_F(Solving, TheFirstSubrequestWithWhichTheWholePodFitsWins) {
   EXPECT_EQ(ask.ranks, 3);
   EXPECT_EQ(outcome(ask), "gpu-1 gpu-0");
   EXPECT_EQ(plan.claims[0].devices[1].request, "r/w1");
-  EXPECT_THAT(solver.ranks(), testing::ElementsAre(1));
   EXPECT_EQ(outcome(ask, {.name = "a"}, {.ranks = 1}), kLack);
   EXPECT_EQ(outcome_of(choice + "," + exactly("zero", where("index == 0"))), "gpu-1 gpu-0");
   EXPECT_EQ(plan.claims[0].devices[0].request, "r/w2");
@@ -217,10 +216,9 @@ TEST_F(Solving, AModelWithoutHeadroomRulesOutItsDevices) {
   EXPECT_EQ(solver.charge(), (Resources{{kGpu, 2}, {"nvidia.com/gpu@H-100", 1}, {"nvidia.com/gpu@T4", 1}}));
   allowance.set("nvidia.com/gpu@T4", 0);
   EXPECT_FALSE(solver.solve(two, node, {&allowance}));
-  EXPECT_EQ(solver.lack().resource, "nvidia.com/gpu@H-100");
+  EXPECT_TRUE(solver.solve(two, node));
   take("other", exactly("r", "count: 2"));
-  EXPECT_FALSE(solver.solve(two, node, {&allowance}));
-  EXPECT_EQ(solver.lack().resource, "");
+  EXPECT_FALSE(solver.solve(two, node));
   EXPECT_TRUE(solver.could_serve(two, node));
   EXPECT_FALSE(solver.could_serve(two, {.name = "b"}));
 }
