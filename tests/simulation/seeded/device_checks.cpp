@@ -53,6 +53,15 @@ void check_plan(World& world, const Pod& pod) {
 
 }  // namespace
 
+void check_allocations(const SimulatedCluster& cluster) {
+  const DeviceFloor floor(cluster);
+  for (const Object& each : cluster.objects(Kind::ResourceClaim)) {
+    const auto& [meta, body] = std::get<ResourceClaimObject>(each);
+    const std::string fault = body->allocation ? floor.fault_of(*body) : "";
+    ROTA_CHECK(fault.empty(), meta.name + ' ' + fault);
+  }
+}
+
 void check_waiting_for_devices(World& world, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
   const DeviceFloor floor(world.cluster());
   const std::string& name = pod.spec.name;
@@ -82,11 +91,6 @@ void check_devices_at_rest(World& world) {
                fmt::format("{} counts {}, and has {}", name, format_resources(*node->spec.counted),
                            format_resources(counted)));
     for (const Pod* pod : node->pods) check_plan(world, *pod);
-  }
-  for (const Object& each : world.cluster().objects(Kind::ResourceClaim)) {
-    const auto& [meta, body] = std::get<ResourceClaimObject>(each);
-    const std::string fault = body->allocation ? floor.fault_of(*body) : "";
-    ROTA_CHECK(fault.empty(), meta.name + ' ' + fault);
   }
 }
 

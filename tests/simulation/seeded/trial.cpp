@@ -363,6 +363,7 @@ class Trial {
   void observe(const Action& action) {
     if (options_.transcript != nullptr) options_.transcript->add(world_.elapsed(), action);
     if (world_.state().seq == shadow_.seq) group_checks_.check(action);
+    if (has_.devices && std::holds_alternative<BindPod>(action)) check_allocations(world_.cluster());
     const auto* notice = std::get_if<Notice>(&action);
     if (notice == nullptr || !notice->text.starts_with("YK_APP_SUMMARY")) return;
     ROTA_CHECK(notice->text.find("StartTime: 17") != std::string::npos, "no start time in " + notice->text);
