@@ -19,9 +19,9 @@ void StrayClaims::hear(const Input& input) {
 void StrayClaims::note_end(const PodObject& pod, bool is_gone) {
   if (!pod.devices || pod.devices->extended_claim.empty() || !options_.serves(pod.scheduler_name)) return;
   const std::string key = Catalog::key(pod.meta.name_space, pod.devices->extended_claim);
-  if (is_gone) {
+  if (is_gone && catalog_.find<ResourceClaimObject>(key) == nullptr) {
     ended_.erase(key);
-  } else if (pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
+  } else if (is_gone || pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
     ended_.insert_or_assign(key, PodReference{pod.meta.name_space, pod.meta.name, pod.meta.uid});
     suspect(key);
   }
@@ -34,12 +34,16 @@ void StrayClaims::suspect(std::string_view key) {
 
 void StrayClaims::catalog_changed(Kind kind, std::string_view key) {
   if (kind != Kind::ResourceClaim) return;
-  if (!key.empty()) return suspect(key);
+  if (!key.empty()) {
+    if (catalog_.find<ResourceClaimObject>(key) == nullptr) ended_.erase(std::string(key));
+    return suspect(key);
+  }
   for (const auto& [each, claim] : catalog_.all<ResourceClaimObject>()) suspect(each);
 }
 
 // The pod may be heard of after its claims, as when a scheduling gate has kept it.
 void StrayClaims::saw(const Pod& pod, const PodObject& object) {
+  if (!object.devices) return;
   for (const DeviceClaimUse& use : object.devices->claims) suspect(Catalog::key(pod.spec.name_space, use.claim));
   const std::string& extended = object.devices->extended_claim;
   if (!extended.empty()) suspect(Catalog::key(pod.spec.name_space, extended));

@@ -38,7 +38,7 @@ class StrayClaims : public Observer {
   const HeldPods& held_;  // A live pod is among them if its object names a node that is not known.
   const LoopOptions& options_;
   std::set<std::string> suspects_;
-  TextTable<PodReference> ended_;  // Pods of ours that still exist, by the key of the claim for their plain requests.
+  TextTable<PodReference> ended_;  // Pods of ours, by the key of the claim for their plain requests.
 };
 
 }  // namespace rota

@@ -55,8 +55,8 @@ void Commander::check_all_answered() const { ROTA_CHECK(answered_ == given_, "a 
 CommandRequest Commander::random_request() {
   CommandRequest request{
       .kind = dice_.one_of<CommandKind>({Pause, Pause, Resume, Hold, Hold, Release, Top, Top, Move, Move, Cancel})};
-  request.caller =
-      dice_.one_in(2) ? the_operator() : dice_.one_of<Caller>({{"ana", {"dev"}}, {"ben", {"dev"}}, {"cho", {"ops"}}});
+  request.caller = the_operator();
+  if (!dice_.one_in(2)) request.caller = dice_.one_of<Caller>({{"ana", {"dev"}}, {"ben", {"dev"}}, {"cho", {"ops"}}});
   if (is_about_queue(request.kind)) {
     request.subject = some_queue();
   } else {
