@@ -13,15 +13,17 @@ void StrayClaims::hear(const Input& input) {
   } else if (const auto* listed = std::get_if<Listed>(&input); listed != nullptr && listed->kind == Kind::Pod) {
     ended_.clear();
     for (const Object& pod : listed->objects) note_end(std::get<PodObject>(pod), /*is_gone=*/false);
+    catalog_changed(Kind::ResourceClaim, "");
   }
 }
 
 void StrayClaims::note_end(const PodObject& pod, bool is_gone) {
   if (!pod.devices || pod.devices->extended_claim.empty() || !options_.serves(pod.scheduler_name)) return;
   const std::string key = Catalog::key(pod.meta.name_space, pod.devices->extended_claim);
-  if (is_gone && catalog_.find<ResourceClaimObject>(key) == nullptr) {
+  if (is_gone) {
     ended_.erase(key);
-  } else if (is_gone || pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
+    suspect(key);
+  } else if (pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
     ended_.insert_or_assign(key, PodReference{pod.meta.name_space, pod.meta.name, pod.meta.uid});
     suspect(key);
   }
@@ -34,10 +36,7 @@ void StrayClaims::suspect(std::string_view key) {
 
 void StrayClaims::catalog_changed(Kind kind, std::string_view key) {
   if (kind != Kind::ResourceClaim) return;
-  if (!key.empty()) {
-    if (catalog_.find<ResourceClaimObject>(key) == nullptr) ended_.erase(std::string(key));
-    return suspect(key);
-  }
+  if (!key.empty()) return suspect(key);
   for (const auto& [each, claim] : catalog_.all<ResourceClaimObject>()) suspect(each);
 }
 
@@ -62,16 +61,27 @@ bool StrayClaims::has_no_use_for(const Pod& pod, const ResourceClaimObject& clai
   return std::ranges::find(plans, claim.meta.name, &ClaimPlan::name) == plans.end();
 }
 
+std::optional<PodReference> StrayClaims::find_ended_owner(const std::string& key,
+                                                          const ResourceClaimObject& claim) const {
+  if (const auto ended = ended_.find(key); ended != ended_.end() && is_owned_by(claim, ended->second.uid)) {
+    return ended->second;
+  }
+  // If it was being deleted before its pod went, no controller looks at it again.
+  if (!claim.body->is_extended || !claim.meta.deleting || claim.body->reserved_for.size() != 1) return std::nullopt;
+  const ClaimConsumer& user = claim.body->reserved_for.front();
+  if (journal_.state().find_pod(user.uid) != nullptr || held_.find(user.uid) != nullptr) return std::nullopt;
+  return PodReference{claim.meta.name_space, user.name, user.uid};
+}
+
 bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
   const auto* claim = catalog_.find<ResourceClaimObject>(key);
   if (claim == nullptr || !claim->body->allocation) return true;
   if (devices_.ledger().is_being_released(key)) return false;
-  if (const auto ended = ended_.find(key); ended != ended_.end() && is_owned_by(*claim, ended->second.uid)) {
-    const PodReference& pod = ended->second;
+  if (const std::optional<PodReference> pod = find_ended_owner(key, *claim)) {
     journal_.record(
-        ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod.name_space,
-                                                .pod_name = pod.name,
-                                                .pod_uid = pod.uid,
+        ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod->name_space,
+                                                .pod_name = pod->name,
+                                                .pod_uid = pod->uid,
                                                 .claim = plan_of_allocated(devices_.inventory(), *claim)})});
     return true;
   }

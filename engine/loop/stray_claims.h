@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -28,6 +29,8 @@ class StrayClaims : public Observer {
  private:
   void note_end(const PodObject& pod, bool is_gone);
   void suspect(std::string_view key);
+  // Set if the claim has served the plain requests of a pod that has ended.
+  std::optional<PodReference> find_ended_owner(const std::string& key, const ResourceClaimObject& claim) const;
   // False if it is too early to tell.
   bool settle(const std::string& key, bool is_exhausted);
   bool has_no_use_for(const Pod& pod, const ResourceClaimObject& claim) const;
@@ -38,7 +41,7 @@ class StrayClaims : public Observer {
   const HeldPods& held_;  // A live pod is among them if its object names a node that is not known.
   const LoopOptions& options_;
   std::set<std::string> suspects_;
-  TextTable<PodReference> ended_;  // Pods of ours, by the key of the claim for their plain requests.
+  TextTable<PodReference> ended_;  // Pods of ours that still exist, by the key of the claim for their plain requests.
 };
 
 }  // namespace rota
