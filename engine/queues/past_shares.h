@@ -27,7 +27,7 @@ class PastShare {
   std::strong_ordering operator<=>(const PastShare& other) const {
     return base_ == other.base_ ? used_ <=> other.used_ : compare_across(other);
   }
-  bool operator==(const PastShare& other) const { return *this <=> other == 0; }
+  bool operator==(const PastShare& other) const { return std::is_eq(*this <=> other); }
 
  private:
   std::strong_ordering compare_across(const PastShare& other) const;

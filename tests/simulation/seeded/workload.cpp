@@ -115,7 +115,7 @@ class WorkloadMaker : private WorkloadText {
     text += maybe(2, fmt::format("resources: {{max: {{vcore: {}, memory: 12Gi}}}}, ", max));
     text += shares_of_parent(false);
     text += "queues: [" + leaf("x", max, apps);
-    if (!dice_.one_in(8)) text += ", " + leaf("w", max, apps);
+    if (!dice_.one_in(8) || is_last_reload_) text += ", " + leaf("w", max, apps);
     return text + "]}";
   }
 
