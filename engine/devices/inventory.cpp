@@ -165,7 +165,8 @@ void DeviceInventory::link(const DevicePool& pool, bool is_added) {
 void DeviceInventory::count_tariffs(const DevicePool& pool, int sign) {
   const std::size_t before = devices_by_tariff_.size();
   for (const PoolDevice& device : pool.devices) {
-    if ((devices_by_tariff_[device.tariff] += sign) == 0) devices_by_tariff_.erase(device.tariff);
+    const auto left = devices_by_tariff_[device.tariff] += sign;
+    if (left == 0) devices_by_tariff_.erase(device.tariff);
   }
   if (before != 1 || devices_by_tariff_.size() != 1) ++counting_version_;
 }

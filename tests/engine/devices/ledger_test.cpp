@@ -87,7 +87,8 @@ TEST_F(Ledger, APlannedClaimCountsAsAllocatedAndIsChargedOnce) {
   ledger.count("default", "p0", first, -1, true);
   EXPECT_EQ(outcome(shared, {.name = "b"}), "gpu-0");
   show_allocated("x", "gpu-0", {});
-  EXPECT_THAT(outcome(ask_for({"x"}), {.name = "a"}, {&nothing}), testing::EndsWith("the limit of nvidia.com/gpu"));
+  EXPECT_EQ(outcome(ask_for({"x"}), {.name = "a"}, {&nothing}), "lack devices for claim x");
+  EXPECT_EQ(outcome(ask_for({"x"}), {.name = "a"}), "gpu-0");
 }
 
 TEST_F(Ledger, AClaimTakes256Pods) {

@@ -12,7 +12,8 @@ TEST(ReportTypes, EachTakesWhatItsHelpOffers) {
   const Time now(std::chrono::days(20'000));
   for (const ReportType& type : report_types()) {
     ReportParameters parameters;
-    if (!type.subjects.empty()) parameters[type.subjects.back()] = "name";
+    // Of what `get` lists, shares have no namespace.
+    if (!type.subjects.empty()) parameters[type.name == "get" ? type.subjects.front() : type.subjects.back()] = "name";
     for (const ReportParameter& each : type.parameters) {
       const std::string some_value = each.value_name.empty() ? "true" : "1h";
       parameters[each.name] = each.default_value.empty() ? some_value : each.default_value;

@@ -55,8 +55,8 @@ TEST(Story, ThatIsQuickLacksOnlyTheLineAndTheBlame) {
   const Night night;
   boost::json::object whole =
       boost::json::parse(night.report("explain", {{"app", "first"}, {"output", "json"}})).as_object();
-  for (const char* key :
-       {"lineAtSeq", "lineAtTime", "heldBy", "placeInLine", "lineLength", "ahead", "holders", "overtakers"}) {
+  for (const char* key : {"lineAtSeq", "lineAtTime", "heldBy", "placeInLine", "lineLength", "ahead", "holders",
+                          "overtakers", "estimatedStart"}) {
     EXPECT_EQ(whole.erase(key), 1U) << key;
   }
   EXPECT_EQ(boost::json::parse(night.report("explain", {{"app", "first"}, {"output", "json"}, {"quick", ""}})), whole);

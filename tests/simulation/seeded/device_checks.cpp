@@ -28,13 +28,28 @@ std::multiset<std::string> names_of_devices(const std::vector<DeviceChoice>& dev
   return all;
 }
 
-// After a restore, a pod may run without its claim's allocation. And a device that its slice no longer lists still
-// counts against its node while a pod holds it.
+// After a restore, a pod may run without its claim's allocation. Or its slice may no longer list a device.
 bool holds_unseen_devices(World& world, const DeviceFloor& floor, const Pod& pod) {
   return std::ranges::any_of(pod.device_plan->claims, [&](const ClaimPlan& plan) {
     const ResourceClaimObject* claim = find_claim(world.cluster(), pod.spec.name_space, plan.name);
     return claim == nullptr || !claim->body->allocation || !floor.charge_of(*claim->body->allocation);
   });
+}
+
+// A node also counts what its pods hold from the network, or of devices that were withdrawn. Its own pools begin with
+// its name.
+Resources paid_for_outside_devices(World& world, const DeviceFloor& floor, const Node& node) {
+  const auto has_network_device = [&node](const ClaimPlan& plan) {
+    return std::ranges::any_of(plan.devices,
+                               [&](const DeviceChoice& each) { return !each.pool.starts_with(node.name()); });
+  };
+  Resources paid;
+  for (const Pod* pod : node.pods) {
+    if (holds_unseen_devices(world, floor, *pod) || std::ranges::any_of(pod->device_plan->claims, has_network_device)) {
+      paid += pod->request();
+    }
+  }
+  return paid;
 }
 
 void check_plan(World& world, const Pod& pod) {
@@ -87,7 +102,8 @@ void check_devices_at_rest(World& world) {
   const DeviceFloor floor(world.cluster());
   for (const auto& [name, node] : state.nodes_by_name) {
     const Resources counted = floor.counted_on(object_of(world, *node));
-    ROTA_CHECK(*node->spec.counted == counted,
+    const Resources surplus = *node->spec.counted - counted;
+    ROTA_CHECK(counted.fits_in(*node->spec.counted) && surplus.fits_in(paid_for_outside_devices(world, floor, *node)),
                fmt::format("{} counts {}, and has {}", name, format_resources(*node->spec.counted),
                            format_resources(counted)));
     for (const Pod* pod : node->pods) check_plan(world, *pod);
