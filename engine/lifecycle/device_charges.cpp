@@ -1,5 +1,6 @@
 #include "engine/lifecycle/device_charges.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/model/catalog.h"
@@ -23,33 +24,69 @@ Shared<PodShape> as_stated(const Shared<PodShape>& shape) {
 }
 
 DeviceCharges::DeviceCharges(Journal& journal, ShapeTable& shapes) : journal_(journal), shapes_(shapes) {
-  const auto& pods = journal.state().pods;
-  for (const auto& [id, pod] : pods) list(pod, *pod.device_plan, /*is_added=*/true);
-  for (const auto& [id, pod] : pods) {
-    if (pod.device_plan) paid_.emplace(id, due_from(pod));
+  for (const auto& [id, pod] : journal.state().pods) {
+    for (const ClaimPlan& claim : pod.device_plan->claims) join(pod, claim);
   }
+  find_payers();
   unsettled_.clear();
+}
+
+// The logged requests tell who pays. Claims with one holder go first, so that what is left of a request is for the
+// others.
+void DeviceCharges::find_payers() {
+  const auto pod_of = [this](const Seniority& holder) -> const Pod& {
+    return journal_.state().pods.at(std::get<PodId>(holder));
+  };
+  for (const bool are_shared : {false, true}) {
+    for (auto& entry : holders_) {
+      Sharers& sharers = entry.second;
+      if ((sharers.all.size() > 1) != are_shared) continue;
+      const auto charge_to = [&](const Pod& pod) -> const Resources& {
+        const auto is_it = [&](const ClaimPlan& claim) { return key_of(pod, claim) == entry.first; };
+        return std::ranges::find_if(pod.device_plan->claims, is_it)->charge;
+      };
+      const auto payer = std::ranges::find_if(sharers.all, [&](const Seniority& holder) {
+        return charge_to(pod_of(holder)).fits_in(models_of(pod_of(holder)));
+      });
+      sharers.payer = payer != sharers.all.end() ? *payer : *sharers.all.begin();
+      paid_[pod_of(sharers.payer).id] += charge_to(pod_of(sharers.payer));
+    }
+  }
 }
 
 std::string DeviceCharges::key_of(const Pod& pod, const ClaimPlan& claim) {
   return Catalog::key(pod.spec.name_space, claim.name) + '/' + (claim.is_extended ? "" : claim.uid);
 }
 
-void DeviceCharges::list(const Pod& pod, const DevicePlan& plan, bool is_added) {
-  const Seniority seniority(pod.is_foreign(), pod.allocated, pod.id);
-  for (const ClaimPlan& claim : plan.claims) {
-    const auto entry = holders_.try_emplace(key_of(pod, claim)).first;
-    std::set<Seniority>& holders = entry->second;
-    if (!is_added) holders.erase(seniority);
-    if (!holders.empty()) unsettled_.insert(std::get<PodId>(*holders.begin()));
-    if (is_added) holders.insert(seniority);
-    if (holders.empty()) holders_.erase(entry);
+void DeviceCharges::join(const Pod& pod, const ClaimPlan& claim) {
+  Sharers& sharers = holders_[key_of(pod, claim)];
+  const bool relieves_a_stranger = !sharers.all.empty() && std::get<bool>(sharers.payer) && !pod.is_foreign();
+  if (relieves_a_stranger) unsettled_.insert(std::get<PodId>(sharers.payer));
+  if (sharers.all.empty() || relieves_a_stranger) sharers.payer = seniority_of(pod);
+  sharers.all.insert(seniority_of(pod));
+}
+
+void DeviceCharges::leave(const Pod& pod, const ClaimPlan& claim) {
+  const auto entry = holders_.find(key_of(pod, claim));
+  Sharers& sharers = entry->second;
+  sharers.all.erase(seniority_of(pod));
+  if (sharers.all.empty()) {
+    holders_.erase(entry);
+  } else if (sharers.payer == seniority_of(pod)) {
+    sharers.payer = *sharers.all.begin();
+    unsettled_.insert(std::get<PodId>(sharers.payer));
   }
 }
 
 void DeviceCharges::note_plan(const Pod& pod, const Shared<DevicePlan>& before) {
-  list(pod, *before, /*is_added=*/false);
-  list(pod, *pod.device_plan, /*is_added=*/true);
+  std::set<std::string> kept;
+  for (const ClaimPlan& claim : pod.device_plan->claims) {
+    join(pod, claim);
+    kept.insert(key_of(pod, claim));
+  }
+  for (const ClaimPlan& claim : before->claims) {
+    if (kept.insert(key_of(pod, claim)).second) leave(pod, claim);
+  }
   if (pod.node != nullptr) {
     unsettled_.insert(pod.id);
   } else {
@@ -60,7 +97,7 @@ void DeviceCharges::note_plan(const Pod& pod, const Shared<DevicePlan>& before) 
 Resources DeviceCharges::due_from(const Pod& pod) const {
   Resources due;
   for (const ClaimPlan& claim : pod.device_plan->claims) {
-    if (std::get<PodId>(*holders_.at(key_of(pod, claim)).begin()) == pod.id) due += claim.charge;
+    if (std::get<PodId>(holders_.at(key_of(pod, claim)).payer) == pod.id) due += claim.charge;
   }
   return due;
 }

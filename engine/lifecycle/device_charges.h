@@ -35,15 +35,23 @@ class DeviceCharges {
 
  private:
   using Seniority = std::tuple<bool, Time, PodId>;
+  struct Sharers {
+    std::set<Seniority> all;
+    // The first. Of those that came in one instant, only it was held to its limits, and it need not be the oldest.
+    Seniority payer;
+  };
 
+  static Seniority seniority_of(const Pod& pod) { return {pod.is_foreign(), pod.allocated, pod.id}; }
   static std::string key_of(const Pod& pod, const ClaimPlan& claim);
-  void list(const Pod& pod, const DevicePlan& plan, bool is_added);
+  void find_payers();
+  void join(const Pod& pod, const ClaimPlan& claim);
+  void leave(const Pod& pod, const ClaimPlan& claim);
   Resources due_from(const Pod& pod) const;
   Resources models_of(const Pod& pod) const;
 
   Journal& journal_;
   ShapeTable& shapes_;
-  TextTable<std::set<Seniority>> holders_;  // By claim.
+  std::map<std::string, Sharers> holders_;  // By claim.
   std::unordered_map<PodId, Resources> paid_;
   std::set<PodId> unsettled_;
 };

@@ -31,7 +31,7 @@ void StrayClaims::note_end(const PodObject& pod, bool is_gone) {
 
 void StrayClaims::suspect(std::string_view key) {
   const auto* claim = catalog_.find<ResourceClaimObject>(key);
-  if (claim != nullptr && !claim->body->reserved_for.empty()) suspects_.emplace(key);
+  if (claim != nullptr && (claim->body->is_extended || !claim->body->reserved_for.empty())) suspects_.emplace(key);
 }
 
 void StrayClaims::catalog_changed(Kind kind, std::string_view key) {
@@ -73,10 +73,24 @@ std::optional<PodReference> StrayClaims::find_ended_owner(const std::string& key
   return PodReference{claim.meta.name_space, user.name, user.uid};
 }
 
+void StrayClaims::release_if_unwanted(const ResourceClaimObject& claim) {
+  const auto is_it = [&claim](const ClaimPlan& plan) { return plan.name == claim.meta.name; };
+  for (const Owner& owner : *claim.meta.owners) {
+    const Pod* pod = journal_.state().find_pod(owner.uid);
+    if (pod == nullptr || pod->is_foreign() || claim.meta.deleting || held_.find(owner.uid) != nullptr) continue;
+    if (std::ranges::any_of(pod->device_plan->claims, is_it)) continue;
+    order_claim_release(journal_, *pod, {.name = claim.meta.name, .uid = claim.meta.uid, .is_extended = true});
+  }
+}
+
 bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
   const auto* claim = catalog_.find<ResourceClaimObject>(key);
-  if (claim == nullptr || !claim->body->allocation) return true;
+  if (claim == nullptr || !(claim->body->allocation || claim->body->is_extended)) return true;
   if (devices_.ledger().is_being_released(key)) return false;
+  if (!claim->body->allocation) {
+    release_if_unwanted(*claim);
+    return true;
+  }
   if (const std::optional<PodReference> pod = find_ended_owner(key, *claim)) {
     journal_.record(
         ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod->name_space,

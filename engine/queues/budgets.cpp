@@ -82,7 +82,7 @@ std::string name_of_spender(const std::string& queue, const std::string& user) {
 std::string describe(const BudgetStatus& budget) { return spending_in_words(marked(budget, BudgetMark::Warned)); }
 
 std::string describe(const BudgetMarked& event) {
-  const std::string words = spending_in_words(event);
+  std::string words = spending_in_words(event);
   if (event.mark == BudgetMark::Warned) return words;
   if (event.terms.action == BudgetAction::Warn) return words + "; this budget only warns";
   return words + (event.mark == BudgetMark::Spent ? "; pods that ask for it wait" : "; pods that ask for it go on");
