@@ -62,8 +62,10 @@ bool completes_a_gang(const Pod& pod, std::string_view resource) {
   if (pod.pick != Pick::None) return pod.group->standing > 0;
   const TaskGroup* group = task_group_of(pod);
   const std::string_view counted = without_model(resource);
-  return group != nullptr && pod.request().get(counted) <= group->min_resource.get(counted) &&
-         (pod.took_placeholder || is_missed_by_its_gang(pod, *group));
+  if (group == nullptr || pod.request().get(counted) > group->min_resource.get(counted)) return false;
+  // A hand-over asks only about models, and by then the gang's last placeholder may have gone.
+  const bool is_running = is_model_name(resource) || pod.app->real.holding() + pod.app->placeholders.holding() > 0;
+  return (pod.took_placeholder && is_running) || is_missed_by_its_gang(pod, *group);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ Amount price_in(const Section& given) {
 // Kubernetes' own are known in any letter case. Other names are exact.
 std::string resource_in(const Section& given) {
   const std::string lower = lower_case(given.text());
-  if (const std::string name = given.text(); is_model_name(name)) {
+  if (const std::string& name = given.text(); is_model_name(name)) {
     const std::string_view resource = trimmed(without_model(name));
     const std::string_view model = trimmed(std::string_view(name).substr(without_model(name).size() + 1));
     if (resource.empty() || model.empty()) given.fail(fmt::format("'{}' is not RESOURCE@MODEL", printable(name)));

@@ -171,12 +171,17 @@ void DeviceGuard::check_for_leaks() const {
     const auto& [meta, body] = std::get<ResourceClaimObject>(each);
     const bool is_ours = body->is_extended || has_our_allocation(std::get<ResourceClaimObject>(each));
     if (!is_ours) continue;
+    const auto runs = [&, &name_space = meta.name_space](const auto& user) {
+      const PodObject* pod = cluster_.find_pod(name_space, user.name);
+      return pod != nullptr && pod->meta.uid == user.uid && !pod->node_name.empty() &&
+             pod->phase != PodPhase::Succeeded && pod->phase != PodPhase::Failed;
+    };
+    // A restore can change the entries of a claim that is in use.
+    const bool is_in_use = std::ranges::any_of(body->reserved_for, runs) || std::ranges::any_of(*meta.owners, runs);
+    if (excuse_ == Excuse::All && is_in_use) continue;
     ROTA_CHECK(!body->reserved_for.empty(), meta.name + " has leaked: it is for no pod");
     for (const ClaimConsumer& consumer : body->reserved_for) {
-      const PodObject* pod = cluster_.find_pod(meta.name_space, consumer.name);
-      const bool is_in_use = pod != nullptr && pod->meta.uid == consumer.uid && !pod->node_name.empty() &&
-                             pod->phase != PodPhase::Succeeded && pod->phase != PodPhase::Failed;
-      ROTA_CHECK(is_in_use, fmt::format("{} has leaked: {} does not run", meta.name, consumer.name));
+      ROTA_CHECK(runs(consumer), fmt::format("{} has leaked: {} does not run", meta.name, consumer.name));
     }
   }
 }

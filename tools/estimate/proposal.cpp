@@ -59,7 +59,8 @@ void check_is_one_application(const Script& script) {
   std::int64_t pods = 0;
   std::string_view id;
   for (const Submission& each : script.submissions) {
-    if ((pods += first_pods_in(each)) > kMostGangMembers) {
+    pods += first_pods_in(each);
+    if (pods > kMostGangMembers) {
       throw InputError(fmt::format("{}: a dry run takes at most {} pods at once", each.origin, kMostGangMembers));
     }
     for (const PodManifest* manifest : pods_of(each.manifest)) {

@@ -15,7 +15,7 @@ namespace rota::bench {
 namespace {
 
 // Long enough for several uploads.
-constexpr Burst kLongBurst{.nodes = 30'000, .pods = 450'000, .apps = 50, .queues = 10};
+const Burst kLongBurst{.nodes = 30'000, .pods = 450'000, .apps = 50, .queues = 10};
 constexpr int kShippingRuns = 11;
 
 // Takes an upload of frames, and never answers.

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "engine/objects/decoder.h"
@@ -27,7 +28,7 @@ TEST(PodLevelResize, HoldsTheLargestOfWhatIsAskedAllocatedAndInForce) {
       {infeasible, "4100m"},
   };
   for (const auto& [status, cpu] : cases) {
-    for (const PodObject& pod : read_both_ways<PodObject>(spec + "status: {" + status + "}")) {
+    for (const PodObject& pod : read_both_ways<PodObject>(fmt::format("{}status: {{{}}}", spec, status))) {
       EXPECT_EQ(format_resources(pod.shape->request), cpu + " vcore, 1Ki memory") << status;
     }
   }

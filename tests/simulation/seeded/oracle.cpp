@@ -104,6 +104,18 @@ void check_resting_app(const App& app) {
   ROTA_CHECK((app.outcome == Outcome::NeverStarted) != has_started, id + " has a wrong outcome");
 }
 
+// The charge of a shared claim passes on unchecked when its payer leaves, which is a second recount after the start.
+bool inherits_a_claim(const Frame& frame, const PodMoved& start) {
+  int recounts = 0;
+  bool has_started = false;
+  for (const Event& event : frame.events) {
+    has_started = has_started || std::get_if<PodMoved>(&event) == &start;
+    const auto* update = std::get_if<PodUpdated>(&event);
+    if (has_started && update != nullptr && update->pod == start.pod && update->is_recount) ++recounts;
+  }
+  return recounts > 1;
+}
+
 }  // namespace
 
 void check_frame(const State& after, const Frame& frame) {
@@ -116,7 +128,8 @@ void check_frame(const State& after, const Frame& frame) {
     const Pod* pod = move != nullptr && move->cause == Cause::Scheduled ? after.find_pod(move->pod) : nullptr;
     if (pod == nullptr || !is_holding(pod->state)) continue;
     const App& app = *pod->app;
-    ROTA_CHECK(is_within_limits(app, pod->request(), {}), pod->spec.name + " passes a limit on resources");
+    ROTA_CHECK(is_within_limits(app, pod->request(), {}) || inherits_a_claim(frame, *move),
+               pod->spec.name + " passes a limit on resources");
     ROTA_CHECK(!started_by(frame, *move, app) || has_slots(app, 0), pod->spec.name + " passes a limit on applications");
   }
   const HistoryRow row = after.history.empty() ? HistoryRow{} : after.history.back();
