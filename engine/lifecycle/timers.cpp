@@ -22,8 +22,8 @@ std::optional<Time> removal_time(const Queue& queue) {
 
 }  // namespace
 
-Timers::Timers(Journal& journal, Transitions& transitions, bool observing)
-    : journal_(journal), transitions_(transitions), observing_(observing) {
+Timers::Timers(Journal& journal, Transitions& transitions, const LoopOptions& options)
+    : journal_(journal), transitions_(transitions), options_(options) {
   for (const auto& [id, app] : journal.state().apps) plan_deadline(app);
   plan_all_removals();
 }
@@ -32,7 +32,7 @@ void Timers::fire() {
   const State& state = journal_.state();
   for (const AppId id : completions_.take_due(journal_.now())) {
     const App& app = state.apps.at(id);
-    if (!observing_) transitions_.doom_placeholders(app, Cause::Unused);
+    if (!options_.observe) transitions_.doom_placeholders(app, Cause::Unused);
     transitions_.follow_pods(app);
   }
   for (const AppId id : apps_to_expire(state, journal_.now(), kExpiriesPerTurn)) transitions_.expire(id);
@@ -57,7 +57,9 @@ void Timers::app_changed(const App& app) {
 void Timers::config_changed() { plan_all_removals(); }
 
 void Timers::plan_deadline(const App& app) {
-  completions_.set(app.id, app.state == AppState::Completing ? app.deadline : std::nullopt);
+  // To a forecast, completing matters only where it frees the room of placeholders.
+  const bool is_due = app.state == AppState::Completing && (!options_.is_forecast || app.placeholders.live() > 0);
+  completions_.set(app.id, is_due ? app.deadline : std::nullopt);
 }
 
 void Timers::plan_removal(const Queue& queue) {

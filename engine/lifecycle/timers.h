@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/lifecycle/loop_options.h"
 #include "engine/lifecycle/transitions.h"
 #include "engine/model/agenda.h"
 
@@ -11,7 +12,7 @@ namespace rota {
 class Timers : public Observer {
  public:
   // With `observing`, leftover placeholders are awaited but not deleted.
-  Timers(Journal& journal, Transitions& transitions, bool observing);
+  Timers(Journal& journal, Transitions& transitions, const LoopOptions& options);
 
   void fire();
   // All but expiry.
@@ -31,7 +32,7 @@ class Timers : public Observer {
 
   Journal& journal_;
   Transitions& transitions_;
-  bool observing_;
+  const LoopOptions& options_;
   Agenda<AppId> completions_;
   Agenda<std::string> queue_removals_;
 };

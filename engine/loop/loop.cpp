@@ -194,7 +194,7 @@ class Loop::Parts : private IntakeHost {
   Catalog catalog_;
   TicketRoll tickets_;
   Transitions transitions_{journal_, options_.completing_timeout};
-  Timers timers_{journal_, transitions_, options_.observe};
+  Timers timers_{journal_, transitions_, options_};
   GangKeeper gangs_{journal_, transitions_, options_.observe};
   MemberLosses losses_{journal_};
   Lapses lapses_{journal_};
