@@ -148,11 +148,12 @@ void DeviceKeeper::forget(const Pod& pod) {
 }
 
 void DeviceKeeper::follow(const Pod& pod) {
-  if (pod.state == PodState::Pending) {
-    resolve(pod);
-  } else if (pod.state > PodState::Allocated && pod.device_plan->claims.size() < claims_needed(devices_of(pod))) {
-    adopt(pod);
-  }
+  if (pod.state == PodState::Pending) return resolve(pod);
+  // What was read from a claim's status may have been out of date, as after a restore.
+  const std::vector<ClaimPlan>& plans = pod.device_plan->claims;
+  const bool may_differ =
+      plans.size() < claims_needed(devices_of(pod)) || std::ranges::any_of(plans, &ClaimPlan::was_allocated);
+  if (pod.state > PodState::Allocated && may_differ) adopt(pod);
 }
 
 void DeviceKeeper::resolve(const Pod& pod) {
