@@ -32,6 +32,11 @@ void DeviceChanges::add(const DevicePool& pool) {
   nodes.insert(pool.nodes.begin(), pool.nodes.end());
 }
 
+void DeviceChanges::add(const DeviceChanges& more) {
+  everywhere = everywhere || more.everywhere;
+  nodes.insert(more.nodes.begin(), more.nodes.end());
+}
+
 DeviceInventory::DeviceInventory(const Catalog& catalog, std::vector<DeviceResource> resources)
     : catalog_(catalog), resources_(std::move(resources)) {
   read_rules_and_classes();

@@ -21,6 +21,7 @@ struct DeviceChanges {
 
   bool empty() const { return !everywhere && nodes.empty(); }
   void add(const DevicePool& pool);
+  void add(const DeviceChanges& more);
 };
 
 // Whether the node has the resource by its own word, so that no class serves it there.

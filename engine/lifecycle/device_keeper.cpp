@@ -16,11 +16,6 @@ constexpr const char* kAwaitsRelease = "its claims are being given back";
 
 ShapeDevices devices_in(const DeviceAsk& ask) { return {ask.least, ask.digest, ask.problem, ask.is_unsupported}; }
 
-void add_changes(DeviceChanges& all, const DeviceChanges& more) {
-  all.everywhere = all.everywhere || more.everywhere;
-  all.nodes.insert(more.nodes.begin(), more.nodes.end());
-}
-
 std::size_t claims_needed(const PodDevices& devices) {
   const auto needed = std::ranges::count(devices.claims, false, &DeviceClaimUse::is_waived);
   return static_cast<std::size_t>(needed) + (devices.extended_claim.empty() ? 0 : 1);
@@ -286,8 +281,8 @@ void DeviceKeeper::note_offer(const DeviceChanges& changes) {
   if (books_.counts_only) return;
   const std::uint64_t counting = books_.inventory.counting_version();
   if (std::exchange(counting_version_, counting) != counting) stale_.insert(users_.begin(), users_.end());
-  add_changes(stale_nodes_, changes);
-  add_changes(books_.offered, changes);
+  stale_nodes_.add(changes);
+  books_.offered.add(changes);
 }
 
 void DeviceKeeper::catalog_changed(Kind kind, std::string_view key) {

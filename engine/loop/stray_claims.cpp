@@ -6,6 +6,13 @@
 #include "engine/lifecycle/claim_releases.h"
 
 namespace rota {
+namespace {
+
+bool is_in_plan_of(const Pod& pod, const ResourceClaimObject& claim) {
+  return std::ranges::count(pod.device_plan->claims, claim.meta.name, &ClaimPlan::name) > 0;
+}
+
+}  // namespace
 
 void StrayClaims::hear(const Input& input) {
   if (const auto* observed = std::get_if<Observed>(&input)) {
@@ -57,8 +64,7 @@ void StrayClaims::release(bool is_exhausted) {
 bool StrayClaims::has_no_use_for(const Pod& pod, const ResourceClaimObject& claim) const {
   if (pod.state == PodState::Rejected) return true;
   if (pod.state > PodState::Allocated || held_.find(pod.spec.uid) != nullptr) return false;
-  const std::vector<ClaimPlan>& plans = pod.device_plan->claims;
-  return std::ranges::find(plans, claim.meta.name, &ClaimPlan::name) == plans.end();
+  return !is_in_plan_of(pod, claim);
 }
 
 std::optional<PodReference> StrayClaims::find_ended_owner(const std::string& key,
@@ -74,11 +80,10 @@ std::optional<PodReference> StrayClaims::find_ended_owner(const std::string& key
 }
 
 void StrayClaims::release_if_unwanted(const ResourceClaimObject& claim) {
-  const auto is_it = [&claim](const ClaimPlan& plan) { return plan.name == claim.meta.name; };
+  if (claim.meta.deleting) return;
   for (const Owner& owner : *claim.meta.owners) {
     const Pod* pod = journal_.state().find_pod(owner.uid);
-    if (pod == nullptr || pod->is_foreign() || claim.meta.deleting || held_.find(owner.uid) != nullptr) continue;
-    if (std::ranges::any_of(pod->device_plan->claims, is_it)) continue;
+    if (pod == nullptr || pod->is_foreign() || held_.find(owner.uid) != nullptr || is_in_plan_of(*pod, claim)) continue;
     order_claim_release(journal_, *pod, {.name = claim.meta.name, .uid = claim.meta.uid, .is_extended = true});
   }
 }

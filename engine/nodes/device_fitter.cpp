@@ -235,9 +235,7 @@ void DeviceFitter::count(const Resident& resident, int sign) {
 DeviceChanges DeviceFitter::take_gains() {
   if (books_ == nullptr) return {};
   DeviceChanges gains = books_->ledger.take_gains();
-  gains.everywhere = gains.everywhere || books_->offered.everywhere;
-  gains.nodes.merge(books_->offered.nodes);
-  books_->offered = {};
+  gains.add(std::exchange(books_->offered, {}));
   return gains;
 }
 

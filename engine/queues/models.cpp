@@ -11,7 +11,7 @@ Resources models_by_label(const Settings& settings, const NodeSpec& node, const 
   for (const DeviceResource& entry : settings.device_resources()) {
     const Amount amount = amounts.get(entry.resource);
     if (amount <= 0 || stated_amount(node, entry.resource) <= 0) continue;
-    const std::string_view model = node.labels.find(entry.model_label).value_or("");
+    const std::string_view model = node.labels.get(entry.model_label);
     if (!model.empty()) models.set(model_name(entry.resource, model), amount);
   }
   return models;

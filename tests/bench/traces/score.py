@@ -1,15 +1,14 @@
 #!/usr/bin/env python3
 """Plays a job trace through `rota simulate`, and prints its figures as multiples of EASY backfill's."""
 
-import argparse
-import sys
 from pathlib import Path
 
 import manifests
 import metrics
 import reference
 import run_rota
-from swf import Trace, read_trace
+from arguments import trace_of, trace_parser
+from swf import Trace
 
 # The name, the leaf's properties, and whether pods state their limits.
 SETTINGS: list[tuple[str, dict[str, str], bool]] = [
@@ -24,18 +23,10 @@ def rota_starts(rota: Path, trace: Trace, model: str, properties: dict[str, str]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trace", type=Path, help="a file in the Standard Workload Format")
-    parser.add_argument("--rota", type=Path, default=Path(__file__).resolve().parents[3] / "build/rota")
-    models = "; ".join(f"{name}: {meaning}" for name, meaning in manifests.MODELS.items())
-    parser.add_argument("--model", choices=manifests.MODELS, default="pod", help=models)
+    parser = trace_parser(__doc__)
     parser.add_argument("--setting", choices=[name for name, _, _ in SETTINGS], help="only this one")
-    parser.add_argument("--jobs", type=int, metavar="N", help="only the first N")
     args = parser.parse_args()
-    try:
-        trace = read_trace(args.trace, args.jobs)
-    except (OSError, ValueError, IndexError) as error:
-        sys.exit(f"cannot read the trace: {error}")
+    trace = trace_of(args)
     easy = metrics.measure(trace, reference.schedule(trace, reference.easy))
     print(f"{'':16}", *(f"{figure:>10}" for figure in easy))
     print(f"{'EASY':16}", *(f"{value:10,.0f}" for value in easy.values()))

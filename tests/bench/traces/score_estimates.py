@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Plays a job trace through `rota simulate`, and prints how accurate `rota estimate` was at the jobs' submissions."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -12,7 +11,8 @@ from statistics import fmean
 
 import manifests
 import run_rota
-from swf import Job, Trace, read_trace
+from arguments import trace_of, trace_parser
+from swf import Job, Trace
 
 SAMPLE = 10
 SLACK = 300
@@ -43,17 +43,10 @@ def accuracies(rota: Path, trace: Trace, model: str, properties: dict[str, str])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trace", type=Path, help="a file in the Standard Workload Format")
-    parser.add_argument("--rota", type=Path, default=Path(__file__).resolve().parents[3] / "build/rota")
-    parser.add_argument("--model", choices=manifests.MODELS, default="pod")
+    parser = trace_parser(__doc__)
     parser.add_argument("--backfill", choices=["in-order", "shortest-first"], default="in-order")
-    parser.add_argument("--jobs", type=int, metavar="N", help="only the first N")
     args = parser.parse_args()
-    try:
-        trace = read_trace(args.trace, args.jobs)
-    except (OSError, ValueError, IndexError) as error:
-        sys.exit(f"cannot read the trace: {error}")
+    trace = trace_of(args)
     scores = accuracies(args.rota, trace, args.model, {"rota.backfill": args.backfill})
     if not scores:
         sys.exit("no job of the sample waited")
