@@ -5,6 +5,7 @@
 
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
+#include "engine/model/prefetch.h"
 #include "engine/projector/apply.h"
 
 namespace rota {
@@ -51,6 +52,8 @@ void Journal::open_frame() {
 }
 
 void Journal::apply_and_announce(const Event& event) {
+  // Another thread has had the frame's memory last.
+  if (frame_.events.size() + 2 < frame_.events.capacity()) prefetch_whole(*(&event + 2));
   const auto tell = [this](auto hook, const auto&... arguments) {
     for (Observer* observer : observers_) (observer->*hook)(arguments...);
   };

@@ -82,7 +82,7 @@ class Journal {
   // Held back until the events recorded so far are durable.
   template <std::convertible_to<Action> T>
   void perform(T&& action, Ticket ticket = 0) {
-    effects_.push_back({ticket, std::forward<T>(action)});
+    effects_.emplace_back(ticket, std::forward<T>(action));
   }
   void reserve_effects(std::size_t more) { effects_.reserve(effects_.size() + more); }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/model/prefetch.h"
 #include "engine/objects/membership.h"
 #include "engine/objects/task_groups.h"
 #include "engine/objects/text.h"
@@ -158,7 +157,6 @@ void PodIntake::take_in(Newcomer pod, Sighting sighting) {
   if (known == nullptr) {
     known = add(pod, sighting, nullptr);
   } else {
-    prefetch_whole(*known);
     known = is_live(known->state) ? revisit_live(*known, pod, sighting) : revisit_ended(*known, pod, sighting);
   }
   if (known == nullptr) return;

@@ -19,9 +19,6 @@ class ShapeTable : public Observer {
  private:
   Journal& journal_;
   std::unordered_multimap<std::size_t, ShapeId> by_hash_;
-  // Pods come in runs of one shape.
-  Shared<PodShape> last_shape_;
-  ShapeId last_id_{};
 };
 
 }  // namespace rota

@@ -2,7 +2,6 @@
 
 #include <set>
 #include <string>
-#include <unordered_map>
 
 #include "engine/loop/attempts.h"
 #include "engine/schedule/pod_notes.h"
@@ -49,8 +48,8 @@ class Conditions : public Observer, public PodNotes {
 
   Journal& journal_;
   Attempts<PodId> attempts_;
-  std::unordered_map<PodId, Seen> seen_;   // For the pods that are not bound yet.
-  std::unordered_map<PodId, Note> notes_;  // For those of them that have had to wait.
+  IdTable<PodId, Seen> seen_;   // For the pods that are not bound yet.
+  IdTable<PodId, Note> notes_;  // For those of them that have had to wait.
   std::set<PodId> backlog_;
 };
 

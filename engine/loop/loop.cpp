@@ -1,6 +1,7 @@
 #include "engine/loop/loop.h"
 
 #include <algorithm>
+#include <span>
 
 #include "engine/commands/lapses.h"
 #include "engine/commands/obey.h"
@@ -17,6 +18,7 @@
 #include "engine/loop/scheduler.h"
 #include "engine/loop/stray_claims.h"
 #include "engine/model/overloaded.h"
+#include "engine/model/prefetch.h"
 
 namespace rota {
 namespace {
@@ -24,6 +26,18 @@ namespace {
 // Large enough to make a slow fsync cheap, small enough that new input waits only milliseconds.
 constexpr std::size_t kEventsPerFrame = 4096;
 constexpr std::size_t kAllocationsPerTurn = 2048;
+
+// Each input is met twice: to load it, and then to load what it points to.
+void prefetch_later_inputs(std::span<const Input> inputs) {
+  constexpr std::size_t kAhead = 4;
+  if (inputs.size() <= 2 * kAhead) return;
+  prefetch_whole(inputs[2 * kAhead]);
+  const auto* observed = std::get_if<Observed>(&inputs[kAhead]);
+  const auto* pod = observed != nullptr ? std::get_if<PodObject>(&observed->object) : nullptr;
+  if (pod == nullptr) return;
+  prefetch_text(pod->meta.uid);
+  prefetch_whole(*pod->shape);
+}
 
 }  // namespace
 
@@ -51,7 +65,9 @@ class Loop::Parts : private IntakeHost {
   void turn(Time now, std::vector<Input>& inputs) {
     journal_.advance_to(now);
     std::vector<const CommandAsked*> commands;
-    for (Input& input : inputs) {
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      prefetch_later_inputs(std::span(inputs).subspan(index));
+      Input& input = inputs[index];
       if (scheduler_) strays_.hear(input);
       std::visit(Overloaded{[this](Answered& answer) { receive(answer); },
                             [&commands](CommandAsked& asked) { commands.push_back(&asked); },

@@ -1,8 +1,10 @@
 #include "engine/loop/pod_writes.h"
 
 #include <algorithm>
+#include <span>
 
 #include "engine/loop/claim_steps.h"
+#include "engine/model/prefetch.h"
 #include "engine/nodes/volume_binding.h"
 #include "engine/preemption/victims.h"
 
@@ -16,6 +18,17 @@ std::string identity_of(const Action& write) {
   if (const auto* bind = std::get_if<BindVolume>(&write)) return bind->volume + '@' + bind->version;
   const auto& select = std::get<SelectNode>(write);
   return select.claim.uid + '@' + select.version;
+}
+
+// Each pod is met twice: to load it, and then to load the names that its bind copies.
+void prefetch_for_writes(const State& state, std::span<const PodId> due) {
+  constexpr std::size_t kAhead = 4;
+  if (due.size() <= 2 * kAhead) return;
+  prefetch_entry(state.pods, due[2 * kAhead]);
+  const Pod* pod = state.find_pod(due[kAhead]);
+  if (pod == nullptr || pod->node == nullptr) return;
+  prefetch_text(pod->spec.uid);
+  prefetch_whole(pod->node->name());
 }
 
 }  // namespace
@@ -106,8 +119,9 @@ void PodWrites::dispatch() {
   const State& state = journal_.state();
   const std::vector<PodId> due = attempts_.take_due();
   journal_.reserve_effects(due.size());
-  for (const PodId id : due) {
-    if (const Pod* pod = state.find_pod(id)) dispatch(*pod);
+  for (std::size_t index = 0; index < due.size(); ++index) {
+    prefetch_for_writes(state, std::span(due).subspan(index));
+    if (const Pod* pod = state.find_pod(due[index])) dispatch(*pod);
   }
   delete_the_cancelled();
   for (const PodId id : volume_deadlines_.take_due(journal_.now())) {

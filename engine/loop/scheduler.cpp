@@ -101,6 +101,7 @@ std::size_t Scheduler::attempt(Lane& lane) {
   // With many queues taking turns, these have left the cache since their last one.
   prefetch_whole(*head.app);
   for (const Usage* account : head.app->accounts) prefetch_whole(*account);
+  line_.look_ahead(lane);
   const std::optional<Group> group = Group::of(head);
   if (!group) {
     line_.park(lane);

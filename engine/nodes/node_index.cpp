@@ -114,6 +114,13 @@ bool NodeIndex::aim_at(const Resources& request) {
   return tree_.may_have(wanted_);
 }
 
+Slot NodeIndex::first(std::span<const std::uint64_t> tags, std::uint64_t lane, Judge& judge) {
+  const Slot found = tree_.first({wanted_, tags, lane}, judge);
+  // The nodes take turns, so each has left the cache since its last.
+  if (order_ == NodeOrder::Fair) table_.prefetch_node(tree_.next(found));
+  return found;
+}
+
 std::uint64_t NodeIndex::use(LaneLease& lane) {
   if (lane.ticket == 0 || tickets_[lane.number] != lane.ticket) {
     if (lane.wasted <= table_.size() / 8) return 0;

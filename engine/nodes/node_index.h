@@ -41,9 +41,7 @@ class NodeIndex {
   // The bit of the lane, or 0 if it has none and has not earned one.
   std::uint64_t use(LaneLease& lane);
   bool precedes(Slot first, Slot second) const { return tree_.precedes(first, second); }
-  Slot first(std::span<const std::uint64_t> tags, std::uint64_t lane, Judge& judge) {
-    return tree_.first({wanted_, tags, lane}, judge);
-  }
+  Slot first(std::span<const std::uint64_t> tags, std::uint64_t lane, Judge& judge);
 
  private:
   static constexpr std::size_t kLanes = 64;

@@ -1,5 +1,6 @@
 #include "engine/nodes/node_table.h"
 
+#include "engine/model/prefetch.h"
 #include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 #include "engine/queues/settled_usage.h"
@@ -78,34 +79,46 @@ bool NodeTable::disks_clash(const PodShape& shape, Slot slot) const {
   return any_clash(shape.disks, entries_[slot].disks);
 }
 
+void NodeTable::prefetch_node(Slot slot) const {
+  if (slot == kNoSlot) return;
+  prefetch_whole(entries_[slot]);
+  prefetch_whole(*nodes_[slot]);
+}
+
 Slot NodeTable::add(const Node& node) {
   ++version_;
   if (vacant_.empty()) {
     vacant_.push_back(end());
+    nodes_.emplace_back();
     entries_.emplace_back();
+    known_.emplace_back();
   }
   const Slot slot = vacant_.back();
   vacant_.pop_back();
-  entries_[slot] = {.node = &node, .free = node.spec.allocatable, .known = node.spec};
+  nodes_[slot] = &node;
+  entries_[slot] = {.free = node.spec.allocatable};
+  known_[slot] = node.spec;
   slots_.emplace(node.id, slot);
   return slot;
 }
 
 bool NodeTable::update(Slot slot) {
   ++version_;
-  Entry& entry = entries_[slot];
-  const NodeSpec& now = entry.node->spec;
-  const bool relabelled = now.labels != entry.known.labels || now.taints != entry.known.taints ||
-                          now.cordoned != entry.known.cordoned || now.features != entry.known.features;
-  entry.free += now.allocatable - entry.known.allocatable;
-  entry.known = now;
+  NodeSpec& known = known_[slot];
+  const NodeSpec& now = spec(slot);
+  const bool relabelled = now.labels != known.labels || now.taints != known.taints || now.cordoned != known.cordoned ||
+                          now.features != known.features;
+  entries_[slot].free += now.allocatable - known.allocatable;
+  known = now;
   return relabelled;
 }
 
 void NodeTable::remove(Slot slot) {
   ++version_;
   slots_.erase(node(slot)->id);
+  nodes_[slot] = nullptr;
   entries_[slot] = {};
+  known_[slot] = {};
   vacant_.push_back(slot);
 }
 

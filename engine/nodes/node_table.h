@@ -33,7 +33,7 @@ struct Whereabouts {
 // The nodes by slot, and what pods take up on each, trials included.
 class NodeTable {
  public:
-  explicit NodeTable(const State& state) : state_(state), entries_(1) {}
+  explicit NodeTable(const State& state) : state_(state), nodes_(1), entries_(1), known_(1) {}
 
   const State& state() const { return state_; }
   std::size_t size() const { return slots_.size(); }
@@ -48,8 +48,8 @@ class NodeTable {
   Slot slot_named(std::string_view name) const { return slot_of(state_.find_node(name)); }
 
   // Null for a vacant slot.
-  const Node* node(Slot slot) const { return entries_[slot].node; }
-  const NodeSpec& spec(Slot slot) const { return entries_[slot].node->spec; }
+  const Node* node(Slot slot) const { return nodes_[slot]; }
+  const NodeSpec& spec(Slot slot) const { return nodes_[slot]->spec; }
   const Resources& free(Slot slot) const { return entries_[slot].free; }
   // What terminating pods hold.
   const Resources& leaving(Slot slot) const { return entries_[slot].leaving; }
@@ -62,6 +62,9 @@ class NodeTable {
   bool is_moved(const Pod& pod) const { return moved_.contains(&pod); }
   bool ports_clash(const PodShape& shape, Slot slot) const;
   bool disks_clash(const PodShape& shape, Slot slot) const;
+
+  // Starts to load what placing a pod there will read.
+  void prefetch_node(Slot slot) const;
 
   // The node starts out empty.
   Slot add(const Node& node);
@@ -110,22 +113,23 @@ class NodeTable {
 
  private:
   struct Entry {
-    const Node* node = nullptr;
     Resources free;
     Resources leaving;
     std::vector<HostPort> ports;
     std::vector<InlineDisk> disks;
     std::vector<Shared<PodShape>> nominees;
-    NodeSpec known;  // As of the last update.
   };
 
   Whereabouts real_whereabouts(const Pod& pod) const;
 
   const State& state_;
   std::uint64_t version_ = 0;
+  // By slot, and apart so that what a search reads lies close together.
+  std::vector<const Node*> nodes_;
   std::vector<Entry> entries_;
+  std::vector<NodeSpec> known_;  // As of the last update.
   std::vector<Slot> vacant_;
-  boost::unordered_flat_map<NodeId, Slot> slots_;
+  IdTable<NodeId, Slot> slots_;
   std::unordered_map<const Pod*, Whereabouts> moved_;
 };
 

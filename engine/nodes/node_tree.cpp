@@ -167,6 +167,16 @@ bool NodeTree::precedes(Slot first, Slot second) const {
   return *one.name < *other.name;
 }
 
+Slot NodeTree::next(Slot slot) const {
+  if (Slot below = vertices_[slot].children[1]; below != kNoSlot) {
+    while (vertices_[below].children[0] != kNoSlot) below = vertices_[below].children[0];
+    return below;
+  }
+  Slot parent = vertices_[slot].parent;
+  for (; parent != kNoSlot && vertices_[parent].children[1] == slot; parent = vertices_[slot].parent) slot = parent;
+  return parent;
+}
+
 Slot NodeTree::first_under(Slot slot, const Query& query, Judge& judge) {
   Vertex& vertex = vertices_[slot];
   if (slot == kNoSlot || (vertex.all_barred & query.lane) != 0 || !has_one_of_each(vertex.all_tags, query.tags) ||

@@ -49,6 +49,8 @@ class NodeTree {
   void clear_lane(std::uint64_t lane);
 
   bool precedes(Slot first, Slot second) const;
+  // The node that follows it in the order. Both may be kNoSlot.
+  Slot next(Slot slot) const;
   // False if no node has that much in some column.
   bool may_have(std::span<const std::int64_t> amounts) const { return covers(largest(root_), amounts); }
   // The first node that passes, or kNoSlot. The judge decides: the query only says what it is sure to refuse.

@@ -122,7 +122,6 @@ class IncrementalPlacer final : public Placer {
   void try_removing(const Pod& pod) override { tracker_.move(pod, {}); }
   void undo_trial_steps(std::size_t down_to) noexcept override { tracker_.undo_trial_steps(down_to); }
 
-  std::shared_ptr<FitClass> find_class(const Pod& pod);
   const Node* find_by_rank(Probe probe);
   bool minds_models(const FitClass& fit) { return indexes_.devices.allowance().minds_models_of(*fit.shape); }
   Slot slot_of(const Node& node) const { return indexes_.table.slot_of(node.id); }
@@ -133,26 +132,12 @@ class IncrementalPlacer final : public Placer {
   Diagnoses diagnoses_;
   std::map<LevelList, DomainTree> trees_;
   Registry<FitClass> classes_{0};
-  ShapeId last_plain_shape_{};
-  std::weak_ptr<FitClass> last_plain_class_;
-  // Kept between calls of find_class() for their memory alone.
+  // Kept between calls of classify() for their memory alone.
   Signature signature_;
   std::vector<const Label*> read_labels_;
 };
 
 std::shared_ptr<FitClass> IncrementalPlacer::classify(const Pod& pod) {
-  const PodSpec& spec = pod.spec;
-  const bool is_plain = spec.required_node.empty() && spec.claims->empty() && !indexes_.census.labels().reads_labels();
-  if (!is_plain) return find_class(pod);
-  // Pods come in runs of one class.
-  std::shared_ptr<FitClass> fit = pod.shape_id == last_plain_shape_ ? last_plain_class_.lock() : nullptr;
-  if (fit && fit->name_space == spec.name_space) return fit;
-  last_plain_shape_ = pod.shape_id;
-  last_plain_class_ = fit = find_class(pod);
-  return fit;
-}
-
-std::shared_ptr<FitClass> IncrementalPlacer::find_class(const Pod& pod) {
   const PodSpec& spec = pod.spec;
   const bool owns_claims = std::ranges::any_of(*spec.claims, &ClaimUse::ephemeral);
   signature_.clear();

@@ -62,10 +62,6 @@ VictimIndex::Residents VictimIndex::victims_on(const Node& node) const {
     prefetch_whole(victim);
     residents.emplace_back(pod, &victim);
   }
-  for (const auto& [pod, victim] : residents) {
-    __builtin_prefetch(static_cast<const void*>(&pod->app->queue));
-    for (const Victim::Stake& stake : victim->stakes) prefetch_whole(*stake.budget);
-  }
   return residents;
 }
 

@@ -1,4 +1,3 @@
-#include "engine/model/prefetch.h"
 #include "engine/projector/apply.h"
 #include "engine/projector/books.h"
 #include "engine/projector/folds.h"
@@ -155,7 +154,6 @@ void fold(State& state, const LimitLowered& event) { run_times::lower(live_pod(s
 
 void fold(State& state, const PodMoved& event) {
   Pod& pod = books::existing(state.pods, event.pod, "pod");
-  prefetch_whole(pod);
   ROTA_CHECK(is_legal(pod.state, event.to), "pod " + qualified_name(pod.spec) + " cannot go from " +
                                                 std::string(name_of(pod.state)) + " to " +
                                                 std::string(name_of(event.to)));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/model/prefetch.h"
 #include "engine/projector/metering.h"
 #include "engine/projector/retirement.h"
 
@@ -197,7 +196,6 @@ void charge_pod(State& state, Pod& pod, Entry entry) {
     return;
   }
   if (entry == Entry::In) pod.node = &existing(state.nodes, pod.node_id, "node");
-  prefetch_whole(*pod.node);
   list_holder(*pod.node, pod, entry);
   if (pod.is_foreign()) {
     pod.node->occupied.add(pod.request(), sign);

@@ -9,9 +9,9 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "engine/model/id_table.h"
 #include "engine/model/text_index.h"
 #include "engine/projector/records.h"
 #include "engine/projector/retired_apps.h"
@@ -163,9 +163,9 @@ struct State : ClusterRecord {
   RetiredApps retired;
   std::map<GroupId, PodGroup> groups;
   // No decision or view may depend on the order of these.
-  std::unordered_map<PodId, Pod> pods;  // Live pods, and tombstones of ended ones whose object still exists.
-  std::unordered_map<NodeId, Node> nodes;
-  std::unordered_map<ShapeId, Shape> shapes;
+  IdTable<PodId, Pod> pods;  // Live pods, and tombstones of ended ones whose object still exists.
+  IdTable<NodeId, Node> nodes;
+  IdTable<ShapeId, Shape> shapes;
   Samples samples;
   std::unique_ptr<Meters> meters;  // See meters.h. Null while no queue has had fair share or a budget.
 

@@ -16,6 +16,7 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostAsksInSharedLanes = 32;
+constexpr std::size_t kArrivalsAhead = 8;
 // Under a short half-life, the ticks alone would keep the scheduler busy.
 constexpr std::chrono::minutes kReorderingPause(1);
 
@@ -53,7 +54,9 @@ void Line::refresh() {
     wakeups_.note(Change::RetryDue);
   }
   if (!stale_groups_.empty()) follow_groups();
-  for (const PodId id : arrivals_) {
+  for (std::size_t index = 0; index < arrivals_.size(); ++index) {
+    if (index + kArrivalsAhead < arrivals_.size()) prefetch_entry(state.pods, arrivals_[index + kArrivalsAhead]);
+    const PodId id = arrivals_[index];
     const Pod* pod = state.find_pod(id);
     if (pod == nullptr || pod->state != PodState::Pending || pod->app->queue == nullptr) continue;
     leave(id);
@@ -184,7 +187,10 @@ void Line::touch(Applicant& applicant, Ask* ask) {
 }
 
 void Line::touch(const App& app) {
-  if (const auto found = applicants_.find(app.id); found != applicants_.end()) touch(found->second);
+  const auto found = applicants_.find(app.id);
+  if (found == applicants_.end()) return;
+  found->second.originator_holds_node = false;
+  touch(found->second);
 }
 
 void Line::forget_findings(const Applicant& applicant) {
@@ -203,10 +209,15 @@ LaneTable::Tenant Line::tenant_of(Applicant& applicant) const {
   if (leaf.limits_users) tenant.group = app.group;
   if (app.real.holding() == 0) return tenant;
   if (!applicant.has_generated_id) applicant.has_generated_id = is_generated_app_id(*app.spec);
-  const Pod* leader = *applicant.has_generated_id ? nullptr : find_leader(journal_.state(), app, nullptr);
-  if (leader == nullptr || leader->node == nullptr) return tenant;
+  bool is_led_by_originator = applicant.originator_holds_node;
+  if (!is_led_by_originator) {
+    const Pod* leader = *applicant.has_generated_id ? nullptr : find_leader(journal_.state(), app, nullptr);
+    if (leader == nullptr || leader->node == nullptr) return tenant;
+    is_led_by_originator = leader->spec.uid == app.spec->originator_uid;
+    applicant.originator_holds_node = is_led_by_originator && leader->app == &app;
+  }
   const bool is_large = applicant.asks.size() > kMostAsksInSharedLanes || applicant.tenant.sole_app != AppId::None;
-  if (is_large && leader->spec.uid == app.spec->originator_uid) tenant.sole_app = app.id;
+  if (is_large && is_led_by_originator) tenant.sole_app = app.id;
   tenant.may_have_driver = true;
   return tenant;
 }

@@ -4,7 +4,6 @@
 #include <functional>
 #include <set>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -28,6 +27,8 @@ class Line : public Observer {
 
   // The lane whose first pod goes next; null if all are parked.
   Lane* first_open();
+  // Comes with each try of a lane, and starts to load what the next tries will read.
+  void look_ahead(const Lane& lane);
   static bool precedes(const Lane& first, const Lane& second) {
     return QueueOrder::precedes(first, first.rank(), second, second.rank());
   }
@@ -102,6 +103,7 @@ class Line : public Observer {
     LaneTable::Tenant tenant;
     bool waits_for_gang = false;
     std::optional<bool> has_generated_id;
+    bool originator_holds_node = false;  // As found since the application last released anything.
     PriorityCounts priorities;
     std::optional<std::int32_t> priority;  // As counted in its leaf.
     AppRank rank;
@@ -153,8 +155,8 @@ class Line : public Observer {
   LaneTable lanes_{order_, candidates_, sieves_};
   AskList news_;
   std::function<void(const Ask&)> forget_;
-  std::unordered_map<AppId, Applicant> applicants_;
-  std::unordered_map<PodId, Seat> seats_;
+  IdTable<AppId, Applicant> applicants_;
+  IdTable<PodId, Seat> seats_;
   std::set<PodId> awaiting_placeholder_;
   Agenda<PodId> retries_;
 
@@ -168,6 +170,7 @@ class Line : public Observer {
   bool renews_pods_ = false;                       // As well as their applications.
   Time last_reordering_;
   std::uint64_t generation_ = 0;
+  std::uint64_t tries_ = 0;
   bool needs_rebuild_ = true;
   bool capacity_changed_ = false;
 };

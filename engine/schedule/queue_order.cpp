@@ -146,7 +146,11 @@ Lane* QueueOrder::first_open() const {
       return precedes(*first, first->rank(), *second, second->rank());
     });
   }
-  for (const Branch* branch = root_; branch != nullptr;) {
+  return first_open_under(root_);
+}
+
+Lane* QueueOrder::first_open_under(const Branch* branch) {
+  while (branch != nullptr) {
     // A leaf that has become a parent serves its own applications first.
     if (Lane* own = branch->first_open()) return own;
     branch = branch->open_children.empty() ? nullptr : branch->open_children.begin()->second;

@@ -35,6 +35,8 @@ class QueueOrder {
 
   // Null if every lane is parked.
   Lane* first_open() const;
+  // The same within a subtree, with no regard to broken groups.
+  static Lane* first_open_under(const Branch* branch);
   // Whether a pod of the first lane and rank goes before one of the second, as things stand.
   static bool precedes(const Lane& first, const PodRank& first_rank, const Lane& second, const PodRank& second_rank);
   // After a dynamic queue's quota has changed.
