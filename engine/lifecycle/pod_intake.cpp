@@ -1,12 +1,10 @@
 #include "engine/lifecycle/pod_intake.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "engine/lifecycle/pod_users.h"
 #include "engine/objects/membership.h"
 #include "engine/objects/task_groups.h"
-#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
@@ -77,43 +75,6 @@ Shared<Membership> membership_in_task_group(const PodObject& object, const GangS
   PodObject annotated{.meta = object.meta, .required_node = object.required_node};
   annotated.meta.annotations = group->annotations.merged_with(object.meta.annotations);
   return membership_of(annotated, /*gangs_disabled=*/true).membership;
-}
-
-// The name is empty if it is the application's. A driver makes its workers under its service account, on its user's
-// behalf.
-UserInfo own_user(const State& state, const PodObject& object, const App& app) {
-  const AppSpec& spec = *app.spec;
-  if (object.meta.uid == spec.originator_uid) return {.is_vouched = spec.is_vouched};
-  UserInfo own = user_of(object);
-  if (own.user == kNobody || own.user.starts_with("system:serviceaccount:" + object.meta.name_space + ':')) {
-    for (const Owner& owner : *object.meta.owners) {
-      if (owner.uid == spec.originator_uid && object.meta.name_space == spec.name_space) {
-        return {.is_vouched = spec.is_vouched};
-      }
-      const Pod* const driver = state.find_pod(owner.uid);
-      if (driver != nullptr && driver->app == &app && driver->spec.name_space == object.meta.name_space) {
-        return {.user = driver->spec.user, .is_vouched = driver->spec.is_vouched};
-      }
-    }
-  }
-  if (own.user == spec.user) own.user.clear();
-  return own;
-}
-
-// An id is only a label, so anyone can join anyone's application, by chance or to use its quota.
-void warn_if_stranger(Journal& journal, const Pod& pod, const App& app) {
-  const AppSpec& spec = *app.spec;
-  if (pod.spec.placeholder || pod.returned || app.state == AppState::Rejected) return;
-  if (pod.spec.user.empty() && pod.spec.name_space == spec.name_space) return;
-  // Those who can read this pod's Events may have no right to know of the other namespace.
-  const std::string whose =
-      pod.spec.name_space == spec.name_space
-          ? fmt::format("the application {} is that of the user {}", in_quotes(spec.id), in_quotes(spec.user))
-          : "its application id is in use in another namespace";
-  post_warning(journal, pod, "ApplicationShared", "Scheduling",
-               whose +
-                   ", so the pod runs in that application's queue and under its user's limits; give the pod an "
-                   "application id of its own");
 }
 
 // Whether the cluster shows a past that the log has left behind.

@@ -41,6 +41,10 @@ enum class Hold : std::uint8_t {
 // What commands have made of an application, a loss of a pod group, or a spent budget of an ask.
 enum class Treatment : std::uint8_t { Usual, First, Mending, Suspended };
 
+inline bool waits_for_gang(const App& app) {
+  return app.gang.phase == GangPhase::Gathering || app.state == AppState::Resuming || app.state == AppState::Failing;
+}
+
 inline bool is_owned_by_pod(const Pod& pod) {
   return std::ranges::any_of(*pod.spec.owners, [](const Owner& owner) { return owner.kind == "Pod"; });
 }
