@@ -60,7 +60,8 @@ def test_a_queue_is_paused_and_resumed(browser, live):
     assert (pause["reason"], pause["newOnly"], pause["until"] - pause["time"]) == (WHY, True, 7200 * 10**9)
     close(browser)
     eventually_equal(lambda: buttons(browser), ["Resume"], "the buttons")
-    for place, marked in (("", ".notice"), ("queues?search=tight", "tr:last-child .mark"), ("apps", ".mark")):
+    places = {"": ".notice", "queues?search=tight": "tr:last-child .directive", "apps": ".directive"}
+    for place, marked in places.items():
         browser.open(f"{live.url}/#/{place}")
         browser.await_text(marked, f"in root.batch by {pause['user']}")
         browser.await_text(marked, WHY)
@@ -84,7 +85,7 @@ def test_the_keyboard_holds_and_releases_an_application(browser, live):
     browser.screenshot("held")
     browser.open(f"{live.url}/#/apps?state=Held")
     assert first_words(rows(browser), "Application") == ["held"]
-    browser.await_text(".mark", WHY)
+    browser.await_text(".directive", WHY)
     browser.link("held").click()
     press(browser, "release")
     confirm(browser, "Done")

@@ -1,4 +1,4 @@
-// What the frame and the activity and usage pages read of the API's replies (docs/rest.md), and what each page is given.
+// What the frame reads of the API's replies (docs/rest.md), and what each page is given.
 
 interface Info {
   version: string;
@@ -8,7 +8,6 @@ interface Info {
   logId: string;
   lastSeq: number;
   firstTime?: string;
-  lastTime?: string;
   faults?: { check: string; message: string }[];
 }
 
@@ -16,7 +15,6 @@ interface Viewer {
   user?: string;
   reads: "everything" | "scope" | "nothing";
   commands: "any" | "scope" | "none";
-  whyNoCommands?: string;
   subtrees?: string[];
 }
 
@@ -40,80 +38,10 @@ interface Page {
   dispose?(): void;
 }
 
-/** A span that the log did not see. */
-interface BlindSpan {
-  from: string;
-  to: string;
-  cause: "Away" | "Gap" | "Unobserved" | "BeforeLog" | "AfterLog";
-}
-
-type ActivityKind = "preemption" | "failure" | "timeout" | "config" | "command" | "outage" | "budget";
-
-interface ActivityEntry {
-  seq: number;
-  time: string;
-  kind: ActivityKind;
-  type: string;
-  message: string;
-  queue?: string;
-  application?: string;
-  instance?: number;
-  knownAs?: string;
-  user?: string;
-  actor?: string;
-  forApplication?: string;
-  forInstance?: number;
-  victims?: { application?: string; instance?: number; count: number }[];
-  changes?: string[];
-  changesLeftOut?: number;
-  /** Of an outage, whose `time` is its end. */
-  from?: string;
-}
-
-interface ActivityMark {
-  seq: number;
-  time: string;
-  counts: Partial<Record<ActivityKind, number>>;
-}
-
-interface Activity {
-  total: number;
-  counts: Record<ActivityKind, number>;
-  activity: ActivityEntry[];
-  marks?: ActivityMark[];
-  outages?: BlindSpan[];
-  previous?: ActivityEntry | null;
-  next?: ActivityEntry | null;
-  outage?: BlindSpan | null;
-}
-
-interface PodSeries {
-  stepSeconds: number;
-  times: string[];
-  runningPods: (number | null)[];
-}
-
-interface BillFigures {
-  pods: number;
-  preemptedPods: number;
-  stillWaiting: number;
-  resourceHours: Resources;
-  preemptedHours: Resources;
-  placeholderHours: Resources;
-  waitSeconds: Record<"p50" | "p95" | "max", number | null>;
-}
-
-interface BillRow extends BillFigures {
-  name: string;
-  kind: string;
-  keys: Record<string, string>;
-}
-
-interface Bill {
-  from: string;
-  to: string;
-  by: string;
-  rows: BillRow[];
-  total: BillFigures;
-  coverage: { fraction: number; uncovered: BlindSpan[]; away: BlindSpan[] };
+/** Chart.js, loaded as a plain script. */
+declare class Chart {
+  constructor(canvas: HTMLCanvasElement, configuration: object);
+  data: { datasets: { data: { x: number; y: number }[] }[] };
+  update(mode: "none"): void;
+  destroy(): void;
 }

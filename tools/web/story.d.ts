@@ -90,7 +90,7 @@ interface StoryRows {
     missing: Maybe<string>;
   };
   heldRoom: { podGroup: string; node: Maybe<string>; request: Resources; until: string };
-  domains: { podGroup: Maybe<string>; set: Maybe<string>; level: string; domain: string; pods: number; members: string };
+  domains: { level: string; domain: string; pods: number; members: string } & Record<"podGroup" | "set", Maybe<string>>;
   topology: { level: string; span: number; excess: number };
   fragmentation: Fragmentation;
   blindSpans: { from: string; to: string; lengthSeconds: number; cause: string };
@@ -100,7 +100,8 @@ interface StoryRows {
 type StoryTable = keyof StoryRows;
 type Cell = import("./static/dom.js").Child | import("./static/dom.js").Child[];
 type Columns<Name extends StoryTable> = Record<string, (row: StoryRows[Name]) => Cell>;
-type StoryTables = { [Name in StoryTable]?: StoryRows[Name][] } & { [Name in StoryTable as `${Name}LeftOut`]?: number };
+type RowsLeftOut = { [Name in StoryTable as `${Name}LeftOut`]?: number };
+type StoryTables = { [Name in StoryTable]?: StoryRows[Name][] } & RowsLeftOut;
 
 /** Of an application, or with `pod` of one of its pods. */
 interface Story extends StoryTables, PodEnding {

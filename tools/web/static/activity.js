@@ -1,7 +1,7 @@
 // What the slider, the activity page and the bill share.
 
 import { pageName, parameter, queryOf } from "./address.js";
-import { getLive } from "./api.js";
+import { getForPage } from "./api.js";
 import { moment } from "./format.js";
 
 /**
@@ -40,7 +40,7 @@ export function activityFilter() {
  * @param {(route: string) => Promise<any>} ask
  * @returns {Promise<Activity>}
  */
-export function fetchActivity(parameters, ask = getLive) {
+export function fetchActivity(parameters, ask = getForPage) {
   return ask(`rota/v1/activity${queryOf({ output: "json", limit: 1, ...parameters })}`);
 }
 

@@ -1,10 +1,11 @@
 import { KINDS, KIND_NAMES, activityFilter, fetchActivity } from "./activity.js";
 import { linkWith, momentOf, parameter } from "./address.js";
-import { isRefusal } from "./api.js";
+import { isBadChoice } from "./api.js";
 import { searchBox, textBox } from "./controls.js";
 import { h, show } from "./dom.js";
 import { count, counted, moment, words } from "./format.js";
-import { appLink, badge, empty, muted, queueLink, withTimeLinks } from "./parts.js";
+import { appLink, queueLink, withTimeLinks } from "./links.js";
+import { badge, empty, muted } from "./parts.js";
 import { PAGE_LENGTH, offset, pager, tableOf } from "./table.js";
 
 /** @type {Record<string, string>} */
@@ -31,8 +32,7 @@ export function activityPage() {
         show(kinds, kindLinks(counts));
         show(list, activity.length > 0 ? entryTable(activity) : empty("There is no activity to show."), pager(total));
       } catch (error) {
-        // The filters stay, so that a wrong one can be mended.
-        if (!isRefusal(error) || error.status === 403) throw error;
+        if (!isBadChoice(error)) throw error;
         show(kinds, kindLinks());
         show(list, empty(error.message));
       }

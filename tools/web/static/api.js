@@ -2,6 +2,7 @@ import { momentAsked, queryOf } from "./address.js";
 
 const TOKEN_KEY = "rota-token";
 const PATIENCE_MS = 30_000;
+const GRACE_MS = 400;
 const RIGHTS_KEPT_MS = 10_000;
 
 export const PARTITION = "ws/v1/partition/default";
@@ -32,6 +33,31 @@ export function isRefusal(error) {
   return error instanceof ApiError && [400, 403, 404].includes(error.status);
 }
 
+/**
+ * A refusal that another choice on the page can mend, so its controls must stay.
+ * @param {unknown} error
+ * @returns {error is ApiError}
+ */
+export function isBadChoice(error) {
+  return isRefusal(error) && error.status !== 403;
+}
+
+/**
+ * Whether a request came to nothing, as any may. Other errors are bugs of the page.
+ * @param {unknown} error
+ */
+export function isFailedRequest(error) {
+  return error instanceof ApiError || error instanceof Superseded;
+}
+
+/**
+ * Waits for what a page can be shown without, but only briefly.
+ * @param {Promise<void>} arrival
+ */
+export function waitBriefly(arrival) {
+  return Promise.race([arrival, new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+}
+
 let visit = new AbortController();
 addEventListener("hashchange", () => {
   visit.abort();
@@ -56,7 +82,7 @@ export function keepToken(token) {
 /** Who looks at the page, and what they may do. */
 export async function whoami() {
   if (!rights || rights.until < performance.now()) {
-    rights = { viewer: await poll("rota/v1/whoami"), until: performance.now() + RIGHTS_KEPT_MS };
+    rights = { viewer: await getInBackground("rota/v1/whoami"), until: performance.now() + RIGHTS_KEPT_MS };
   }
   return rights.viewer;
 }
@@ -67,17 +93,17 @@ export async function whoami() {
  * @param {import("./address.js").Parameters} parameters
  */
 export function get(route, parameters = {}) {
-  return getLive(route + queryOf({ ...parameters, at: momentAsked() }));
+  return getForPage(route + queryOf({ ...parameters, at: momentAsked() }));
 }
 
 /**
- * The reply of a route that takes no moment. Like `get`, it throws Superseded once the address has changed.
+ * The reply of a route as it is given, without the moment. Throws Superseded once the address has changed.
  * @param {string} route
  * @returns {Promise<any>}
  */
-export async function getLive(route) {
+export async function getForPage(route) {
   const [address, { signal }] = [location.hash, visit];
-  const reply = poll(route, signal);
+  const reply = getInBackground(route, signal);
   await Promise.allSettled([reply]);
   if (signal.aborted || address !== location.hash) throw new Superseded();
   return reply;
@@ -89,7 +115,7 @@ export async function getLive(route) {
  * @param {AbortSignal[]} reasonsToStop
  * @returns {Promise<any>}
  */
-export function poll(route, ...reasonsToStop) {
+export function getInBackground(route, ...reasonsToStop) {
   const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...reasonsToStop]);
   return send(route, { signal }, (response) => response.json());
 }

@@ -1,10 +1,11 @@
-// An application's pod groups, where their members stand, and how scattered the cluster's free room is.
+// An application's pod groups, and where their members stand.
 
-import { storyCard, storyLink } from "./app_story.js";
 import { h } from "./dom.js";
 import { count, resources, words } from "./format.js";
-import { badge, card, muted, nodeLink } from "./parts.js";
-import { tableOf } from "./table.js";
+import { fragmentationCard } from "./free_room.js";
+import { nodeLink } from "./links.js";
+import { badge, muted } from "./parts.js";
+import { storyCard, storyTimeLink } from "./story_card.js";
 
 /** The state whose colour each status has. @type {Record<string, string>} */
 const COLOURS = { Whole: "Running", Broken: "Failed", Binding: "Starting", Ending: "Completed" };
@@ -12,7 +13,8 @@ const COLOURS = { Whole: "Running", Broken: "Failed", Binding: "Starting", Endin
 /** @param {Story} story */
 export function groupCards(story) {
   const { groupsAtTime, groupsAtSeq, podGroups = [], domains = [] } = story;
-  const when = () => groupsAtTime && h("p", { class: "muted" }, "As at ", storyLink(story, groupsAtTime, groupsAtSeq));
+  const when = () =>
+    groupsAtTime && h("p", { class: "muted" }, "As at ", storyTimeLink(story, groupsAtTime, groupsAtSeq));
   const figures = [
     storyCard(story, "topology", "Span", {
       Level: (row) => row.level,
@@ -32,7 +34,7 @@ export function groupCards(story) {
         Minimum: (row) => (row.minimum ? count(row.minimum) : muted("Unknown")),
         "On nodes": (row) => count(row.standing),
         Pending: (row) => count(row.pending),
-        "Times out": (row) => storyLink(story, row.deadline),
+        "Times out": (row) => storyTimeLink(story, row.deadline),
         Missing: (row) => row.missing,
       },
       podGroups.length > 0 && when(),
@@ -41,7 +43,7 @@ export function groupCards(story) {
       Group: (row) => row.podGroup,
       Node: (row) => (row.node ? nodeLink(row.node) : muted("It has gone, so only the quota is held")),
       Room: (row) => resources(row.request),
-      Until: (row) => storyLink(story, row.until),
+      Until: (row) => storyTimeLink(story, row.until),
     }),
     storyCard(
       story,
@@ -57,25 +59,4 @@ export function groupCards(story) {
     ),
     figures.length > 0 ? h("div", { class: "columns", "data-key": "topology" }, figures) : null,
   ];
-}
-
-/**
- * A row for each resource, and a column for each level. Nothing if no level is configured.
- * @param {Fragmentation[]} [figures]
- */
-export function fragmentationCard(figures = []) {
-  if (figures.length === 0) return null;
-  /** @type {Record<string, (resource: string) => string>} */
-  const columns = { Resource: (resource) => resource };
-  for (const { level } of figures) {
-    columns[level] = (resource) => {
-      const fraction = figures.find((each) => each.level === level && each.resource === resource)?.fraction ?? 0;
-      return `${Math.round(100 * fraction)}%`;
-    };
-  }
-  return card(
-    "Fragmentation",
-    h("p", { class: "muted" }, "Of what is free in the cluster, the part in domains where some is in use."),
-    tableOf([...new Set(figures.map(({ resource }) => resource))], (resource) => resource, columns),
-  );
 }

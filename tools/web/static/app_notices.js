@@ -1,11 +1,13 @@
 // What stands out about an application, at the top of its page.
 
 import { linkTo } from "./address.js";
-import { storyLink } from "./app_story.js";
-import { markNotice, marksOfApp } from "./directives.js";
+import { directiveNotice, directivesOfApp } from "./directives.js";
 import { h } from "./dom.js";
-import { count, counted, duration, milliseconds, words } from "./format.js";
-import { appLink, muted, notice, timeLink, withTimeLinks } from "./parts.js";
+import { count, counted, duration, endInWords, milliseconds, words } from "./format.js";
+import { holderNotice } from "./holder.js";
+import { appLink, withTimeLinks } from "./links.js";
+import { muted, notice } from "./parts.js";
+import { storyTimeLink } from "./story_card.js";
 
 const UNKNOWN_OUTCOME = "It had only Spark executors, so how its driver ended is not known.";
 
@@ -17,7 +19,7 @@ export function appNotices(app, story) {
   return [
     preemptionNotice(story),
     story.failure && notice("Failed", story.failure),
-    ...marksOfApp(app).map(markNotice),
+    ...directivesOfApp(app).map(directiveNotice),
     app.holder && holderNotice(app.holder),
     app.brokenGang && notice("Failed", h("strong", {}, "Its gang is broken: "), app.brokenGang),
     overdueNotice(app),
@@ -27,31 +29,11 @@ export function appNotices(app, story) {
   ];
 }
 
-/** @param {Holder} holder */
-export function holderTimes({ promise, due }) {
-  return [
-    "promised ",
-    timeLink(milliseconds(promise)),
-    ...(promise === due ? [] : [", and now due ", timeLink(milliseconds(due))]),
-  ];
-}
-
-/** @param {Holder} holder */
-function holderNotice(holder) {
-  const detail = muted("Since ", timeLink(milliseconds(holder.since)), `. It guards ${holder.guards}.`);
-  return notice("Starting", h("strong", {}, `Holder of ${holder.queue}: `), ...holderTimes(holder), h("br"), detail);
-}
-
 /** @param {App} app */
 function overdueNotice({ overduePods: pods }) {
   if (!pods) return null;
   const message = `${counted(pods, "pod")} ${pods === 1 ? "is" : "are"} still terminating. Nobody counts on that room.`;
   return notice("Terminating", h("strong", {}, "Overdue: "), message);
-}
-
-/** @param {PodEnd} end */
-export function endInWords({ endReason, exitCode }) {
-  return [endReason, typeof exitCode === "number" && `exit code ${exitCode}`].filter(Boolean).join(", ");
 }
 
 /** @param {App} app */
@@ -109,7 +91,7 @@ function preemptionNotice(story) {
       `${count(pods)} for `,
       takerOf(last),
       pods > 1 ? ", the last at " : ", at ",
-      storyLink(story, last.time, last.seq),
+      storyTimeLink(story, last.time, last.seq),
     ),
   );
   const lost = `It lost ${counted(preemptions.length + preemptionsLeftOut, "pod")} to preemption`;

@@ -1,20 +1,22 @@
 import { linkTo } from "./address.js";
 import { get } from "./api.js";
 import { groupCards } from "./app_groups.js";
-import { appNotices, endInWords } from "./app_notices.js";
-import { podBadge, podsCard, reasonsCard } from "./app_spans.js";
-import { ownPodLink, storyCards, storyLink } from "./app_story.js";
-import { podCounts, stateBadges } from "./app_table.js";
-import { appButtons, mayCommand } from "./commands.js";
-import { devicesCard } from "./devices.js";
+import { podCounts, stateBadges } from "./app_list.js";
+import { appNotices } from "./app_notices.js";
+import { podBadge, podsCard, reasonsCards } from "./app_spans.js";
+import { historyCards } from "./app_story.js";
+import { appButtons, mayCommand } from "./command_buttons.js";
+import { appDevicesCard } from "./devices.js";
 import { h, show } from "./dom.js";
 import { estimatedStart, estimatesOf } from "./estimates.js";
-import { resources, seconds } from "./format.js";
-import { appLink, card, facts, muted, nodeLink, phrases, queueLink, startAtTop } from "./parts.js";
+import { endInWords, resources, seconds } from "./format.js";
+import { appLink, nodeLink, queueLink } from "./links.js";
+import { card, facts, muted, phrases, startAtTop } from "./parts.js";
+import { ownPodLink, storyTimeLink } from "./story_card.js";
 import { StorySource } from "./story_source.js";
 
 /**
- * An application, or with `pod` one of its pods. What happened comes from `explain`, and how things stand from the state.
+ * An application, or with `pod` one of its pods. What happened comes from `explain`, and what is so from the state.
  * @returns {Page}
  */
 export function appPage() {
@@ -26,16 +28,17 @@ export function appPage() {
     async refresh(scene) {
       // What was drawn last may be about another subject than a replay that arrives now.
       draw = () => {};
-      const [read, hasButtons] = await Promise.all([source.read(), mayCommand(scene)]);
+      const [quick, hasButtons] = await Promise.all([source.read(), mayCommand(scene)]);
       /** @type {App | undefined} */
-      const app = read.pod ? undefined : await get(`rota/v1/apps/${read.instance}`, { brief: 1 });
+      const app = quick.pod ? undefined : await get(`rota/v1/apps/${quick.instance}`, { brief: 1 });
       const estimate = app && (await estimatesOf([app])).get(app.instance);
       draw = () => {
-        const story = source.completed(read);
+        const story = source.completed(quick);
         const top = app ? summaryOfApp(app, story, estimate, hasButtons) : summaryOfPod(story);
-        show(element, top, groupCards(story), reasonsCard(story), podsCard(story), devicesCard(story), storyCards(story));
+        const parts = [groupCards, reasonsCards, podsCard, appDevicesCard, historyCards].map((partOf) => partOf(story));
+        show(element, top, ...parts);
       };
-      startAtTop(element, `${read.instance} ${read.pod}`);
+      startAtTop(element, `${quick.instance} ${quick.pod}`);
       draw();
     },
     dispose: () => source.dispose(),
@@ -58,21 +61,21 @@ function summaryOfApp(app, story, estimate, hasButtons) {
   const now = Date.parse(story.time);
   const activity = h("a", { class: "aside", href: linkTo("activity", { app: story.application }) }, "Its activity");
   const figures = facts({
-    ...ownership(story),
+    ...ownerFacts(story),
     Namespace: story.namespace && h("a", { href: linkTo("apps", { namespace: story.namespace }) }, story.namespace),
     Originator: story.originatorPod && ownPodLink(story, story.originatorPod),
-    Submitted: storyLink(story, story.submissionTime),
-    Started: storyLink(story, story.startTime, story.startSeq),
+    Submitted: storyTimeLink(story, story.submissionTime),
+    Started: storyTimeLink(story, story.startTime, story.startSeq),
     [story.startTime ? "Estimated start of its next pod" : "Estimated start"]: estimatedStart(estimate, now),
-    Ended: storyLink(story, story.endTime, story.endSeq),
-    Finished: storyLink(story, story.finishTime, story.finishSeq),
+    Ended: storyTimeLink(story, story.endTime, story.endSeq),
+    Finished: storyTimeLink(story, story.finishTime, story.finishSeq),
     Waited: seconds(story.waitedSeconds),
     Ran: story.startTime && seconds(story.ranSeconds),
     Pods: podCounts(app),
     Holds: phrases(resources(app.usedResource)),
     "Asks for": phrases(resources(app.demand)),
     Peak: phrases(resources(app.maxUsedResource)),
-    ...holding(story),
+    ...holderFacts(story),
     "Earlier with this id": earlier?.length ? earlier : null,
     "Others of this name": namesakes?.length ? namesakes : null,
   });
@@ -96,7 +99,7 @@ function summaryOfPod(story) {
   const start = story.state === "Pending" && story.estimatedStart;
   const figures = facts({
     Application: story.application && appLink(story),
-    ...ownership(story),
+    ...ownerFacts(story),
     "Pod's user": story.podUser,
     "Pod group": story.podGroup && [story.podGroup, story.groupRole === "extra" && muted(" (an extra)")],
     UID: story.uid,
@@ -106,12 +109,12 @@ function summaryOfPod(story) {
     "Estimated start": start && estimatedStart({ start, cutAt: null }, Date.parse(story.time)),
     Ran: seconds(story.heldSeconds),
     Limit: story.limitFrom && `${seconds(story.limitSeconds)}, from ${story.limitFrom}`,
-    "Reaches its limit": storyLink(story, story.limitTime),
+    "Reaches its limit": storyTimeLink(story, story.limitTime),
     Predicted: seconds(story.predictedSeconds),
     Ending: story.ending,
     "End reason": endInWords(story),
     "Preempted for": taker && appLink({ application: taker, instance }),
-    ...holding(story),
+    ...holderFacts(story),
   });
   return [
     h("div", { class: "row", "data-key": "title" }, h("h1", {}, story.pod), podBadge(story)),
@@ -120,16 +123,16 @@ function summaryOfPod(story) {
 }
 
 /** @param {Story} story */
-function ownership({ queue, user }) {
+function ownerFacts({ queue, user }) {
   return { Queue: queue && queueLink(queue), User: user && h("a", { href: linkTo("apps", { user }) }, user) };
 }
 
 /** @param {Story} story */
-function holding(story) {
+function holderFacts(story) {
   return {
-    "Holder since": storyLink(story, story.holderSince),
-    Promised: storyLink(story, story.promise),
-    Due: storyLink(story, story.due),
+    "Holder since": storyTimeLink(story, story.holderSince),
+    Promised: storyTimeLink(story, story.promise),
+    Due: storyTimeLink(story, story.due),
     Guards: story.guards,
   };
 }

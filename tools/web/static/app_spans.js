@@ -1,10 +1,10 @@
 // An application's waits and pods, each in words and as a bar on one scale of time.
 
-import { endInWords } from "./app_notices.js";
-import { podLink, storyCard, storyLink } from "./app_story.js";
 import { h } from "./dom.js";
-import { counted, seconds, words } from "./format.js";
-import { appLink, badge, legend, muted, nodeLink, withTimeLinks } from "./parts.js";
+import { counted, endInWords, seconds, words } from "./format.js";
+import { appLink, nodeLink, podLink, withTimeLinks } from "./links.js";
+import { badge, legend, muted } from "./parts.js";
+import { storyCard, storyTimeLink } from "./story_card.js";
 
 /** @typedef {{state: string, from?: string | null, to?: string | null}} Stretch It goes on if it has no `to`. */
 
@@ -42,7 +42,8 @@ class Scale {
 
   /** @param {[string, string][]} meanings A state's colour, and what it stands for. */
   key(...meanings) {
-    const extent = muted("Bars run from ", storyLink(this.story, this.from), " to ", storyLink(this.story, this.to));
+    const [from, to] = [this.from, this.to].map((time) => storyTimeLink(this.story, time));
+    const extent = muted("Bars run from ", from, " to ", to);
     const swatches = meanings.map(
       ([state, meaning]) => /** @type {[{}, string]} */ ([{ "data-state": state }, meaning]),
     );
@@ -51,19 +52,19 @@ class Scale {
 }
 
 /** @param {Story} story */
-export function reasonsCard(story) {
+export function reasonsCards(story) {
   const scale = new Scale(story);
   const totals = storyCard(story, "waits", "Why it waited", {
     Reason: (wait) => badge("Waiting", words(wait.reason)),
     "In all": (wait) => seconds(wait.waitedSeconds),
-    "First at": (wait) => storyLink(story, wait.since),
+    "First at": (wait) => storyTimeLink(story, wait.since),
     Cause: (wait) => withTimeLinks(wait.message),
   });
   /** @type {Columns<"waitSpans">} */
   const columns = {
     Reason: (span) => [badge("Waiting", words(span.reason)), h("small", {}, withTimeLinks(span.message))],
-    From: (span) => storyLink(story, span.from, span.fromSeq),
-    To: (span) => storyLink(story, span.to, span.toSeq) || "It goes on",
+    From: (span) => storyTimeLink(story, span.from, span.fromSeq),
+    To: (span) => storyTimeLink(story, span.to, span.toSeq) || "It goes on",
     Length: (span) => seconds(span.seconds),
     When: (span) => scale.bar([{ state: "Pending", from: span.from, to: span.to }]),
   };
@@ -96,7 +97,7 @@ export function podsCard(story) {
     State: podState,
     Waited: (pod) => lengthFrom(story, pod.waitedSeconds, pod.waitingSince),
     Ran: (pod) => lengthFrom(story, pod.heldSeconds, pod.allocatedTime),
-    Ended: (pod) => [storyLink(story, pod.endTime, pod.endSeq), ending(pod)],
+    Ended: (pod) => [storyTimeLink(story, pod.endTime, pod.endSeq), ending(pod)],
     Limit: (pod) => seconds(pod.limitSeconds),
     Predicted: (pod) => seconds(pod.predictedSeconds),
     When: (pod) => scale.bar(stretchesOf(pod), pod.role === "placeholder"),
@@ -111,7 +112,7 @@ export function podsCard(story) {
  * @param {string | null | undefined} time
  */
 function lengthFrom(story, length, time) {
-  return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, storyLink(story, time))];
+  return time && [h("span", { class: "tight" }, seconds(length)), h("small", {}, storyTimeLink(story, time))];
 }
 
 /** @param {PodStory} pod */

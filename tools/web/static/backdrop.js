@@ -1,6 +1,6 @@
 import { KINDS, KIND_NAMES, activityFilter, fetchActivity } from "./activity.js";
 import { momentOf, queryOf } from "./address.js";
-import { ApiError, Superseded, poll } from "./api.js";
+import { getInBackground, isFailedRequest } from "./api.js";
 import { timeTicks } from "./calendar.js";
 import { byId, colour, freshContext, h, show } from "./dom.js";
 
@@ -63,13 +63,13 @@ export class Backdrop {
     this.#isFetching = true;
     try {
       [this.#series, this.#activity] = await Promise.all([
-        poll(`rota/v1/series${queryOf(span)}`),
-        fetchActivity({ ...span, ...activityFilter() }, poll),
+        getInBackground(`rota/v1/series${queryOf(span)}`),
+        fetchActivity({ ...span, ...activityFilter() }, getInBackground),
       ]);
       this.#fetched.to = to;
     } catch (error) {
       // The slider works without it, and the status tells what ails Rota.
-      if (!(error instanceof ApiError || error instanceof Superseded)) throw error;
+      if (!isFailedRequest(error)) throw error;
       this.#fetched.to = 0;
     }
     const now = performance.now();

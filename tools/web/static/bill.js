@@ -4,8 +4,9 @@ import { outageInWords } from "./activity.js";
 import { linkWith } from "./address.js";
 import { chosenOf } from "./controls.js";
 import { h } from "./dom.js";
-import { count, counted, duration, isInBytes, resourceNames } from "./format.js";
-import { appLink, card, empty, muted, notice, queueLink, timeLink } from "./parts.js";
+import { count, counted, duration, hoursUnit, resourceNames } from "./format.js";
+import { appLink, queueLink, timeLink } from "./links.js";
+import { card, empty, muted, notice } from "./parts.js";
 import { pageOf, pager, table } from "./table.js";
 
 const MOST_SPANS = 5;
@@ -61,7 +62,7 @@ function hoursSheet({ rows, total }, field) {
   const names = resourceNames(total[field]);
   return {
     rows: rows.filter((row) => field === "resourceHours" || Object.keys(row[field]).length > 0),
-    headings: names.map((name) => `${name} ${isInBytes(name) ? "GiB-hours" : "hours"}`),
+    headings: names.map((name) => `${name} ${hoursUnit(name)}`),
     cellsOf: (figures) => names.map((name) => HOURS.format(figures[field][name] ?? 0)),
   };
 }

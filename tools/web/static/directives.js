@@ -2,33 +2,34 @@
 
 import { h } from "./dom.js";
 import { milliseconds } from "./format.js";
-import { badge, notice, queueLink, timeLink } from "./parts.js";
+import { queueLink, timeLink } from "./links.js";
+import { badge, notice } from "./parts.js";
 
-/** @typedef {{state: string, title: string, directive: Directive}} Mark */
+/** @typedef {{state: string, title: string, directive: Directive}} Labelled With the state whose colour it has. */
 
 /**
  * @param {string} state
  * @param {string} title
  * @param {Directive | undefined} directive
- * @returns {Mark[]}
+ * @returns {Labelled[]}
  */
-function mark(state, title, directive) {
+function labelled(state, title, directive) {
   return directive ? [{ state, title, directive }] : [];
 }
 
 /** @param {App} app */
-export function marksOfApp(app) {
+export function directivesOfApp(app) {
   const inForce = [
-    ...mark("Held", "Held", app.hold),
-    ...mark("Paused", "Paused", app.pause),
-    ...mark("Starting", "First in line", app.top),
+    ...labelled("Held", "Held", app.hold),
+    ...labelled("Paused", "Paused", app.pause),
+    ...labelled("Starting", "First in line", app.top),
   ];
-  return [...(app.finishedTime ? [] : inForce), ...mark("Cancelled", "Cancelled", app.cancellation)];
+  return [...(app.finishedTime ? [] : inForce), ...labelled("Cancelled", "Cancelled", app.cancellation)];
 }
 
 /** @param {Directive | undefined} pause */
-export function marksOfPause(pause) {
-  return mark("Paused", "Paused", pause);
+export function directivesOfPause(pause) {
+  return labelled("Paused", "Paused", pause);
 }
 
 /**
@@ -48,13 +49,13 @@ function particulars({ queue, user, time, until, newOnly, reason }) {
 
 /**
  * For a list.
- * @param {Mark} mark
+ * @param {Labelled} labelled
  */
-export function markLine({ state, title, directive }) {
-  return h("small", { class: "mark", "data-key": title }, badge(state, title), particulars(directive));
+export function directiveLine({ state, title, directive }) {
+  return h("small", { class: "directive", "data-key": title }, badge(state, title), particulars(directive));
 }
 
-/** @param {Mark} mark */
-export function markNotice({ state, title, directive }) {
+/** @param {Labelled} labelled */
+export function directiveNotice({ state, title, directive }) {
   return notice(state, h("strong", {}, title), ...particulars(directive));
 }

@@ -1,7 +1,7 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | false | undefined>} Attributes */
 
-/** One of these in a name would turn the rest of a sentence around. The marks that some locales' dates have would not. */
+/** One of these in a name would turn the rest of a sentence around. The marks in some locales' dates would not. */
 const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
 
 let addressAtFocus = "";

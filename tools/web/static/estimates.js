@@ -1,12 +1,9 @@
 // When waiting applications will start. On a large cluster that takes a while, and no page waits for it.
 
 import { momentAsked, queryOf } from "./address.js";
-import { ApiError, Superseded, changes, poll } from "./api.js";
+import { Superseded, changes, getInBackground, isFailedRequest, waitBriefly } from "./api.js";
 import { duration, moment } from "./format.js";
 import { muted, phrases } from "./parts.js";
-
-/** How long a page waits for them before it is shown without. */
-const GRACE_MS = 400;
 
 /** @typedef {Map<number, Estimate>} Estimates By instance. */
 
@@ -33,7 +30,7 @@ export async function estimatesOf(apps) {
     if (number !== newest || (at && !isNew)) return;
     if ((await fetchEstimates(query, at)) && isLate && isNew) changes.dispatchEvent(new Event("change"));
   });
-  await Promise.race([line, new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+  await waitBriefly(line);
   if (at !== momentAsked()) throw new Superseded();
   isLate = true;
   return new Map([...last.estimates].filter(([instance]) => last.at === at && waiting.includes(instance)));
@@ -47,11 +44,11 @@ export async function estimatesOf(apps) {
 async function fetchEstimates(query, at) {
   try {
     /** @type {Estimate[]} */
-    const rows = await poll(`rota/v1/estimate${query}`);
+    const rows = await getInBackground(`rota/v1/estimate${query}`);
     last = { query, at, estimates: new Map(rows.map((row) => [row.instance, row])) };
     return true;
   } catch (error) {
-    if (!(error instanceof ApiError || error instanceof Superseded)) reportError(error);
+    if (!isFailedRequest(error)) reportError(error);
     return false;
   }
 }

@@ -127,14 +127,19 @@ export function seconds(span) {
   return typeof span === "number" ? duration(Math.round(span * 1000)) : "";
 }
 
+/** @param {string} resource */
+export function hoursUnit(resource) {
+  return isInBytes(resource) ? "GiB-hours" : "hours";
+}
+
 /**
  * In hours of a core, of a GiB, or of one of anything else, as a bill has them.
  * @param {string} resource
  * @param {number} hours Of the API's units.
  */
 export function resourceHours(resource, hours) {
-  if (isInBytes(resource)) return `${count(hours / 2 ** 30)} GiB-hours of ${resource}`;
-  return `${count(resource === "vcore" ? hours / 1000 : hours)} hours of ${resource}`;
+  const unit = isInBytes(resource) ? 2 ** 30 : resource === "vcore" ? 1000 : 1;
+  return `${count(hours / unit)} ${hoursUnit(resource)} of ${resource}`;
 }
 
 /**
@@ -143,4 +148,9 @@ export function resourceHours(resource, hours) {
  */
 export function words(name) {
   return name.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+}
+
+/** @param {PodEnd} end */
+export function endInWords({ endReason, exitCode }) {
+  return [endReason, typeof exitCode === "number" && `exit code ${exitCode}`].filter(Boolean).join(", ");
 }

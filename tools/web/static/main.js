@@ -5,7 +5,7 @@ import { Pulse } from "./pulse.js";
 import { BadMoment, sceneAsked } from "./scene.js";
 import { askForToken, isAboutToken, isSigningIn, showViewer } from "./session.js";
 import { Stage } from "./stage.js";
-import { report } from "./status.js";
+import { updateStatus } from "./status.js";
 import { followTheme } from "./theme.js";
 import { TimeBar } from "./time_bar.js";
 
@@ -13,42 +13,42 @@ const REFRESH_MS = 2000;
 
 const stage = new Stage();
 const timeBar = new TimeBar();
-const pulse = new Pulse(hear, miss);
+const pulse = new Pulse(onAnswer, onNoAnswer);
 
 /** @type {Info | undefined} */
-let first;
+let firstInfo;
 let isInTouch = true;
 /**
  * What is drawn, while nothing has been asked for since.
  * @type {Scene | undefined}
  */
 let drawn;
-let isWanted = false;
+let isRefreshWanted = false;
 let wake = () => {};
 
 function refreshNow() {
-  isWanted = true;
+  isRefreshWanted = true;
   wake();
 }
 
 /** @param {Info} info */
-function hear(info) {
-  first ??= info;
+function onAnswer(info) {
+  firstInfo ??= info;
   // Sequence numbers mean something else in another log, and another release has another page.
-  if (info.logId !== first.logId || info.version !== first.version) return location.reload();
+  if (info.logId !== firstInfo.logId || info.version !== firstInfo.version) return location.reload();
   if (!isInTouch) refreshNow();
   isInTouch = true;
   learnLogSpan(info);
-  timeBar.span(info);
-  report({ info, silence: undefined });
+  timeBar.showLog(info);
+  updateStatus({ info, silence: undefined });
 }
 
 /** @param {ApiError} error */
-function miss(error) {
+function onNoAnswer(error) {
   isInTouch = false;
   // Everybody who may read anything may read the pulse.
   if (error.status === 403 || isAboutToken(error)) askForToken(error);
-  report({ silence: error });
+  updateStatus({ silence: error });
 }
 
 /**
@@ -62,36 +62,36 @@ function isSettled(info) {
 async function refresh() {
   const info = await pulse.ask();
   showViewer(await whoami());
-  if (isWanted || isSettled(info)) return;
+  if (isRefreshWanted || isSettled(info)) return;
   const scene = await sceneAsked(info);
-  timeBar.point(scene);
+  timeBar.showScene(scene);
   await stage.draw(scene);
   drawn = scene;
-  report({ scene, failure: undefined });
+  updateStatus({ scene, failure: undefined });
 }
 
 /** @param {unknown} error */
-function fail(error) {
+function onRefreshFailure(error) {
   // A daemon that is only busy gets to it in the next round.
   if (error instanceof Superseded || (error instanceof ApiError && error.status === 429)) return;
-  if (isAboutToken(error)) return miss(error);
+  if (isAboutToken(error)) return onNoAnswer(error);
   if (error instanceof BadMoment) stage.cover("There is nothing to show at that moment.");
   else if (!(error instanceof ApiError)) reportError(error);
-  report({ failure: error });
+  updateStatus({ failure: error });
 }
 
 function isWatched() {
-  return !isSigningIn() && (!document.hidden || !first);
+  return !isSigningIn() && (!document.hidden || !firstInfo);
 }
 
 /** One round at a time, so that a late reply never covers a newer one and a slow daemon is asked less often. */
 async function keepFresh() {
   for (;;) {
     const began = performance.now();
-    if (isWanted) drawn = undefined;
-    isWanted = false;
-    if (isWatched()) await refresh().catch(fail);
-    if (isWanted) continue;
+    if (isRefreshWanted) drawn = undefined;
+    isRefreshWanted = false;
+    if (isWatched()) await refresh().catch(onRefreshFailure);
+    if (isRefreshWanted) continue;
     await new Promise((resolve) => {
       wake = () => resolve(undefined);
       setTimeout(wake, Math.max(REFRESH_MS, 2 * (performance.now() - began)));
@@ -102,7 +102,7 @@ async function keepFresh() {
 function followAddress() {
   stage.follow();
   timeBar.follow();
-  report({ failure: undefined });
+  updateStatus({ failure: undefined });
   refreshNow();
 }
 

@@ -1,7 +1,7 @@
 import { linkTo } from "./address.js";
 import { colour, freshContext, h, show } from "./dom.js";
 import { amount, counted } from "./format.js";
-import { held, load } from "./node_parts.js";
+import { load, usedOn } from "./node_parts.js";
 import { legend } from "./parts.js";
 
 const HEIGHT_AIMED_AT = 260;
@@ -131,6 +131,6 @@ function openNode(name) {
  * @param {string} resource
  */
 function describe(node, resource) {
-  const [used, whole] = [held(node, resource), node.capacity?.[resource] ?? 0].map((each) => amount(resource, each));
+  const [used, whole] = [usedOn(node, resource), node.capacity?.[resource] ?? 0].map((each) => amount(resource, each));
   return `${node.nodeID}: ${used} of ${whole} ${resource}${node.schedulable ? "" : ", cordoned"}`;
 }

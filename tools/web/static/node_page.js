@@ -1,11 +1,11 @@
 import { parameter } from "./address.js";
 import { ApiError, PARTITION, get } from "./api.js";
-import { podLink } from "./app_story.js";
-import { claimOf, devicesOf } from "./devices.js";
+import { nodeDevicesCard } from "./devices.js";
 import { h, show } from "./dom.js";
-import { counted, milliseconds, modelOf, resourceNames, resources } from "./format.js";
-import { modelsOf, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
-import { appLink, card, empty, legend, muted, timeLink } from "./parts.js";
+import { counted, milliseconds, resourceNames, resources } from "./format.js";
+import { appLink, timeLink } from "./links.js";
+import { nodeBadges, nodeMeter, podOnNode, presentResources } from "./node_parts.js";
+import { card, empty, legend, muted } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 /** @returns {Page} */
@@ -33,14 +33,12 @@ export function nodePage() {
 }
 
 /** @param {ClusterNode} node */
-function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 }) {
+function podsCard(node) {
+  const { allocations = [], foreignAllocations = [], hiddenPods = 0 } = node;
   const pods = [...allocations, ...foreignAllocations];
   if (pods.length + hiddenPods === 0) return card("Pods", empty("No pod is on this node."));
   const list = tableOf(pageOf(pods), (pod) => pod.allocationKey, {
-    Pod: (pod) => [
-      foreignAllocations.includes(pod) ? nameOf(pod) : podLink(nameOf(pod)),
-      pod.placeholder && muted(" (placeholder)"),
-    ],
+    Pod: (pod) => [podOnNode(node, pod), pod.placeholder && muted(" (placeholder)")],
     Application: (pod) =>
       pod.applicationId
         ? appLink({ application: pod.applicationId, instance: pod.instance })
@@ -52,45 +50,14 @@ function podsCard({ allocations = [], foreignAllocations = [], hiddenPods = 0 })
   return card("Pods", list, pager(pods.length), others);
 }
 
-/**
- * The log does not name the devices that are free.
- * @param {ClusterNode} node
- */
-function nodeDevicesCard(node) {
-  const { allocations = [], foreignAllocations = [] } = node;
-  const meters = modelsOf(node).map((name) => nodeMeter(node, name, modelOf(name)));
-  const rows = [...allocations, ...foreignAllocations].flatMap((pod) =>
-    (pod.devices ?? []).map((held, index) => ({ ...held, pod, key: `${pod.allocationKey} ${index}` })),
-  );
-  if (meters.length + rows.length === 0) return null;
-  const list = tableOf(pageOf(rows, "devices"), ({ key }) => key, {
-    "In use": (row) => devicesOf({ ...row, names: row.names?.join(", ") }),
-    Model: (row) => row.model,
-    Pod: ({ pod }) => (foreignAllocations.includes(pod) ? nameOf(pod) : podLink(nameOf(pod))),
-    Claim: claimOf,
-    Use: ({ adminAccess, consumed = {} }) =>
-      adminAccess
-        ? "admin access"
-        : Object.entries(consumed)
-            .map(([capacity, quantity]) => `${quantity} ${capacity}`)
-            .join(", "),
-  });
-  return card("Devices", meters, rows.length > 0 && list, pager(rows.length, "devices"));
-}
-
 /** @param {ClusterNode} node */
 function holdsCard({ holds = [] }) {
   if (holds.length === 0) return null;
-  const list = tableOf(holds, (hold) => String(holds.indexOf(hold)), {
+  const list = tableOf(holds, (_, index) => index, {
     Group: (hold) => hold.podGroup ?? muted("Another team's"),
     Application: ({ application, instance }) => application && appLink({ application, instance }),
     Room: (hold) => resources(hold.resource),
     Until: (hold) => timeLink(milliseconds(hold.until)),
   });
   return card("Held room", h("p", { class: "muted" }, "For the successors of members that a group has lost."), list);
-}
-
-/** @param {Allocation} pod */
-function nameOf({ allocationTags: tags }) {
-  return `${tags["kubernetes.io/meta/namespace"]}/${tags["kubernetes.io/meta/podName"]}`;
 }

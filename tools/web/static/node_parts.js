@@ -1,6 +1,7 @@
 // What the list of nodes, their map and a node's own page share.
 
 import { count, modelOf } from "./format.js";
+import { podLink } from "./links.js";
 import { badge, meter } from "./parts.js";
 
 /**
@@ -8,7 +9,7 @@ import { badge, meter } from "./parts.js";
  * @param {ClusterNode} node
  * @param {string} resource
  */
-export function held({ allocated, occupied }, resource) {
+export function usedOn({ allocated, occupied }, resource) {
   return (allocated?.[resource] ?? 0) + (occupied?.[resource] ?? 0);
 }
 
@@ -18,7 +19,7 @@ export function held({ allocated, occupied }, resource) {
  * @param {string} resource
  */
 export function load(node, resource) {
-  return held(node, resource) > 0 ? Math.min(held(node, resource) / (node.capacity?.[resource] ?? 0), 1) : 0;
+  return usedOn(node, resource) > 0 ? Math.min(usedOn(node, resource) / (node.capacity?.[resource] ?? 0), 1) : 0;
 }
 
 /** @param {ClusterNode} node */
@@ -52,4 +53,15 @@ export function nodeBadges(node) {
  */
 export function nodeMeter({ allocated, occupied, capacity }, name, remark) {
   return meter(name, { used: allocated?.[name] ?? 0, other: occupied?.[name], whole: capacity?.[name] ?? 0 }, remark);
+}
+
+/**
+ * A link, but for another scheduler's pod, which has no page.
+ * @param {ClusterNode} node
+ * @param {Allocation} pod
+ */
+export function podOnNode({ foreignAllocations = [] }, pod) {
+  const tags = pod.allocationTags;
+  const name = `${tags["kubernetes.io/meta/namespace"]}/${tags["kubernetes.io/meta/podName"]}`;
+  return foreignAllocations.includes(pod) ? name : podLink(name);
 }

@@ -3,9 +3,10 @@ import { get } from "./api.js";
 import { choice, option, searchBox, searchFilter } from "./controls.js";
 import { h, show } from "./dom.js";
 import { count, counted, modelOf, resourceNames } from "./format.js";
+import { nodeLink } from "./links.js";
 import { NodeMap } from "./node_map.js";
-import { held, load, modelsOf, nodeBadges, nodeMeter, presentResources } from "./node_parts.js";
-import { empty, muted, nodeLink } from "./parts.js";
+import { load, modelsOf, nodeBadges, nodeMeter, presentResources, usedOn } from "./node_parts.js";
+import { empty, muted } from "./parts.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
 const BY_NAME = new Intl.Collator("en", { numeric: true });
@@ -33,7 +34,8 @@ export function nodesPage() {
         resource,
       );
       const idle = nodes.filter(isIdle).length;
-      show(heading, counted(nodes.length, "node"), chosen && ` with ${modelOf(chosen) || chosen}`, muted(`, ${count(idle)} idle`));
+      const having = chosen && ` with ${modelOf(chosen) || chosen}`;
+      show(heading, counted(nodes.length, "node"), having, muted(`, ${count(idle)} idle`));
       const offered = new Set([...names, ...all.flatMap(modelsOf).sort(), "pods", resource]);
       const options = [...offered].map((name) => option(name, `With ${modelOf(name) || name}`));
       show(resourceChoice, option("", "Any resource"), options);
@@ -48,7 +50,7 @@ export function nodesPage() {
  * @param {ClusterNode} node
  */
 function isIdle(node) {
-  return node.schedulable && held(node, parameter("resource") || "pods") === 0;
+  return node.schedulable && usedOn(node, parameter("resource") || "pods") === 0;
 }
 
 /**
@@ -82,6 +84,6 @@ function nodeTable(nodes, names) {
     ...Object.fromEntries(names.map((name) => [name, meterOf(name)])),
     Model: (node) => modelsOf(node).map(modelOf).join(", "),
     Pods: (node) =>
-      h("span", { class: "tight" }, count(held(node, "pods")), muted(` of ${count(node.capacity?.pods ?? 0)}`)),
+      h("span", { class: "tight" }, count(usedOn(node, "pods")), muted(` of ${count(node.capacity?.pods ?? 0)}`)),
   });
 }

@@ -1,11 +1,10 @@
 import { linkTo } from "./address.js";
 import { get } from "./api.js";
-import { fragmentationCard } from "./app_groups.js";
-import { listApps } from "./apps_page.js";
-import { gpusCard } from "./devices.js";
-import { markNotice, marksOfPause } from "./directives.js";
+import { listApps } from "./app_list.js";
+import { directiveNotice, directivesOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { count, counted, milliseconds, resourceNames, words } from "./format.js";
+import { fragmentationCard, gpusCard } from "./free_room.js";
 import { badge, card, empty, meter, notice } from "./parts.js";
 import { TimeChart } from "./time_chart.js";
 
@@ -17,7 +16,7 @@ export function overviewPage() {
   return {
     element: h("div", { class: "stack" }, h("div", { class: "columns" }, apps.element, containers.element), summary),
     async refresh() {
-      /** @type {[Overview, {table: HTMLElement}]} */
+      /** @type {[Overview, import("./app_list.js").FoundApps]} */
       const [overview, newest] = await Promise.all([get("rota/v1/overview"), listApps({ limit: 6 })]);
       const { applications, containers: pods } = overview.counts;
       const submitted = Object.values(applications.byState).reduce((sum, each) => sum + each, 0);
@@ -35,7 +34,7 @@ export function overviewPage() {
         summary,
         overview.configRefusal && notice("Failed", `The newest configuration is refused: ${overview.configRefusal}`),
         overview.observing && notice("Starting", "Rota only observes: another scheduler places these pods."),
-        overview.paused?.flatMap(marksOfPause).map(markNotice),
+        overview.paused?.flatMap(directivesOfPause).map(directiveNotice),
         h("div", { class: "columns" }, clusterCard(overview), statesCard(overview), waitingCard(overview)),
         gpusCard(overview.gpus),
         fragmentationCard(overview.fragmentation),
@@ -121,7 +120,8 @@ function waitingCard({ waiting, waitingPods = 0, waitingPlaceholders: placeholde
   const rows = Object.entries(waiting).map(([reason, pods]) =>
     tally({ reason }, badge("Waiting", words(reason)), pods),
   );
-  const parts = `${counted(waitingPods - placeholders, "pod")}, and ${counted(placeholders, "placeholder")} for pods yet to come`;
+  const real = counted(waitingPods - placeholders, "pod");
+  const parts = `${real}, and ${counted(placeholders, "placeholder")} for pods yet to come`;
   const sum = [tally({ state: "Waiting" }, "In all", waitingPods), placeholders > 0 && h("small", {}, parts)];
   return card("Why pods wait", rows, h("div", { class: "sum" }, sum));
 }

@@ -1,4 +1,4 @@
-import { ApiError, Superseded, poll } from "./api.js";
+import { ApiError, Superseded, getInBackground } from "./api.js";
 
 // Together they are under the 5 s within which the page must know that Rota has gone.
 const BEAT_MS = 800;
@@ -38,7 +38,7 @@ export class Pulse {
     const alarm = setTimeout(() => this.#onFailure(new ApiError(0, "Rota does not answer")), SILENCE_MS);
     try {
       /** @type {Info} */
-      const info = await poll("rota/v1/info");
+      const info = await getInBackground("rota/v1/info");
       this.#onInfo(info);
       return info;
     } catch (error) {

@@ -1,11 +1,12 @@
-import { momentOf, parameter } from "./address.js";
+import { momentAsked, momentOf } from "./address.js";
 import { get } from "./api.js";
 import { HOUR } from "./calendar.js";
 import { choice, chosenOf } from "./controls.js";
 import { h, show } from "./dom.js";
 import { amount, duration, modelOf } from "./format.js";
+import { timeLink } from "./links.js";
 import { logSpan } from "./log_span.js";
-import { muted, timeLink } from "./parts.js";
+import { muted } from "./parts.js";
 import { TimeChart } from "./time_chart.js";
 
 const STEPS = 240;
@@ -39,7 +40,7 @@ export class QueueHistory {
    */
   async fetch(queue, { time }) {
     const span = chosenOf("span", SPANS);
-    const question = [queue, span, parameter("at")].join(" ");
+    const question = [queue, span, momentAsked()].join(" ");
     const last = this.#fetched;
     const rest = Math.min((last?.series.stepSeconds ?? 0) * 1000, LONGEST_REST_MS);
     if (last?.question === question && Math.abs(time - last.time) <= rest) return last.series;

@@ -1,27 +1,24 @@
 import { linkTo, parameter } from "./address.js";
 import { ApiError, PARTITION, get, whoami } from "./api.js";
-import { findApps, stateChoice } from "./apps_page.js";
-import { mayCommand, queueButtons } from "./commands.js";
+import { findApps, stateChoice } from "./app_list.js";
+import { budgetNotices, budgetsCard } from "./budgets.js";
+import { mayCommand, queueButtons } from "./command_buttons.js";
 import { searchBox } from "./controls.js";
-import { markNotice, marksOfPause } from "./directives.js";
+import { directiveNotice, directivesOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { amount, count, counted } from "./format.js";
-import { card, facts, notice, queueLink, startAtTop } from "./parts.js";
+import { holderOf } from "./holder.js";
+import { queueLink } from "./links.js";
+import { card, facts, notice, startAtTop } from "./parts.js";
+import { pastShareCards } from "./past_shares.js";
 import { QueueHistory } from "./queue_history.js";
-import {
-  bindingLimit,
-  branchesOf,
-  holderOf,
-  queueBadges,
-  resourcesOfInterest,
-  runningApps,
-  usageLegend,
-  usageMeter,
-} from "./queue_parts.js";
-import { budgetNotices, budgetsCard, fetchShares, parentOf, pastShareCards } from "./queue_shares.js";
+import { bindingLimit, queueBadges, resourcesOfInterest, runningApps, usageLegend, usageMeter } from "./queue_parts.js";
+import { branchesOf, parentOf } from "./queue_tree.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
-/** @typedef {import("./queue_parts.js").Branch} Branch */
+/** @typedef {import("./queue_tree.js").Branch} Branch */
+/** @typedef {import("./app_list.js").FoundApps} FoundApps */
+/** @typedef {AccountUsage & {who: string}} LimitedAccount */
 
 /** @returns {Page} */
 export function queuePage() {
@@ -34,12 +31,13 @@ export function queuePage() {
     async refresh(scene) {
       const path = parameter("path").trim().toLowerCase();
       if (!path) throw new ApiError(400, "The address names no queue");
+      /** @type {[Queue | null, Series, FoundApps, LimitedAccount[], Shares, boolean]} */
       const [root, series, apps, accounts, shares, hasButtons] = await Promise.all([
         get(`${PARTITION}/queues`),
         history.fetch(path, scene),
         findApps({ queue: path }),
         limitedAccounts(path),
-        fetchShares(parentOf(path)),
+        get("rota/v1/shares", { queue: parentOf(path) }),
         mayCommand(scene),
       ]);
       const branch = (root ? branchesOf(root) : []).find(({ queue }) => queue.queuename === path);
@@ -49,7 +47,7 @@ export function queuePage() {
         summary,
         title(path, branch?.queue, hasButtons),
         budgetNotices(shares, path),
-        branch ? [...standing(branch), accountsCard(accounts)] : absence,
+        branch ? [...limitsParts(branch), accountsCard(accounts)] : absence,
         budgetsCard(shares, path),
         pastShareCards(shares, path),
       );
@@ -83,7 +81,7 @@ function title(path, queue, hasButtons) {
 }
 
 /** @param {Branch} branch */
-function standing(branch) {
+function limitsParts(branch) {
   const { queue } = branch;
   /** @type {(amounts: Resources | undefined) => string} */
   const limits = (amounts = {}) =>
@@ -105,7 +103,7 @@ function standing(branch) {
   });
   const meters = resourcesOfInterest([queue]).map((name) => [name, usageMeter(branch, name)]);
   return [
-    ...marksOfPause(branch.pause).map(markNotice),
+    ...directivesOfPause(branch.pause).map(directiveNotice),
     card("Limits", figures, facts(Object.fromEntries(meters)), usageLegend()),
   ];
 }
@@ -128,7 +126,7 @@ async function limitedAccounts(path) {
   });
 }
 
-/** @param {(AccountUsage & {who: string})[]} accounts */
+/** @param {LimitedAccount[]} accounts */
 function accountsCard(accounts) {
   if (accounts.length === 0) return null;
   const list = tableOf(pageOf(accounts, "accounts"), ({ who }) => who, {

@@ -1,26 +1,11 @@
 // What the queue tree and a queue's own page both show.
 
-import { holderTimes } from "./app_notices.js";
 import { h } from "./dom.js";
 import { amount, count, modelOf } from "./format.js";
-import { appLink, badge, legend, meter, muted, queueLink } from "./parts.js";
+import { queueLink } from "./links.js";
+import { badge, legend, meter, muted } from "./parts.js";
 
-/** @typedef {{queue: Queue, depth: number, ceiling: Resources, pause?: Directive}} Branch */
-
-/**
- * A queue and all below it, each with the lowest maximum and the nearest pause from it up.
- * @param {Queue} queue
- * @param {Branch} [above]
- * @returns {Branch[]}
- */
-export function branchesOf(queue, above) {
-  const ceiling = { ...above?.ceiling };
-  for (const [name, most] of Object.entries(queue.maxResource ?? {}))
-    ceiling[name] = Math.min(most, ceiling[name] ?? most);
-  const inherited = above?.pause && { queue: above.queue.queuename, ...above.pause };
-  const branch = { queue, depth: above ? above.depth + 1 : 0, ceiling, pause: queue.pause ?? inherited };
-  return [branch, ...(queue.children ?? []).flatMap((child) => branchesOf(child, branch))];
-}
+/** @typedef {import("./queue_tree.js").Branch} Branch */
 
 /**
  * Cores and memory, and what else these queues limit or use. Root's maximum lists all that any node has, so it is left
@@ -100,12 +85,12 @@ export function runningApps({ runningApps = 0, maxRunningApps }) {
   return [count(runningApps), maxRunningApps ? muted(` of ${count(maxRunningApps)}`) : null];
 }
 
-/** @param {Queue} queue */
-export function holderOf({ holder }) {
-  if (!holder) return null;
-  const { application, instance, guards } = holder;
-  return [
-    application ? appLink({ application, instance }) : muted("Another team's"),
-    h("small", {}, holderTimes(holder), `. It guards ${guards}.`),
-  ];
+/**
+ * Whose budget or past share it is.
+ * @param {{queue: string, user?: string}} whose
+ * @param {string} path Of the page's queue.
+ */
+export function accountName({ queue, user }, path) {
+  if (!user) return [queue === path ? h("span", { class: "name" }, "This queue") : queueLink(queue)];
+  return [h("span", { class: "name" }, `User ${user}`), ...(queue === path ? [] : [" in ", queueLink(queue)])];
 }

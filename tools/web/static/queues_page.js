@@ -1,23 +1,18 @@
 import { PARTITION, get } from "./api.js";
+import { budgetBadge, budgetMeter } from "./budgets.js";
 import { choice, chosenOf, searchBox, searchFilter, titlesOf } from "./controls.js";
-import { markLine, marksOfPause } from "./directives.js";
+import { directiveLine, directivesOfPause } from "./directives.js";
 import { h, show } from "./dom.js";
 import { count, counted } from "./format.js";
-import { empty, muted, queueLink } from "./parts.js";
-import {
-  bindingLimit,
-  branchesOf,
-  holderOf,
-  queueBadges,
-  resourcesOfInterest,
-  runningApps,
-  usageLegend,
-  usageMeter,
-} from "./queue_parts.js";
-import { budgetBadge, budgetMeter, fetchShares, pastShareOf } from "./queue_shares.js";
+import { holderOf } from "./holder.js";
+import { queueLink } from "./links.js";
+import { empty, muted } from "./parts.js";
+import { pastShareOf } from "./past_shares.js";
+import { bindingLimit, queueBadges, resourcesOfInterest, runningApps, usageLegend, usageMeter } from "./queue_parts.js";
+import { branchesOf } from "./queue_tree.js";
 import { pageOf, pager, tableOf } from "./table.js";
 
-/** @typedef {import("./queue_parts.js").Branch} Branch */
+/** @typedef {import("./queue_tree.js").Branch} Branch */
 
 /** @type {Record<string, {title: string, weigh?: (queue: Queue) => number}>} The heaviest comes first. */
 const ORDERS = {
@@ -39,7 +34,7 @@ export function queuesPage() {
     element: h("div", { class: "stack" }, controls, tree),
     async refresh() {
       /** @type {[Queue | null, Shares]} */
-      const [root, shares] = await Promise.all([get(`${PARTITION}/queues`), fetchShares()]);
+      const [root, shares] = await Promise.all([get(`${PARTITION}/queues`), get("rota/v1/shares")]);
       const all = root ? branchesOf(root) : [];
       const found = all.filter(searchFilter(({ queue }) => queue.queuename));
       const { weigh } = ORDERS[chosenOf("order", ORDERS)];
@@ -105,6 +100,6 @@ function label({ queue, depth, pause }, isTree) {
     muted(` ${traits} `),
     queueBadges(queue),
     queue.hiddenChildren ? h("small", {}, `With ${counted(queue.hiddenChildren, "queue")} of other teams`) : null,
-    marksOfPause(pause).map(markLine),
+    directivesOfPause(pause).map(directiveLine),
   );
 }

@@ -24,7 +24,7 @@ const FRESH_MS = 10_000;
 const known = {};
 
 /** @param {Known} news */
-export function report(news = {}) {
+export function updateStatus(news) {
   Object.assign(known, news);
   const { label, mood, trouble } = verdict(known);
   document.documentElement.dataset.mood = mood;

@@ -1,8 +1,6 @@
 import { momentAsked, parameter, queryOf } from "./address.js";
-import { ApiError, Superseded, get, poll } from "./api.js";
+import { ApiError, get, getInBackground, isFailedRequest, waitBriefly } from "./api.js";
 
-/** How long a page waits for the whole story before it shows a part. */
-const GRACE_MS = 400;
 /** A replay is asked for again after this many times as long as it took. */
 const REST_FACTOR = 10;
 const RETRY_MS = 2000;
@@ -26,7 +24,8 @@ export class StorySource {
   /** @returns {Promise<Story>} */
   async read() {
     const [app, pod, instance] = [parameter("id"), parameter("pod"), parameter("instance")];
-    if (!(app || pod || instance) || !/^\d*$/.test(instance)) throw new ApiError(400, "The address names no application");
+    const isNamed = (app || pod || instance) && /^\d*$/.test(instance);
+    if (!isNamed) throw new ApiError(400, "The address names no application");
     const question = { ...(pod ? { pod } : { app }), instance, limit: parameter("rows") && "all", output: "json" };
     /** @type {Story} */
     const story = await get("rota/v1/explain", { ...question, quick: "true" });
@@ -36,7 +35,7 @@ export class StorySource {
       this.#replay = { query, due: 0, stop: new AbortController() };
     }
     if ((story.waits?.length || story.groupsAtSeq) && this.#replay.due <= performance.now()) {
-      await Promise.race([this.#fetch(this.#replay), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+      await waitBriefly(this.#fetch(this.#replay));
     }
     return story;
   }
@@ -60,9 +59,9 @@ export class StorySource {
     const began = performance.now();
     replay.due = Infinity;
     try {
-      replay.story = await poll(`rota/v1/explain${replay.query}`, replay.stop.signal);
+      replay.story = await getInBackground(`rota/v1/explain${replay.query}`, replay.stop.signal);
     } catch (error) {
-      if (!(error instanceof ApiError || error instanceof Superseded)) throw error;
+      if (!isFailedRequest(error)) throw error;
       // A page of the past is not refreshed, so nothing else would ask a busy daemon again, or with the new token.
       if (!(error instanceof ApiError) || error.status === 429) {
         return void setTimeout(() => this.#fetch(replay), RETRY_MS);

@@ -31,7 +31,7 @@ export class TimeBar {
   }
 
   /** @param {Info} info */
-  span({ source }) {
+  showLog({ source }) {
     // The scale stands still under a hand that is moving along it.
     if (this.#slider.isInUse) return;
     this.#endName = source === "view" ? "End" : "Live";
@@ -47,7 +47,7 @@ export class TimeBar {
   }
 
   /** @param {Scene} scene */
-  point({ asked, isPast, time }) {
+  showScene({ asked, isPast, time }) {
     if (asked === momentAsked()) this.#time = isPast ? time : Infinity;
     this.#show();
   }

@@ -1,11 +1,12 @@
 import { timeTicks } from "./calendar.js";
 import { colour, h, show } from "./dom.js";
 import { amount, isInBytes, moment } from "./format.js";
-import { legend, timeLink } from "./parts.js";
+import { timeLink } from "./links.js";
+import { legend } from "./parts.js";
 import { table } from "./table.js";
 
 /** @typedef {{label: string, colour: string, isLimit?: boolean}} Line */
-/** @typedef {{time: number, values: (number | undefined)[]}} Sample A value for each line, which holds until the next. */
+/** @typedef {{time: number, values: (number | undefined)[]}} Sample Each line's value, until the next. */
 /** @typedef {{min: number, max: number, ticks: {value: number}[], chart: {width: number}}} Axis */
 
 const TICK_PITCH = 100;

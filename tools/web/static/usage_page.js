@@ -1,5 +1,5 @@
 import { linkWith, parameter, queryOf } from "./address.js";
-import { ApiError, download, getLive, isRefusal, whoami } from "./api.js";
+import { ApiError, download, getForPage, isBadChoice, whoami } from "./api.js";
 import { billParts } from "./bill.js";
 import { choice, textBox } from "./controls.js";
 import { h, show } from "./dom.js";
@@ -54,7 +54,7 @@ export function usagePage() {
     const [queue, user] = ["queue", "user"].map((name) => parameter(name).trim());
     const query = { ...billed.span(scene), by: grouping(), queue, user };
     /** @type {Bill} */
-    const bill = await getLive(`rota/v1/usage${queryOf({ ...query, output: "json" })}`);
+    const bill = await getForPage(`rota/v1/usage${queryOf({ ...query, output: "json" })}`);
     kept = { question, query, bill, until: performance.now() + KEPT_MS };
     return bill;
   }
@@ -67,8 +67,7 @@ export function usagePage() {
       try {
         show(result, billParts(await fetchBill(scene)));
       } catch (error) {
-        // The controls stay, so that a wrong choice can be mended.
-        if (!isRefusal(error) || error.status === 403) throw error;
+        if (!isBadChoice(error)) throw error;
         kept = undefined;
         show(result, card("", empty(error.message)));
       }

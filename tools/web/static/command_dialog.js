@@ -1,13 +1,13 @@
-// The buttons that give commands, and the dialog that confirms one.
+// The dialog that confirms a command, gives it, and shows the reply.
 
-import { ApiError, get, post, whoami } from "./api.js";
+import { ApiError, get, post } from "./api.js";
 import { h, show } from "./dom.js";
 import { notice } from "./parts.js";
 
-/** @typedef {{command: string, subject: string, instance?: string}} Order What a button stood for when it was pressed. */
+/** @typedef {{command: string, subject: string, instance?: string}} Order What a button stood for when pressed. */
 
 /** @type {Record<string, {title: string, effect: string}>} */
-const COMMANDS = {
+export const COMMANDS = {
   pause: { title: "Pause", effect: "Nothing more is allocated in this queue or below it. What runs goes on." },
   resume: { title: "Resume", effect: "Work in this queue is scheduled again." },
   hold: { title: "Hold", effect: "It gets no more nodes, and keeps its place in line. What runs goes on." },
@@ -16,34 +16,6 @@ const COMMANDS = {
   move: { title: "Move", effect: "It goes to another queue, whose ACL and limits then apply to it." },
   cancel: { title: "Cancel", effect: "Its pods are deleted, with their grace periods. This cannot be undone." },
 };
-
-/** @param {Scene} scene */
-export async function mayCommand({ isPast }) {
-  return !isPast && (await whoami()).commands !== "none";
-}
-
-/** @param {Queue} queue */
-export function queueButtons({ queuename, commands = [], pause }) {
-  const suited = commands.filter((command) => command === (pause ? "resume" : "pause"));
-  return buttons(suited, { "data-subject": queuename });
-}
-
-/** @param {App} app */
-export function appButtons({ applicationID, instance, commands = [], hold, finishedTime }) {
-  const suited = commands.filter((command) => !finishedTime && command !== (hold ? "hold" : "release"));
-  return buttons(suited, { "data-subject": applicationID, "data-instance": String(instance) });
-}
-
-/**
- * @param {string[]} commands
- * @param {import("./dom.js").Attributes} subject
- */
-function buttons(commands, subject) {
-  const all = commands.map((command) =>
-    h("button", { type: "button", "data-key": command, "data-command": command, ...subject }, COMMANDS[command].title),
-  );
-  return h("div", { class: "buttons", "data-key": "commands", role: "group", "aria-label": "Commands" }, all);
-}
 
 /**
  * @param {string} label
@@ -100,7 +72,7 @@ function refusal(error) {
  * The dialog stands outside the page, where no refresh reaches it.
  * @param {Order} order
  */
-function confirmOrder(order) {
+export function confirmOrder(order) {
   const { title, effect } = COMMANDS[order.command];
   const fields = h("fieldset", {}, fieldsOf(order.command));
   const reply = h("div", { class: "stack", role: "status" });
@@ -150,8 +122,4 @@ function confirmOrder(order) {
   dialog.showModal();
 }
 
-addEventListener("click", ({ target }) => {
-  const { command, subject, instance } = target instanceof HTMLButtonElement ? target.dataset : {};
-  if (command && subject) confirmOrder({ command, subject, instance });
-});
 addEventListener("hashchange", () => document.querySelector("dialog#command")?.remove());

@@ -143,14 +143,6 @@ interface Account {
   queues: AccountUsage;
 }
 
-interface Series {
-  from: string;
-  to: string;
-  stepSeconds: number;
-  times: string[];
-  resources: Record<string, Record<"allocated" | "pending" | "guaranteed" | "max", (number | null)[]>>;
-}
-
 interface ClusterNode {
   nodeID: string;
   schedulable: boolean;
@@ -208,12 +200,4 @@ interface Overview {
   failed?: number;
   heldApplications?: number;
   paused?: Directive[];
-}
-
-/** Chart.js, loaded as a plain script. */
-declare class Chart {
-  constructor(canvas: HTMLCanvasElement, configuration: object);
-  data: { datasets: { data: { x: number; y: number }[] }[] };
-  update(mode: "none"): void;
-  destroy(): void;
 }
