@@ -13,6 +13,7 @@ from relay import Relay, refusal
 START = "2026-01-01T00:"
 MARKUP = '<img src=x onerror="document.title=1">&amp;/?#'
 CORE = {"cpu": 1}
+DATED = ["run-2026-01-01T00:00:00.000Z", "2026-01-01T00:00:00.000Z-run", "2026-01-01T00:00:00Z"]
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +43,8 @@ def troubles(tmp_path_factory):
         pod("late", "root.narrow", CORE, app="trickle", submit_at="4m"),
         pod("markup", "root.free", CORE, app=MARKUP, user=MARKUP),
         pod("mirror", "root.free", CORE, app="abc\u202edef", restart="Never", run_for="1s", result="Failed"),
+        *(pod(f"dated-{n}", "root.free", {}, app=app, restart="Never", run_for="1s", result="Failed")
+          for n, app in enumerate(DATED)),
         pod("dots", "root.free", CORE, app=".."),
         pod("again", "root.free", CORE, run_for="10s", delete_at="1m"),
         pod("again", "root.free", CORE, run_for="40s", submit_at="2m"),
@@ -202,6 +205,12 @@ def test_a_name_cannot_turn_a_sentence_around(browser, troubles):
     browser.link("abc\\u202edef").click()
     browser.await_text("h1", "abc\\u202edef")
     assert "\u202e" not in browser.texts("body")[0]
+
+
+def test_a_time_in_a_name_stays_as_it_was_written(browser, troubles):
+    browser.open(f"{troubles.url}/#/activity")
+    for name in DATED:
+        browser.await_text(".activity", f"Application {name} failed")
 
 
 def test_a_mistyped_id_gets_its_near_matches(browser, troubles):

@@ -5,6 +5,9 @@ import { h } from "./dom.js";
 import { moment } from "./format.js";
 import { isInLog } from "./log_span.js";
 
+/** As Rota writes one: a word of its own, with milliseconds. A name or a reason may hold one too, and keeps it. */
+const TIME_IN_SENTENCE = /(?<= )(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z)(?=[,.:;)]?(?: |$))/;
+
 /**
  * A link to this page at that moment. One that lies before the log, or is yet to come, is only text.
  * @param {number | string} time Milliseconds, or RFC 3339.
@@ -21,7 +24,7 @@ export function timeLink(time, seq) {
  * @param {string | null | undefined} sentence
  */
 export function withTimeLinks(sentence) {
-  const pieces = sentence?.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)/) ?? [];
+  const pieces = sentence?.split(TIME_IN_SENTENCE) ?? [];
   return pieces.map((piece, index) => (index % 2 === 1 && Date.parse(piece) ? timeLink(piece) : piece));
 }
 
