@@ -79,6 +79,16 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get(url)
 
+    def go(self, address: str) -> None:
+        """Changes the fragment, and returns once the page has taken note, so that it counts as loading."""
+        script = """
+            const [address, done] = arguments;
+            if (new URL(address, location.href).href === location.href) return done();
+            addEventListener("hashchange", () => done(), {once: true});
+            location.assign(address);
+        """
+        self.driver.execute_async_script(script, address)
+
     @contextmanager
     def reloading(self) -> Iterator[None]:
         """Ends once the page has loaded itself anew."""

@@ -67,6 +67,11 @@ def pod(name: str, path: str, requests: Manifest, *, app: str = "", namespace: s
     }
 
 
+def command(name: str, at: str, **spec: object) -> Manifest:
+    metadata = {"annotations": _annotations({"submit_at": at})}
+    return {"kind": "Command", "metadata": metadata, "spec": {"command": name, **spec}}
+
+
 def saved(directory: Path, manifests: list[Manifest]) -> Path:
     path = directory / "manifests.json"
     path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": manifests}, ensure_ascii=False))

@@ -6,7 +6,7 @@ from selenium.webdriver.support.select import Select
 
 from demo import View
 from harness.waiting import eventually, eventually_equal, stays_equal
-from manifests import GPU, configuration, node, pod, queue, saved
+from manifests import GPU, command, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows, rows_now
 
 LATER = "100h"  # What finished in the first hours has expired by then.
@@ -78,6 +78,24 @@ def test_the_overview_adds_up_and_each_reason_has_its_own_list(browser, crowd):
         browser.open(crowd.url)
         follow(browser, f".tally[href$={reason}]")
         assert first_words(rows(browser), "Application") == apps
+
+
+def test_the_count_of_held_applications_leads_to_a_list_only_if_that_has_no_others(browser, tmp_path):
+    manifests = [
+        configuration(queue("free")),
+        *(pod(name, "root.free", CORE) for name in ("one", "two")),
+        command("hold", "1m", application="one"),
+        command("pause", "2m", queue="root.free"),
+    ]
+    figure = "[data-key='Applications by state'] .sum"
+    with View(tmp_path, saved(tmp_path, manifests), "--until", "3m") as view:
+        browser.open(view.url)
+        eventually_equal(lambda: browser.texts(figure), ["Held\n1"], "the count")
+        assert browser.texts(f"{figure} a") == []
+        browser.open(f"{view.url}/#/?at=2026-01-01T00:01:30Z")
+        follow(browser, f"{figure} a")
+        assert first_words(rows(browser), "Application") == ["one"]
+        browser.leave()
 
 
 def test_the_filter_failed_has_all_with_that_badge(browser, crowd):
@@ -164,6 +182,18 @@ def test_the_map_serves_the_keyboard_and_the_pointer(browser, still):
     corner = (4 - canvas.size["width"] // 2, 4 - canvas.size["height"] // 2)
     ActionChains(browser.driver).move_to_element_with_offset(canvas, *corner).click().perform()
     browser.await_text("h1", busiest)
+
+
+def test_the_map_and_the_table_have_the_same_percentage(browser, tmp_path):
+    note_labels = "window.labels = []; CanvasRenderingContext2D.prototype.fillText = (text) => labels.push(text)"
+    manifests = [node("node", {"cpu": 100}), pod("pod", "root.default", {"cpu": 58})]
+    with View(tmp_path, saved(tmp_path, manifests), "--until", "1m") as view:
+        browser.open(f"{view.url}/#/queues")
+        browser.run(note_labels)
+        browser.go("#/nodes")
+        browser.await_text("[data-label=vcore]", "58%")
+        assert set(browser.run("return labels")) == {"58%"}
+        browser.leave()
 
 
 @pytest.mark.parametrize("width", [375, 1360])

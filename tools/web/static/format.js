@@ -31,6 +31,15 @@ export function counted(value, noun) {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+/**
+ * Rounded down. It multiplies first, since 100 * (58 / 100) is below 58.
+ * @param {number} part
+ * @param {number} whole
+ */
+export function percent(part, whole) {
+  return `${whole > 0 ? Math.floor((100 * part) / whole) : 100}%`;
+}
+
 /** @param {string} resource */
 export function isInBytes(resource) {
   return !modelOf(resource) && /(^|\/)memory$|storage$|^hugepages-/.test(resource);

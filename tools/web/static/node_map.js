@@ -1,6 +1,6 @@
 import { linkTo } from "./address.js";
 import { colour, freshContext, h, show } from "./dom.js";
-import { amount, counted } from "./format.js";
+import { amount, counted, percent } from "./format.js";
 import { load, usedOn } from "./node_parts.js";
 import { legend } from "./parts.js";
 
@@ -108,9 +108,10 @@ export class NodeMap {
       Object.assign(context, { fillStyle: share >= FULL ? full : busy, globalAlpha: share }).fill();
       context.globalAlpha = 1;
       if (!node.schedulable) context.stroke();
-      if (side < 40 || !node.capacity?.[this.#resource]) return;
+      const whole = node.capacity?.[this.#resource];
+      if (side < 40 || !whole) return;
       context.fillStyle = share >= FULL ? "#17222d" : share > 0.7 ? well : ink;
-      context.fillText(`${Math.floor(100 * share)}%`, x + side / 2, y + side / 2);
+      context.fillText(percent(Math.min(usedOn(node, this.#resource), whole), whole), x + side / 2, y + side / 2);
     });
   }
 

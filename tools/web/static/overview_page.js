@@ -76,13 +76,13 @@ function figure(id, value) {
 }
 
 /**
- * @param {import("./address.js").Parameters} filter That of the list behind the figure.
+ * @param {import("./address.js").Parameters | false} filter That of the list behind the figure, if one has just those.
  * @param {HTMLElement | string} label
  * @param {number} value
  */
 function tally(filter, label, value) {
-  const href = linkTo("apps", filter);
-  return h("a", { class: "tally", href, "data-key": href }, h("span", {}, label), count(value));
+  const href = filter && linkTo("apps", filter);
+  return h(href ? "a" : "div", { class: "tally", href, "data-key": href }, h("span", {}, label), count(value));
 }
 
 /** @param {Overview} overview */
@@ -95,17 +95,16 @@ function clusterCard({ partitions: [{ totalNodes, capacity }] }) {
 }
 
 /** @param {Overview} overview */
-function statesCard({ counts, failed = 0, heldApplications = 0 }) {
+function statesCard({ counts, failed = 0, heldApplications = 0, paused = [] }) {
   // The filter Failed takes in the outcome too, so it is the list of the second figure, and not of that state's.
   const rows = Object.entries(counts.applications.byState).map(([state, apps]) =>
-    state === "Failed" && apps !== failed
-      ? h("div", { class: "tally" }, badge(state), count(apps))
-      : tally({ state }, badge(state), apps),
+    tally((state !== "Failed" || apps === failed) && { state }, badge(state), apps),
   );
   const notable = [
     failed > (counts.applications.byState.Failed ?? 0) &&
       tally({ state: "Failed" }, "Failed, by state or outcome", failed),
-    heldApplications > 0 && tally({ state: "Held" }, "Held or paused", heldApplications),
+    // The filter Held takes in what is paused too.
+    heldApplications > 0 && tally(paused.length === 0 && { state: "Held" }, "Held", heldApplications),
   ];
   return card(
     "Applications by state",

@@ -1,7 +1,7 @@
 // What the queue tree and a queue's own page both show.
 
 import { h } from "./dom.js";
-import { amount, count, modelOf } from "./format.js";
+import { amount, count, modelOf, percent } from "./format.js";
 import { queueLink } from "./links.js";
 import { badge, legend, meter, muted } from "./parts.js";
 
@@ -59,17 +59,9 @@ export function bindingLimit({ binding, queuename }) {
   return h(
     "div",
     { class: "binding" },
-    h("span", { class: "tight" }, h("strong", {}, `${percent(used, limit)}% `), text && badge("Waiting", text)),
+    h("span", { class: "tight" }, h("strong", {}, `${percent(used, limit)} `), text && badge("Waiting", text)),
     h("small", {}, `${amount(resource, used)} of ${amount(resource, limit)} ${resource}`, owner),
   );
-}
-
-/**
- * @param {number} used
- * @param {number} limit
- */
-function percent(used, limit) {
-  return limit > 0 ? Math.floor((100 * used) / limit) : 100;
 }
 
 /** @param {Queue} queue */
