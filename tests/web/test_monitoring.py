@@ -11,6 +11,7 @@ import yaml
 from browser import program
 from demo import Demo
 from harness.waiting import eventually
+from manifests import GPU, node, saved
 
 MONITORING = Path(__file__).parents[2] / "tools/deploy/monitoring"
 ALERT_TESTS = Path(__file__).with_name("alerts_test.yaml")
@@ -49,9 +50,10 @@ def gives(query, minute, *values, labels="{}"):
 
 @pytest.fixture(scope="module")
 def metrics(tmp_path_factory):
-    """Of a daemon that has every kind: a pod waits, and the log has a replica."""
+    """Of a daemon that has every kind: a pod waits, a node has GPUs, and the log has a replica."""
     directory = tmp_path_factory.mktemp("replicated")
-    with Demo(directory, Path(__file__).with_name("still.yaml"), "--replica", f"file://{directory}/bucket") as daemon:
+    gpus = saved(directory, [node("gpus", {GPU: 1})])
+    with Demo(directory, Path(__file__).with_name("still.yaml"), gpus, "--replica", f"file://{directory}/bucket") as daemon:
         eventually(lambda: daemon.get("/rota/v1/overview")["waiting"], "a pod to wait")
         eventually(lambda: "rota_queue_wait_seconds" in daemon.request("/metrics").text, "a pod to have waited")
         return daemon.request("/metrics").text
@@ -90,6 +92,13 @@ def test_the_dashboard_shows_what_a_queue_holds_may_hold_is_guaranteed_and_waits
             series[f"rota_queue_demand{{{labels}}}" if state == "pending" else held_in_state] = str(amount * unit)
             checks.append(gives(query, 0, amount, labels=shown))
     check_queries(tmp_path, series, checks)
+
+
+def test_the_dashboard_shows_the_free_gpus_and_those_of_them_that_are_stranded(tmp_path):
+    labels = f'{{resource="{GPU}"}}'
+    free, stranded = dashboard_queries("Free and stranded GPUs")
+    series = {f"rota_free_gpus{labels}": "5", f"rota_stranded_gpus{labels}": "3"}
+    check_queries(tmp_path, series, [gives(free, 0, 5, labels=labels), gives(stranded, 0, 3, labels=labels)])
 
 
 def test_a_standby_changes_no_panel_about_the_cluster(tmp_path):
