@@ -1,8 +1,10 @@
 """Accounts and their tokens on a real API server."""
 
+import json
+
 from harness.control_plane import SCHEDULER_USER
 from harness.kube import Json, Kube, resource_path
-from harness.objects import HOME_NAMESPACE
+from harness.objects import HOME_NAMESPACE, queues_config_map
 from harness.world import World
 
 
@@ -23,6 +25,13 @@ def require_tokens(world: World) -> None:
 
 def user_of(name: str) -> str:
     return f"system:serviceaccount:{HOME_NAMESPACE}:{name}"
+
+
+def two_teams(lead: str) -> Json:
+    """A configuration with root.ours, of which that account is the administrator, and root.theirs."""
+    leaves = [{"name": "ours", "adminacl": user_of(lead)}, {"name": "theirs"}]
+    root = {"name": "root", "submitacl": "*", "queues": leaves}
+    return queues_config_map(json.dumps({"partitions": [{"name": "default", "queues": [root]}]}))
 
 
 def account(world: World, name: str, *verbs: str) -> str:

@@ -15,7 +15,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 
-from harness.waiting import NotYet, eventually
+from harness.waiting import DEFAULT_TIMEOUT, NotYet, eventually, eventually_equal
 
 QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 # A later test's server may get the same port, and with it this one's token or theme.
@@ -128,14 +128,17 @@ class Browser:
         script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText)"
         return self.run(script, selector)
 
-    def await_text(self, selector: str, wanted: str) -> None:
+    def await_text(self, selector: str, wanted: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         def shown() -> bool:
             texts = self.texts(selector)
             if not any(wanted in text for text in texts):
                 raise NotYet(repr(texts))
             return True
 
-        eventually(shown, f"{wanted!r} in {selector}")
+        eventually(shown, f"{wanted!r} in {selector}", timeout)
+
+    def await_texts(self, selector: str, wanted: list[str]) -> None:
+        eventually_equal(lambda: self.texts(selector), wanted, f"the texts of {selector}")
 
     def await_drawn(self) -> None:
         self.element('main[aria-busy="false"]')

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from browser import Browser
-from demo import EXAMPLES, Demo, View
+from demo import EXAMPLES, Demo, StillDemo, View
 from harness.cluster import Cluster
 from harness.scheduler import Rota
 from harness.waiting import eventually
@@ -16,18 +16,8 @@ NIGHT = (EXAMPLES / "night/cluster.yaml", "--queues", EXAMPLES / "night/queues.y
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Demo]:
-    """The built-in demo, which keeps changing."""
-    with Demo(tmp_path_factory.mktemp("demo")) as started:
-        eventually(lambda: started.get("/rota/v1/counts")["applications"]["running"] > 2, "the demo to get busy")
-        yield started
-
-
-@pytest.fixture(scope="session")
 def still(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Demo]:
-    """The cluster of still.yaml, once it has come to rest."""
-    with Demo(tmp_path_factory.mktemp("still"), Path(__file__).with_name("still.yaml")) as started:
-        eventually(lambda: started.get("/rota/v1/overview")["waiting"], "a pod to wait")
+    with StillDemo(tmp_path_factory.mktemp("still")) as started:
         yield started
 
 

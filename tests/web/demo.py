@@ -7,7 +7,7 @@ import requests
 
 from harness.process import LOOPBACK, Process, free_port
 from harness.scheduler import output_of, rota_binary, run_rota
-from harness.waiting import PATIENCE, NotYet, eventually
+from harness.waiting import PATIENCE, NotYet, eventually, eventually_equal
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
@@ -59,6 +59,18 @@ class Server:
 class Demo(Server):
     def __init__(self, directory: Path, *arguments: object) -> None:
         super().__init__(directory, directory / "data", "serve", "--demo", "--history-interval", "1s", *arguments)
+
+
+class StillDemo(Demo):
+    """The cluster of still.yaml. It has started once it has come to rest."""
+
+    def __init__(self, directory: Path, *arguments: object) -> None:
+        super().__init__(directory, Path(__file__).with_name("still.yaml"), *arguments)
+
+    def start(self) -> None:
+        super().start()
+        # The first pods wait too, for a moment, but not for this reason.
+        eventually_equal(lambda: self.get("/rota/v1/overview")["waiting"], {"QueueLimit": 1}, "the waiting pods")
 
 
 class View(Server):

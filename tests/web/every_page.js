@@ -1,4 +1,4 @@
-// What test_every_page.py looks for in a page. Each function returns the faults that it finds.
+// What every_page.py looks for in a page. Each function returns the faults that it finds.
 
 const isShown = (element) => element.checkVisibility();
 const all = (selector) => [...document.querySelectorAll(selector)].filter(isShown);

@@ -20,6 +20,11 @@ def refusal(status: int, message: str) -> Reply:
     return status, "application/json", json.dumps({"status_code": status, "message": message}).encode()
 
 
+class _Listener(ThreadingHTTPServer):
+    # Past the usual five, a connection is put off for seconds, which the page takes for a daemon that has gone.
+    request_queue_size = 128
+
+
 class Relay:
     def __init__(self, server: Server) -> None:
         self.server = server
@@ -43,7 +48,7 @@ class Relay:
             def log_message(self, *_: object) -> None:
                 pass
 
-        self._http = ThreadingHTTPServer((LOOPBACK, 0), Handler)
+        self._http = _Listener((LOOPBACK, 0), Handler)
         self.url = f"http://{LOOPBACK}:{self._http.server_port}{PREFIX}"
 
     def __enter__(self) -> Self:

@@ -5,6 +5,7 @@ import pytest
 from demo import View
 from harness.waiting import eventually_equal
 from manifests import node, pod, saved
+from reading import follow
 
 WHAT = 'td[data-label="What happened"]'
 
@@ -37,7 +38,7 @@ def test_its_filters_are_in_the_address(browser, eventful, query, badges):
 def test_a_preemption_leads_to_its_moment_and_to_both_applications(browser, eventful):
     browser.open(f"{eventful.url}/#/activity")
     browser.link("Preemptions 1").click()
-    eventually_equal(lambda: browser.texts("main .badge"), ["Preempted"], "the rows")
+    browser.await_texts("main .badge", ["Preempted"])
     browser.element("main time").click()
     browser.await_text("#status", "As of Jan 1, 2026, 02:00:30")
     for application in ("training", "search"):
@@ -62,6 +63,6 @@ def test_it_is_paged(browser, tmp_path):
         browser.open(f"{view.url}/#/activity?kind=failure")
         browser.await_text(".pager", f"1 to 50 of {total}")
         assert browser.texts("td .name")[0] == "job-59"
-        browser.run("arguments[0].click()", browser.link("Last"))
+        follow(browser, ".pager a:last-child")
         eventually_equal(lambda: browser.texts("td .name")[-1], "job-0", "the oldest")
         browser.leave()

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from demo import EXAMPLES, View
-from harness.waiting import eventually_equal
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import await_whole_story, facts, first_words, follow, rows
 from relay import Relay, refusal
@@ -75,7 +74,7 @@ def test_a_victim_says_who_took_its_room_and_when(browser, night):
     assert (browser.texts(".row .badge"), facts(browser)["Preempted for"]) == (["Preempted"], "search")
     await_whole_story(browser)
     browser.link("search").click()
-    eventually_equal(lambda: browser.texts("h1"), ["search"], "the heading")
+    browser.await_texts("h1", ["search"])
     [taken] = rows(browser, "Preempted for it")
     assert (taken["Application"], taken["Pod"], taken["Rule"]) == ("training", "ml/training-1", "Guarantee")
 
@@ -113,7 +112,7 @@ def test_every_time_leads_to_that_moment(browser, night):
     links = dict(browser.run(script))
     assert len(links) > 5 and None not in links
     for address, time in links.items():
-        browser.run("location.assign(arguments[0])", address)
+        browser.go(address)
         browser.await_drawn()
         browser.await_text("#status", time)
         assert browser.element("h1").text == "training"
@@ -220,7 +219,7 @@ def test_a_mistyped_id_gets_its_near_matches(browser, troubles):
 
 
 @pytest.mark.parametrize("place", ["app", "app?instance=x", "node", "node?name=..", "queue"])
-def test_an_address_that_names_nothing_is_no_alarm(browser, troubles, place):
+def test_an_address_that_lacks_its_subject_says_so(browser, troubles, place):
     browser.open(f"{troubles.url}/#/{place}")
     browser.await_text("main", "The address names no")
     assert not browser.element("#trouble").is_displayed()

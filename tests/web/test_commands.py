@@ -1,7 +1,7 @@
 """The buttons that give commands."""
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
 from demo import Demo, View
 from harness.waiting import eventually, eventually_equal, stays_equal
@@ -21,7 +21,7 @@ MANIFESTS = [
 def live(tmp_path_factory):
     directory = tmp_path_factory.mktemp("commands")
     with Demo(directory, saved(directory, MANIFESTS)) as started:
-        eventually(lambda: started.get("/rota/v1/overview")["waiting"], "pods to wait")
+        eventually_equal(lambda: started.get("/rota/v1/overview")["waitingPods"], 5, "the waiting pods")
         yield started
 
 
@@ -41,8 +41,8 @@ def confirm(browser, reply):
 
 
 def close(browser):
-    ActionChains(browser.driver).send_keys(Keys.ESCAPE).perform()
-    eventually_equal(lambda: browser.texts("#command"), [], "the dialogs")
+    browser.press(Keys.ESCAPE)
+    browser.await_texts("#command", [])
 
 
 def app(live, name):
@@ -75,12 +75,14 @@ def test_a_queue_is_paused_and_resumed(browser, live):
 def test_the_keyboard_holds_and_releases_an_application(browser, live):
     browser.open(f"{live.url}/#/app?id=held")
     browser.element("button[data-command=hold]").send_keys(Keys.ENTER)
-    ActionChains(browser.driver).send_keys(WHY, Keys.ENTER).perform()
+    browser.press(WHY, Keys.ENTER)
     browser.await_text("#command .notice", "Done")
-    ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
+    browser.press(Keys.ENTER)
     eventually_equal(lambda: buttons(browser), ["Release", "Top", "Move", "Cancel"], "the buttons")
+    # The story is read before the state that decides the buttons, and so may be a refresh behind.
+    eventually_equal(lambda: rows(browser, "Commands")[-1]["Command"], "Hold In force", "the last command")
     command = rows(browser, "Commands")[-1]
-    assert (command["Command"], command["Why"]) == ("Hold In force", WHY)
+    assert command["Why"] == WHY
     assert command["By"].startswith(app(live, "held")["hold"]["user"])
     browser.screenshot("held")
     browser.open(f"{live.url}/#/apps?state=Held")
@@ -98,7 +100,7 @@ def test_top_is_given_once(browser, live):
         press(browser, "top")
         confirm(browser, reply)
         close(browser)
-    assert app(live, "urgent")["waiting"]["placeInLine"] == 1
+    eventually_equal(lambda: app(live, "urgent").get("waiting", {}).get("placeInLine"), 1, "its place in line")
 
 
 def test_a_refusal_is_shown_and_can_be_put_right(browser, live):

@@ -1,14 +1,12 @@
 """What holds for each page: contrast, a phone's width, no tooltip as the only source, and the keyboard."""
 
-from pathlib import Path
-
 import pytest
 from selenium.webdriver import Keys
 
+from every_page import await_no_faults, run_check
 from harness.waiting import eventually, eventually_equal
 from reading import await_whole_story
 
-CHECKS = Path(__file__).with_name("every_page.js").read_text()
 LONG_ID = "greedy0123456789012345678901234567890123456789012345678901234567"
 PLACES = {
     "overview": "?",
@@ -41,17 +39,16 @@ def test_it_can_be_read_in_light_and_dark_and_on_a_phone(browser, eventful, name
         browser.resize(size, 900)
         visit(browser, eventful, name)
         browser.screenshot(f"{name}-{look}")
-        faults = {check: browser.run(CHECKS, check) for check in ("faint", "onlyInTooltips", "tooWide", "unnamed")}
-        assert faults == dict.fromkeys(faults, []), look
+        await_no_faults(browser, "faint", "onlyInTooltips", "tooWide", "unnamed")
 
 
 @pytest.mark.parametrize("name", PLACES)
 def test_tab_reaches_everything(browser, eventful, name):
     visit(browser, eventful, name)
-    browser.run(CHECKS, "noteFocus")
+    run_check(browser, "noteFocus")
     parts_of_a_date = 10
-    browser.press(*[Keys.TAB] * (len(browser.run(CHECKS, "neverFocused")) + parts_of_a_date))
-    assert browser.run(CHECKS, "neverFocused") == []
+    browser.press(*[Keys.TAB] * (len(run_check(browser, "neverFocused")) + parts_of_a_date))
+    assert run_check(browser, "neverFocused") == []
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -69,7 +66,7 @@ def test_a_badge_of_any_state_has_contrast_on_any_ground(browser, eventful, sche
         });
     """
     assert {"Failed", "Paused", "Succeeded"} < set(browser.driver.execute_async_script(add_badges))
-    assert browser.run(CHECKS, "faint") == []
+    assert run_check(browser, "faint") == []
 
 
 def test_the_theme_follows_the_system_until_it_is_chosen(browser, eventful):

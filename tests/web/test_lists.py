@@ -4,7 +4,8 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from demo import View
+from demo import Demo, View
+from every_page import await_no_faults
 from harness.waiting import eventually, eventually_equal, stays_equal
 from manifests import GPU, command, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows, rows_now
@@ -43,6 +44,15 @@ def crowd(tmp_path_factory):
     ]
     with View(directory, saved(directory, manifests), "--until", "100h3m") as view:
         yield view
+
+
+@pytest.fixture
+def demo(browser, tmp_path):
+    """The built-in demo, which keeps changing. It starts with its test, which thus never meets the end of a round."""
+    with Demo(tmp_path) as started:
+        eventually(lambda: started.get("/rota/v1/counts")["applications"]["running"] > 2, "the demo to get busy")
+        yield started
+        browser.close_page()
 
 
 def listed(browser, heading="Application"):
@@ -90,7 +100,7 @@ def test_the_count_of_held_applications_leads_to_a_list_only_if_that_has_no_othe
     figure = "[data-key='Applications by state'] .sum"
     with View(tmp_path, saved(tmp_path, manifests), "--until", "3m") as view:
         browser.open(view.url)
-        eventually_equal(lambda: browser.texts(figure), ["Held\n1"], "the count")
+        browser.await_texts(figure, ["Held\n1"])
         assert browser.texts(f"{figure} a") == []
         browser.open(f"{view.url}/#/?at=2026-01-01T00:01:30Z")
         follow(browser, f"{figure} a")
@@ -117,6 +127,8 @@ def test_the_filter_failed_has_all_with_that_badge(browser, crowd):
 def test_search_puts_it_first(browser, crowd, typed, first):
     browser.open(f"{crowd.url}/#/apps")
     browser.element("input[type=search]").send_keys(typed)
+    eventually_equal(lambda: browser.parameter("search"), typed, "the search")
+    browser.await_drawn()
     eventually_equal(lambda: listed(browser)[:1], [first], "the first row")
 
 
@@ -138,11 +150,12 @@ def test_an_expired_application_has_its_page(browser, crowd):
 def test_the_keyboard_finds_an_application_and_why_it_waits(browser, still):
     browser.open(f"{still.url}/#/apps")
     browser.await_text("h1", "3 applications")
-    ActionChains(browser.driver).send_keys("/", "HEL").perform()
+    browser.press("/", "HEL")
+    eventually_equal(lambda: browser.parameter("search"), "HEL", "the search")
     browser.await_text("h1", "1 application")
-    ActionChains(browser.driver).send_keys(Keys.TAB, Keys.TAB).perform()
+    browser.press(Keys.TAB, Keys.TAB)
     stays_equal(lambda: browser.run("return document.activeElement.innerText"), "held", "the focus", duration=2.5)
-    ActionChains(browser.driver).send_keys(Keys.ENTER).perform()
+    browser.press(Keys.ENTER)
     browser.await_text(".notice", "root.etl has 7 of its 8 vcore in use; the pod needs 2")
 
 
@@ -152,7 +165,7 @@ def test_the_pager_has_first_and_last_and_returns_to_the_top(browser, crowd):
         link = browser.link(step)
         browser.run("scrollTo(0, document.body.scrollHeight)")
         link.click()
-        eventually_equal(lambda: browser.texts(".pager span"), [f"{shown} of 120"], "the pager")
+        browser.await_texts(".pager span", [f"{shown} of 120"])
         assert browser.run("return scrollY") == 0
 
 
@@ -198,13 +211,9 @@ def test_the_map_and_the_table_have_the_same_percentage(browser, tmp_path):
 
 @pytest.mark.parametrize("width", [375, 1360])
 def test_long_names_fit(browser, crowd, width):
-    overflowing = """
-        return [document.documentElement, ...document.querySelectorAll(".card")]
-            .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText.slice(0, 40))
-    """
     browser.resize(width, 800)
     for place in ("", "apps?search=longest", f"app?id={LONG}a", "queues", f"queue?path=root.{LONG}q",
                   "nodes?search=longest", f"node?name={LONG}"):
         browser.open(f"{crowd.url}/#/{place}")
         browser.await_text("main", LONG)
-        assert browser.run(overflowing) == [], place
+        await_no_faults(browser, "tooWide")

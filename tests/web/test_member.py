@@ -1,24 +1,20 @@
 """What a member of one team sees and may do, on a real API server."""
 
-import json
-
-from access import account, require_tokens, user_of
-from harness.objects import node, pod, queues_config_map
-from harness.waiting import eventually_equal
+from access import account, require_tokens, two_teams, user_of
+from harness.objects import node, pod
 from reading import facts, rows
 
 
 def test_a_member_reads_and_commands_their_own_and_only_counts_the_rest(browser, world):
     require_tokens(world)
     member, reader = account(world, "lead", "member"), account(world, "reader", "get")
-    leaves = [{"name": "ours", "adminacl": user_of("lead")}, {"name": "theirs"}]
-    queues = {"partitions": [{"name": "default", "queues": [{"name": "root", "submitacl": "*", "queues": leaves}]}]}
-    world.start(node("a", cpu="2"), queues_config_map(json.dumps(queues)))
+    world.start(node("a", cpu="2"), two_teams("lead"))
     world.run(pod("secret", queue="root.theirs", cpu="2"))
     world.await_unschedulable(world.create(pod("known", queue="root.ours", cpu="1")))
 
     def visit(place, shown):
-        browser.run("location.hash = arguments[0]", f"#/{place}")
+        browser.go(f"#/{place}")
+        browser.await_drawn()
         browser.await_text("main", shown)
         assert "secret" not in browser.driver.page_source
         return browser.texts("main button")
@@ -39,5 +35,5 @@ def test_a_member_reads_and_commands_their_own_and_only_counts_the_rest(browser,
     browser.open(f"{world.scheduler.url}/#/app?id=known")
     browser.sign_in(reader)
     assert facts(browser)["Queue"] == "root.ours"
-    eventually_equal(lambda: browser.texts("main button"), [], "a reader's buttons")
+    assert browser.texts("main button") == []
     browser.leave(expecting="status of 401")

@@ -7,7 +7,8 @@ import pytest
 from selenium.webdriver import Keys
 
 from demo import View
-from harness.waiting import eventually, eventually_equal
+from harness.waiting import eventually
+from reading import await_whole_story
 
 CATCH_COPIES = "navigator.clipboard.writeText = async (text) => { window.copied = text; }"
 
@@ -32,7 +33,7 @@ def test_a_moment_may_have_any_zone(browser, year, at):
     browser.set_zone("Asia/Tokyo")
     browser.open(f"{year.url}/#/?at={at}")
     for tab in ("Queues", "Applications"):
-        eventually_equal(lambda: browser.texts("#status"), [f"As of Dec 27, 2026, 14:45:00 GMT+9 · event {seq}"], "it")
+        browser.await_texts("#status", [f"As of Dec 27, 2026, 14:45:00 GMT+9 · event {seq}"])
         browser.link(tab).click()
     assert browser.element("#moment").get_attribute("value") == "2026-12-27T14:45"
 
@@ -52,7 +53,7 @@ def test_the_hour_that_autumn_repeats_is_told_apart_and_kept(browser, year, hour
 def test_a_moment_that_the_log_lacks_shows_no_figures_and_a_way_out(browser, eventful, at):
     browser.open(eventful.url)
     browser.await_drawn()
-    browser.run("location.hash = arguments[0]", f"#/?at={at}")
+    browser.go(f"#/?at={at}")
     browser.await_text("#status", "No such moment")
     browser.await_text("#trouble", eventful.request("/rota/v1/counts", at=at).json()["message"])
     assert browser.texts("main") == ["There is nothing to show at that moment."]
@@ -67,9 +68,13 @@ def test_a_sequence_number_is_shown_with_its_time(browser, eventful):
     browser.await_text("#status", f"As of Jan 1, 2026, 02:00:30 UTC · event {counts['seq']}")
 
 
-def test_the_empty_state_is_at_the_start_of_the_log(browser, eventful):
-    browser.open(f"{eventful.url}/#/?at=0")
-    browser.await_text("#status", "As of Jan 1, 2026, 00:00:00 UTC · event 0")
+@pytest.mark.parametrize("at, where, told", [
+    ("0", "#status", "As of Jan 1, 2026, 00:00:00 UTC · event 0"),
+    ("2026-01-02T00:00:00Z", "#note", "The log ends at Jan 1, 2026"),
+], ids=["the empty state", "after its end"])
+def test_a_moment_beyond_a_viewed_log_s_events_is_put_at_its_edge(browser, eventful, at, where, told):
+    browser.open(f"{eventful.url}/#/?at={at}")
+    browser.await_text(where, told)
 
 
 def test_only_a_time_that_the_log_holds_is_a_link(browser, night):
@@ -81,12 +86,15 @@ def test_only_a_time_that_the_log_holds_is_a_link(browser, night):
 def test_times_are_links_whatever_the_browser_s_clock_says(browser, night):
     browser.open(night.url)
     browser.await_drawn()
-    browser.run("Date.now = () => 0; location.hash = '#/app?id=training'")
+    browser.run("Date.now = () => 0")
+    browser.go("#/app?id=training")
     browser.await_text("h1", "training")
+    await_whole_story(browser)
     assert browser.texts("main a > time") == browser.texts("main time") != []
 
 
 def test_a_duration_ago_becomes_a_time_so_that_all_of_the_page_shows_one_moment(browser, still):
+    eventually(lambda: still.request("/rota/v1/counts", at="2s").ok, "the log to be two seconds old")
     browser.open(f"{still.url}/#/?at=2s")
     browser.await_text("#status", "As of")
     assert datetime.fromisoformat(browser.parameter("at")) < datetime.fromisoformat(still.get("/rota/v1/info")["now"])
@@ -109,14 +117,9 @@ def test_a_moment_when_the_daemon_was_down_says_so(browser, interrupted):
     browser.await_text("#note", "Rota was down from")
     assert all(away[edge][11:19] in browser.texts("#note")[0] for edge in ("from", "to"))
     browser.screenshot("down")
-    browser.run("location.hash = arguments[0]", f"#/?at={away['to']}")
+    browser.go(f"#/?at={away['to']}")
     browser.await_text("#status", away["to"][11:19])
     assert not browser.element("#note").is_displayed()
-
-
-def test_a_moment_after_a_viewed_log_says_so(browser, eventful):
-    browser.open(f"{eventful.url}/#/?at=2026-01-02T00:00:00Z")
-    browser.await_text("#note", "The log ends at Jan 1, 2026")
 
 
 def test_with_slow_replies_a_new_moment_shows_as_loading_and_is_the_one_copied(browser, relay):
@@ -126,8 +129,8 @@ def test_with_slow_replies_a_new_moment_shows_as_loading_and_is_the_one_copied(b
     assert copy_link(browser) == f"{relay.url}/#/?at={end}"
     with relay.holding("at="):
         browser.element("#slider").click()
+        browser.element('main[aria-busy="true"]')
         browser.await_text("#status", "Loading")
-        assert browser.element("main").get_attribute("aria-busy") == "true"
         assert browser.element("#live").get_attribute("aria-pressed") == "false"
         assert copy_link(browser) == browser.driver.current_url
         assert browser.parameter("at").startswith("2026-01-01T03:1")
@@ -138,12 +141,17 @@ def test_with_slow_replies_a_new_moment_shows_as_loading_and_is_the_one_copied(b
 
 def test_back_returns_through_the_moments(browser, eventful):
     browser.open(f"{eventful.url}/#/apps")
-    browser.await_text("#status", "End of the log")
-    slider, seen = browser.element("#slider"), []
+    seen = []
+
+    def another_moment():
+        (status,) = browser.texts("#status")
+        return status.startswith(("End of the log", "As of")) and status not in seen and status
+
+    seen.append(eventually(another_moment, "the end of the log"))
+    slider = browser.element("#slider")
     for move in (slider.click, lambda: slider.send_keys(Keys.HOME), browser.element("#next").click):
-        seen += browser.texts("#status")
         move()
-        eventually(lambda: browser.texts("#status")[0] not in (seen[-1], "Loading…"), "another moment")
-    for status in reversed(seen):
+        seen.append(eventually(another_moment, "another moment"))
+    for status in reversed(seen[:-1]):
         browser.driver.back()
-        eventually_equal(lambda: browser.texts("#status"), [status], "the moment")
+        browser.await_texts("#status", [status])

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from browser import program
-from demo import Demo
+from demo import StillDemo
 from harness.waiting import eventually
 from manifests import GPU, node, saved
 
@@ -53,8 +53,7 @@ def metrics(tmp_path_factory):
     """Of a daemon that has every kind: a pod waits, a node has GPUs, and the log has a replica."""
     directory = tmp_path_factory.mktemp("replicated")
     gpus = saved(directory, [node("gpus", {GPU: 1})])
-    with Demo(directory, Path(__file__).with_name("still.yaml"), gpus, "--replica", f"file://{directory}/bucket") as daemon:
-        eventually(lambda: daemon.get("/rota/v1/overview")["waiting"], "a pod to wait")
+    with StillDemo(directory, gpus, "--replica", f"file://{directory}/bucket") as daemon:
         eventually(lambda: "rota_queue_wait_seconds" in daemon.request("/metrics").text, "a pod to have waited")
         return daemon.request("/metrics").text
 

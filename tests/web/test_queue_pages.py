@@ -3,6 +3,8 @@
 import pytest
 
 from demo import View
+from every_page import await_no_faults
+from harness.waiting import eventually
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import facts, first_words, follow, rows
 
@@ -97,14 +99,13 @@ def test_amounts_are_as_configured(browser, limits):
 def test_a_queue_charts_usage_against_its_limits_with_dates(browser, limits):
     browser.open(f"{limits.url}/#/queue?path=root.growing")
     browser.await_text("[data-resource=vcore]", "At most 6 used and 2 pending")
-    chart = browser.run(LINES, "vcore")
-    assert chart["lines"] == {
+    assert browser.run(LINES, "vcore")["lines"] == {
         "Used": [0, 4000, 6000, 2000, 0],
         "Pending": [0, 2000, 0],
         "Guaranteed": [2000],
         "Maximum": [4000, 8000],
     }
-    assert {"Jan 2 00:00", "Jan 3 00:00"} <= set(chart["ticks"])
+    eventually(lambda: {"Jan 2 00:00", "Jan 3 00:00"} <= set(browser.run(LINES, "vcore")["ticks"]), "the dates")
     browser.screenshot("queue")
 
 
@@ -159,6 +160,5 @@ def test_five_resources_and_a_holder_fit_a_laptop(browser, tmp_path):
     with View(tmp_path, saved(tmp_path, manifests), "--until", "1m") as view:
         assert "promised" in tree(browser, view)["few"]["Holder"]
         browser.screenshot("five-resources")
-        card = browser.element(".card")
-        assert card.get_property("scrollWidth") == card.get_property("clientWidth")
+        await_no_faults(browser, "tooWide")
         browser.leave()

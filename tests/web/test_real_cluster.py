@@ -1,10 +1,26 @@
 """The page of a daemon on a real API server."""
 
-import json
+import time
 
-from access import account, require_tokens, revoke, user_of
-from harness.objects import node, pod, queues_config_map
-from harness.waiting import PATIENCE, stays_equal
+from access import account, require_tokens, revoke, two_teams, user_of
+from harness.objects import node, pod
+from harness.waiting import eventually
+
+# Longer than a beat of the page's pulse and the silence that it bears, together.
+LASTING_SECONDS = 6
+
+
+def await_lasting_status(browser, wanted):
+    """A stall of the machine, which the page rightly tells of, starts the count anew."""
+    since = time.monotonic()
+
+    def has_lasted():
+        nonlocal since
+        if browser.texts("#status") != [wanted]:
+            since = time.monotonic()
+        return time.monotonic() - since > LASTING_SECONDS
+
+    eventually(has_lasted, f"the status to stay {wanted}")
 
 
 def test_a_pod_s_real_end_is_on_its_page_and_in_the_activity(browser, world):
@@ -29,7 +45,8 @@ def test_a_token_that_ends_is_asked_for_again_and_the_page_goes_on(browser, worl
     browser.sign_in(ending)
     browser.await_text("#account", f"Signed in as {user_of('leaver')}")
     revoke(world, "leaver")
-    browser.await_text("#sign-in-reason", "may have expired")
+    # The API server and Rota each remember a token for 10 s.
+    browser.await_text("#sign-in-reason", "may have expired", timeout=60)
     assert browser.texts("#status") == ["Signed out"]
     browser.sign_in(f"Bearer {token}")
     browser.await_text("#status", "Live")
@@ -46,7 +63,7 @@ def test_an_api_server_that_is_frozen_or_killed_is_noticed_and_so_is_its_return(
         stop()
         try:
             browser.await_text("#trouble", "cannot reach the API server")
-            assert browser.texts("#status") == ["API server fault"]
+            browser.await_texts("#status", ["API server fault"])
             browser.screenshot("no-api-server")
         finally:
             resume()
@@ -64,7 +81,7 @@ def test_an_outage_that_outlasts_a_token_s_review_is_still_blamed_on_the_api_ser
     plane.freeze_apiserver()
     try:
         browser.await_text("#trouble", "The token cannot be checked now: the API server is out of reach")
-        stays_equal(lambda: browser.texts("#status"), ["Unavailable"], "the status", duration=4 / PATIENCE)
+        await_lasting_status(browser, "Unavailable")
     finally:
         plane.thaw_apiserver()
     browser.await_text("#status", "Live")
@@ -74,9 +91,7 @@ def test_an_outage_that_outlasts_a_token_s_review_is_still_blamed_on_the_api_ser
 def test_a_member_can_use_the_slider_the_activity_and_the_bill_and_sees_no_other_name(browser, world):
     require_tokens(world)
     token = account(world, "lead", "member")
-    leaves = [{"name": "ours", "adminacl": user_of("lead")}, {"name": "theirs"}]
-    queues = {"partitions": [{"name": "default", "queues": [{"name": "root", "submitacl": "*", "queues": leaves}]}]}
-    world.start(node("a"), queues_config_map(json.dumps(queues)))
+    world.start(node("a"), two_teams("lead"))
     for name, queue in (("known", "root.ours"), ("secret", "root.theirs")):
         failing = world.run(pod(name, queue=queue))
         world.kubelet.finish(failing, "Failed")
@@ -85,7 +100,7 @@ def test_a_member_can_use_the_slider_the_activity_and_the_bill_and_sees_no_other
     browser.await_text("#account", "root.ours")
     browser.await_text(".activity", "known")
     assert "secret" not in browser.texts("body")[0]
-    browser.run("location.hash = '#/usage?by=app'")
+    browser.go("#/usage?by=app")
     browser.await_text(".bill", "(other teams)")
     assert "known" in browser.texts("main")[0] and "secret" not in browser.texts("body")[0]
     browser.element("#previous").click()

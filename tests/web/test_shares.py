@@ -5,9 +5,9 @@ import json
 import pytest
 
 from demo import View, rota
+from every_page import await_no_faults
 from manifests import GPU, configuration, node, pod, queue, saved
 from reading import await_whole_story, rows, rows_now
-from test_every_page import CHECKS
 
 MARKUP = "<b>eve</b>"
 
@@ -101,4 +101,4 @@ def test_they_can_be_read_in_the_dark_and_on_a_phone(browser, month, scheme, wid
     for name, place in (("queue", "queue?path=root.lab.ml&"), ("queues", "queues?")):
         visit(browser, month, place, 13)
         browser.screenshot(f"spent-{name}-{scheme}")
-        assert [browser.run(CHECKS, check) for check in ("faint", "tooWide", "unnamed")] == [[], [], []]
+        await_no_faults(browser, "faint", "tooWide", "unnamed")

@@ -65,6 +65,8 @@ def test_next_and_previous_go_through_all_activity_by_keyboard(browser, eventful
     for key, path, end in (("[", entries, "no earlier activity"), ("]", entries[-2::-1], "no later activity")):
         for entry in path:
             browser.press(key)
+            eventually_equal(lambda: browser.parameter("at"), str(entry["seq"]), "the moment")
+            browser.await_drawn()
             browser.await_text("#caption", entry["message"])
             browser.await_text("#status", entry["time"][11:19])
         browser.press(key)
@@ -90,7 +92,7 @@ def test_zoom_narrows_the_span_around_the_moment_and_an_edge_pans_it(browser, ev
     browser.await_text("#status", "02:12:2")
     browser.await_text("#axis", "Jan 1 02:20")
     browser.press("-", "-")
-    eventually_equal(lambda: browser.texts("#axis span"), whole, "the axis")
+    browser.await_texts("#axis span", whole)
 
 
 def test_a_drag_is_one_step_for_back(browser, eventful):
