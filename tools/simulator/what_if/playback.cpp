@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/overloaded.h"
+#include "tools/simulator/parts/store.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
 
 namespace rota::what_if {
@@ -155,7 +156,7 @@ void Playback::observe(const PodObject& pod, bool gone) {
   if (is_placed) {
     for (Step& step : std::exchange(played.from_placement, {})) plan(cluster().now(), std::move(step), found->second);
   }
-  const bool has_ended = gone || pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
+  const bool has_ended = gone || simulated::has_ended(pod);
   if ((has_ended || (is_placed && !played.ended_in_log)) && std::exchange(played.owes, false)) --owed_;
   if (!has_ended) return;
   // A simulation's pods are seldom deleted, and would pile up.

@@ -5,16 +5,9 @@
 #include <algorithm>
 
 #include "engine/lifecycle/group_terms.h"
-#include "engine/objects/membership.h"
-#include "engine/objects/metadata_keys.h"
 
 namespace rota::what_if {
 namespace {
-
-std::string parameters_of(const GangTimeout& timeout) {
-  return fmt::format("placeholderTimeoutInSeconds={} gangSchedulingStyle={}",
-                     std::chrono::ceil<std::chrono::seconds>(timeout.length).count(), timeout.hard ? "Hard" : "Soft");
-}
 
 // What the object itself said, without the words that the scheduler puts before it.
 std::string fault_in(const GroupTerms& terms) {
@@ -32,34 +25,6 @@ Object pod_group_of(Metadata meta, GroupTerms terms, bool is_basic) {
 }
 
 }  // namespace
-
-void state_membership(PodObject& object, const Pod& pod) {
-  const Membership& membership = *pod.spec.membership;
-  Metadata& meta = object.meta;
-  // A leader that is no member joins its workers' application only by an object of which the log knows nothing yet.
-  if (!led_worker_set(meta).empty())
-    meta.labels = meta.labels.merged_with({{std::string(keys::kAppId), pod.app->spec->id}});
-  if (!pod.spec.membership) return;
-
-  object.group_reference = membership.claim;
-  std::vector<Label> entries;
-  const auto annotate = [&entries](std::string_view key, std::string value) {
-    if (!value.empty()) entries.push_back({std::string(key), std::move(value)});
-  };
-  constexpr std::string_view kNamedSet = "group ";
-  if (membership.set.starts_with(kNamedSet)) annotate(keys::kSetName, membership.set.substr(kNamedSet.size()));
-  annotate(keys::kVolcanoTask, membership.task);
-  if (const std::optional<GangTimeout>& timeout = membership.claim->timeout) {
-    annotate(keys::kGangParameters, parameters_of(*timeout));
-  }
-  const TopologyRequest& request = *membership.topology;
-  annotate(keys::kRequiredTopology, request.required);
-  annotate(keys::kPreferredTopology, request.preferred);
-  annotate(keys::kSliceTopology, request.slice_level);
-  if (request.slice_size > 0) annotate(keys::kSliceSize, std::to_string(request.slice_size));
-  if (request.unsupported.ends_with(keys::kSliceConstraints)) annotate(keys::kSliceConstraints, "[]");
-  meta.annotations = meta.annotations.merged_with(Labels(std::move(entries)));
-}
 
 void GroupObjects::start_from(const State& base) {
   for (const auto& [id, group] : base.groups) {

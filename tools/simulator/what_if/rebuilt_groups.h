@@ -12,9 +12,6 @@
 
 namespace rota::what_if {
 
-// Gives the object, which has the pod's labels, the rest of what makes the scheduler read the same membership.
-void state_membership(PodObject& object, const Pod& pod);
-
 // The log has no PodGroup, Job, JobSet or LeaderWorkerSet, but only what each meant for its pods. This makes objects
 // that mean the same. No controller acts on them.
 class GroupObjects {

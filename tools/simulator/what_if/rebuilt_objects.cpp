@@ -4,8 +4,8 @@
 
 #include "engine/config/configuration_reader.h"
 #include "engine/objects/json_writer.h"
+#include "engine/objects/membership.h"
 #include "engine/objects/metadata_keys.h"
-#include "tools/simulator/what_if/rebuilt_groups.h"
 
 namespace rota::what_if {
 namespace {
@@ -18,24 +18,19 @@ void add_if_set(std::vector<Label>& entries, std::string_view key, std::string v
 
 std::string quantities_json(const Resources& limit) {
   if (limit.empty()) return "";
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object();
-  limit.for_each([&json](std::string_view name, Amount amount) {
-    json.field(name == kVcore ? "cpu" : name, format_amount(name, amount));
+  return json_object([&limit](JsonWriter& json) {
+    limit.for_each([&json](std::string_view name, Amount amount) {
+      json.field(name == kVcore ? "cpu" : name, format_amount(name, amount));
+    });
   });
-  json.end_object();
-  return text;
 }
 
 // A user without groups is given one of the same name, and then any name is legal.
 std::string user_json(const AppSpec& app) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("user", app.user);
-  if (app.groups != std::vector{app.user}) json.key("groups").array(app.groups);
-  json.end_object();
-  return text;
+  return json_object([&app](JsonWriter& json) {
+    json.field("user", app.user);
+    if (app.groups != std::vector{app.user}) json.key("groups").array(app.groups);
+  });
 }
 
 // Format 1 did not log which pods came with task groups, and any of an application's first may be the one that counts.
@@ -57,6 +52,38 @@ Labels annotations_of(const Pod& pod) {
   add_if_set(entries, keys::kTaskGroupName, pod.spec.task_group);
   add_if_set(entries, keys::kAllowPreemption, pod.spec.spared ? "false" : "true");
   return Labels(std::move(entries));
+}
+
+std::string parameters_of(const GangTimeout& timeout) {
+  return fmt::format("placeholderTimeoutInSeconds={} gangSchedulingStyle={}",
+                     std::chrono::ceil<std::chrono::seconds>(timeout.length).count(), timeout.hard ? "Hard" : "Soft");
+}
+
+// Gives the object, which has the pod's labels, the rest of what makes the scheduler read the same membership.
+void state_membership(PodObject& object, const Pod& pod) {
+  const Membership& membership = *pod.spec.membership;
+  Metadata& meta = object.meta;
+  // A leader that is no member joins its workers' application only by an object of which the log knows nothing yet.
+  if (!led_worker_set(meta).empty())
+    meta.labels = meta.labels.merged_with({{std::string(keys::kAppId), pod.app->spec->id}});
+  if (!pod.spec.membership) return;
+
+  object.group_reference = membership.claim;
+  std::vector<Label> entries;
+  constexpr std::string_view kNamedSet = "group ";
+  if (membership.set.starts_with(kNamedSet))
+    add_if_set(entries, keys::kSetName, membership.set.substr(kNamedSet.size()));
+  add_if_set(entries, keys::kVolcanoTask, membership.task);
+  if (const std::optional<GangTimeout>& timeout = membership.claim->timeout) {
+    add_if_set(entries, keys::kGangParameters, parameters_of(*timeout));
+  }
+  const TopologyRequest& request = *membership.topology;
+  add_if_set(entries, keys::kRequiredTopology, request.required);
+  add_if_set(entries, keys::kPreferredTopology, request.preferred);
+  add_if_set(entries, keys::kSliceTopology, request.slice_level);
+  if (request.slice_size > 0) add_if_set(entries, keys::kSliceSize, std::to_string(request.slice_size));
+  if (request.unsupported.ends_with(keys::kSliceConstraints)) add_if_set(entries, keys::kSliceConstraints, "[]");
+  meta.annotations = meta.annotations.merged_with(Labels(std::move(entries)));
 }
 
 // A DeviceClass may serve them.
@@ -145,8 +172,9 @@ PodObject rebuild_pod(const Pod& pod, const std::string& scheduler_name) {
   }
   state_limit(object, spec.run_time);
   state_membership(object, pod);
-  if (pod.is_originator()) object.priority_class = pod.app->spec->gang->priority_class;
-  if (spec.declares_gang && !spec.other_gang) object.priority_class = pod.app->spec->gang->priority_class;
+  if (pod.is_originator() || (spec.declares_gang && !spec.other_gang)) {
+    object.priority_class = pod.app->spec->gang->priority_class;
+  }
   return object;
 }
 
