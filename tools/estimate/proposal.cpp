@@ -12,7 +12,8 @@
 #include "engine/objects/metadata_keys.h"
 #include "engine/objects/pod_metadata.h"
 #include "engine/objects/text.h"
-#include "tools/simulator/parts/admission.h"
+#include "tools/simulator/pod_counts.h"
+#include "tools/simulator/reading/roster.h"
 #include "tools/simulator/simulated_cluster.h"
 #include "tools/simulator/what_if/rebuilt_objects.h"
 
@@ -39,27 +40,11 @@ bool describes_the_cluster(const Submission& submission) {
   return object != nullptr && !bears_on_own_pods(kind_of(*object));
 }
 
-std::int64_t first_pods_in(const JobManifest& job) {
-  return std::max<std::int64_t>(std::min(job.parallelism, job.completions.value_or(job.parallelism)), 1);
-}
-
-std::int64_t first_pods_in(const Submission& submission) {
-  const Manifest& manifest = submission.manifest;
-  std::int64_t each = std::holds_alternative<PodManifest>(manifest) ? 1 : 0;
-  if (const auto* job = std::get_if<JobManifest>(&manifest)) each = first_pods_in(*job);
-  if (const auto* deployment = std::get_if<DeploymentManifest>(&manifest)) each = deployment->replicas;
-  if (const auto* workers = std::get_if<WorkerSetManifest>(&manifest)) each = workers->replicas * workers->size;
-  if (const auto* set = std::get_if<JobSetManifest>(&manifest)) {
-    for (const ReplicatedJobManifest& jobs : set->jobs) each += jobs.replicas * first_pods_in(jobs.job);
-  }
-  return each * submission.copies.value_or(1);
-}
-
 void check_is_one_application(const Script& script) {
   std::int64_t pods = 0;
   std::string_view id;
   for (const Submission& each : script.submissions) {
-    pods += first_pods_in(each);
+    pods += simulated::first_pods_in(each.manifest) * each.copies.value_or(1);
     if (pods > kMostGangMembers) {
       throw InputError(fmt::format("{}: a dry run takes at most {} pods at once", each.origin, kMostGangMembers));
     }
@@ -114,15 +99,11 @@ NamespaceObject namespace_as_logged(const State& state, const std::string& name)
 }
 
 void do_without_unknown_classes(Script& script, std::vector<std::string>& notes) {
-  std::set<std::string> classes{""};
-  for (const Submission& each : script.submissions) {
-    const auto* object = std::get_if<Object>(&each.manifest);
-    if (object != nullptr && kind_of(*object) == Kind::PriorityClass) classes.insert(metadata_of(*object).name);
-  }
+  const simulated::Roster roster(script);
   std::set<std::string> noted;
   for (Submission& each : script.submissions) {
     for (PodObject* pod : pod_objects_of(each)) {
-      if (classes.contains(pod->priority_class) || simulated::built_in_priority(pod->priority_class)) continue;
+      if (pod->priority_class.empty() || roster.has_priority_class(pod->priority_class)) continue;
       const std::string name = std::exchange(pod->priority_class, {});
       if (pod->shape->priority != 0 || !noted.insert(name).second) continue;
       notes.push_back(fmt::format("{}: the PriorityClass {} is not known, so it is left out; put it in the file",

@@ -1,18 +1,15 @@
 #include "tools/simulator/connection.h"
 
 #include <algorithm>
-#include <charconv>
 #include <random>
 #include <utility>
+
+#include "engine/objects/text.h"
 
 namespace rota {
 namespace {
 
-std::uint64_t number_of(std::string_view version) {
-  std::uint64_t number = 0;
-  std::from_chars(version.data(), version.data() + version.size(), number);
-  return number;
-}
+std::uint64_t number_of(std::string_view version) { return parse_integer<std::uint64_t>(version).value_or(0); }
 
 std::uint64_t version_of(const Observed& change) { return number_of(metadata_of(change.object).version); }
 

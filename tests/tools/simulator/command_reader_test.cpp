@@ -1,19 +1,16 @@
 #include <gtest/gtest.h>
 
-#include "tests/harness/input_error.h"
-#include "tools/simulator/script.h"
+#include "tests/tools/simulator/scripts.h"
 
 namespace rota {
 namespace {
 
 using namespace std::chrono_literals;
 
-Script commands_in(const std::string& text) { return read_script({{"f.yaml", text}}, "yunikorn"); }
-
 std::string command_with(const std::string& spec) { return "apiVersion: rota/v1\nkind: Command\nspec:\n  " + spec; }
 
 TEST(ScriptedCommand, HasEveryFieldOfARequest) {
-  const Script script = commands_in(R"(apiVersion: rota/v1
+  const Script script = script_of(R"(apiVersion: rota/v1
 kind: Command
 metadata: {annotations: {rota/submit-at: 90s, rota/count: "2"}}
 spec: {command: Pause, queue: etl, for: 1h, newOnly: true, reason: schön 夜, user: ana, groups: [a, b], member: "true"}
@@ -35,31 +32,28 @@ spec: {command: Pause, queue: etl, for: 1h, newOnly: true, reason: schön 夜, u
 }
 
 TEST(ScriptedCommand, IsRefusedWithItsLineAndCause) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"apiVersion: rota/v2\nkind: Command", "f.yaml:1: a command has apiVersion rota/v1 and kind Command"},
-      {"apiVersion: rota/v1\nkind: Pause", "f.yaml:1: a command has apiVersion rota/v1 and kind Command"},
-      {"kind: Command", "f.yaml:1: the Command has no spec"},
-      {"kind: Command\ncommand: pause", "f.yaml:2: a Command has only metadata and spec, and no 'command'"},
-      {"kind: Command\nmetadata:\n  rota/submit-at: 1m", "f.yaml:3: 'rota/submit-at' is out of place"},
-      {command_with("queue: etl"), "f.yaml:3: spec.command is missing"},
-      {command_with("command: stop"), "f.yaml:4: command is one of pause, resume, hold,"},
-      {command_with("command: pause"), "f.yaml:3: spec.queue is missing"},
-      {command_with("command: top\n  application: a\n  for: 1h"), "f.yaml:6: top takes no 'for'"},
-      {command_with("command: hold\n  application: a\n  newOnly: true"), "f.yaml:6: hold takes no 'newOnly'"},
-      {command_with("command: hold\n  application: [a, b]"), "f.yaml:5: application must be text"},
-      {command_with("command: hold\n  application: a\n  for: soon"), "f.yaml:6: for takes a duration"},
-      {command_with("command: hold\n  application: a\n  for: 0s"), "f.yaml:3: the time of a hold must be above 0"},
-      {command_with("command: hold\n  application: a\n  reason: \"a\\nb\""), "f.yaml:3: the reason must be one line"},
-      {command_with("command: hold\n  application: a\n  reason: \"a\\u009bb\""),
-       "f.yaml:3: the reason must be one line"},
-      {command_with("command: hold\n  application: a\n  reason: \"a\\u2028b\""),
-       "f.yaml:3: the reason must be one line"},
-      {command_with("command: hold\n  application: a\n  member: true"), "f.yaml:3: spec.user is missing"},
-      {command_with("command: hold\n  application: a\n  member: ana"), "f.yaml:6: member takes true or false"},
-      {command_with("command: hold\n  application: a\n  groups: ops"), "f.yaml:6: groups takes a list"}};
-  for (const auto& each : cases) {
-    EXPECT_EQ(refusal_of([&] { commands_in(each.first); }).substr(0, each.second.size()), each.second);
-  }
+  expect_refusals(
+      {{"apiVersion: rota/v2\nkind: Command", "f.yaml:1: a command has apiVersion rota/v1 and kind Command"},
+       {"apiVersion: rota/v1\nkind: Pause", "f.yaml:1: a command has apiVersion rota/v1 and kind Command"},
+       {"kind: Command", "f.yaml:1: the Command has no spec"},
+       {"kind: Command\ncommand: pause", "f.yaml:2: a Command has only metadata and spec, and no 'command'"},
+       {"kind: Command\nmetadata:\n  rota/submit-at: 1m", "f.yaml:3: 'rota/submit-at' is out of place"},
+       {command_with("queue: etl"), "f.yaml:3: spec.command is missing"},
+       {command_with("command: stop"), "f.yaml:4: command is one of pause, resume, hold,"},
+       {command_with("command: pause"), "f.yaml:3: spec.queue is missing"},
+       {command_with("command: top\n  application: a\n  for: 1h"), "f.yaml:6: top takes no 'for'"},
+       {command_with("command: hold\n  application: a\n  newOnly: true"), "f.yaml:6: hold takes no 'newOnly'"},
+       {command_with("command: hold\n  application: [a, b]"), "f.yaml:5: application must be text"},
+       {command_with("command: hold\n  application: a\n  for: soon"), "f.yaml:6: for takes a duration"},
+       {command_with("command: hold\n  application: a\n  for: 0s"), "f.yaml:3: the time of a hold must be above 0"},
+       {command_with("command: hold\n  application: a\n  reason: \"a\\nb\""), "f.yaml:3: the reason must be one line"},
+       {command_with("command: hold\n  application: a\n  reason: \"a\\u009bb\""),
+        "f.yaml:3: the reason must be one line"},
+       {command_with("command: hold\n  application: a\n  reason: \"a\\u2028b\""),
+        "f.yaml:3: the reason must be one line"},
+       {command_with("command: hold\n  application: a\n  member: true"), "f.yaml:3: spec.user is missing"},
+       {command_with("command: hold\n  application: a\n  member: ana"), "f.yaml:6: member takes true or false"},
+       {command_with("command: hold\n  application: a\n  groups: ops"), "f.yaml:6: groups takes a list"}});
 }
 
 }  // namespace

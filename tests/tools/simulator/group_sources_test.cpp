@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "engine/model/check.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
+#include "tests/tools/simulator/scripts.h"
 
 // The built-in cluster's PodGroups, Indexed Jobs, JobSets and LeaderWorkerSets, and the phase that Rota gives
 // Volcano's.
@@ -52,10 +52,8 @@ std::string listing(World& world, Kind kind, std::string_view label = "") {
   return text;
 }
 
-Script group_script(const std::string& text) { return read_script({{"f", text}}, "yunikorn"); }
-
 TEST(GroupSources, APodGroupsKindFollowsFromItsApiVersion) {
-  const Script script = group_script(R"(
+  const Script script = script_of(R"(
 - {apiVersion: scheduling.k8s.io/v1alpha2, kind: PodGroup, metadata: {name: a}}
 - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: a}}
 - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroupList, items: [{metadata: {name: a}}]}
@@ -70,36 +68,44 @@ TEST(GroupSources, APodGroupsKindFollowsFromItsApiVersion) {
 
 TEST(GroupSources, RefusesWhatTheApiServerWould) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"kind: PodGroup\nmetadata: {name: g}", "f:1: the PodGroup needs an apiVersion, which says whose it is"},
+      {"kind: PodGroup\nmetadata: {name: g}", "f.yaml:1: the PodGroup needs an apiVersion, which says whose it is"},
       {job_set(replicated_job("name: a", "completionMode: indexed")),
-       "f:7: completionMode takes Indexed or NonIndexed, not 'indexed'"},
+       "f.yaml:7: completionMode takes Indexed or NonIndexed, not 'indexed'"},
       {job_set(replicated_job("name: a", "parallelism: 2")),
-       "f:7: an Indexed Job that states parallelism needs completions too"},
-      {job_set(replicated_job("name: a") + replicated_job("name: a")), "f:8: a replicated job needs a name of its own"},
+       "f.yaml:7: an Indexed Job that states parallelism needs completions too"},
+      {job_set(replicated_job("name: a") + replicated_job("name: a")),
+       "f.yaml:8: a replicated job needs a name of its own"},
       {job_set(replicated_job("name: a, dependsOn: [{name: a, status: Ready}]")),
-       "f:7: dependsOn names 'a', which is no earlier replicated job"},
+       "f.yaml:7: dependsOn names 'a', which is no earlier replicated job"},
       {job_set(replicated_job("name: a, replicas: 1000000", "completions: 1000000")),
-       "f:1: the files ask for more than 1000000 objects"},
-      {worker_set("replicas: 1", "size: 0"), "f:4: size counts the leader, so it is at least 1"}};
-  for (const auto& [text, message] : cases) {
-    try {
-      group_script(text);
-      ADD_FAILURE() << "accepted: " << text;
-    } catch (const InputError& error) {
-      EXPECT_EQ(error.what(), message);
-    }
-  }
+       "f.yaml:1: the files ask for more than 1000000 objects"},
+      {job_set(replicated_job("name: a"), "successPolicy: {operator: any}"),
+       "f.yaml:5: operator takes All or Any, not 'any'"},
+      {job_set(replicated_job("name: a"), "successPolicy: {targetReplicatedJobs: [b]}"),
+       "f.yaml:5: targetReplicatedJobs names 'b', which is no replicated job"},
+      {job_set(replicated_job("name: a"), "successPolicy: {targetReplicatedJobs: a}"),
+       "f.yaml:5: targetReplicatedJobs is no list"},
+      {job_set(replicated_job("name: a"), "startupPolicy: {startupPolicyOrder: inOrder}"),
+       "f.yaml:5: startupPolicyOrder takes AnyOrder or InOrder, not 'inOrder'"},
+      {job_set(replicated_job("name: a"), "suspend: later"), "f.yaml:5: suspend takes true or false, not 'later'"},
+      {worker_set("startupPolicy: Ready", "size: 2"),
+       "f.yaml:4: startupPolicy takes LeaderCreated or LeaderReady, not 'Ready'"},
+      {worker_set("replicas: 1", "restartPolicy: Never"),
+       "f.yaml:4: restartPolicy takes RecreateGroupOnPodRestart, RecreateGroupAfterStart, None or Default, not "
+       "'Never'"},
+      {worker_set("replicas: 1", "size: 0"), "f.yaml:4: size counts the leader, so it is at least 1"}};
+  for (const auto& each : cases) EXPECT_EQ(refusal_of([&] { script_of(each.first); }), each.second);
 }
 
 TEST(GroupSources, AListingMakesNothingTwice) {
   const std::string pod_spec = "spec: {schedulerName: yunikorn, containers: [{}]}";
-  const Script script = group_script(fmt::format(R"({}---
+  const Script script = script_of(fmt::format(R"({}---
 {}---
 - {{kind: Job, metadata: {{name: s-a-0, ownerReferences: [{{kind: JobSet, name: s}}]}}, spec: {{template: {{{}}}}}}}
 - {{kind: Pod, metadata: {{name: s-a-0-x, ownerReferences: [{{kind: Job, name: s-a-0}}]}}, {}}}
 - {{kind: Pod, metadata: {{name: l-0, labels: {{leaderworkerset.sigs.k8s.io/name: l}}}}, {}}})",
-                                                 job_set(replicated_job("name: a")),
-                                                 worker_set("replicas: 2", "size: 2"), pod_spec, pod_spec, pod_spec));
+                                              job_set(replicated_job("name: a")), worker_set("replicas: 2", "size: 2"),
+                                              pod_spec, pod_spec, pod_spec));
   EXPECT_EQ(script.notes.size(), 2);
   World world(script, {});
   EXPECT_EQ(listing(world, Kind::Pod), "l-0 s-a-0-0 ");

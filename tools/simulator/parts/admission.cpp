@@ -1,6 +1,7 @@
 #include "tools/simulator/parts/admission.h"
 
 #include "engine/objects/metadata_keys.h"
+#include "tools/simulator/built_in_priority.h"
 
 namespace rota::simulated {
 namespace {
@@ -23,10 +24,14 @@ const PodObject* owner_of_placeholder(const Store& store, const PodObject& pod) 
 
 }  // namespace
 
-std::optional<std::int32_t> built_in_priority(std::string_view name) {
-  if (name == "system-cluster-critical") return 2'000'000'000;
-  if (name == "system-node-critical") return 2'000'001'000;
-  return std::nullopt;
+std::optional<std::string> refusal_by_namespace(const Store& store, const std::string& name) {
+  const auto* name_space = store.find<NamespaceObject>(name);
+  if (name_space == nullptr || !name_space->meta.deleting) return std::nullopt;
+  return "the namespace " + name + " is being terminated";
+}
+
+Notice notice_of_refused_pod(const std::string& key, const std::string& refusal) {
+  return {Severity::Warning, "The cluster refused the pod " + key + ": " + refusal};
 }
 
 std::optional<std::string> Admission::submit(PodManifest manifest) {
@@ -35,10 +40,7 @@ std::optional<std::string> Admission::submit(PodManifest manifest) {
     update(std::move(manifest), *old);
     return std::nullopt;
   }
-  const auto* name_space = store_->find<NamespaceObject>(pod.meta.name_space);
-  if (name_space != nullptr && name_space->meta.deleting) {
-    return "the namespace " + pod.meta.name_space + " is being terminated";
-  }
+  if (auto refusal = refusal_by_namespace(*store_, pod.meta.name_space)) return refusal;
   if (const PriorityClassObject* priority_class = class_of(pod)) {
     pod.priority_class = priority_class->meta.name;
     set_priority(pod, priority_class->value, pod.shape->may_preempt && priority_class->may_preempt);

@@ -3,14 +3,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "tools/simulator/parts/store.h"
 
 namespace rota::simulated {
 
-// The value of a PriorityClass that every cluster has.
-std::optional<std::int32_t> built_in_priority(std::string_view name);
+// Why nothing can be created in this namespace, if so.
+std::optional<std::string> refusal_by_namespace(const Store& store, const std::string& name);
+
+// For a pod that a controller would make.
+Notice notice_of_refused_pod(const std::string& key, const std::string& refusal);
 
 // What the API server does to a pod between its manifest and the store.
 class Admission {

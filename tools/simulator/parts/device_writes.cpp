@@ -7,6 +7,7 @@
 
 #include "engine/model/check.h"
 #include "engine/objects/text.h"
+#include "tools/simulator/parts/admission.h"
 #include "tools/simulator/parts/device_claims.h"
 #include "tools/simulator/parts/replies.h"
 
@@ -83,11 +84,8 @@ Answered DeviceWrites::perform(const CreateDeviceClaim& creation) {
   }
   Metadata& meta = metadata_of(claim);
   meta.name_space = creation.name_space;
-  const auto* name_space = store_.find<NamespaceObject>(meta.name_space);
-  if (name_space == nullptr) return not_found(meta.name_space);
-  if (name_space->meta.deleting) {
-    return reply(Verdict::Refused, "the namespace " + meta.name_space + " is being terminated");
-  }
+  if (store_.find_entry(Kind::Namespace, meta.name_space) == nullptr) return not_found(meta.name_space);
+  if (auto refusal = refusal_by_namespace(store_, meta.name_space)) return reply(Verdict::Refused, std::move(*refusal));
   if (store_.find_entry(Kind::ResourceClaim, key_of(meta)) != nullptr) return already_exists(meta.name);
   store_.put(std::move(claim));
   return {};

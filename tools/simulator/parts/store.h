@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "engine/journal/ports.h"
-#include "engine/model/catalog.h"
 #include "tools/simulator/manifest.h"
+#include "tools/simulator/object_key.h"
 #include "tools/simulator/parts/calendar.h"
 #include "tools/simulator/parts/keyed_shelf.h"
 
@@ -18,7 +18,6 @@ namespace rota::simulated {
 // The same in every run, so that a demo can go on with an earlier one's log.
 inline constexpr std::string_view kClusterUid = "00000000-0000-4000-8000-000000000000";
 
-inline std::string key_of(const Metadata& meta) { return Catalog::key(meta.name_space, meta.name); }
 inline bool has_ended(const PodObject& pod) {
   return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
 }
@@ -92,8 +91,8 @@ class Store {
   std::array<KeyedShelf<Entry>, kAllKinds.size()> shelves_;
   std::array<Absence, kAllKinds.size()> absences_{};
   std::uint64_t version_ = 0;
-  std::uint64_t side_version_ =
-      0;  // Of groups and devices, so that the pods' versions in a log do not depend on those.
+  // Of groups and devices, so that the pods' versions in a log do not depend on those.
+  std::uint64_t side_version_ = 0;
   std::deque<Observed> changes_;
 };
 

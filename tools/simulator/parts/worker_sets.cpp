@@ -96,7 +96,7 @@ bool WorkerSets::create_pod(const WorkerSetManifest& spec, std::int64_t group, s
   meta.annotations = meta.annotations.merged_with({{"leaderworkerset.sigs.k8s.io/size", std::to_string(spec.size)}});
   const std::string key = key_of(meta);
   const std::optional<std::string> refusal = admission_->submit(std::move(manifest));
-  if (refusal) (*notices_)({Severity::Warning, fmt::format("The cluster refused the pod {}: {}", key, *refusal)});
+  if (refusal) (*notices_)(notice_of_refused_pod(key, *refusal));
   return !refusal;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/simulator/pod_counts.h"
+
 namespace rota::simulated {
 namespace {
 
@@ -112,7 +114,7 @@ bool Workloads::is_ready(const std::string& key) const {
     const PodObject* pod = store_->find_pod(each.second.key);
     return pod != nullptr && pod->phase == PodPhase::Running;
   });
-  return running + job->succeeded >= std::min(spec.parallelism, spec.completions.value_or(spec.parallelism));
+  return running + job->succeeded >= pods_at_once(spec);
 }
 
 void Workloads::sync(const std::string& uid) {
@@ -195,9 +197,7 @@ bool Workloads::create_pod(Workload& workload) {
   const std::string key = key_of(meta);
 
   if (const auto refusal = admission_->submit(std::move(manifest))) {
-    if (workload.failures_in_a_row == 0) {
-      (*notices_)({Severity::Warning, fmt::format("The cluster refused the pod {}: {}", key, *refusal)});
-    }
+    if (workload.failures_in_a_row == 0) (*notices_)(notice_of_refused_pod(key, *refusal));
     if (is_indexed(workload.spec)) workload.lost_indexes.insert(index);
     return false;
   }

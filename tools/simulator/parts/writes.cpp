@@ -5,9 +5,9 @@
 #include "engine/model/check.h"
 #include "engine/model/overloaded.h"
 #include "engine/objects/metadata_keys.h"
-#include "tools/simulator/manifest_reader.h"
 #include "tools/simulator/parts/replies.h"
 #include "tools/simulator/parts/volumes.h"
+#include "tools/simulator/reading/manifest_reader.h"
 
 namespace rota::simulated {
 namespace {

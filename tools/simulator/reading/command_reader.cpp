@@ -1,4 +1,4 @@
-#include "tools/simulator/command_reader.h"
+#include "tools/simulator/reading/command_reader.h"
 
 #include <fmt/format.h>
 
@@ -43,7 +43,7 @@ class CommandSpec {
                            .subject = required(subject_key(kind)),
                            .destination = kind == CommandKind::Move ? required("to") : "",
                            .length = reader_.duration(spec_["for"]),
-                           .new_only = flag("newOnly"),
+                           .new_only = reader_.flag(spec_["newOnly"]),
                            .reason = std::string(trimmed(text(spec_["reason"]))),
                            .caller = read_caller()};
     if (const std::string why = why_malformed(request); !why.empty()) reader_.fail(spec_, why);
@@ -59,7 +59,7 @@ class CommandSpec {
   }
 
   Caller read_caller() const {
-    const bool is_member = flag("member");
+    const bool is_member = reader_.flag(spec_["member"]);
     Caller caller{.user = is_member ? required("user") : text(spec_["user"]), .is_operator = !is_member};
     if (caller.user.empty()) caller.user = kUnnamedOperator;
     const YamlNode& groups = spec_["groups"];
@@ -78,14 +78,6 @@ class CommandSpec {
   const std::string& required(std::string_view key) const {
     if (text(spec_[key]).empty()) reader_.fail(spec_, fmt::format("spec.{} is missing", key));
     return spec_[key].text;
-  }
-
-  bool flag(std::string_view key) const {
-    const YamlNode& node = spec_[key];
-    if (node.is_null()) return false;
-    const std::optional<bool> value = node.boolean() ? node.boolean() : parse_boolean(node.text);
-    if (!value) reader_.fail(node, fmt::format("{} takes true or false, not {}", key, in_quotes(node.text)));
-    return *value;
   }
 
   const YamlNode& spec_;

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "engine/objects/digest.h"
 #include "engine/objects/text.h"
-#include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/reading/manifest_reader.h"
 #include "tools/simulator/script.h"
 
 // The part of ManifestReader that reads what makes pods.
@@ -15,10 +14,6 @@ namespace rota::simulated {
 namespace {
 
 constexpr std::int64_t kMostTries = std::numeric_limits<std::int32_t>::max();
-
-YamlNode text_node(std::string text, int line) {
-  return {.type = YamlNode::Type::String, .line = line, .text = std::move(text)};
-}
 
 std::string short_digest(const YamlNode& node) { return digest_of(to_json(node)).substr(0, 10); }
 
@@ -73,15 +68,12 @@ PodManifest ManifestReader::read_lasting_pod(const YamlNode& pod) {
 
 JobManifest ManifestReader::read_job(const YamlNode& document) {
   const YamlNode& spec = document["spec"];
-  const YamlNode& mode = spec["completionMode"];
-  if (!is_one_of(mode.text, {"", "Indexed", "NonIndexed"})) {
-    fail(mode, fmt::format("completionMode takes Indexed or NonIndexed, not {}", in_quotes(mode.text)));
-  }
+  const std::string_view mode = choice(spec["completionMode"], {"Indexed", "NonIndexed"});
   JobManifest job{.object = decode<JobObject>(document),
                   .pod = read_pod(pod_template(document)),
                   .completions = whole_number(spec["completions"], kMaxScriptedObjects),
-                  .indexed = mode.text == "Indexed",
-                  .suspended = spec["suspend"].boolean().value_or(false),
+                  .indexed = mode == "Indexed",
+                  .suspended = flag(spec["suspend"]),
                   .active_deadline = seconds(spec["activeDeadlineSeconds"]),
                   .time_to_live = seconds(spec["ttlSecondsAfterFinished"])};
   job.object.meta.deleting = false;
@@ -95,13 +87,11 @@ JobManifest ManifestReader::read_job(const YamlNode& document) {
 
 JobSetManifest ManifestReader::read_job_set(const YamlNode& document) {
   const YamlNode& spec = document["spec"];
-  std::set<std::string_view> targets;
-  for (const YamlNode& each : spec["successPolicy"]["targetReplicatedJobs"].children) targets.insert(each.text);
+  const bool in_order = choice(spec["startupPolicy"]["startupPolicyOrder"], {"AnyOrder", "InOrder"}) == "InOrder";
   JobPlaces places;
   JobSetManifest set{.object = decode<JobSetObject>(document),
                      .max_restarts = whole_number(spec["failurePolicy"]["maxRestarts"], kMostTries).value_or(0),
-                     .succeeds_with_any = spec["successPolicy"]["operator"].text == "Any",
-                     .suspended = spec["suspend"].boolean().value_or(false),
+                     .suspended = flag(spec["suspend"]),
                      .time_to_live = seconds(spec["ttlSecondsAfterFinished"])};
   set.object.meta.deleting = false;
   if (!spec["replicatedJobs"].is_list()) fail(document, "spec.replicatedJobs is no list");
@@ -114,11 +104,25 @@ JobSetManifest ManifestReader::read_job_set(const YamlNode& document) {
     set.jobs.push_back({.name = name,
                         .job = read_job(job),
                         .replicas = whole_number(each["replicas"], kMaxScriptedObjects).value_or(1),
-                        .dependencies = read_dependencies(each, places, set.object.body.starts_in_order),
-                        .counts_for_success = targets.empty() || targets.contains(name)});
+                        .dependencies = read_dependencies(each, places, in_order)});
     places.emplace(name, places.size());
   }
+  read_success_policy(spec["successPolicy"], set, places);
   return set;
+}
+
+void ManifestReader::read_success_policy(const YamlNode& policy, JobSetManifest& set, const JobPlaces& places) const {
+  set.succeeds_with_any = choice(policy["operator"], {"All", "Any"}) == "Any";
+  const YamlNode& targets = policy["targetReplicatedJobs"];
+  if (!targets.is_null() && !targets.is_list()) fail(targets, "targetReplicatedJobs is no list");
+  for (ReplicatedJobManifest& job : set.jobs) job.counts_for_success = targets.children.empty();
+  for (const YamlNode& target : targets.children) {
+    const auto named = places.find(target.text);
+    if (named == places.end()) {
+      fail(target, fmt::format("targetReplicatedJobs names {}, which is no replicated job", in_quotes(target.text)));
+    }
+    set.jobs[named->second].counts_for_success = true;
+  }
 }
 
 std::vector<JobDependency> ManifestReader::read_dependencies(const YamlNode& job, const JobPlaces& earlier,
@@ -145,6 +149,8 @@ WorkerSetManifest ManifestReader::read_worker_set(const YamlNode& document) {
   const YamlNode& worker = group["workerTemplate"];
   if (!worker["spec"].is_map()) fail(document, "spec.leaderWorkerTemplate.workerTemplate.spec is missing");
   const YamlNode& leader = group["leaderTemplate"].is_null() ? worker : group["leaderTemplate"];
+  const std::string_view restart =
+      choice(group["restartPolicy"], {"RecreateGroupOnPodRestart", "RecreateGroupAfterStart", "None", "Default"});
   WorkerSetManifest set{
       .object = decode<LeaderWorkerSetObject>(document),
       .leader = read_lasting_pod(made_from(leader, document)),
@@ -153,8 +159,8 @@ WorkerSetManifest ManifestReader::read_worker_set(const YamlNode& document) {
       .replicas = whole_number(spec["replicas"], kMaxScriptedObjects).value_or(1),
       .size = whole_number(group["size"], kMaxScriptedObjects).value_or(1),
       .waits_for_bound_leader = !annotations_of(document)["leaderworkerset.sigs.k8s.io/exclusive-topology"].is_null(),
-      .waits_for_ready_leader = spec["startupPolicy"].text == "LeaderReady",
-      .recreates_groups = !is_one_of(group["restartPolicy"].text, {"None", "Default"})};
+      .waits_for_ready_leader = choice(spec["startupPolicy"], {"LeaderCreated", "LeaderReady"}) == "LeaderReady",
+      .recreates_groups = !is_one_of(restart, {"None", "Default"})};
   set.object.meta.deleting = false;
   if (set.size == 0) fail(group["size"], "size counts the leader, so it is at least 1");
   return set;

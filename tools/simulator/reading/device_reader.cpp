@@ -3,7 +3,7 @@
 #include <set>
 
 #include "engine/objects/text.h"
-#include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/reading/manifest_reader.h"
 
 // The part of ManifestReader that reads what concerns devices.
 

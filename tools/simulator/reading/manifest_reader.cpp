@@ -1,14 +1,14 @@
-#include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/reading/manifest_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 #include <limits>
 #include <sstream>
 
 #include "engine/objects/names.h"
+#include "engine/objects/text.h"
 
 namespace rota::simulated {
 namespace {
@@ -58,6 +58,10 @@ bool is_known_group(const std::string& group) {
 }
 
 }  // namespace
+
+YamlNode text_node(std::string text, int line) {
+  return {.type = YamlNode::Type::String, .line = line, .text = std::move(text)};
+}
 
 void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value) {
   YamlNode map = parent[section];
@@ -115,12 +119,9 @@ PodManifest ManifestReader::read_pod(const YamlNode& document) {
 
 Conduct ManifestReader::read_conduct(const YamlNode& document) {
   const YamlNode& spec = document["spec"];
-  const YamlNode& result = annotations_of(document)[kResult];
-  if (!result.is_null() && result.text != "Succeeded" && result.text != "Failed") {
-    fail(result, fmt::format("{} takes Succeeded or Failed, not '{}'", kResult, result.text));
-  }
+  const std::string_view result = choice(annotations_of(document)[kResult], {"Succeeded", "Failed"});
   const Shared<PodEnd> end = read_end(annotations_of(document));
-  const bool fails = result.is_null() ? end && end->reason != "Completed" : result.text == "Failed";
+  const bool fails = result.empty() ? end && end->reason != "Completed" : result == "Failed";
   Conduct conduct{.run_for = duration(annotations_of(document)[kRunFor]),
                   .fails = fails,
                   .end = end,
@@ -145,7 +146,7 @@ Conduct ManifestReader::read_conduct(const YamlNode& document) {
 Shared<PodEnd> ManifestReader::read_end(const YamlNode& annotations) const {
   const YamlNode& reason = annotations[kEndReason];
   if (!reason.is_null() && !is_end_reason(reason.text)) {
-    fail(reason, fmt::format("{} takes one word such as OOMKilled, not '{}'", kEndReason, reason.text));
+    fail(reason, fmt::format("{} takes one word such as OOMKilled, not {}", kEndReason, in_quotes(reason.text)));
   }
   PodEnd end{reason.text};
   if (const auto code = whole_number(annotations[kExitCode], kHighestExitCode)) {
@@ -165,20 +166,33 @@ std::optional<Duration> ManifestReader::duration(const YamlNode& node) const {
   if (node.is_null()) return std::nullopt;
   const std::optional<Duration> value = parse_duration(node.text);
   if (!value || *value < Duration::zero() || *value > kLongestDuration) {
-    fail(node, fmt::format("{} takes a duration such as 30s or 1h30m, up to 36500d, not '{}'", node.key, node.text));
+    fail(node,
+         fmt::format("{} takes a duration such as 30s or 1h30m, up to 36500d, not {}", node.key, in_quotes(node.text)));
   }
   return value;
 }
 
 std::optional<std::int64_t> ManifestReader::whole_number(const YamlNode& node, std::int64_t most) const {
   if (node.is_null()) return std::nullopt;
-  std::int64_t value = 0;
-  const char* const end = node.text.data() + node.text.size();
-  const auto [stop, error] = std::from_chars(node.text.data(), end, value);
-  if (error != std::errc() || stop != end || value < 0 || value > most) {
-    fail(node, fmt::format("{} takes a whole number from 0 to {}, not '{}'", node.key, most, node.text));
+  const std::optional<std::int64_t> value = parse_integer<std::int64_t>(node.text);
+  if (!value || *value < 0 || *value > most) {
+    fail(node, fmt::format("{} takes a whole number from 0 to {}, not {}", node.key, most, in_quotes(node.text)));
   }
   return value;
+}
+
+bool ManifestReader::flag(const YamlNode& node) const {
+  if (node.is_null()) return false;
+  const std::optional<bool> value = node.boolean() ? node.boolean() : parse_boolean(node.text);
+  if (!value) fail(node, fmt::format("{} takes true or false, not {}", node.key, in_quotes(node.text)));
+  return *value;
+}
+
+std::string_view ManifestReader::choice(const YamlNode& node, std::initializer_list<std::string_view> allowed) const {
+  if (node.is_null() || is_one_of(node.text, allowed)) return node.text;
+  const auto* const last = std::prev(allowed.end());
+  fail(node, fmt::format("{} takes {} or {}, not {}", node.key, fmt::join(allowed.begin(), last, ", "), *last,
+                         in_quotes(node.text)));
 }
 
 std::optional<Duration> ManifestReader::seconds(const YamlNode& node) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,6 +27,8 @@ inline constexpr std::array kConductAnnotations{kRunFor, kResult, kEndReason, kE
 
 inline const YamlNode& annotations_of(const YamlNode& document) { return document["metadata"]["annotations"]; }
 
+YamlNode text_node(std::string text, int line);
+
 // Replaces the entry `parent.section.key` of a document.
 void set_in(YamlNode& parent, std::string_view section, std::string_view key, YamlNode value);
 
@@ -45,6 +48,9 @@ class ManifestReader {
   // Each is unset for a null node.
   std::optional<Duration> duration(const YamlNode& node) const;
   std::optional<std::int64_t> whole_number(const YamlNode& node, std::int64_t most) const;
+  // For a null node, these give false and an empty text.
+  bool flag(const YamlNode& node) const;
+  std::string_view choice(const YamlNode& node, std::initializer_list<std::string_view> allowed) const;
 
   [[noreturn]] void fail(const YamlNode& node, std::string_view cause) const { fail_at(file_, node.line, cause); }
 
@@ -72,6 +78,7 @@ class ManifestReader {
   PodManifest read_lasting_pod(const YamlNode& pod);
   JobManifest read_job(const YamlNode& document);
   JobSetManifest read_job_set(const YamlNode& document);
+  void read_success_policy(const YamlNode& policy, JobSetManifest& set, const JobPlaces& places) const;
   std::vector<JobDependency> read_dependencies(const YamlNode& job, const JobPlaces& earlier, bool in_order) const;
   WorkerSetManifest read_worker_set(const YamlNode& document);
   DeploymentManifest read_deployment(const YamlNode& document);

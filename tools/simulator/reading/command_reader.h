@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "engine/model/commands.h"
-#include "tools/simulator/manifest_reader.h"
+#include "tools/simulator/reading/manifest_reader.h"
 
 // A manifest of Rota's own kind Command, which docs/simulate.md describes.
 

@@ -2,15 +2,10 @@
 
 #include "tools/simulator/script.h"
 
-// What one manifest of a script means for another.
-
 namespace rota::simulated {
 
 // A listing of a live cluster holds workloads and what they made, which they would make again. Those of Jobs, JobSets
 // and Deployments are skipped. A LeaderWorkerSet whose pods are there makes none.
 void drop_doubles(Script& script);
-
-// Throws InputError if a manifest needs another that is not there.
-void check_references(Script& script);
 
 }  // namespace rota::simulated
