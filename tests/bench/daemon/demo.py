@@ -25,9 +25,9 @@ def nodes(count: int) -> Manifest:
     }
 
 
-def application(name: str, pods: int, cpu: str, submit_at: int = 0) -> Manifest:
+def application(name: str, pods: int, cpu: str, submit_at: float = 0) -> Manifest:
     container = {"name": "main", "image": "worker", "resources": {"requests": {"cpu": cpu, "memory": "64Mi"}}}
-    script = {"rota/count": str(pods), "rota/submit-at": f"{submit_at}s"}
+    script = {"rota/count": str(pods), "rota/submit-at": f"{submit_at:g}s"}
     return {
         "kind": "Pod",
         "metadata": {"name": name, "labels": {"applicationId": name}, "annotations": script},
