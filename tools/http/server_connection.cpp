@@ -1,6 +1,8 @@
 #include "tools/http/server_connection.h"
 
 #include <fmt/core.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 
 #include <boost/beast/http/status.hpp>
 #include <tuple>
@@ -17,11 +19,22 @@ constexpr std::uint32_t kMaxHeaderBytes = 32 * 1024;
 constexpr std::size_t kReadBytes = 8 * 1024;
 constexpr Duration kLinger = std::chrono::seconds(5);
 constexpr std::size_t kLargeReplyBytes = 64 * 1024;
+// Or the kernel would take megabytes for each stream that nobody reads, and count them as this process's memory.
+constexpr int kUnsentBytesOfStream = 128 * 1024;
 
 std::string lines_of(const HttpHeaders& fields) {
   std::string lines;
   for (const auto& [name, value] : fields) lines += fmt::format("{}: {}\r\n", name, value);
   return lines;
+}
+
+// It keeps the headers, without which another site's page could not read it.
+HttpResponse refusal_in_place_of(HttpResponse large) {
+  HttpResponse refusal = error_response(503, "Too many large replies are waiting for slow clients");
+  refusal.headers = std::move(large.headers);
+  std::erase_if(refusal.headers, [](const auto& field) { return field.first == "Content-Encoding"; });
+  refusal.headers.emplace_back("Retry-After", "1");
+  return refusal;
 }
 
 // Carries an answer from any thread to the server's.
@@ -91,7 +104,7 @@ void Connection::start() {
 
 void Connection::reply(HttpResponse response) {
   if (response.body.size() > kLargeReplyBytes && hub_->unsent_bytes > hub_->options.max_unsent_bytes) {
-    response = error_response(503, "Too many large replies are waiting for slow clients");
+    response = refusal_in_place_of(std::move(response));
   }
   std::string head = head_of(response, fmt::format("Content-Length: {}\r\n", response.body.size()));
   answering_since_ = Clock::now();
@@ -105,6 +118,7 @@ void Connection::reply(HttpResponse response) {
 void Connection::begin_stream(const HttpResponse& head) {
   keep_alive_ = false;
   streaming_ = true;
+  setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentBytesOfStream, sizeof(int));
   answering_since_ = Clock::now();
   write(head_of(head, chunked_ ? "Transfer-Encoding: chunked\r\n" : ""));
   if (head_only_) return end_stream();

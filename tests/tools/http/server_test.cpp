@@ -58,6 +58,11 @@ void echo(const HttpRequest& request, const std::shared_ptr<HttpExchange>& excha
   exchange->reply({.body = "<" + request.target + std::string(request.header("x-name")) + request.body + ">"});
 }
 
+bool closes(const HttpExchange& exchange) {
+  for (int tries = 0; tries < 3000 && exchange.is_open(); ++tries) std::this_thread::sleep_for(10ms);
+  return !exchange.is_open();
+}
+
 HttpServerOptions small_limits() { return {.listen = "127.0.0.1:0", .max_body_bytes = 100, .max_connections = 4}; }
 
 TEST(HttpServer, AnswersEachFormOfRequest) {
@@ -135,10 +140,35 @@ TEST(HttpServer, DropsAReaderThatStallsAndLetsItsExchangeOutliveTheServer) {
   client.say("GET / HTTP/1.1\r\n\r\n");
   const std::shared_ptr<HttpExchange> exchange = asked.get_future().get();
   exchange->begin_stream({.body = std::string(32 << 20, 'x')});
-  for (int tries = 0; tries < 3000 && exchange->is_open(); ++tries) std::this_thread::sleep_for(10ms);
-  EXPECT_FALSE(exchange->is_open());
+  EXPECT_TRUE(closes(*exchange));
   server.reset();
   exchange->send("more");
+}
+
+TEST(HttpServer, TheKernelTakesLittleOfAStreamThatNobodyReads) {
+  std::promise<std::shared_ptr<HttpExchange>> asked;
+  const HttpServer server(
+      {.listen = "127.0.0.1:0", .stall_timeout = 200ms},
+      [&](const HttpRequest&, const std::shared_ptr<HttpExchange>& each) { asked.set_value(each); });
+  Client client(server);
+  client.say("GET / HTTP/1.1\r\n\r\n");
+  const std::shared_ptr<HttpExchange> exchange = asked.get_future().get();
+  exchange->begin_stream({.body = std::string(2 << 20, 'x')});
+  EXPECT_TRUE(closes(*exchange)) << "a stream that has been taken whole does not stall";
+}
+
+TEST(HttpServer, ALargeReplyThatIsRefusedKeepsItsHeaders) {
+  const HttpServer server(
+      {.listen = "127.0.0.1:0", .max_unsent_bytes = 0},
+      [](const HttpRequest&, const std::shared_ptr<HttpExchange>& each) {
+        each->reply({.body = std::string(32 << 20, 'x'),
+                     .headers = {{"Access-Control-Allow-Origin", "*"}, {"Content-Encoding", "gzip"}}});
+      });
+  Client slow(server);
+  ASSERT_TRUE(slow.say("GET / HTTP/1.0\r\n\r\n").hear("\r\n\r\n").starts_with("HTTP/1.1 200"));
+  const std::string head = Client(server).say("GET / HTTP/1.0\r\n\r\n").hear("\r\n\r\n");
+  EXPECT_TRUE(head.starts_with("HTTP/1.1 503")) << head;
+  EXPECT_TRUE(head.ends_with("Access-Control-Allow-Origin: *\r\nRetry-After: 1\r\nConnection: close\r\n\r\n")) << head;
 }
 
 TEST(HttpServer, RefusesABadAddressOrIdentity) {
