@@ -40,6 +40,7 @@ class Call {
 
   // Whether the path fits a pattern such as "/ws/v1/partition/:partition". If so, part() has what each name stood for.
   bool matches(std::string_view pattern);
+  bool has_part(std::string_view name) const { return parts_.contains(name); }
   // Empty if the pattern has no such name.
   std::string_view part(std::string_view name) const;
 

@@ -12,8 +12,8 @@ namespace rota {
 Viewer viewer_of(const Call& call) { return {call.scope(), call.command_scope()}; }
 
 void require_partition(const Call& call) {
-  if (!call.request().path().starts_with("/ws/v1/partition/")) return;
-  if (call.part("partition") != kPartitionName) throw HttpError(404, "Partition not found");
+  if (call.has_part("partition") && call.part("partition") != kPartitionName)
+    throw HttpError(404, "Partition not found");
 }
 
 std::string queue_path_from(std::string_view text) {
@@ -30,10 +30,10 @@ const Queue& named_queue(const Call& call, const Scene& scene) {
 std::shared_ptr<const App> named_app(const Call& call, const Scene& scene) {
   const State& state = scene.state;
   const std::string_view name = call.part("application");
-  const Queue* const leaf = call.part("queue").empty() ? nullptr : &named_queue(call, scene);
+  const Queue* const leaf = call.has_part("queue") ? &named_queue(call, scene) : nullptr;
   std::shared_ptr<const App> app;
-  if (const std::string_view instance = call.part("instance"); !instance.empty()) {
-    app = recall_app(state, AppId{whole_number("instance", instance)});
+  if (call.has_part("instance")) {
+    app = recall_app(state, AppId{whole_number("instance", call.part("instance"))});
   } else if (leaf == nullptr && scene.scope.is_everything()) {
     app = recall_app(state, name);
   } else {

@@ -150,6 +150,8 @@ TEST_F(Routes, ATimelineHasEndedPodsAndStopsAtThePoint) {
 TEST_F(Routes, RefuseInYuniKornsShape) {
   const std::tuple<std::string_view, int, std::string_view> cases[] = {
       {"/ws/v1/partition/other/nodes", 404, "Partition not found"},
+      {"/ws/v1/%70artition/other/nodes", 404, "Partition not found"},
+      {"P/queue//application/first", 400, "invalid queue name"},
       {"P/queue/root.none", 404, "Queue not found"},
       {"P/queue/root..etl", 400, "invalid queue name"},
       {"/ws/v1/apps?queue=a!b", 400, "invalid queue name"},
