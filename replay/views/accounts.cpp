@@ -4,6 +4,7 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/queues/limits.h"
+#include "replay/views/json_array.h"
 
 namespace rota {
 namespace {
@@ -104,13 +105,10 @@ class AccountWriter {
 }  // namespace
 
 std::string accounts_json(const State& state, LimitScope scope, const Scope& reader) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const auto& [name, account] : accounts_of(state, scope, reader))
-    AccountWriter(json, state, scope).write(name, account);
-  json.end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    for (const auto& [name, account] : accounts_of(state, scope, reader))
+      AccountWriter(json, state, scope).write(name, account);
+  });
 }
 
 std::optional<std::string> account_json(const State& state, LimitScope scope, std::string_view name,

@@ -9,6 +9,8 @@
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
 #include "replay/views/holders.h"
+#include "replay/views/interruption.h"
+#include "replay/views/json_array.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
@@ -146,18 +148,16 @@ std::string app_json(const State& state, const App& app, const Viewer& viewer, A
 }
 
 std::string apps_json(const State& state, const Viewer& viewer, const AppFilter& wanted) {
-  std::string text;
-  JsonWriter json(text);
-  AppWriter writer(json, state, viewer);
   const auto is_shown = [&](const AppBrief& app) { return viewer.scope.sees(app) && (!wanted || wanted(app)); };
-  json.begin_array();
-  AppList(state, is_shown).for_each([&](const App& app) {
-    json.begin_object();
-    writer.write_members(app, AppDetail::Whole);
-    json.end_object();
+  return json_array([&](JsonWriter& json) {
+    AppWriter writer(json, state, viewer);
+    AppList(state, is_shown).for_each([&](const App& app) {
+      allow_interruption();
+      json.begin_object();
+      writer.write_members(app, AppDetail::Whole);
+      json.end_object();
+    });
   });
-  json.end_array();
-  return text;
 }
 
 std::string apps_json(const State& state, const Viewer& viewer) { return apps_json(state, viewer, {}); }

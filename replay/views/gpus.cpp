@@ -7,6 +7,7 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/queues/directives.h"
+#include "replay/views/json_array.h"
 #include "replay/views/models.h"
 #include "replay/views/pod_groups.h"
 #include "replay/views/views.h"
@@ -89,21 +90,22 @@ std::vector<GpuFigures> GpuView::figures() const {
 }
 
 std::string gpus_json(const State& state) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const GpuFigures& gpus : GpuView(state).figures()) {
-    json.begin_object().field("resource", gpus.resource).field("total", gpus.total).field("free", gpus.free);
-    json.field("stranded", gpus.stranded).field("strandedNodes", gpus.stranded_nodes);
-    json.field_if_set("smallestRequest", gpus.smallest_request).field_if_set("recommendation", gpus.recommendation);
-    json.key("models").begin_array();
-    for (const GpuFigures::Model& model : gpus.models) {
-      json.begin_object().field("model", model.name).field("total", model.total).field("free", model.free).end_object();
+  return json_array([&](JsonWriter& json) {
+    for (const GpuFigures& gpus : GpuView(state).figures()) {
+      json.begin_object().field("resource", gpus.resource).field("total", gpus.total).field("free", gpus.free);
+      json.field("stranded", gpus.stranded).field("strandedNodes", gpus.stranded_nodes);
+      json.field_if_set("smallestRequest", gpus.smallest_request).field_if_set("recommendation", gpus.recommendation);
+      json.key("models").begin_array();
+      for (const GpuFigures::Model& model : gpus.models) {
+        json.begin_object()
+            .field("model", model.name)
+            .field("total", model.total)
+            .field("free", model.free)
+            .end_object();
+      }
+      json.end_array().end_object();
     }
-    json.end_array().end_object();
-  }
-  json.end_array();
-  return text;
+  });
 }
 
 }  // namespace rota

@@ -1,29 +1,30 @@
 #include "replay/views/history.h"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "engine/objects/json_writer.h"
+#include "replay/views/json_array.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 
 namespace rota {
 namespace {
 
-std::string rows_json(const State& state, Time until, bool with_apps, bool with_containers) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const HistoryPoint& row : history_rows(state, until)) {
-    json.begin_object().field("timestamp", unix_nanoseconds(row.time));
-    if (with_apps) json.field("totalApplications", std::to_string(row.running_apps));
-    if (with_containers) {
-      json.field("totalContainers", std::to_string(row.running_pods));
-      json.field("cumulativeContainers", std::to_string(row.cumulative_pods));
+enum class Columns : std::uint8_t { Apps, Containers, Both };
+
+std::string rows_json(const State& state, Time until, Columns columns) {
+  return json_array([&](JsonWriter& json) {
+    for (const HistoryPoint& row : history_rows(state, until)) {
+      json.begin_object().field("timestamp", unix_nanoseconds(row.time));
+      if (columns != Columns::Containers) json.field("totalApplications", std::to_string(row.running_apps));
+      if (columns != Columns::Apps) {
+        json.field("totalContainers", std::to_string(row.running_pods));
+        json.field("cumulativeContainers", std::to_string(row.cumulative_pods));
+      }
+      json.end_object();
     }
-    json.end_object();
-  }
-  json.end_array();
-  return text;
+  });
 }
 
 }  // namespace
@@ -46,8 +47,10 @@ std::vector<HistoryPoint> history_rows(const State& state, Time until) {
   return points;
 }
 
-std::string history_json(const State& state, Time until) { return rows_json(state, until, true, true); }
-std::string app_history_json(const State& state, Time until) { return rows_json(state, until, true, false); }
-std::string container_history_json(const State& state, Time until) { return rows_json(state, until, false, true); }
+std::string history_json(const State& state, Time until) { return rows_json(state, until, Columns::Both); }
+std::string app_history_json(const State& state, Time until) { return rows_json(state, until, Columns::Apps); }
+std::string container_history_json(const State& state, Time until) {
+  return rows_json(state, until, Columns::Containers);
+}
 
 }  // namespace rota

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "replay/views/json_array.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 
@@ -63,12 +64,9 @@ void write_holder(JsonWriter& json, const State& state, const Queue& leaf, const
 }
 
 std::string holders_json(const State& state, const Viewer& viewer) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const Queue* leaf : leaves_with_holders(state)) write_holder(json, state, *leaf, viewer.scope);
-  json.end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    for (const Queue* leaf : leaves_with_holders(state)) write_holder(json, state, *leaf, viewer.scope);
+  });
 }
 
 }  // namespace rota

@@ -4,8 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
+#include "engine/topology/figures.h"
 #include "replay/views/gpus.h"
+#include "replay/views/interruption.h"
+#include "replay/views/json_array.h"
 #include "replay/views/models.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"
@@ -67,27 +71,25 @@ std::string node_json(const State& state, const Node& node, const Scope& scope) 
 }
 
 std::string nodes_json(const State& state, const Viewer& viewer) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  GroupView groups(state, viewer.scope);
-  const GpuView gpus(state);
-  for (const auto& [name, node] : state.nodes_by_name) write_node(json, state, *node, groups, gpus);
-  json.end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    GroupView groups(state, viewer.scope);
+    const GpuView gpus(state);
+    for (const auto& [name, node] : state.nodes_by_name) {
+      allow_interruption();
+      write_node(json, state, *node, groups, gpus);
+    }
+  });
 }
 
 std::string brief_nodes_json(const State& state) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  const GpuView gpus(state);
-  for (const auto& [name, node] : state.nodes_by_name) {
-    begin_node(json, *node, gpus);
-    json.end_object();
-  }
-  json.end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    const GpuView gpus(state);
+    for (const auto& [name, node] : state.nodes_by_name) {
+      allow_interruption();
+      begin_node(json, *node, gpus);
+      json.end_object();
+    }
+  });
 }
 
 std::string node_utilizations_json(const State& state) {
@@ -100,22 +102,29 @@ std::string node_utilizations_json(const State& state) {
       by_resource[resource].at(utilization_bucket(shares.get(resource), 100)).push_back(node.name());
     });
   }
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array().begin_object();
-  json.field("clusterId", state.config->settings.cluster_id).field("partition", kPartitionName);
-  if (!by_resource.empty()) json.key("utilizations").begin_array();
-  for (const auto& [resource, buckets] : by_resource) {
-    json.begin_object().field("type", resource).key("utilization").begin_array();
-    for (std::size_t index = 0; index < buckets.size(); ++index) {
-      json.begin_object().field("bucketName", fmt::format("{}-{}%", index * 10, index * 10 + 10));
-      json.field_if_set("numOfNodes", buckets[index].size()).array_if_any("nodeNames", buckets[index]).end_object();
+  return json_array([&](JsonWriter& json) {
+    json.begin_object();
+    json.field("clusterId", state.config->settings.cluster_id).field("partition", kPartitionName);
+    if (!by_resource.empty()) json.key("utilizations").begin_array();
+    for (const auto& [resource, buckets] : by_resource) {
+      json.begin_object().field("type", resource).key("utilization").begin_array();
+      for (std::size_t index = 0; index < buckets.size(); ++index) {
+        json.begin_object().field("bucketName", fmt::format("{}-{}%", index * 10, index * 10 + 10));
+        json.field_if_set("numOfNodes", buckets[index].size()).array_if_any("nodeNames", buckets[index]).end_object();
+      }
+      json.end_array().end_object();
     }
-    json.end_array().end_object();
-  }
-  if (!by_resource.empty()) json.end_array();
-  json.end_object().end_array();
-  return text;
+    if (!by_resource.empty()) json.end_array();
+    json.end_object();
+  });
+}
+
+std::string fragmentation_json(const State& state) {
+  return json_array([&](JsonWriter& json) {
+    for (const auto& [level, resource, fraction] : TopologyFigures(state).fragmentation()) {
+      json.begin_object().field("level", level).field("resource", resource).field("fraction", fraction).end_object();
+    }
+  });
 }
 
 }  // namespace rota

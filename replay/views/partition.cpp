@@ -6,6 +6,7 @@
 #include "engine/objects/json_writer.h"
 #include "engine/objects/names.h"
 #include "engine/projector/all_apps.h"
+#include "replay/views/json_array.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 
@@ -50,60 +51,55 @@ void write_rule(JsonWriter& json, std::span<const RuleStep> steps) {
 }  // namespace
 
 std::string counts_json(const State& state, std::string_view log_id) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("seq", state.seq).key("time");
-  state.seq == 0 ? json.null() : json.value(format_time(state.time));
-  json.field("logId", log_id);
-  json.key("applications").begin_object().field("running", state.running_apps()).key("byState").begin_object();
-  write_counts_by_state(json, state);
-  json.end_object().end_object();
-  json.key("containers")
-      .begin_object()
-      .field("running", state.real_pods.holding())
-      .field("cumulative", state.totals.pods_allocated)
-      .field("pending", state.real_pods.pending())
-      .field("placeholders", state.placeholders.holding())
-      .end_object();
-  json.end_object();
-  return text;
+  return json_object([&](JsonWriter& json) {
+    json.field("seq", state.seq).key("time");
+    state.seq == 0 ? json.null() : json.value(format_time(state.time));
+    json.field("logId", log_id);
+    json.key("applications").begin_object().field("running", state.running_apps()).key("byState").begin_object();
+    write_counts_by_state(json, state);
+    json.end_object().end_object();
+    json.key("containers")
+        .begin_object()
+        .field("running", state.real_pods.holding())
+        .field("cumulative", state.totals.pods_allocated)
+        .field("pending", state.real_pods.pending())
+        .field("placeholders", state.placeholders.holding())
+        .end_object();
+  });
 }
 
 std::string partitions_json(const State& state) {
   const Partition& partition = state.config->partition;
   const Queue* root = state.find_queue(kRootQueue);
   const Resources used = root != nullptr ? root->usage.allocated : Resources();
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array().begin_object().field("clusterId", state.config->settings.cluster_id).field("name", kPartitionName);
-  json.key("capacity").begin_object().field_if_set("capacity", state.capacity).field_if_set("usedCapacity", used);
-  json.field_if_set("utilization", percentages(used, state.capacity)).end_object();
-  json.key("nodeSortingPolicy").begin_object();
-  json.field("type", partition.node_order == NodeOrder::Fair ? "fair" : "binpacking");
-  json.key("resourceWeights").begin_object();
-  for (const ResourceWeight& each : partition.node_weights) json.field(each.resource, each.weight);
-  json.end_object().end_object();
-  json.key("applications").begin_object();
-  write_counts_by_state(json, state);
-  json.field("total", number_of_apps(state)).end_object();
-  json.field("preemptionEnabled", partition.preemption)
-      .field("quotaPreemptionEnabled", partition.quota_preemption)
-      .field("totalNodes", state.nodes.size())
-      .field_if_set("totalContainers", state.real_pods.holding())
-      .field("state", "Active")
-      .field_if_set("lastStateTransitionTime", unix_nanoseconds(state.first_time));
-  json.end_object().end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    json.begin_object().field("clusterId", state.config->settings.cluster_id).field("name", kPartitionName);
+    json.key("capacity").begin_object().field_if_set("capacity", state.capacity).field_if_set("usedCapacity", used);
+    json.field_if_set("utilization", percentages(used, state.capacity)).end_object();
+    json.key("nodeSortingPolicy").begin_object();
+    json.field("type", partition.node_order == NodeOrder::Fair ? "fair" : "binpacking");
+    json.key("resourceWeights").begin_object();
+    for (const ResourceWeight& each : partition.node_weights) json.field(each.resource, each.weight);
+    json.end_object().end_object();
+    json.key("applications").begin_object();
+    write_counts_by_state(json, state);
+    json.field("total", number_of_apps(state)).end_object();
+    json.field("preemptionEnabled", partition.preemption)
+        .field("quotaPreemptionEnabled", partition.quota_preemption)
+        .field("totalNodes", state.nodes.size())
+        .field_if_set("totalContainers", state.real_pods.holding())
+        .field("state", "Active")
+        .field_if_set("lastStateTransitionTime", unix_nanoseconds(state.first_time));
+    json.end_object();
+  });
 }
 
 std::string placement_rules_json(const State& state) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const PlacementRule& rule : state.config->partition.rules) write_rule(json, rule.steps);
-  json.begin_object().field("name", "recovery").field("parameters", Labels{{"queue", std::string(kRecoveryQueue)}});
-  json.end_object().end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    for (const PlacementRule& rule : state.config->partition.rules) write_rule(json, rule.steps);
+    json.begin_object().field("name", "recovery").field("parameters", Labels{{"queue", std::string(kRecoveryQueue)}});
+    json.end_object();
+  });
 }
 
 }  // namespace rota

@@ -9,7 +9,6 @@
 #include "engine/queues/pod_groups.h"
 #include "replay/views/discretion.h"
 #include "replay/views/units.h"
-#include "replay/views/views.h"
 
 namespace rota {
 namespace {
@@ -147,17 +146,6 @@ void GroupView::write_holds(JsonWriter& json, const Node& node) const {
     }
   }
   json.end_array();
-}
-
-std::string fragmentation_json(const State& state) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_array();
-  for (const auto& [level, resource, fraction] : TopologyFigures(state).fragmentation()) {
-    json.begin_object().field("level", level).field("resource", resource).field("fraction", fraction).end_object();
-  }
-  json.end_array();
-  return text;
 }
 
 }  // namespace rota

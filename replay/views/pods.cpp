@@ -4,6 +4,8 @@
 
 #include "engine/queues/directives.h"
 #include "replay/views/held_devices.h"
+#include "replay/views/interruption.h"
+#include "replay/views/json_array.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
@@ -52,10 +54,9 @@ void write_clock(JsonWriter& json, const Pod& pod) {
 
 // A member's pod may have joined an application that is not theirs to see.
 void begin_own_pod(JsonWriter& json, const Pod& pod, GroupView& groups) {
-  const Scope& scope = groups.scope();
-  begin_pod(json, pod, scope.sees(*pod.app));
-  if (scope.sees(*pod.app))
-    json.field("applicationId", pod.app->spec->id).field("instance", static_cast<Seq>(pod.app_id));
+  const bool sees_app = groups.scope().sees(*pod.app);
+  begin_pod(json, pod, /*with_labels=*/sees_app);
+  if (sees_app) json.field("applicationId", pod.app->spec->id).field("instance", static_cast<Seq>(pod.app_id));
   json.field("requestTime", unix_nanoseconds(requested(pod)))
       .field_if_set("placeholder", pod.spec.placeholder)
       .field_if_set("taskGroupName", pod.spec.task_group)
@@ -142,16 +143,14 @@ void write_request(JsonWriter& json, const Pod& pod, WaitingView& waiting, Group
 }
 
 std::string pods_json(const State& state, const Viewer& viewer) {
-  std::string text;
-  JsonWriter json(text);
   WaitingView waiting(state, viewer.scope);
   GroupView groups(state, viewer.scope);
-  json.begin_array();
-  for (const Pod* pod : state.pods_in_log_order()) {
-    if (pod->app != nullptr && viewer.scope.sees(*pod)) write_pod(json, *pod, waiting, groups);
-  }
-  json.end_array();
-  return text;
+  return json_array([&](JsonWriter& json) {
+    for (const Pod* pod : state.pods_in_log_order()) {
+      allow_interruption();
+      if (pod->app != nullptr && viewer.scope.sees(*pod)) write_pod(json, *pod, waiting, groups);
+    }
+  });
 }
 
 }  // namespace rota

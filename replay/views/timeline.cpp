@@ -141,25 +141,24 @@ std::string Timeline::json(const LogReader& log) const {
   }
 
   Definitions definitions(log);
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("time", format_time(now_)).field("total", real_total_ + placeholder_total_);
-  json.field_if_set("placeholders", placeholder_total_).field_if_set("hiddenPods", hidden_total_);
-  write_run(json);
-  if (last_preemption_) write_preemption(json.key("lastPreemption"), *last_preemption_);
-  json.key("pods").begin_array();
-  for (const PodTrack* track : page) {
-    track->write(json.begin_object(), now_);
-    json.field_if_set("originator", track->spec.uid == app_.spec->originator_uid);
-    if (const auto node = node_names_.find(track->node); node != node_names_.end()) {
-      json.field("node", node->second);
-    } else if (track->node != NodeId::None) {
-      json.field("node", definitions.node_name(track->node)).field("nodeGone", true);
+  return json_object([&](JsonWriter& json) {
+    json.field("time", format_time(now_)).field("total", real_total_ + placeholder_total_);
+    json.field_if_set("placeholders", placeholder_total_).field_if_set("hiddenPods", hidden_total_);
+    write_run(json);
+    if (last_preemption_) write_preemption(json.key("lastPreemption"), *last_preemption_);
+    json.key("pods").begin_array();
+    for (const PodTrack* track : page) {
+      track->write(json.begin_object(), now_);
+      json.field_if_set("originator", track->spec.uid == app_.spec->originator_uid);
+      if (const auto node = node_names_.find(track->node); node != node_names_.end()) {
+        json.field("node", node->second);
+      } else if (track->node != NodeId::None) {
+        json.field("node", definitions.node_name(track->node)).field("nodeGone", true);
+      }
+      json.end_object();
     }
-    json.end_object();
-  }
-  json.end_array().end_object();
-  return text;
+    json.end_array();
+  });
 }
 
 }  // namespace rota

@@ -160,7 +160,7 @@ class Api::Parts : public EventListener {
   std::stop_source detaching_;
   std::shared_mutex log_mutex_;
   std::optional<LogService> log_;
-  ReaderPool views_{2, 256};
+  ReaderPool views_{2, 256, clock_of_this_thread()};
   ReaderPool monitors_{1, 32};
   ReaderPool replays_{2, 16};
   ReaderPool events_{1, 128};

@@ -57,7 +57,7 @@ struct ApiOptions {
 };
 
 // REST, metrics and the web page. It works on threads of its own and reads only the follower and the log, so no reader
-// can hold up scheduling. It must outlive the server:
+// can hold up scheduling. Long views give way to the thread that constructs it. It must outlive the server:
 //
 //   Api api(options);
 //   HttpServer server({.listen = address}, api.handler());

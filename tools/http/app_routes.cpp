@@ -7,7 +7,6 @@
 #include "replay/log/work_search.h"
 #include "replay/views/timeline.h"
 #include "replay/views/units.h"
-#include "storage/bucket.h"
 #include "tools/http/log_service.h"
 #include "tools/http/lookups.h"
 
@@ -106,14 +105,7 @@ WorkFound search_apps(const Call& call, LogService& log) {
   query.offset = page.offset;
   query.limit = page.limit;
   query.with_users_and_queues = true;
-  const auto find = [&query](const LogReader& reader) { return find_work(reader, query); };
-  try {
-    return log.source().read(find);
-  } catch (const BucketError&) {
-    // What the directory has is better than nothing.
-    if (!log.source().own) throw;
-    return log.source().own->writer.read(find);
-  }
+  return log.source().read_what_is_at_hand([&query](const LogReader& reader) { return find_work(reader, query); });
 }
 
 std::string found_json(const Call& call, const State& state, const WorkFound& found) {

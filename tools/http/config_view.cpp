@@ -1,12 +1,7 @@
 #include "tools/http/config_view.h"
 
-#include <fmt/core.h>
-#include <re2/re2.h>
-
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <span>
 
 #include "engine/config/configuration_reader.h"
 #include "engine/model/check.h"
@@ -14,6 +9,7 @@
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
 #include "engine/objects/yaml.h"
+#include "tools/http/yaml_writer.h"
 
 namespace rota {
 namespace {
@@ -145,55 +141,21 @@ YamlNode shown_file(const Configuration& config, bool for_json) {
   return shown_record(file, "file", for_json);
 }
 
-// Quoted, unless no reader could take it for anything but text.
-std::string yaml_text(const std::string& text) {
-  static const RE2 kPlain(R"([a-zA-Z][\w./-]*|[0-9]+[kKMGTPEm]i?)");
-  static const RE2 kReserved("(?i)y|n|yes|no|on|off|true|false|null");
-  return RE2::FullMatch(text, kPlain) && !RE2::FullMatch(text, kReserved) ? text : json_quoted(text);
-}
-
-// `lead` starts the first line, in place of the indentation.
-void write_yaml(const YamlNode& node, std::string lead, std::string& out) {
-  if (node.children.empty()) {
-    out += lead + (node.type == Type::String ? yaml_text(node.text) : to_json(node)) + '\n';
-    return;
-  }
-  const std::string indentation(lead.size(), ' ');
-  for (const YamlNode& child : node.children) {
-    if (node.is_list()) {
-      write_yaml(child, lead + "- ", out);
-    } else if (child.children.empty()) {
-      write_yaml(child, lead + yaml_text(child.key) + ": ", out);
-    } else {
-      out += lead + yaml_text(child.key) + ":\n";
-      write_yaml(child, indentation + "  ", out);
-    }
-    lead = indentation;
-  }
-}
-
 }  // namespace
 
 std::string config_json(const Configuration& config) { return to_json(shown_file(config, true)); }
 
-std::string config_yaml(const Configuration& config) {
-  std::string text;
-  write_yaml(shown_file(config, false), "", text);
-  return text;
-}
+std::string config_yaml(const Configuration& config) { return to_yaml(shown_file(config, false)); }
 
 std::string config_verdict_json(std::string_view text) {
-  std::string verdict;
-  JsonWriter json(verdict);
-  json.begin_object();
-  try {
-    const ConfigReading reading = read_queues_file(text);
-    json.field("allowed", true).array_if_any("warnings", reading.warnings);
-  } catch (const InputError& error) {
-    json.field("allowed", false).field("reason", error.what());
-  }
-  json.end_object();
-  return verdict;
+  return json_object([text](JsonWriter& json) {
+    try {
+      const ConfigReading reading = read_queues_file(text);
+      json.field("allowed", true).array_if_any("warnings", reading.warnings);
+    } catch (const InputError& error) {
+      json.field("allowed", false).field("reason", error.what());
+    }
+  });
 }
 
 }  // namespace rota

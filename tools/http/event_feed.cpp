@@ -113,19 +113,17 @@ std::string EventFeed::batch_json(std::string_view log_id, std::uint64_t start, 
   const std::uint64_t lowest = live_.lowest_id();
   const std::uint64_t end =
       lowest + (std::ranges::upper_bound(records, until, {}, &EventTally::Record::seq) - records.begin());
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("InstanceUUID", log_id).field("LowestID", lowest);
-  json.field("HighestID", end > lowest ? end - 1 : lowest).key("EventRecords");
-  if (start < lowest || start >= end) {
-    json.null();
-  } else {
-    json.begin_array();
-    for (std::uint64_t id = start; id < end && id - start < count; ++id) json.raw(records[id - lowest].json);
-    json.end_array();
-  }
-  json.end_object();
-  return text;
+  return json_object([&](JsonWriter& json) {
+    json.field("InstanceUUID", log_id).field("LowestID", lowest);
+    json.field("HighestID", end > lowest ? end - 1 : lowest).key("EventRecords");
+    if (start < lowest || start >= end) {
+      json.null();
+    } else {
+      json.begin_array();
+      for (std::uint64_t id = start; id < end && id - start < count; ++id) json.raw(records[id - lowest].json);
+      json.end_array();
+    }
+  });
 }
 
 std::uint64_t EventFeed::id_before(std::uint64_t count) const {

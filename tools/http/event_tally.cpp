@@ -1,7 +1,5 @@
 #include "tools/http/event_tally.h"
 
-#include <fstream>
-
 #include "engine/projector/apply.h"
 #include "replay/views/event_records.h"
 #include "tools/http/call.h"
@@ -10,7 +8,6 @@ namespace rota {
 namespace {
 
 constexpr std::uint64_t kRecordsBetweenMarks = 5000;
-constexpr std::string_view kEndOfMarks = "end";
 
 }  // namespace
 
@@ -50,27 +47,6 @@ void tally_from_log(EventTally& tally, const LogReader& log, Seq until, const st
     end_frame(state, frame->pod_watch_version);
     tally.end_frame(state.seq);
   }
-}
-
-EventMarks load_event_marks(const std::filesystem::path& file, std::string_view log_id) {
-  std::ifstream in(file);
-  std::string word;
-  if (!(in >> word) || word != log_id) return {};
-  EventMarks marks;
-  for (EventMark mark; in >> mark.seq >> mark.id;) marks.push_back(mark);
-  in.clear();
-  return in >> word && word == kEndOfMarks ? marks : EventMarks();
-}
-
-void save_event_marks(const std::filesystem::path& file, std::string_view log_id, const EventMarks& marks) {
-  const std::filesystem::path draft = file.string() + ".tmp";
-  std::ofstream out(draft);
-  out << log_id << '\n';
-  for (const EventMark& mark : marks) out << mark.seq << ' ' << mark.id << '\n';
-  out << kEndOfMarks << '\n';
-  out.close();
-  std::error_code ignored;
-  if (out) std::filesystem::rename(draft, file, ignored);
 }
 
 }  // namespace rota

@@ -2,22 +2,13 @@
 
 #include <cstdint>
 #include <deque>
-#include <filesystem>
 #include <stop_token>
 #include <string>
 
 #include "replay/log/log_reader.h"
+#include "tools/http/event_marks.h"
 
 namespace rota {
-
-// A record's id is the number of records before it in the log. A mark saves counting them from the start.
-struct EventMark {
-  Seq seq = 0;           // The end of a frame.
-  std::uint64_t id = 0;  // Of the next record.
-  bool operator==(const EventMark&) const = default;
-};
-
-using EventMarks = std::deque<EventMark>;
 
 // Numbers the event records of a stretch of the log, and keeps the newest if it is told to.
 struct EventTally {
@@ -42,9 +33,5 @@ struct EventTally {
 // Carries `tally`, which has a mark, on from its last mark to the frame that ends at `until`.
 // Throws HttpError if it is stopped.
 void tally_from_log(EventTally& tally, const LogReader& log, Seq until, const std::stop_token& stop);
-
-// The file is a cache: one that is missing, damaged or another log's gives no marks, and a failed write is ignored.
-EventMarks load_event_marks(const std::filesystem::path& file, std::string_view log_id);
-void save_event_marks(const std::filesystem::path& file, std::string_view log_id, const EventMarks& marks);
 
 }  // namespace rota

@@ -44,15 +44,17 @@ bool has_rival(Time now, std::optional<Time> last_bind_by_other) {
 
 std::string health_json(const std::vector<HealthFact>& facts) {
   const auto holds = [](const HealthFact& fact) { return fact.fault.empty(); };
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("Healthy", std::ranges::all_of(facts, holds)).key("HealthChecks").begin_array();
-  for (const HealthFact& fact : facts) {
-    json.begin_object().field("Name", fact.name).field("Succeeded", holds(fact)).field("Description", fact.description);
-    json.field("DiagnosisMessage", holds(fact) ? "No fault found" : fact.fault).end_object();
-  }
-  json.end_array().end_object();
-  return text;
+  return json_object([&](JsonWriter& json) {
+    json.field("Healthy", std::ranges::all_of(facts, holds)).key("HealthChecks").begin_array();
+    for (const HealthFact& fact : facts) {
+      json.begin_object()
+          .field("Name", fact.name)
+          .field("Succeeded", holds(fact))
+          .field("Description", fact.description);
+      json.field("DiagnosisMessage", holds(fact) ? "No fault found" : fact.fault).end_object();
+    }
+    json.end_array();
+  });
 }
 
 }  // namespace rota

@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/objects/json_writer.h"
 #include "tools/http/health.h"
 #include "tools/http/lookups.h"
 #include "tools/http/metrics.h"
 #include "tools/http/reader_pool.h"
 #include "tools/http/report_reply.h"
-#include "tools/http/scene_views.h"
 
 namespace rota {
 namespace {
@@ -21,18 +19,6 @@ using namespace std::chrono_literals;
 constexpr Duration kPumpInterval = 20ms;
 // The first round comes this long after the start too, so counting events does not slow a restart down.
 constexpr Duration kChoreInterval = 20s;
-
-void add_faults(JsonWriter& json, std::vector<HealthFact> facts, const Scope& scope) {
-  std::erase_if(facts, [](const HealthFact& fact) { return fact.fault.empty(); });
-  if (facts.empty()) return;
-  json.key("faults").begin_array();
-  for (const HealthFact& fact : facts) {
-    // A server's own words may name anything.
-    const std::string message = scope.is_everything() ? fact.fault : "This check fails";
-    json.begin_object().field("check", fact.name).field("message", message).end_object();
-  }
-  json.end_array();
-}
 
 }  // namespace
 
@@ -79,36 +65,7 @@ void LogService::send(const Call& call, const ReportType& type, const Report& re
   const auto reply = [&](const LogReader& log) {
     reply_with_report(call, type.kind, report, log, estimator_, source_.stop);
   };
-  try {
-    source_.read(reply);
-  } catch (const BucketError& away) {
-    if (!type.may_lack_history || !source_.own) throw;
-    try {
-      source_.own->writer.read(reply);
-    } catch (const InputError&) {
-      throw away;
-    }
-  }
-}
-
-void LogService::info(const Call& call) const {
-  const LogInfo log = source_.reader().info();
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().field("version", rota_version()).field("ready", options_.is_ready());
-  json.field("source", source_.own ? "daemon" : "view");
-  json.field("now", format_time(options_.now())).field("logId", log.id).field("format", log.format);
-  json.field("baseSeq", log.base_seq).field("lastSeq", log.last_seq).field("headHash", log.head_hash);
-  if (log.first_time) json.field("firstTime", format_time(*log.first_time));
-  if (log.last_time) json.field("lastTime", format_time(*log.last_time));
-  if (options_.replica != nullptr) {
-    const ReplicaStatus::Reading replica = options_.replica->read();
-    json.key("replica").begin_object().field("url", options_.replica->url()).field("shippedSeq", replica.shipped);
-    json.field("lagSeconds", std::chrono::duration<double>(replica.lag).count()).end_object();
-  }
-  add_faults(json, options_.health(), call.scope());
-  json.end_object();
-  call.reply(json_response(std::move(text)));
+  type.may_lack_history ? source_.read_what_is_at_hand(reply) : source_.read(reply);
 }
 
 EventSettings LogService::fill_feed() {

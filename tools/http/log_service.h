@@ -19,7 +19,7 @@ namespace rota {
 // it. Its methods throw what Call::fail() knows how to answer.
 class LogService {
  public:
-  // Long work ends early once `stop` is requested.
+  // Long work ends early once the source's `stop` is requested.
   LogService(const ApiOptions& options, EventFeed& feed, const Observations& observations, LogSource source);
   ~LogService();
 
@@ -32,7 +32,6 @@ class LogService {
   void report(const Call& call, const ReportType& type);
   // One of that type, which is prepared already.
   void send(const Call& call, const ReportType& type, const Report& report);
-  void info(const Call& call) const;
   void event_batch(const Call& call);
   void event_stream(const Call& call);
 

@@ -5,6 +5,7 @@
 
 #include "replay/log/follower.h"
 #include "replay/replica/replica.h"
+#include "storage/bucket.h"
 #include "tools/http/viewed_log.h"
 
 namespace rota {
@@ -30,6 +31,21 @@ struct LogSource {
   auto read(Work work) const {
     if (!own) return work(viewed->reader());
     return own->writer.read([&](const LogReader& local) { return work(with_history(local)); });
+  }
+
+  // Likewise, but while the bucket is away it makes do with the directory, if that holds what `work` asks for.
+  template <typename Work>
+  auto read_what_is_at_hand(Work work) const {
+    try {
+      return read(work);
+    } catch (const BucketError& away) {
+      if (!own) throw;
+      try {
+        return own->writer.read(work);
+      } catch (const InputError&) {
+        throw away;
+      }
+    }
   }
 
   // At the present state, like Follower::read().

@@ -13,11 +13,11 @@ HttpResponse text_response(int status, std::string body) {
 }
 
 HttpResponse error_response(int status, std::string_view message, const std::function<void(JsonWriter&)>& add_fields) {
-  HttpResponse response{.status = status, .content_type = std::string(kJsonType)};
-  JsonWriter json(response.body);
-  json.begin_object().field("status_code", status).field("message", message).field("description", message);
-  if (add_fields) add_fields(json);
-  json.end_object();
+  HttpResponse response = json_response(json_object([&](JsonWriter& json) {
+    json.field("status_code", status).field("message", message).field("description", message);
+    if (add_fields) add_fields(json);
+  }));
+  response.status = status;
   return response;
 }
 

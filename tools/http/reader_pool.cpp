@@ -4,9 +4,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace rota {
 
-ReaderPool::ReaderPool(std::size_t threads, std::size_t longest_line) : longest_line_(longest_line) {
+ReaderPool::ReaderPool(std::size_t threads, std::size_t longest_line, ThreadClock scheduler)
+    : longest_line_(longest_line), scheduler_(std::move(scheduler)) {
   while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -20,12 +23,13 @@ bool ReaderPool::offer(std::function<void()> work) {
 
 void ReaderPool::run(const std::stop_token& stop) {
   become_reader_thread();
+  const Pacer pacer(scheduler_, clock_of_this_thread(), [](auto length) { std::this_thread::sleep_for(length); });
   std::unique_lock lock(mutex_);
   while (news_.wait(lock, stop, [this] { return !line_.empty(); }) && !stop.stop_requested()) {
     std::function<void()> work = std::move(line_.front());
     line_.pop_front();
     lock.unlock();
-    work();
+    scheduler_ ? pacer.run(work, stop) : work();
     work = nullptr;
     lock.lock();
   }

@@ -8,13 +8,16 @@
 #include <thread>
 #include <vector>
 
+#include "tools/http/pacer.h"
+
 namespace rota {
 
 // A few threads with a bounded line of work. They yield the processor to scheduling.
 class ReaderPool {
  public:
-  // Destruction waits for the work under way, and drops the rest.
-  ReaderPool(std::size_t threads, std::size_t longest_line);
+  // Given the clock of the thread that schedules, it has a Pacer run all work. Destruction waits for the work under
+  // way, and drops the rest.
+  ReaderPool(std::size_t threads, std::size_t longest_line, ThreadClock scheduler = {});
 
   // False if the line is full. `work` must not throw.
   bool offer(std::function<void()> work);
@@ -23,6 +26,7 @@ class ReaderPool {
   void run(const std::stop_token& stop);
 
   std::size_t longest_line_;
+  ThreadClock scheduler_;
   std::mutex mutex_;
   std::condition_variable_any news_;
   std::deque<std::function<void()>> line_;

@@ -9,14 +9,14 @@
 #include "tools/http/config_view.h"
 #include "tools/http/estimate_routes.h"
 #include "tools/http/health.h"
+#include "tools/http/info.h"
 #include "tools/http/log_service.h"
 #include "tools/http/metrics.h"
+#include "tools/http/state_routes.h"
 #include "tools/http/whoami.h"
 
 namespace rota {
 namespace {
-
-constexpr bool kOpenToMembers = true;
 
 LogService& require(LogService* log) {
   if (log == nullptr) throw HttpError(503, "The log is not open: Rota is starting, stopping or on standby");
@@ -55,6 +55,10 @@ void answer_health(const ApiOptions& options, const Call& call, LogService* log)
   call.reply(json_response(health_json(facts)));
 }
 
+void answer_info(const ApiOptions& options, const Call& call, LogService* log) {
+  call.reply(json_response(info_json(options, require(log).source(), call.scope())));
+}
+
 void answer_whoami(const ApiOptions& options, const Call& call, LogService* /*log*/) {
   call.reply(json_response(whoami_json(options, call)));
 }
@@ -88,7 +92,7 @@ std::vector<Route> all_routes(const ApiOptions& options, const Deferral& defer) 
       {{"/ws/v1/events/batch"}, Work::Events, of_log(&LogService::event_batch)},
       {{"/ws/v1/events/stream"}, Work::Events, of_log(&LogService::event_stream)},
       {{"/ws/v1/validate-conf", "POST", kOpenToMembers}, Work::Report, answer_dry_run, Purpose::DryRun},
-      {{"/rota/v1/info", "GET", kOpenToMembers}, Work::View, of_log(&LogService::info)},
+      {{"/rota/v1/info", "GET", kOpenToMembers}, Work::View, with_options(answer_info)},
       {{"/rota/v1/whoami", "GET", kOpenToMembers}, Work::View, with_options(answer_whoami), Purpose::Identify},
       {{"/rota/v1/apps", "GET", kOpenToMembers}, Work::View, answered_by(app_list)},
       {{"/rota/v1/apps/:instance", "GET", kOpenToMembers}, Work::View, answered_by(app_by_instance)},

@@ -71,7 +71,7 @@ HttpResponse all_apps(const Call& call, const Scene& scene) {
 
 HttpResponse apps_of_queue(const Call& call, const Scene& scene) {
   const Queue* leaf = &named_queue(call, scene);
-  if (!call.part("state").empty() && lower_case(call.part("state")) != "active") {
+  if (call.has_part("state") && lower_case(call.part("state")) != "active") {
     throw HttpError(400, "Only following application states are allowed: active");
   }
   const AppFilter active = active_filter(call);
@@ -91,19 +91,19 @@ HttpResponse apps_by_state(const Call& call, const Scene& scene) {
   }));
 }
 
-template <LimitScope Scope>
+template <LimitScope Kind>
 HttpResponse accounts(const Call& /*call*/, const Scene& scene) {
-  return json_response(accounts_json(scene.state, Scope, scene.scope));
+  return json_response(accounts_json(scene.state, Kind, scene.scope));
 }
 
 // A name that the cluster uses is found even if no limit could name it.
-template <LimitScope Scope>
+template <LimitScope Kind>
 HttpResponse account(const Call& call, const Scene& scene) {
   const std::string_view name = call.part("name");
-  if (std::optional<std::string> found = account_json(scene.state, Scope, name, scene.scope))
+  if (std::optional<std::string> found = account_json(scene.state, Kind, name, scene.scope))
     return json_response(std::move(*found));
-  const std::string kind(name_of(Scope));
-  if (!is_account_name(Scope, name)) throw HttpError(400, "Invalid " + lower_case(kind) + " name");
+  const std::string kind(name_of(Kind));
+  if (!is_account_name(Kind, name)) throw HttpError(400, "Invalid " + lower_case(kind) + " name");
   throw HttpError(404, kind + " not found");
 }
 
@@ -114,36 +114,34 @@ HttpResponse shares(const Call& call, const Scene& scene) {
   return json_response(shares_json(scene.state, scene.now, scene.scope, filter));
 }
 
-constexpr bool kForMembers = true;
-
 constexpr StateRouteRow kRoutes[] = {
-    {"/ws/v1/apps", all_apps, kForMembers},
-    {"/ws/v1/clusters", of_scene<clusters_json>, kForMembers},
+    {"/ws/v1/apps", all_apps, kOpenToMembers},
+    {"/ws/v1/clusters", of_scene<clusters_json>, kOpenToMembers},
     {"/ws/v1/config", config},
-    {"/ws/v1/history/apps", up_to_now<app_history_json>, kForMembers},
-    {"/ws/v1/history/containers", up_to_now<container_history_json>, kForMembers},
-    {"/ws/v1/partitions", of_state<partitions_json>, kForMembers},
-    {"/ws/v1/partition/:partition/application/:application", app, kForMembers},
-    {"/ws/v1/partition/:partition/applications/:state", apps_by_state, kForMembers},
-    {"/ws/v1/partition/:partition/node/:node", node, kForMembers},
-    {"/ws/v1/partition/:partition/nodes", for_viewer<nodes_json>, kForMembers},
+    {"/ws/v1/history/apps", up_to_now<app_history_json>, kOpenToMembers},
+    {"/ws/v1/history/containers", up_to_now<container_history_json>, kOpenToMembers},
+    {"/ws/v1/partitions", of_state<partitions_json>, kOpenToMembers},
+    {"/ws/v1/partition/:partition/application/:application", app, kOpenToMembers},
+    {"/ws/v1/partition/:partition/applications/:state", apps_by_state, kOpenToMembers},
+    {"/ws/v1/partition/:partition/node/:node", node, kOpenToMembers},
+    {"/ws/v1/partition/:partition/nodes", for_viewer<nodes_json>, kOpenToMembers},
     {"/ws/v1/partition/:partition/placementrules", of_state<placement_rules_json>},
-    {"/ws/v1/partition/:partition/queue/:queue", queue, kForMembers},
-    {"/ws/v1/partition/:partition/queue/:queue/application/:application", app, kForMembers},
-    {"/ws/v1/partition/:partition/queue/:queue/applications", apps_of_queue, kForMembers},
-    {"/ws/v1/partition/:partition/queue/:queue/applications/:state", apps_of_queue, kForMembers},
-    {"/ws/v1/partition/:partition/queues", for_viewer<queues_json>, kForMembers},
+    {"/ws/v1/partition/:partition/queue/:queue", queue, kOpenToMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/application/:application", app, kOpenToMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/applications", apps_of_queue, kOpenToMembers},
+    {"/ws/v1/partition/:partition/queue/:queue/applications/:state", apps_of_queue, kOpenToMembers},
+    {"/ws/v1/partition/:partition/queues", for_viewer<queues_json>, kOpenToMembers},
     {"/ws/v1/partition/:partition/usage/group/:name", account<LimitScope::Group>},
     {"/ws/v1/partition/:partition/usage/groups", accounts<LimitScope::Group>},
-    {"/ws/v1/partition/:partition/usage/user/:name", account<LimitScope::User>, kForMembers},
-    {"/ws/v1/partition/:partition/usage/users", accounts<LimitScope::User>, kForMembers},
-    {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>, kForMembers},
+    {"/ws/v1/partition/:partition/usage/user/:name", account<LimitScope::User>, kOpenToMembers},
+    {"/ws/v1/partition/:partition/usage/users", accounts<LimitScope::User>, kOpenToMembers},
+    {"/ws/v1/scheduler/node-utilizations", of_state<node_utilizations_json>, kOpenToMembers},
     {"/debug/fullstatedump", of_scene<state_dump_json>},
-    {"/rota/v1/counts", counts, kForMembers},
-    {"/rota/v1/nodes", of_state<brief_nodes_json>, kForMembers},
-    {"/rota/v1/overview", of_scene<overview_json>, kForMembers},
-    {"/rota/v1/pods", for_viewer<pods_json>, kForMembers},
-    {"/rota/v1/shares", shares, kForMembers},
+    {"/rota/v1/counts", counts, kOpenToMembers},
+    {"/rota/v1/nodes", of_state<brief_nodes_json>, kOpenToMembers},
+    {"/rota/v1/overview", of_scene<overview_json>, kOpenToMembers},
+    {"/rota/v1/pods", for_viewer<pods_json>, kOpenToMembers},
+    {"/rota/v1/shares", shares, kOpenToMembers},
 };
 
 }  // namespace

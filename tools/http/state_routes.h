@@ -11,6 +11,8 @@ namespace rota {
 // It throws HttpError for a bad parameter or an unknown object.
 using StateRoute = HttpResponse (*)(const Call& call, const Scene& scene);
 
+inline constexpr bool kOpenToMembers = true;
+
 struct StateRouteRow {
   std::string_view pattern;
   StateRoute answer;
