@@ -8,20 +8,13 @@
 #include "tools/daemon/demo_cluster.h"
 #include "tools/daemon/live_settings.h"
 #include "tools/daemon/presence.h"
+#include "tools/kubernetes/routine.h"
 
 namespace rota {
 namespace {
 
 // So the first pods of a large burst are bound while the rest are taken in.
 constexpr std::size_t kInputsPerTurn = 2048;
-
-// Whether it only confirms that all goes as planned, and so can share a turn and a sync with others.
-bool is_routine(const Input& input) {
-  if (const auto* answer = std::get_if<Answered>(&input)) return answer->verdict == Verdict::Done;
-  const auto* observed = std::get_if<Observed>(&input);
-  const auto* pod = observed != nullptr && !observed->gone ? std::get_if<PodObject>(&observed->object) : nullptr;
-  return pod != nullptr && !pod->node_name.empty() && pod->phase <= PodPhase::Running && !pod->meta.deleting;
-}
 
 bool is_for_daemon(const Effect& effect) {
   const auto* answer = std::get_if<CommandAnswered>(&effect.action);
