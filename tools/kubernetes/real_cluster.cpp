@@ -51,15 +51,4 @@ void RealCluster::spawn(std::function<void()> work) {
   });
 }
 
-std::string await_cluster_uid(ApiClient& client, TroubleLog& troubles) {
-  for (BackOff back_off;;) {
-    const ApiReply reply = client.send({.path = "/api/v1/namespaces/kube-system"});
-    if (reply.ok()) {
-      if (std::string uid = parse_reply(reply.body)["metadata"]["uid"].text; !uid.empty()) return uid;
-    }
-    if (!client.pause(back_off.next(reply.retry_after))) return {};
-    troubles.request_failed("read the namespace kube-system", reply);
-  }
-}
-
 }  // namespace rota

@@ -42,7 +42,4 @@ class RealCluster : public Cluster {
   std::vector<std::jthread> threads_;
 };
 
-// The UID of the namespace kube-system. Tries until it has it; empty if the client is told to stop first.
-std::string await_cluster_uid(ApiClient& client, TroubleLog& troubles);
-
 }  // namespace rota
