@@ -4,28 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import objects
-from .control_plane import SCHEDULER_USER, ControlPlane
-from .rbac import grant_scheduler_rights
+from .bare_control_plane import BareControlPlane
+from .control_plane import SCHEDULER_USER
 
 
-class SpareControlPlane(ControlPlane):
+class SpareControlPlane(BareControlPlane):
     """It also accepts client certificates, and can be restored from a backup."""
-
-    def __enter__(self) -> "SpareControlPlane":
-        try:
-            self._etcd.start()
-            self.start_apiserver()
-            for name in (objects.HOME_NAMESPACE, objects.NAMESPACE):
-                self.kube.create(objects.namespace(name))
-            grant_scheduler_rights(self.kube, objects.HOME_NAMESPACE)
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     def issue_certificate(self, folder: Path) -> None:
         """Writes the scheduler's user.crt and user.key."""
