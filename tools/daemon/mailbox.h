@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tools/kubernetes/gathering.h"
 #include "tools/kubernetes/request.h"
 
 namespace rota {
@@ -43,7 +44,8 @@ class Mailbox {
 
   static constexpr std::size_t kUsualCapacity = 65'536;
 
-  // Batches of nothing but routine items are at least `routine_interval` apart, unless they fill it.
+  // Batches of nothing but routine items are at least `routine_interval` apart, and further in a burst, unless they
+  // fill it.
   explicit Mailbox(std::size_t capacity = kUsualCapacity, Duration routine_interval = std::chrono::milliseconds(10))
       : capacity_(capacity), routine_interval_(routine_interval) {}
 
@@ -79,14 +81,19 @@ class Mailbox {
     const Monotonic::time_point deadline = Monotonic::now() + patience;
     std::unique_lock lock(mutex_);
     if (!filled_.wait_until(lock, stop, deadline, [this] { return is_urgent_ || !batch_.items.empty(); })) return {};
-    filled_.wait_until(lock, stop, std::min(deadline, last_taken_ + routine_interval_), [this] { return is_urgent_; });
+    const Duration interval = std::max(routine_interval_, gathering_.pause_for(kBatchInBurst, kLongestInBurst));
+    filled_.wait_until(lock, stop, std::min(deadline, last_taken_ + interval), [this] { return is_urgent_; });
     last_taken_ = Monotonic::now();
+    gathering_.note(batch_.items.size(), last_taken_);
     is_urgent_ = false;
     emptied_.notify_all();
     return std::exchange(batch_, {});
   }
 
  private:
+  static constexpr std::size_t kBatchInBurst = 128;
+  static constexpr Duration kLongestInBurst = std::chrono::milliseconds(50);
+
   std::size_t capacity_;
   Duration routine_interval_;
   std::mutex mutex_;
@@ -96,6 +103,7 @@ class Mailbox {
   bool is_closed_ = false;
   bool is_urgent_ = false;
   Monotonic::time_point last_taken_;
+  Gathering gathering_;
 };
 
 }  // namespace rota

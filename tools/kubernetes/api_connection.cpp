@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <thread>
 #include <utility>
 
 #include "engine/model/check.h"
@@ -22,6 +23,7 @@ constexpr curl_off_t kLongestRetryAfterSeconds = 600;
 // So a wait after any traffic is short, and waits grow long only while they find nothing.
 constexpr Duration kFirstSecondLook = std::chrono::milliseconds(10);
 constexpr int kSecondLookGrowth = 8;
+constexpr Duration kLongestGathering = std::chrono::milliseconds(10);
 
 using Multi = std::unique_ptr<void, void (*)(void*)>;
 
@@ -78,6 +80,7 @@ class ApiConnection::Transfer {
   Tag tag() const { return tag_; }
   const std::shared_ptr<const Credential>& credential() const { return credential_; }
   std::string take_body() { return std::exchange(body_, {}); }
+  const std::string& body() const { return body_; }
 
   std::string explain(CURLcode failure) const {
     return is_too_long_ ? fmt::format("the reply is longer than {} bytes", request_.longest_reply)
@@ -106,6 +109,7 @@ class ApiConnection::Transfer {
     transfer.body_.append(data, size);
     // wait() does not see all traffic: bytes may come just after it was woken, or between two calls of advance().
     transfer.connection_.until_second_look_ = kFirstSecondLook;
+    ++transfer.connection_.pieces_;
     return size;
   }
 
@@ -217,12 +221,31 @@ std::vector<ApiConnection::Finished> ApiConnection::advance() {
   return std::exchange(finished_, {});
 }
 
-void ApiConnection::wait(Duration at_most) {
+void ApiConnection::wait(Duration at_most, std::size_t batch) {
+  if (pieces_ > 0) {
+    gathering_.note(std::exchange(pieces_, 0), Monotonic::now());
+    is_gathering_ = true;
+  }
+  if (const Duration pause = gathering_.pause_for(batch, std::min(at_most, kLongestGathering));
+      is_gathering_ && pause > Duration::zero()) {
+    is_gathering_ = has_work_now();
+    if (!is_gathering_) std::this_thread::sleep_for(pause);
+    return;
+  }
   constexpr Duration kLongestWait = std::chrono::hours(1);
   const Duration bounded = std::min(at_most, transfers_.empty() ? kLongestWait : until_second_look_);
   int ready = 0;
   curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(bounded.count()), &ready);
   until_second_look_ = ready > 0 ? kFirstSecondLook : std::min(until_second_look_ * kSecondLookGrowth, kLongestWait);
+}
+
+// Like any poll, it uses a wake() up.
+bool ApiConnection::has_work_now() {
+  long until_timer = 0;
+  curl_multi_timeout(multi_.get(), &until_timer);
+  int ready = 0;
+  curl_multi_poll(multi_.get(), nullptr, 0, 0, &ready);
+  return until_timer == 0 || ready > 0;
 }
 
 void ApiConnection::wake() {
@@ -233,6 +256,11 @@ void ApiConnection::wake() {
 std::optional<std::string> ApiConnection::take_body(Tag tag) {
   Transfer& transfer = *transfers_.at(tag);
   return transfer.status() / 100 == 2 ? std::optional(transfer.take_body()) : std::nullopt;
+}
+
+std::string_view ApiConnection::body_so_far(Tag tag) const {
+  const Transfer& transfer = *transfers_.at(tag);
+  return transfer.status() / 100 == 2 ? transfer.body() : std::string_view();
 }
 
 void ApiConnection::abandon(const std::string& why) {

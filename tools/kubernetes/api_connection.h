@@ -7,9 +7,11 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tools/kubernetes/api_client.h"
+#include "tools/kubernetes/gathering.h"
 
 namespace rota {
 
@@ -33,13 +35,16 @@ class ApiConnection {
   void start(Tag tag, ApiRequest request);
   // Sends and receives what it can without blocking. Each request that was started is returned exactly once.
   std::vector<Finished> advance();
-  // Until there may be something to advance.
-  void wait(Duration at_most);
+  // Until there may be something to advance. In a burst it lets about `batch` replies, or pieces of one, gather first,
+  // which may put off a wake() or a stop by a few milliseconds.
+  void wait(Duration at_most, std::size_t batch = 0);
   // Ends the present or the next wait(). Any thread may call it.
   void wake();
 
   // What has arrived of an unfinished 2xx reply since the last call. Unset until such a reply has begun.
   std::optional<std::string> take_body(Tag tag);
+  // The same, left where it is. Empty until such a reply has begun.
+  std::string_view body_so_far(Tag tag) const;
   // Closes the connection, so that nothing more is sent. The next advance() returns every request as failed.
   void abandon(const std::string& why);
 
@@ -50,6 +55,7 @@ class ApiConnection {
     void operator()() const { connection->wake(); }
   };
 
+  bool has_work_now();
   void finish(Tag tag, std::string failure);
 
   ApiServer server_;
@@ -63,6 +69,9 @@ class ApiConnection {
   std::map<Tag, std::unique_ptr<Transfer>> transfers_;
   std::vector<Finished> finished_;
   Duration until_second_look_{};
+  Gathering gathering_;
+  std::size_t pieces_ = 0;     // Received since the last wait.
+  bool is_gathering_ = false;  // Some were since the last pause.
   std::stop_callback<Waker> on_stop_;
 };
 

@@ -33,6 +33,17 @@ std::vector<std::string> collection_paths(Kind kind, std::string_view home_names
   return paths;
 }
 
+std::string page_query(std::string_view token) {
+  return fmt::format("?limit={}{}{}", kPageSize, token.empty() ? "" : "&continue=", url_escaped(token));
+}
+
+// The server writes a list's metadata before its items, but for custom resources. Empty if the start does not tell.
+std::string token_at_start(std::string_view page) {
+  const std::size_t items = page.find(R"("items":)");
+  if (items == std::string_view::npos) return {};
+  return parse_reply(fmt::format(R"({}"items":[]}})", page.substr(0, items)))["metadata"]["continue"].text;
+}
+
 // A cluster may keep very many Jobs, each with labels of its own, and nothing reads those.
 void drop_unread_metadata(Object& object) {
   if (kind_of(object) != Kind::Job) return;
@@ -49,17 +60,16 @@ Collection::Collection(Kind kind, std::string_view home_namespace, ApiClient& cl
     : kind_(kind), paths_(collection_paths(kind, home_namespace)), path_(paths_.front()), client_(client) {}
 
 ApiReply Collection::list_more(ListPage& page) {
-  const std::string query = fmt::format("?limit={}", kPageSize);
   ListPage next;
   ApiReply reply;
   if (page.continue_token.empty()) {
     for (const std::string& path : paths_) {
       path_ = path;
-      reply = get_page(query, next);
+      reply = get_page(page_query(""), next);
       if (reply.status != 404) break;
     }
   } else {
-    reply = get_page(query + "&continue=" + url_escaped(page.continue_token), next);
+    reply = get_page(page_query(page.continue_token), next);
   }
   if (!reply.ok()) return reply;
   std::ranges::for_each(next.objects, drop_unread_metadata);
@@ -74,11 +84,20 @@ ApiReply Collection::list_more(ListPage& page) {
 // Asking for a version that is NotOlderThan ours would be answered from a cache, which lags for a quiet kind.
 std::optional<std::uint64_t> Collection::present_version() {
   ListPage page;
-  return get_page("?limit=1", page).ok() ? version_number(page.version) : std::nullopt;
+  const ApiReply reply = client_.send({.path = path_ + "?limit=1", .timeout = kListTimeout});
+  return read_page(reply, page).ok() ? version_number(page.version) : std::nullopt;
 }
 
+// The server fetches the next page while it still encodes this one.
 ApiReply Collection::get_page(const std::string& query, ListPage& page) {
-  ApiReply reply = client_.send({.path = path_ + query, .timeout = kListTimeout});
+  const auto next_path = [this](std::string_view start) {
+    const std::string token = token_at_start(start);
+    return token.empty() ? token : path_ + page_query(token);
+  };
+  return read_page(client_.send_and_read_ahead({.path = path_ + query, .timeout = kListTimeout}, next_path), page);
+}
+
+ApiReply Collection::read_page(ApiReply reply, ListPage& page) {
   if (!reply.ok()) return reply;
   try {
     page = decoder_.decode_list(kind_, reply.body);

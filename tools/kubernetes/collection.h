@@ -38,6 +38,7 @@ class Collection {
 
  private:
   ApiReply get_page(const std::string& query, ListPage& page);
+  ApiReply read_page(ApiReply reply, ListPage& page);
 
   Kind kind_;
   std::vector<std::string> paths_;  // One for each API version that Rota reads, the best first.

@@ -39,7 +39,8 @@ void WriteSender::run() {
     if (stop_.stop_requested() || now >= deadline_()) break;
     const std::vector<ApiConnection::Finished> finished = connection_.advance();
     if (finished.empty()) {
-      connection_.wait(time_to_next_chance());
+      // While a third of the replies gather, the rest keep the server busy.
+      connection_.wait(time_to_next_chance(), in_flight_.size() / 3);
     } else {
       answer(finished);
     }

@@ -28,6 +28,7 @@ class ServerSocket {
   ServerSocket& operator=(const ServerSocket&) = delete;
   ~ServerSocket() {
     hang_up();
+    break_answer();
     close(listener_);
   }
 
@@ -43,18 +44,33 @@ class ServerSocket {
 
   // Answers the request that has come, and returns it.
   std::string answer(int status, std::string_view body = "") {
-    std::array<char, 4096> request{};
-    EXPECT_GT(read(accepted_, request.data(), request.size() - 1), 0);
-    const std::string reply = fmt::format("HTTP/1.1 {} Status\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}",
-                                          status, body.size(), body);
-    EXPECT_EQ(write(accepted_, reply.data(), reply.size()), std::ssize(reply));
+    std::string request = reply(status, body.size(), body);
     hang_up();
-    return request.data();
+    return request;
   }
+
+  // Answers it with all but the last byte, and is then ready for another connection.
+  void begin_answer(std::string_view body) {
+    reply(200, body.size(), body.substr(0, body.size() - 1));
+    last_byte_ = body.back();
+    begun_ = std::exchange(accepted_, -1);
+  }
+
+  void end_answer() { EXPECT_EQ(write(begun_, &last_byte_, 1), 1); }
+  void break_answer() { close(std::exchange(begun_, -1)); }
 
   void hang_up() { close(std::exchange(accepted_, -1)); }
 
  private:
+  std::string reply(int status, std::size_t length, std::string_view body) {
+    std::array<char, 4096> request{};
+    EXPECT_GT(read(accepted_, request.data(), request.size() - 1), 0);
+    const std::string text =
+        fmt::format("HTTP/1.1 {} Status\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", status, length, body);
+    EXPECT_EQ(write(accepted_, text.data(), text.size()), std::ssize(text));
+    return request.data();
+  }
+
   static bool is_readable(int socket) {
     pollfd asked{socket, POLLIN};
     return poll(&asked, 1, 10) == 1;
@@ -63,6 +79,8 @@ class ServerSocket {
   sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   int listener_ = socket(AF_INET, SOCK_STREAM, 0);
   int accepted_ = -1;
+  int begun_ = -1;
+  char last_byte_ = 0;
 };
 
 }  // namespace rota
