@@ -5,24 +5,53 @@
 namespace rota {
 namespace {
 
-// Enough to make a thread cheap, and few enough to be in the cache still when they are applied.
+// Enough to make waking a thread cheap, and few enough to be in the cache still when they are applied.
 constexpr std::size_t kEventsPerBatch = 4096;
 
 }  // namespace
 
 const Frame* ReadAhead::next() {
-  while (position_ == batch_.frames.size()) {
-    if (batch_.failure) std::rethrow_exception(batch_.failure);
-    if (batch_.is_last) return nullptr;
-    Batch used = std::exchange(batch_, coming_.valid() ? coming_.get() : refill({}));
-    position_ = 0;
-    if (!batch_.is_last) coming_ = std::async(std::launch::async, &ReadAhead::refill, this, std::move(used));
+  if (!is_started_) start();
+  while (position_ == batch(in_use_).frames.size()) {
+    if (batch(in_use_).failure) std::rethrow_exception(batch(in_use_).failure);
+    if (batch(in_use_).is_last) return nullptr;
+    await_next_batch();
   }
-  return &batch_.frames[position_++];
+  return &batch(in_use_).frames[position_++];
+}
+
+const Link& ReadAhead::link() const { return batches_[in_use_ % batches_.size()].links.at(position_ - 1); }
+
+void ReadAhead::start() {
+  refill(batch(0));
+  if (!batch(0).is_last) reader_ = std::jthread([this](const std::stop_token& stop) { keep_reading(stop); });
+  is_started_ = true;
+}
+
+void ReadAhead::await_next_batch() {
+  position_ = 0;
+  std::unique_lock lock(mutex_);
+  ++in_use_;
+  changed_.notify_one();
+  changed_.wait(lock, [this] { return last_filled_ >= in_use_; });
+}
+
+void ReadAhead::keep_reading(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!batch(last_filled_).is_last) {
+    const std::size_t number = last_filled_ + 1;
+    changed_.wait(lock, stop, [&] { return number < in_use_ + batches_.size(); });
+    if (stop.stop_requested()) return;
+    lock.unlock();
+    refill(batch(number));
+    lock.lock();
+    last_filled_ = number;
+    changed_.notify_one();
+  }
 }
 
 // Freeing the old frames is left to this thread too.
-ReadAhead::Batch ReadAhead::refill(Batch used) {
+void ReadAhead::refill(Batch& used) {
   used.frames.clear();
   used.links.clear();
   try {
@@ -36,7 +65,6 @@ ReadAhead::Batch ReadAhead::refill(Batch used) {
     used.is_last = true;
     used.failure = std::current_exception();
   }
-  return used;
 }
 
 }  // namespace rota

@@ -27,5 +27,20 @@ TEST(ReadAhead, GivesEveryFrameBeforeTheEndOrAFailure) {
   }
 }
 
+TEST(ReadAhead, KeepsEachFramesLinkAndStopsAnEndlessSource) {
+  constexpr Seq kTaken = 20;
+  constexpr Seq kMostAhead = 3;
+  Seq read = 0;
+  {
+    ReadAhead ahead([&] { return Frame{.first_seq = ++read, .events = std::vector<Event>(4096)}; },
+                    [&] { return Link{.seq = read}; });
+    for (Seq expected = 1; expected <= kTaken; ++expected) {
+      ASSERT_EQ(ahead.next()->first_seq, expected);
+      ASSERT_EQ(ahead.link().seq, expected);
+    }
+  }
+  EXPECT_LE(read, kTaken + kMostAhead);
+}
+
 }  // namespace
 }  // namespace rota
