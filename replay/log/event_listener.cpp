@@ -5,15 +5,55 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
+#include "engine/model/prefetch.h"
 #include "engine/projector/apply.h"
 
 namespace rota {
+namespace {
+
+// Each stage reads what the one before it has loaded. All are inlined, since g++ takes a function that only prefetches
+// for one with no effect, and drops calls to it.
+constexpr std::size_t kEventsLoadedAhead = 16;
+constexpr std::size_t kPodsLoadedAhead = 8;
+constexpr std::size_t kDetailsLoadedAhead = 4;
+
+[[gnu::always_inline]] inline void prefetch_pod_of(const State& state, const Event& event) {
+  const auto* const moved = std::get_if<PodMoved>(&event);
+  if (const Pod* pod = moved != nullptr ? state.find_pod(moved->pod) : nullptr) prefetch_whole(*pod);
+}
+
+// The node that a pod takes or leaves, and the text that is copied or hashed.
+[[gnu::always_inline]] inline void prefetch_details_of(const State& state, const Event& event) {
+  if (const auto* added = std::get_if<PodAdded>(&event)) {
+    __builtin_prefetch(added->spec.uid.data());
+    __builtin_prefetch(added->spec.name.data());
+    __builtin_prefetch(added->spec.labels.identity());
+  }
+  const auto* const moved = std::get_if<PodMoved>(&event);
+  if (moved == nullptr) return;
+  if (moved->node != NodeId::None) {
+    if (const Node* node = state.find_node(moved->node)) prefetch_whole(*node);
+  } else if (const Pod* pod = is_live(moved->to) ? nullptr : state.find_pod(moved->pod)) {
+    if (pod->node != nullptr) prefetch_whole(*pod->node);
+    __builtin_prefetch(pod->spec.uid.data());
+  }
+}
+
+// A fold mostly waits for memory, and a replay knows what it will need.
+[[gnu::always_inline]] inline void look_ahead(const State& state, std::span<const Event> coming) {
+  if (coming.size() > kEventsLoadedAhead) prefetch_whole(coming[kEventsLoadedAhead]);
+  if (coming.size() > kPodsLoadedAhead) prefetch_pod_of(state, coming[kPodsLoadedAhead]);
+  if (coming.size() > kDetailsLoadedAhead) prefetch_details_of(state, coming[kDetailsLoadedAhead]);
+}
+
+}  // namespace
 
 void replay_frame(State& state, const Frame& frame, std::span<EventListener* const> listeners) {
   Seq seq = frame.first_seq;
   try {
     begin_frame(state, frame.first_seq, frame.time);
     for (const Event& event : frame.events) {
+      look_ahead(state, std::span(frame.events).subspan(seq - frame.first_seq));
       for (EventListener* listener : listeners) listener->before_event(state, seq, event);
       apply(state, event);
       for (EventListener* listener : listeners) listener->after_event(state, seq, event);
