@@ -32,14 +32,13 @@ void CommitPipeline::run_here(const std::function<void()>& work) {
 
 void CommitPipeline::submit(Frame& frame) {
   if (frame.events.size() < kSmallestHandedOver && is_idle()) return commit(frame);
-  Frame taken{frame.first_seq, frame.time, frame.pod_watch_version};
   {
     std::unique_lock lock(mutex_);
     const auto is_frame = [](const Step& step) { return std::holds_alternative<Frame>(step); };
     step_done_.wait(
         lock, [&] { return failure_ || std::cmp_less(std::ranges::count_if(steps_, is_frame), kMostFramesAhead); });
-    taken.events = std::exchange(frame.events, std::exchange(spare_events_, {}));
   }
+  Frame taken{frame.first_seq, frame.time, frame.pod_watch_version, std::exchange(frame.events, {})};
   frame.events.reserve(taken.events.size());
   enqueue(std::move(taken));
 }
@@ -72,7 +71,14 @@ void CommitPipeline::enqueue(Step step) {
 
 void CommitPipeline::run() {
   std::unique_lock lock(mutex_);
+  std::vector<Event> spent;
   while (!failure_) {
+    // The tasks that wait for a frame, and whoever waits for those, need not wait until its events are freed.
+    if (!spent.empty() && (steps_.empty() || std::holds_alternative<Frame>(steps_.front()))) {
+      lock.unlock();
+      spent = std::vector<Event>();
+      lock.lock();
+    }
     step_added_.wait(lock, [this] { return stopping_ || !steps_.empty(); });
     if (stopping_) return;
     // Adding to a deque moves none of its elements.
@@ -86,17 +92,15 @@ void CommitPipeline::run() {
     }
     lock.lock();
     failure_ = failure;
-    if (Frame* frame = std::get_if<Frame>(&step); frame != nullptr && !failure)
-      spare_events_ = std::move(frame->events);
+    if (Frame* frame = std::get_if<Frame>(&step)) spent = std::move(frame->events);
     steps_.pop_front();
     step_done_.notify_one();
   }
 }
 
 void CommitPipeline::take(Step& step) {
-  if (Frame* frame = std::get_if<Frame>(&step)) {
+  if (const Frame* frame = std::get_if<Frame>(&step)) {
     log_.commit(*frame);
-    frame->events.clear();
   } else {
     std::exchange(std::get<std::function<void()>>(step), {})();
   }

@@ -44,9 +44,8 @@ class CommitPipeline : public Log {
   void take(Step& step);
 
   Log& log_;
-  std::mutex mutex_;                 // Guards the next four.
-  std::deque<Step> steps_;           // The first is under way.
-  std::vector<Event> spare_events_;  // Empty, and kept for its memory.
+  std::mutex mutex_;        // Guards the next three.
+  std::deque<Step> steps_;  // The first is under way.
   std::exception_ptr failure_;
   bool stopping_ = false;
   std::condition_variable step_added_;

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <boost/crc.hpp>
 
 #include "engine/model/overloaded.h"
@@ -66,24 +65,17 @@ void Indexer::add_entries(const Frame& frame, std::vector<IndexEntry>& entries) 
   mentioned_.clear();
   Seq seq = frame.first_seq;
   for (const Event& event : frame.events) note(seq++, event);
-  std::ranges::sort(mentioned_);
-  mentioned_.erase(std::unique(mentioned_.begin(), mentioned_.end()), mentioned_.end());
   for (const std::uint32_t key : mentioned_) entries.push_back({key, frame.first_seq});
 }
 
 template <typename Id>
 void Indexer::mention(const Keys<Id>& keys, Id id) {
-  const auto found = keys.find(id);
-  if (found != keys.end() && (mentioned_.empty() || mentioned_.back() != found->second)) {
-    mentioned_.push_back(found->second);
-  }
+  if (const auto found = keys.find(id); found != keys.end()) mentioned_.insert(found->second);
 }
 
 void Indexer::note(Seq seq, const Event& event) {
   const Overloaded note_event{
-      [&](const AppSubmitted& submitted) {
-        mentioned_.push_back(apps_[AppId{seq}] = app_index_key(submitted.spec->id));
-      },
+      [&](const AppSubmitted& submitted) { mentioned_.insert(apps_[AppId{seq}] = app_index_key(submitted.spec->id)); },
       [&](const AppMoved& moved) {
         mention(apps_, moved.app);
         if (moved.to == AppState::Expired) apps_.erase(moved.app);
@@ -92,10 +84,10 @@ void Indexer::note(Seq seq, const Event& event) {
         mention(apps_, added.app);
         if (const auto app = apps_.find(added.app); app != apps_.end()) pods_.emplace(PodId{seq}, app->second);
         note_member(PodId{seq}, added.group);
-        mentioned_.push_back(pod_index_key(added.spec.name_space, added.spec.name));
+        mentioned_.insert(pod_index_key(added.spec.name_space, added.spec.name));
       },
       [&](const ForeignPodAdded& foreign) {
-        mentioned_.push_back(pod_index_key(foreign.spec.name_space, foreign.spec.name));
+        mentioned_.insert(pod_index_key(foreign.spec.name_space, foreign.spec.name));
       },
       [&](const PodDoomed& doomed) {
         mention(pods_, doomed.pod);
@@ -111,7 +103,7 @@ void Indexer::note(Seq seq, const Event& event) {
                       DevicePlanSet> auto& each) { mention(pods_, each.pod); },
       [&](const PodMoved& moved) {
         mention(pods_, moved.pod);
-        if (!present_holders_.empty()) present_holders_.erase(moved.pod);
+        present_holders_.erase(moved.pod);
       },
       [&](const ClaimReleaseOrdered& ordered) { mention(pods_, claim_releases_[seq] = ordered.release->pod); },
       [&](const ClaimReleased& released) {
@@ -134,7 +126,7 @@ void Indexer::note(Seq seq, const Event& event) {
       [&](const QueueRemoved& removed) { holders_.erase(removed.path); },
       [&](const OneOf<CommandGiven, CommandLapsed> auto& each) {
         mention(apps_, each.app);
-        mentioned_.push_back(commands_index_key());
+        mentioned_.insert(commands_index_key());
       },
       [](const OneOf<SchedulerAttached, Gap, Away, ConfigAccepted, ConfigRefused, QueueDefined, QuotaDeadlineSet,
                      NodeAdded, NodeUpdated, NodeRemoved, ShapeDefined, GroupDefined, BudgetMarked> auto&) {},

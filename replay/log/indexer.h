@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 #include <string_view>
 #include <unordered_map>
@@ -49,7 +50,7 @@ class Indexer {
   // A holder that is displaced is not named by the event. Its leaf's last counts only while it is still one.
   std::unordered_map<std::string, PodId> holders_;
   std::unordered_set<PodId> present_holders_;
-  std::vector<std::uint32_t> mentioned_;
+  boost::unordered_flat_set<std::uint32_t> mentioned_;  // By the present frame.
 };
 
 }  // namespace rota
