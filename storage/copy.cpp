@@ -1,10 +1,8 @@
 #include "storage/copy.h"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 
-#include <algorithm>
-
+#include "storage/cache_copy.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
 #include "storage/log_files.h"
@@ -25,42 +23,31 @@ void copy_base(const LogView& source, LogStore& target) {
   target.drop_through(source.base, base.payload());
 }
 
-template <typename Read>
-auto read_sound(const LogView& source, const fs::path& path, Read read) -> decltype(read()) {
-  try {
-    return read();
-  } catch (const StorageError& error) {
-    // Retention may have just removed it.
-    if (has_log_file(source, path)) spdlog::warn("{} is not copied: {}", name_log_file(source, path), error.what());
-    return std::nullopt;
-  }
-}
-
 // A cache that was rebuilt since it was copied is copied again. A bucket's are never rebuilt.
 bool is_copied(const LogView& source, const fs::path& from, const fs::path& to) {
   std::error_code gone;
   return fs::exists(to) && (source.bucket || fs::last_write_time(from, gone) <= fs::last_write_time(to));
 }
 
-void copy_caches(const LogView& source, LogStore& target) {
+void update_caches(const LogView& source, LogStore& target) {
   const LogView copy = target.view();
-  for (const std::uint64_t seq : within(copy, list_snapshots(source))) {
-    const fs::path to = snapshot_path(copy.directory, seq);
-    if (is_copied(source, snapshot_path(source.directory, seq), to) && has_its_parts(copy.directory, seq)) continue;
-    const std::optional<StoredSnapshot> snapshot = sound_snapshot(source, seq);
-    if (!snapshot) continue;
+  const auto has_segment = [&](std::uint64_t seq) {
+    return is_copied(source, index_segment_path(source.directory, seq), index_segment_path(copy.directory, seq));
+  };
+  const auto put_segment = [&](std::uint64_t seq, std::string_view bytes) {
     follow_format(source, target);
-    write_snapshot(copy.directory, source.id, snapshot->link, snapshot->state, snapshot->part_views());
-  }
-  for (const std::uint64_t seq : within(copy, list_index_segments(source))) {
-    const fs::path to = index_segment_path(copy.directory, seq);
-    if (is_copied(source, index_segment_path(source.directory, seq), to)) continue;
-    const std::optional<std::string> bytes = sound_index_segment(source, seq);
-    if (!bytes) continue;
+    make_directory(copy.directory.index());
+    replace_durably(index_segment_path(copy.directory, seq), bytes);
+  };
+  const auto has_snapshot = [&](std::uint64_t seq) {
+    return is_copied(source, snapshot_path(source.directory, seq), snapshot_path(copy.directory, seq)) &&
+           has_its_parts(copy.directory, seq);
+  };
+  const auto put_snapshot = [&](const StoredSnapshot& snapshot) {
     follow_format(source, target);
-    make_directory(to.parent_path());
-    replace_durably(to, *bytes);
-  }
+    write_snapshot(copy.directory, source.id, snapshot.link, snapshot.state, snapshot.part_views());
+  };
+  copy_caches(source, copy, {has_segment, put_segment, has_snapshot, put_snapshot});
 }
 
 }  // namespace
@@ -83,18 +70,6 @@ void require_copy_of(const LogView& source, const LogView& copy) {
   }
 }
 
-std::optional<StoredSnapshot> sound_snapshot(const LogView& source, std::uint64_t seq) {
-  return read_sound(source, snapshot_path(source.directory, seq), [&] { return read_snapshot(source, seq); });
-}
-
-std::optional<std::string> sound_index_segment(const LogView& source, std::uint64_t seq) {
-  const fs::path path = index_segment_path(source.directory, seq);
-  return read_sound(source, path, [&] {
-    IndexSegment(source, seq).check();
-    return read_log_file(source, path);
-  });
-}
-
 void copy_frames(const LogView& source, LogStore& target, std::uint64_t until, const CopyProgress& progress) {
   require_same_log(source, target.view());
   if (target.head().seq == 0 && source.base.seq > 0) copy_base(source, target);
@@ -113,21 +88,8 @@ Link copy_log(const LogView& source, const fs::path& to, std::uint64_t until, co
   LogStore target(to, {.id = source.id, .format = source.format});
   copy_frames(source, target, until, progress);
   target.flush();
-  copy_caches(source, target);
+  update_caches(source, target);
   return target.head();
-}
-
-bool lies_in(const DataDirectory& directory, const fs::path& path) {
-  const fs::path root = (fs::weakly_canonical(fs::absolute(directory.root())) / "").parent_path();
-  const fs::path place = fs::weakly_canonical(fs::absolute(path));
-  return std::ranges::mismatch(root, place).in1 == root.end();
-}
-
-void require_outside(const DataDirectory& directory, const fs::path& to) {
-  if (lies_in(directory, to)) {
-    throw StorageError(
-        fmt::format("{} must lie outside the data directory {}", to.string(), directory.root().string()));
-  }
 }
 
 }  // namespace rota

@@ -17,10 +17,6 @@ void require_same_log(const LogView& source, const LogView& copy);
 // Also throws that unless the copy ends where a frame of the source does, or StorageError if it ends too early to tell.
 void require_copy_of(const LogView& source, const LogView& copy);
 
-// What is fit to be copied. Each is unset if the cache is gone, or, after a warning, bad.
-std::optional<StoredSnapshot> sound_snapshot(const LogView& source, std::uint64_t seq);
-std::optional<std::string> sound_index_segment(const LogView& source, std::uint64_t seq);
-
 // Appends the source's frames that follow the target's head, up to the one that ends at `until`, checking each. An
 // empty target first gets the source's base. Throws StorageError, which is a DamagedLog if the source is to blame.
 void copy_frames(const LogView& source, LogStore& target, std::uint64_t until, const CopyProgress& progress = {});
@@ -30,10 +26,5 @@ void copy_frames(const LogView& source, LogStore& target, std::uint64_t until, c
 // higher one. Returns its head.
 Link copy_log(const LogView& source, const std::filesystem::path& to, std::uint64_t until,
               const CopyProgress& progress = {});
-
-// Whether `path`, which need not exist, is the data directory or lies in it.
-bool lies_in(const DataDirectory& directory, const std::filesystem::path& path);
-// Throws StorageError if it does.
-void require_outside(const DataDirectory& directory, const std::filesystem::path& to);
 
 }  // namespace rota

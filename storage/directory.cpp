@@ -116,4 +116,17 @@ void DataDirectory::announce_format(int from, int to) const {
       root_.string(), from, to);
 }
 
+bool lies_in(const DataDirectory& directory, const fs::path& path) {
+  const fs::path root = (fs::weakly_canonical(fs::absolute(directory.root())) / "").parent_path();
+  const fs::path place = fs::weakly_canonical(fs::absolute(path));
+  return std::ranges::mismatch(root, place).in1 == root.end();
+}
+
+void require_outside(const DataDirectory& directory, const fs::path& to) {
+  if (lies_in(directory, to)) {
+    throw StorageError(
+        fmt::format("{} must lie outside the data directory {}", to.string(), directory.root().string()));
+  }
+}
+
 }  // namespace rota

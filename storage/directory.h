@@ -67,4 +67,9 @@ class DataDirectory {
   std::filesystem::path root_;
 };
 
+// Whether `path`, which need not exist, is the data directory or lies in it.
+bool lies_in(const DataDirectory& directory, const std::filesystem::path& path);
+// Throws StorageError if it does.
+void require_outside(const DataDirectory& directory, const std::filesystem::path& to);
+
 }  // namespace rota

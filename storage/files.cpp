@@ -77,6 +77,16 @@ void File::write_at(std::size_t offset, std::string_view bytes) const {
   }
 }
 
+void File::write_synced(std::string_view bytes, std::size_t step, const std::function<void()>& before_step) const {
+  std::size_t done = 0;
+  do {
+    if (before_step) before_step();
+    write_at(done, bytes.substr(done, step));
+    sync();
+    done += step;
+  } while (done < bytes.size());
+}
+
 void File::sync() const {
   if (fsync(descriptor_) != 0) fail("sync", path_);
 }
@@ -108,15 +118,9 @@ fs::path draft_of(const fs::path& path) { return fs::path(path).concat(kDraftExt
 void replace_durably(const fs::path& path, std::string_view bytes) {
   const fs::path draft = draft_of(path);
   try {
-    const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
     // A commit's sync waits behind one of ours, so each must be short.
     constexpr std::size_t kBytesPerSync = 1 << 20;
-    std::size_t done = 0;
-    do {
-      file.write_at(done, bytes.substr(done, kBytesPerSync));
-      file.sync();
-      done += kBytesPerSync;
-    } while (done < bytes.size());
+    File(draft, O_WRONLY | O_CREAT | O_TRUNC).write_synced(bytes, kBytesPerSync);
   } catch (const StorageError&) {
     // On a full disk, the log needs the room.
     unlink(draft.c_str());

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,13 +30,16 @@ class File {
   // Fewer bytes if the file ends before.
   std::string read_at(std::size_t offset, std::size_t size) const;
   void write_at_start(std::string_view bytes) const { write_at(0, bytes); }
-  void write_at(std::size_t offset, std::string_view bytes) const;
+  // From the start, with a sync after each `step` bytes and at the end. `before_step` may throw to give up.
+  void write_synced(std::string_view bytes, std::size_t step, const std::function<void()>& before_step = {}) const;
   void sync() const;
   // `kind` is LOCK_EX or LOCK_SH. False if another File is in the way, in this process or any other. The lock lasts
   // until this one and its copies are destroyed.
   bool try_lock(int kind) const;
 
  private:
+  void write_at(std::size_t offset, std::string_view bytes) const;
+
   std::filesystem::path path_;
   int descriptor_;
 };

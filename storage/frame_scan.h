@@ -13,7 +13,8 @@ class FrameScan {
 
   // Each is unset if there is no such record. The bytes are valid until the next call.
   virtual std::optional<std::string_view> at_or_before(std::uint64_t key) = 0;
-  // Quickest when the key is the next one. It may give the record before, in place of none.
+  // Quickest when the key is the next one. If no record has that key, a scan of a bucket gives the one whose
+  // frame holds that sequence number.
   virtual std::optional<std::string_view> at(std::uint64_t key) = 0;
 };
 

@@ -1,6 +1,5 @@
 #include "storage/merging.h"
 
-#include <algorithm>
 #include <span>
 #include <utility>
 
@@ -15,23 +14,23 @@ constexpr std::uint64_t kKeysPerListing = 1000;
 // Readers list shipped pieces only from the last merged one on, so even a large one is merged, if only by itself.
 bool is_large(const Piece& piece) { return piece.level > 0 && piece.size >= kLargePieceBytes / 2; }
 
-// Those that are known from the base on, up to the head or the first hole. Merging past a hole would hide the shipped
-// piece that lies in it.
-std::vector<Piece> unbroken_pieces(const LogView& shipped) {
+// The pieces that are known from the base on, up to the head or the first hole. Merging past a hole would hide the
+// shipped piece that lies in it.
+struct UnbrokenPieces {
   std::vector<Piece> pieces;
+  bool ends_at_hole = false;
+};
+
+UnbrokenPieces unbroken_pieces(const LogView& shipped) {
+  UnbrokenPieces unbroken;
   std::uint64_t reached = shipped.base.seq;
   for (const Piece& piece : shipped.catalog->pieces()) {
-    if (piece.after > reached || piece.last > shipped.head.seq) break;
-    pieces.push_back(piece);
+    unbroken.ends_at_hole = piece.after > reached;
+    if (unbroken.ends_at_hole || piece.last > shipped.head.seq) break;
+    unbroken.pieces.push_back(piece);
     reached = piece.last;
   }
-  return pieces;
-}
-
-bool has_hole(const LogView& shipped) {
-  std::uint64_t reached = shipped.base.seq;
-  return std::ranges::any_of(shipped.catalog->pieces(),
-                             [&](const Piece& piece) { return piece.after > std::exchange(reached, piece.last); });
+  return unbroken;
 }
 
 // The first run that is due. Empty if none is.
@@ -71,9 +70,9 @@ void merge_run(const LogView& shipped, std::span<const Piece> run) {
 }  // namespace
 
 void merge_pieces(const LogView& shipped, std::size_t per_merge) {
-  if (has_hole(shipped)) shipped.catalog->survey(*shipped.bucket);
+  if (unbroken_pieces(shipped).ends_at_hole) shipped.catalog->survey(*shipped.bucket);
   while (true) {
-    const std::vector<Piece> pieces = unbroken_pieces(shipped);
+    const std::vector<Piece> pieces = unbroken_pieces(shipped).pieces;
     const std::span<const Piece> run = run_to_merge(pieces, per_merge);
     if (run.empty()) return;
     merge_run(shipped, run);

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "storage/bytes.h"
+#include "storage/cache_copy.h"
 #include "storage/catalog.h"
 #include "storage/frame_cursor.h"
 #include "storage/index_files.h"
@@ -18,10 +19,16 @@ namespace {
 constexpr const char* kProbeKey = "probe";
 
 // What precedes damage is worth having. The next piece then starts with the damage.
-FrameObjectWriter pack_after(const Link& link, const LogView& source) {
+FrameObjectWriter pack_after(const LogView& shipped, const LogView& source) {
+  FrameCursor cursor(source, shipped.head.seq + 1);
+  const StoredFrame* const first = cursor.next();
+  if (first == nullptr || !first->follows(shipped.head)) {
+    // This names the cause, if it is that the two have parted.
+    require_copy_of(source, shipped);
+    throw StorageError(fmt::format("{} has no frame that follows {}", source.name(), shipped.head.seq));
+  }
   FrameObjectWriter object;
-  FrameCursor cursor(source, link.seq + 1);
-  object.add(*cursor.next());
+  object.add(*first);
   try {
     while (object.end() != source.head && object.size() < kLargePieceBytes) object.add(*cursor.next());
   } catch (const DamagedLog& damage) {
@@ -51,8 +58,7 @@ LogView open_or_begin_shipped_log(const std::shared_ptr<Bucket>& bucket, const L
 
 LogView ship_piece(const LogView& source, LogView shipped) {
   shipped.require_known_head();
-  require_copy_of(source, shipped);
-  FrameObjectWriter object = pack_after(shipped.head, source);
+  FrameObjectWriter object = pack_after(shipped, source);
   const Link end = object.end();
   const int format = shipped.head == shipped.base ? source.format : std::max(source.format, shipped.format);
   const std::string bytes = std::move(object).finish(source.id, format);
@@ -77,22 +83,22 @@ bool CacheShipper::has(const LogView& shipped, const std::filesystem::path& key)
 }
 
 void CacheShipper::ship(const LogView& source, const LogView& shipped) {
+  const DataDirectory& keys = shipped.directory;
   const auto put = [&](const std::filesystem::path& key, std::string_view bytes) {
-    if (!has(shipped, key)) shipped.bucket->create(key, bytes);
+    // Snapshots share parts. All else has just been found missing.
+    if (key.parent_path() == snapshot_parts_folder(keys) && has(shipped, key)) return;
+    shipped.bucket->create(key, bytes);
     present_.insert(key);
   };
-  // The index goes first, because whoever starts from a snapshot indexes only what follows it.
-  for (const std::uint64_t seq : within(shipped, list_index_segments(source))) {
-    const std::filesystem::path key = index_segment_path(shipped.directory, seq);
-    if (has(shipped, key)) continue;
-    if (const std::optional<std::string> bytes = sound_index_segment(source, seq)) put(key, *bytes);
-  }
-  for (const std::uint64_t seq : within(shipped, list_snapshots(source))) {
-    if (has(shipped, snapshot_path(shipped.directory, seq))) continue;
-    if (const std::optional<StoredSnapshot> snapshot = sound_snapshot(source, seq)) {
-      lay_out_snapshot(shipped.directory, source.id, snapshot->link, snapshot->state, snapshot->part_views(), put);
-    }
-  }
+  const auto has_segment = [&](std::uint64_t seq) { return has(shipped, index_segment_path(keys, seq)); };
+  const auto put_segment = [&](std::uint64_t seq, std::string_view bytes) {
+    put(index_segment_path(keys, seq), bytes);
+  };
+  const auto has_snapshot = [&](std::uint64_t seq) { return has(shipped, snapshot_path(keys, seq)); };
+  const auto put_snapshot = [&](const StoredSnapshot& snapshot) {
+    lay_out_snapshot(keys, source.id, snapshot.link, snapshot.state, snapshot.part_views(), put);
+  };
+  copy_caches(source, shipped, {has_segment, put_segment, has_snapshot, put_snapshot});
 }
 
 LogView copy_log_to_bucket(const LogView& source, const std::shared_ptr<Bucket>& bucket, const CopyProgress& progress) {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <random>
 #include <utility>
 
+#include "storage/directory.h"
 #include "storage/errors.h"
 #include "storage/files.h"
 
@@ -23,10 +23,10 @@ constexpr std::chrono::hours kLongestDraftLife{1};
 // Short enough for a stop to be prompt.
 constexpr std::size_t kDraftBytesPerSync = 4 << 20;
 
-// A file with a name that no other machine picks, for as long as this lives.
+// A file with a name that no other machine picks, like a log's id, for as long as this lives.
 class Draft {
  public:
-  explicit Draft(const fs::path& folder) : path_(folder / random_name()) {}
+  explicit Draft(const fs::path& folder) : path_(folder / make_log_id({})) {}
   Draft(const Draft&) = delete;
   ~Draft() {
     std::error_code left_for_the_next_sweep;
@@ -54,11 +54,6 @@ class Draft {
   }
 
  private:
-  static std::string random_name() {
-    std::random_device random;
-    return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-  }
-
   fs::path path_;
 };
 
@@ -127,7 +122,7 @@ class DirectoryBucket : public Bucket {
       make_folders(key);
       make_directory(root_->path / kDraftsFolder);
       const Draft draft(root_->path / kDraftsFolder);
-      write(draft, bytes);
+      File(draft.path(), O_WRONLY | O_CREAT | O_EXCL).write_synced(bytes, kDraftBytesPerSync, [this] { check_stop(); });
       draft.sweep();
       const bool is_ours = draft.link_as(target);
       // Also if the key was taken: that may be by an earlier try, which failed before this.
@@ -184,17 +179,6 @@ class DirectoryBucket : public Bucket {
     fs::path folder = root_->path;
     make_directory(folder);
     for (const fs::path& part : key.parent_path()) make_directory(folder /= part);
-  }
-
-  void write(const Draft& draft, std::string_view bytes) const {
-    const File file(draft.path(), O_WRONLY | O_CREAT | O_EXCL);
-    std::size_t done = 0;
-    do {
-      check_stop();
-      file.write_at(done, bytes.substr(done, kDraftBytesPerSync));
-      file.sync();
-      done += kDraftBytesPerSync;
-    } while (done < bytes.size());
   }
 
   std::shared_ptr<BucketRoot> root_;

@@ -71,6 +71,11 @@ TEST_F(Shipping, OfTwoWritersOnlyTheFirstExtendsTheLog) {
   ship(1);
   rival.append(21, 25, 21, "other");
   EXPECT_THROW(ship_piece(rival.view(), seen), OtherHistory);
+  // Nor does it build on the first one's head, whether its own log ends before that or after.
+  EXPECT_THROW(ship_piece(rival.view(), shipped), OtherHistory);
+  rival.append(26, 30, 22, "more");
+  rival.append(31, 35, 23, "more");
+  EXPECT_THROW(ship_piece(rival.view(), shipped), OtherHistory);
   EXPECT_EQ(reopened().head, store.head());
 }
 
