@@ -1,4 +1,4 @@
-# From the project's root: docker build -f tools/deploy/Dockerfile -t rota:0.1.0 .
+# From the project's root: docker build -f tools/deploy/Dockerfile -t rota:0.2.0 .
 FROM debian:13-slim AS build
 COPY . /src
 RUN /src/tools/package

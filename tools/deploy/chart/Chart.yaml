@@ -2,5 +2,5 @@ apiVersion: v2
 name: rota
 description: A Kubernetes batch scheduler whose state is a log
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
