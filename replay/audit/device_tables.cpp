@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "replay/views/gpus.h"
 #include "replay/views/held_devices.h"
 
 namespace rota::audit {
@@ -24,23 +23,6 @@ Table devices_table(const Story& story, Definitions& definitions, std::size_t li
                  fmt::to_string(fmt::join(each.names, ", ")), static_cast<std::int64_t>(each.count), each.resource,
                  each.model, each.use_in_words()},
                 limit);
-    }
-  }
-  return table;
-}
-
-Table gpus_table(const State& state) {
-  Table table{.columns = {"resource", "model", "total", "free", "stranded", "strandedNodes", "smallestRequest",
-                          "recommendation"},
-              .sentences = {"recommendation"},
-              .only_if_used = {"model", "recommendation"}};
-  const auto whole = [](Amount amount) { return Cell(static_cast<std::int64_t>(amount)); };
-  for (const GpuFigures& gpus : GpuView(state).figures()) {
-    table.rows.push_back({gpus.resource, Cell(), whole(gpus.total), whole(gpus.free),
-                          whole(gpus.stranded).in(gpus.stranded > 0 ? Tone::Warning : Tone::Plain), gpus.stranded_nodes,
-                          gpus.smallest_request > 0 ? whole(gpus.smallest_request) : Cell(), gpus.recommendation});
-    for (const GpuFigures::Model& model : gpus.models) {
-      table.rows.push_back({gpus.resource, model.name, whole(model.total), whole(model.free), {}, {}, {}, {}});
     }
   }
   return table;

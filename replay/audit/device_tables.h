@@ -11,7 +11,4 @@ namespace rota::audit {
 // What the story's pods hold, or last held. `limit` bounds it.
 Table devices_table(const Story& story, Definitions& definitions, std::size_t limit);
 
-// A row for each resource, and below it one for each of its models.
-Table gpus_table(const State& state);
-
 }  // namespace rota::audit

@@ -6,6 +6,7 @@
 #include "replay/audit/activity_report.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/report_types.h"
+#include "replay/audit/window_request.h"
 
 namespace rota::audit {
 namespace {

@@ -4,6 +4,7 @@
 #include "replay/audit/report_parts.h"
 #include "replay/audit/report_types.h"
 #include "replay/audit/series.h"
+#include "replay/audit/window_request.h"
 #include "replay/views/models.h"
 
 namespace rota::audit {

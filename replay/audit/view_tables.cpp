@@ -6,10 +6,10 @@
 #include <array>
 
 #include "replay/audit/counts.h"
-#include "replay/audit/device_tables.h"
 #include "replay/audit/group_tables.h"
 #include "replay/audit/report_parts.h"
 #include "replay/audit/row_writer.h"
+#include "replay/views/gpus.h"
 #include "replay/views/holders.h"
 #include "replay/views/views.h"
 
@@ -42,6 +42,24 @@ Table history_table(const Viewpoint& at) {
   Table table{.columns = {"time", "runningApplications", "runningContainers", "cumulativeContainers"}};
   for (const HistoryPoint& point : history_rows(at.state, at.until)) {
     table.rows.push_back({point.time, point.running_apps, point.running_pods, point.cumulative_pods});
+  }
+  return table;
+}
+
+// A row for each resource, and below it one for each of its models.
+Table gpus_table(const Viewpoint& at) {
+  Table table{.columns = {"resource", "model", "total", "free", "stranded", "strandedNodes", "smallestRequest",
+                          "recommendation"},
+              .sentences = {"recommendation"},
+              .only_if_used = {"model", "recommendation"}};
+  const auto whole = [](Amount amount) { return Cell(static_cast<std::int64_t>(amount)); };
+  for (const GpuFigures& gpus : GpuView(at.state).figures()) {
+    table.rows.push_back({gpus.resource, Cell(), whole(gpus.total), whole(gpus.free),
+                          whole(gpus.stranded).in(gpus.stranded > 0 ? Tone::Warning : Tone::Plain), gpus.stranded_nodes,
+                          gpus.smallest_request > 0 ? whole(gpus.smallest_request) : Cell(), gpus.recommendation});
+    for (const GpuFigures::Model& model : gpus.models) {
+      table.rows.push_back({gpus.resource, model.name, whole(model.total), whole(model.free), {}, {}, {}, {}});
+    }
   }
   return table;
 }
@@ -81,8 +99,7 @@ constexpr std::array kViews{
     View{"groups", [](const Viewpoint& at) { return rows_json(groups_table(at)); }, groups_table},
     View{"fragmentation", [](const Viewpoint& at) { return fragmentation_json(at.state); },
          [](const Viewpoint& at) { return fragmentation_table(at.state); }},
-    View{"gpus", [](const Viewpoint& at) { return gpus_json(at.state); },
-         [](const Viewpoint& at) { return gpus_table(at.state); }},
+    View{"gpus", [](const Viewpoint& at) { return gpus_json(at.state); }, gpus_table},
 };
 
 void drop_column(Table& table, std::string_view key) {

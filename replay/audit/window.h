@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "replay/audit/output.h"
-#include "replay/audit/parameters.h"
 #include "replay/log/chronicle.h"
 
 // What the reports on a span of the chronicle share.
@@ -18,22 +16,6 @@ struct Window {
   Seq last = 0;      // Nothing after this frame is shown.
   Time known_until;  // That frame's time, or a later one up to which nothing more has happened.
   Seq before = 0;    // The last event before `from`, or the base.
-};
-
-class WindowRequest {
- public:
-  // It reads `from` and `to`.
-  explicit WindowRequest(Parameters& given);
-  static ReportParameter from_parameter();
-  static ReportParameter to_parameter();
-
-  // By default the whole log, up to `at` if that is given, or else up to now if a daemon has the log.
-  Window in(const LogReader& log, const std::optional<Point>& at) const;
-
- private:
-  std::optional<Time> from_;
-  std::optional<Time> to_;
-  Time now_;
 };
 
 // A window in nearly equal parts, none shorter than a millisecond. The last has the window's end too.
@@ -54,9 +36,6 @@ class Steps {
   Duration length_;
   Duration::rep count_;
 };
-
-// Throws BadParameter unless it is from `least` to `most`.
-std::optional<std::size_t> count_in(Parameters& given, std::string_view name, std::size_t least, std::size_t most);
 
 // Tells `output`, which must outlive it, of a fold up to `last`.
 chronicle::Progress progress_to(Output& output, const LogReader& log, Seq last);
