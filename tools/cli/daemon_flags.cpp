@@ -15,7 +15,6 @@ namespace rota {
 namespace {
 
 constexpr std::size_t kMostTokenBytes = 64 * 1024;
-constexpr std::array kKubectlFlags{"kubeconfig", "context", "install-namespace"};
 
 std::string token_in(const std::string& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -34,8 +33,8 @@ std::function<std::string()> token_source(const std::string& path) {
 RemoteDaemon daemon_without_token(const Arguments& arguments) {
   if (arguments.has("server")) return {.url = arguments.text("server")};
   if (goes_through_kubectl(arguments)) {
-    const auto if_given = [&](std::string_view flag) { return arguments.has(flag) ? arguments.text(flag) : ""; };
-    return daemon_in_cluster({if_given("kubeconfig"), if_given("context"), if_given("install-namespace")});
+    return daemon_in_cluster({arguments.text_if_given("kubeconfig"), arguments.text_if_given("context"),
+                              arguments.text_if_given("install-namespace")});
   }
   return {.url = kDefaultServer,
           .is_local = true,
@@ -68,6 +67,7 @@ bool goes_through_kubectl(const Arguments& arguments) {
 }
 
 void check_daemon_flags(const Arguments& arguments) {
+  if (arguments.has("data") && arguments.has("server")) throw UsageError(kNameOneSource);
   if (arguments.has("data") && (arguments.has("token-file") || arguments.has("ca-file"))) {
     throw UsageError("--token-file and --ca-file go with --server");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "tools/cli/command.h"
@@ -9,6 +10,10 @@ namespace rota {
 
 // Where `rota serve` listens unless it is told otherwise.
 inline constexpr const char* kDefaultServer = "http://127.0.0.1:9080";
+
+// Those with which the daemon is found through a kubeconfig.
+inline constexpr std::array kKubectlFlags{"kubeconfig", "context", "install-namespace"};
+inline constexpr const char* kNameOneSource = "give either --data DIR or --server URL";
 
 // Those that say where the daemon is, and who asks it.
 std::vector<Flag> daemon_flags();

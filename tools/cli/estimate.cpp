@@ -1,7 +1,5 @@
 // What `rota estimate` adds to its report: the default daemon, and the dry run of a file.
 
-#include <algorithm>
-
 #include "replay/audit/report_types.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
@@ -27,7 +25,6 @@ std::optional<ManifestFile> manifest_in(const Arguments& arguments) {
 }
 
 int print_estimate(const Arguments& arguments) {
-  if (arguments.has("data") && arguments.has("server")) throw UsageError("give either --data DIR or --server URL");
   check_daemon_flags(arguments);
   ReportParameters parameters = parameters_in(arguments, estimate_type());
   parameters["output"] = arguments.text("output");  // The route's own default is JSON.
@@ -46,17 +43,7 @@ int print_estimate(const Arguments& arguments) {
   return 0;
 }
 
-Command estimate_command() {
-  Command command = command_for(estimate_type());
-  command.usage = estimate_type().usage;
-  command.details += std::string("\n\nWithout --data or --server it asks ") + kDefaultServer +
-                     ", and 'kubectl rota' asks the cluster's.";
-  command.takes_operands = true;
-  // ROTA_NAMESPACE says where the daemon is installed.
-  std::ranges::find(command.flags, "namespace", &Flag::name)->has_no_variable = true;
-  command.run = [](const Arguments& arguments) { return run_report([&] { return print_estimate(arguments); }); };
-  return command;
-}
+Command estimate_command() { return everyday_command_for(estimate_type(), print_estimate); }
 
 const CommandRegistration kEstimateRegistration(estimate_command);
 

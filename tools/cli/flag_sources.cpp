@@ -98,7 +98,7 @@ class FlagSet {
   std::vector<SourcedFlag> flags_;
 };
 
-bool names_cluster(std::string_view flag) { return is_one_of(flag, {"kubeconfig", "context", "install-namespace"}); }
+bool names_cluster(std::string_view flag) { return std::ranges::count(kKubectlFlags, flag) > 0; }
 bool names_place(std::string_view flag) { return is_one_of(flag, {"data", "server"}); }
 
 // The ways to a log exclude each other, so one that is typed overrides the others. To type "kubectl rota" is to choose

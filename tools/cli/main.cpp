@@ -6,35 +6,19 @@
 #include <iostream>
 #include <ranges>
 
-#include "engine/objects/json_writer.h"
 #include "replay/log/point.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/flag_sources.h"
+#include "tools/cli/json_log.h"
 #include "tools/cli/local_time.h"
 
 namespace rota {
 namespace {
 
-// One object a line.
-class JsonLogFormatter : public spdlog::formatter {
- public:
-  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
-    const spdlog::string_view_t level = spdlog::level::to_string_view(message.level);
-    const std::string line = json_object([&](JsonWriter& json) {
-      json.field("time", format_time(std::chrono::floor<Duration>(message.time)));
-      json.field("level", std::string_view(level.data(), level.size()));
-      json.field("message", std::string_view(message.payload.data(), message.payload.size()));
-    });
-    fmt::format_to(std::back_inserter(out), "{}\n", line);
-  }
-
-  std::unique_ptr<spdlog::formatter> clone() const override { return std::make_unique<JsonLogFormatter>(); }
-};
-
 int run_with_log_format(const Command& command, const Arguments& arguments) {
   const bool is_json = arguments.choice("log-format", {"text", "json"}) == "json";
   if (!(command.only_logs && wants_json(arguments)) && !is_json) return command.run(arguments);
-  spdlog::set_formatter(std::make_unique<JsonLogFormatter>());
+  log_as_json();
   try {
     return command.run(arguments);
   } catch (const UsageError&) {

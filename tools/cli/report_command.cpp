@@ -2,70 +2,18 @@
 
 #include <algorithm>
 
-#include "replay/audit/export.h"
 #include "replay/audit/text.h"
-#include "tools/cli/cursor_file.h"
-#include "tools/cli/cut_row.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
+#include "tools/cli/resumed_export.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/files/read_file.h"
-#include "tools/remote/remote_follow.h"
 
 namespace rota {
 namespace {
 
 // Escaped, that still fits into the head of a request.
 constexpr std::size_t kMostSentBytes = 10 * 1024;
-
-void resume_export(const Arguments& arguments, ResumableExport& rows) {
-  if (!arguments.has("data")) {
-    return arguments.has("follow") ? follow_export(daemon_of(arguments), rows)
-                                   : catch_up_export(daemon_of(arguments), rows);
-  }
-  LogReader log = reader_in(arguments, "data");
-  const std::string data = log.view().name();
-  if (log.info().id.empty()) throw StorageError(data + " holds no log yet");
-  // Rows from the leader may be ahead of its replica, which will reach or pass them.
-  if (log.view().bucket && rows.is_ahead_of(log.info().id, log.info().last_seq)) {
-    if (!arguments.has("follow") || !audit::await_seq(log, rows.cursor()->seq, rows)) return;
-  }
-  prepare_report("export", rows.resume(data, log.info().id, log.info().last_seq), wall_clock()).write(log, rows);
-}
-
-void end_cut_row(const ReportParameters& parameters, Output& output) {
-  const bool is_csv = parameters.contains("format") && parameters.at("format") == "csv";
-  const std::string end = end_of_cut_row("/dev/stdout", is_csv);
-  if (end.empty()) return;
-  output.remark("the output's last line was cut short; its row is written again on a new line");
-  output.write(end);
-}
-
-void print_resumable_export(const ReportParameters& parameters, const Arguments& arguments, Output& output) {
-  if (parameters.contains("to")) {
-    throw UsageError(arguments.has("cursor") ? "--to cannot go with --cursor"
-                                             : "--to cannot go with both --follow and --server");
-  }
-  std::optional<ExportCursor> cursor;
-  ResumableExport::Keeper keeper;
-  if (arguments.has("cursor")) {
-    const CursorFile file(arguments.text("cursor"));
-    cursor = file.read();
-    end_cut_row(parameters, output);
-    keeper = [file](const ExportCursor& reached) {
-      TerminalOutput::sync();
-      file.write(reached);
-    };
-  }
-  ResumableExport rows(parameters, output, std::move(cursor), std::move(keeper));
-  try {
-    resume_export(arguments, rows);
-  } catch (const std::exception&) {
-    rows.keep_cursor();
-    if (arguments.has("follow") || !TerminalOutput::was_signalled()) throw;
-    throw InputError("a signal has stopped the export before its end; the same command carries on from the cursor");
-  }
-}
 
 TerminalOutput::EndsWith end_of(const ReportType& type, const Arguments& arguments) {
   using enum TerminalOutput::EndsWith;
@@ -82,7 +30,7 @@ void put_in_texts_of_files(const ReportType& type, ReportParameters& parameters)
 
 int print_report(const ReportType& type, ReportParameters parameters, const Arguments& arguments) {
   const bool is_remote = arguments.has("server") || goes_through_kubectl(arguments);
-  if (is_remote == arguments.has("data")) throw UsageError("give either --data DIR or --server URL");
+  if (!is_remote && !arguments.has("data")) throw UsageError(kNameOneSource);
   check_daemon_flags(arguments);
   if (is_remote) put_in_texts_of_files(type, parameters);
   // A wrong parameter is the command line's fault wherever the log is.
@@ -124,6 +72,17 @@ bool has_row_format(const ReportType& type) {
   return std::ranges::count(type.parameters, "format", &ReportParameter::name) > 0;
 }
 
+// Runs `print`, and gives what it throws its exit status.
+int run_report(const std::function<int()>& print) {
+  try {
+    return print();
+  } catch (const BadParameter& error) {
+    throw UsageError(error.what());
+  } catch (const OutputEnded&) {
+    return 0;
+  }
+}
+
 }  // namespace
 
 ReportParameters parameters_in(const Arguments& arguments, const ReportType& type) {
@@ -133,16 +92,6 @@ ReportParameters parameters_in(const Arguments& arguments, const ReportType& typ
   }
   if (has_row_format(type)) add_row_format(arguments, parameters);
   return parameters;
-}
-
-int run_report(const std::function<int()>& print) {
-  try {
-    return print();
-  } catch (const BadParameter& error) {
-    throw UsageError(error.what());
-  } catch (const OutputEnded&) {
-    return 0;
-  }
 }
 
 Command command_for(const ReportType& type) {
@@ -175,6 +124,18 @@ Command command_for(const ReportType& type) {
          "Note here how far the rows have got, and carry on from there, not from --from, the next time"});
   }
   std::ranges::move(daemon_flags(), std::back_inserter(command.flags));
+  return command;
+}
+
+Command everyday_command_for(const ReportType& type, int (*print)(const Arguments&)) {
+  Command command = command_for(type);
+  command.usage = type.usage;
+  command.details += std::string("\n\nWithout --data or --server it asks ") + kDefaultServer +
+                     ", and 'kubectl rota' asks the cluster's.";
+  command.takes_operands = true;
+  // ROTA_NAMESPACE says where the daemon is installed, and must not hide the work of other namespaces.
+  std::ranges::find(command.flags, "namespace", &Flag::name)->has_no_variable = true;
+  command.run = [print](const Arguments& arguments) { return run_report([&] { return print(arguments); }); };
   return command;
 }
 

@@ -8,11 +8,10 @@ namespace rota {
 // `type` must outlive it.
 Command command_for(const ReportType& type);
 
-// These two are for a command that adds to what command_for() does.
+// Likewise for one that lists work: `print` runs it, and asks kDefaultServer unless it is told otherwise.
+Command everyday_command_for(const ReportType& type, int (*print)(const Arguments&));
 
 // The flags that are parameters of the report.
 ReportParameters parameters_in(const Arguments& arguments, const ReportType& type);
-// Runs `print`, and gives what it throws its exit status.
-int run_report(const std::function<int()>& print);
 
 }  // namespace rota

@@ -108,8 +108,7 @@ ApiServer api_server(const Arguments& arguments) {
 int serve(const Arguments& arguments) {
   const StopSignals signals;
   check_combinations(arguments);
-  const auto if_given = [&](std::string_view flag) { return arguments.has(flag) ? arguments.text(flag) : ""; };
-  DaemonOptions options{.data = arguments.has("demo") ? if_given("data") : arguments.text("data"),
+  DaemonOptions options{.data = arguments.has("demo") ? arguments.text_if_given("data") : arguments.text("data"),
                         .loop = {.scheduler_name = arguments.text("scheduler-name"),
                                  .also_served = also_served_in(arguments),
                                  .home_namespace = arguments.text("namespace"),
@@ -117,12 +116,12 @@ int serve(const Arguments& arguments) {
                                  .history_interval = arguments.positive_duration("history-interval"),
                                  .observe = arguments.has("observe"),
                                  .max_unanswered_binds = kMostUnansweredBinds},
-                        .queues_file = if_given("queues"),
+                        .queues_file = arguments.text_if_given("queues"),
                         .retention = retention(arguments),
                         .replica = replica(arguments),
                         .listen = listen_address(arguments),
-                        .tls_certificate_file = if_given("tls-cert"),
-                        .tls_key_file = if_given("tls-key"),
+                        .tls_certificate_file = arguments.text_if_given("tls-cert"),
+                        .tls_key_file = arguments.text_if_given("tls-key"),
                         .allows_commands = allows_commands(arguments),
                         .require_tokens = arguments.has("require-tokens"),
                         .lease_duration = lease_duration(arguments)};

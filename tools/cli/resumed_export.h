@@ -1,0 +1,12 @@
+#pragma once
+
+#include "replay/audit/output.h"
+#include "replay/audit/parameters.h"
+#include "tools/cli/arguments.h"
+
+namespace rota {
+
+// An export that carries on where it broke off: one with --cursor, or one that follows a daemon.
+void print_resumable_export(const ReportParameters& parameters, const Arguments& arguments, Output& output);
+
+}  // namespace rota
