@@ -16,20 +16,13 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr std::string_view kCommandedQueues = R"(
-partitions:
-- name: default
-  placementrules: [{name: provided}]
-  queues:
-  - name: root
-    submitacl: '*'
-    queues:
     - {name: default}
     - name: data
       queues: [{name: etl, resources: {max: {vcore: 1}}}, {name: adhoc}]
 )";
 
 struct Commands : Played {
-  Commands() : Played(kCommandedQueues) {}
+  Commands() : Played(under_root(kCommandedQueues)) {}
 
   // `job` comes to a paused parent, is held meanwhile, waits for its leaf's limit, is moved, runs and is cancelled.
   void play_all() {

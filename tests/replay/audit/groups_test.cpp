@@ -56,6 +56,22 @@ TEST_F(Groups, AStoryHasOneLineForAllMembers) {
   EXPECT_THAT(exported({{"app", "default.mpi"}, {"what", "events"}}, {"type"}), Contains("RoomHoldSet").Times(2));
 }
 
+// The first member waits 10 s for the second, and a successor 20 s for a node.
+TEST_F(Groups, TheBillHasEachMembersWaitAndTheStoryAllTheirTime) {
+  play(R"(
+node n cpu=1 count=2
+node late cpu=2 at=50s
+pod first group=mpi:2
+pod second group=mpi:2 at=10s run-for=10s result=Failed
+pod again group=mpi:2 cpu=2 at=30s
+)",
+       1min);
+  const boost::json::value story = explain("default.mpi");
+  EXPECT_THAT(pick_each(story.at("pods"), {"waitedSeconds"}), ElementsAre("10", "0", "20"));
+  EXPECT_EQ(pick(story, {"waitedSeconds"}), "30");
+  EXPECT_EQ(pick(json("usage", {}).at("total").at("waitSeconds"), {"count", "p50", "max"}), "3 10 20");
+}
+
 // Three cores for the rival's 59 s, of which one was only held for 30.
 TEST_F(Groups, HeldRoomIsBlamedOnNodesAndUnderLimits) {
   for (const char* cluster : {"node n cpu=1 count=3\n",

@@ -22,6 +22,19 @@ inline std::string command_at(std::string_view time, std::string_view spec) {
       has_user ? "" : ", user: olga");
 }
 
+// A queues.yaml that lets everybody into the queue that they name. `queues` is a YAML list of those under root.
+inline std::string under_root(std::string_view queues, bool creates_queues = false) {
+  return fmt::format(R"(
+partitions:
+- name: default
+  placementrules: [{{name: provided, create: {}}}]
+  queues:
+  - name: root
+    submitacl: '*'
+    queues:{})",
+                     creates_queues, queues);
+}
+
 // Keeps the remarks too.
 struct ReaderOutput : StringOutput {
   explicit ReaderOutput(Scope given) : reader(std::move(given)) {}

@@ -20,13 +20,6 @@ namespace rota {
 namespace {
 
 constexpr std::string_view kQueues = R"(
-partitions:
-- name: default
-  placementrules: [{name: provided}]
-  queues:
-  - name: root
-    submitacl: '*'
-    queues:
     - {name: q0, resources: {guaranteed: {vcore: 6}}, properties: {preemption.delay: 5s}}
     - {name: q1, adminacl: u1, resources: {max: {vcore: 7}}, maxapplications: 3}
     - {name: q2, properties: {application.sort.policy: fair}}
@@ -103,7 +96,7 @@ struct RandomRun : testing::TestWithParam<std::uint64_t> {
   void run(bool downtime) {
     std::string manifests = random_workload(dice);
     if (has_commands()) manifests += random_commands(dice);
-    World world(manifests, {.queues = std::string(kQueues), .seed = GetParam()});
+    World world(manifests, {.queues = under_root(kQueues), .seed = GetParam()});
     world.set_clock_offset(shift);
     world.after_commit = [&](const Frame& frame) {
       writer.commit(frame);
@@ -394,7 +387,7 @@ TEST_P(RandomRun, WhatIfWithTheSameQueuesRepeatsEveryDecision) {
   run(false);
   LogWriter again(scratch / "again", {.sync = false});
   StringOutput output;
-  const what_if::Scenario scenario{.queues = QueuesFileRead{"queues.yaml", std::string(kQueues)},
+  const what_if::Scenario scenario{.queues = QueuesFileRead{"queues.yaml", under_root(kQueues)},
                                    .overtime = std::chrono::days(1)};
   const what_if::Recording recording = what_if::record(writer.reader(), {}, {}, {}, output);
   const Time end = what_if::play(recording, scenario, again, output).end;

@@ -17,13 +17,6 @@ using testing::IsEmpty;
 using testing::Not;
 
 constexpr std::string_view kTeamQueues = R"(
-partitions:
-- name: default
-  placementrules: [{name: provided, create: true}]
-  queues:
-  - name: root
-    submitacl: '*'
-    queues:
     - {name: common}
     - name: blue
       adminacl: boss
@@ -35,7 +28,7 @@ partitions:
 MATCHER(NamesTheOtherTeam, "") { return std::regex_search(arg, std::regex("\\bred")); }
 
 struct Teams : Played {
-  Teams() : Played(kTeamQueues) {}
+  Teams() : Played(under_root(kTeamQueues, /*creates_queues=*/true)) {}
 
   void play_on_gpus() {
     play(R"(

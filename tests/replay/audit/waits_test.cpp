@@ -16,13 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr std::string_view kWaitingQueues = R"(
-partitions:
-- name: default
-  placementrules: [{name: provided}]
-  queues:
-  - name: root
-    submitacl: '*'
-    queues:
     - {name: default}
     - {name: other}
     - {name: single, maxapplications: 1}
@@ -40,7 +33,7 @@ std::vector<std::string> blamed_in(const boost::json::value& story) {
 }
 
 struct Waits : Played {
-  Waits() : Played(kWaitingQueues) {}
+  Waits() : Played(under_root(kWaitingQueues)) {}
 };
 
 TEST_F(Waits, SurviveAnAdoptionAndGoOnWhileNothingIsLogged) {
