@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/model/check.h"
 #include "engine/projector/all_apps.h"
 #include "replay/views/discretion.h"
 
