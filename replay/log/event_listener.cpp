@@ -11,36 +11,34 @@
 namespace rota {
 namespace {
 
-// Each stage reads what the one before it has loaded. All are inlined, since g++ takes a function that only prefetches
-// for one with no effect, and drops calls to it.
+// Each stage reads what the one before it has loaded.
 constexpr std::size_t kEventsLoadedAhead = 16;
 constexpr std::size_t kPodsLoadedAhead = 8;
 constexpr std::size_t kDetailsLoadedAhead = 4;
 
-[[gnu::always_inline]] inline void prefetch_pod_of(const State& state, const Event& event) {
-  const auto* const moved = std::get_if<PodMoved>(&event);
-  if (const Pod* pod = moved != nullptr ? state.find_pod(moved->pod) : nullptr) prefetch_whole(*pod);
+void prefetch_pod_of(const State& state, const Event& event) {
+  if (const auto* moved = std::get_if<PodMoved>(&event)) prefetch_entry(state.pods, moved->pod);
 }
 
 // The node that a pod takes or leaves, and the text that is copied or hashed.
-[[gnu::always_inline]] inline void prefetch_details_of(const State& state, const Event& event) {
+void prefetch_details_of(const State& state, const Event& event) {
   if (const auto* added = std::get_if<PodAdded>(&event)) {
-    __builtin_prefetch(added->spec.uid.data());
-    __builtin_prefetch(added->spec.name.data());
-    __builtin_prefetch(added->spec.labels.identity());
+    prefetch_line(added->spec.uid.data());
+    prefetch_line(added->spec.name.data());
+    prefetch_line(added->spec.labels.identity());
   }
   const auto* const moved = std::get_if<PodMoved>(&event);
   if (moved == nullptr) return;
   if (moved->node != NodeId::None) {
-    if (const Node* node = state.find_node(moved->node)) prefetch_whole(*node);
+    prefetch_entry(state.nodes, moved->node);
   } else if (const Pod* pod = is_live(moved->to) ? nullptr : state.find_pod(moved->pod)) {
     if (pod->node != nullptr) prefetch_whole(*pod->node);
-    __builtin_prefetch(pod->spec.uid.data());
+    prefetch_line(pod->spec.uid.data());
   }
 }
 
 // A fold mostly waits for memory, and a replay knows what it will need.
-[[gnu::always_inline]] inline void look_ahead(const State& state, std::span<const Event> coming) {
+void look_ahead(const State& state, std::span<const Event> coming) {
   if (coming.size() > kEventsLoadedAhead) prefetch_whole(coming[kEventsLoadedAhead]);
   if (coming.size() > kPodsLoadedAhead) prefetch_pod_of(state, coming[kPodsLoadedAhead]);
   if (coming.size() > kDetailsLoadedAhead) prefetch_details_of(state, coming[kDetailsLoadedAhead]);
