@@ -40,7 +40,7 @@ std::optional<std::vector<std::string>> as_levels(std::string_view text) {
   std::vector<std::string> levels;
   for (const std::string_view piece : split(text, ',')) {
     const std::string_view label = trimmed(piece);
-    const bool is_misplaced = !levels.empty() && levels.back() == "kubernetes.io/hostname";
+    const bool is_misplaced = !levels.empty() && levels.back() == kHostnameLabel;
     if (label.empty() || !is_made_of(label, "-_./") || is_misplaced || std::ranges::count(levels, label) > 0)
       return std::nullopt;
     levels.emplace_back(label);

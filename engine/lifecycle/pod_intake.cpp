@@ -11,10 +11,6 @@ namespace {
 
 using Until = HeldPods::Until;
 
-bool has_ended(const PodObject& object) {
-  return object.phase == PodPhase::Succeeded || object.phase == PodPhase::Failed;
-}
-
 PodSpec spec_of(const PodObject& object) {
   const Metadata& meta = object.meta;
   return {.uid = meta.uid,

@@ -10,6 +10,8 @@
 
 namespace rota {
 
+inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
+
 struct Label {
   std::string key;
   std::string value;

@@ -67,6 +67,10 @@ struct PodObject {
   Shared<PodDevices> devices;          // Set if it has device claims, or asks for an extended resource.
 };
 
+inline bool has_ended(const PodObject& pod) {
+  return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
+}
+
 struct NodeObject {
   Metadata meta;
   std::vector<Taint> taints;

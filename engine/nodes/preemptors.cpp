@@ -10,7 +10,7 @@ namespace {
 
 bool repels_beyond_its_node(const Pod& pod) {
   return std::ranges::any_of(pod.needs().anti_affinity, [](const AffinityTerm& term) {
-    return term.weight == 0 && term.topology_key != "kubernetes.io/hostname";
+    return term.weight == 0 && term.topology_key != kHostnameLabel;
   });
 }
 

@@ -11,7 +11,7 @@ std::vector<Label> places_of(const std::vector<NodeSelectorTerm>& terms) {
   for (const NodeSelectorTerm& term : terms) {
     const Requirement* narrowest = nullptr;
     for (const Requirement& each : term.expressions) {
-      if (each.op == Operator::In && (narrowest == nullptr || each.key == "kubernetes.io/hostname")) narrowest = &each;
+      if (each.op == Operator::In && (narrowest == nullptr || each.key == kHostnameLabel)) narrowest = &each;
     }
     if (narrowest == nullptr) return {Label{}};
     for (const std::string& value : narrowest->values) places.push_back({narrowest->key, value});

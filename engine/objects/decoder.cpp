@@ -9,9 +9,7 @@ namespace {
 ApiStatus read_status(const JsonField& status) {
   return {.code = status["code"].integer(),
           .reason = std::string(status["reason"].text()),
-          .message = std::string(status["message"].text()),
-          .causes = status["details"]["causes"].list_of(
-              [](const JsonField& cause) { return std::string(cause["reason"].text()); })};
+          .message = std::string(status["message"].text())};
 }
 
 // The line of the last node on the path that has one.

@@ -23,7 +23,6 @@ struct ApiStatus {
   int code = 0;
   std::string reason;
   std::string message;
-  std::vector<std::string> causes;  // The reason of each of `details.causes`.
 };
 
 struct WatchEvent {

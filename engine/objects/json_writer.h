@@ -79,14 +79,31 @@ class JsonWriter {
   bool after_value_ = false;
 };
 
+// One value, which `write(JsonWriter&)` writes.
+template <typename Write>
+std::string json_value(Write write) {
+  std::string text;
+  JsonWriter json(text);
+  write(json);
+  return text;
+}
+
 // One object, whose members `fill(JsonWriter&)` writes.
 template <typename Fill>
 std::string json_object(Fill fill) {
-  std::string text;
-  JsonWriter json(text);
-  fill(json.begin_object());
-  json.end_object();
-  return text;
+  return json_value([&fill](JsonWriter& json) {
+    fill(json.begin_object());
+    json.end_object();
+  });
+}
+
+// The same for an array and its items.
+template <typename Fill>
+std::string json_array(Fill fill) {
+  return json_value([&fill](JsonWriter& json) {
+    fill(json.begin_array());
+    json.end_array();
+  });
 }
 
 // `text`, with U+FFFD for each byte that is not part of a UTF-8 character.

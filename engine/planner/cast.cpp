@@ -8,8 +8,6 @@
 namespace rota {
 namespace {
 
-constexpr std::string_view kHostnameKey = "kubernetes.io/hostname";
-
 bool lists(const RoleList& list, std::size_t role) { return std::ranges::binary_search(list, role); }
 
 std::vector<AffinityTerm> required_of(std::vector<AffinityTerm> terms) {
@@ -47,7 +45,7 @@ int read_anti_affinity(const Placer& placer, Cast& cast, const Role& role) {
   for (const AffinityTerm& term : required_of(role.example().needs().anti_affinity)) {
     cast.only_needs_room = false;
     if (!placer.is_selected(role.example(), {term})) continue;
-    terms += term.topology_key == kHostnameKey ? 0 : 1;
+    terms += term.topology_key == kHostnameLabel ? 0 : 1;
     Rivalry rivalry{term.topology_key, roles_selected_by(placer, cast, {term})};
     std::erase_if(rivalry.roles, [&](std::size_t other) {
       return std::ranges::count(cast.roles[other].example().needs().anti_affinity, term) == 0;

@@ -8,7 +8,7 @@
 namespace rota {
 namespace {
 
-constexpr std::string_view kNodeLevel = "kubernetes.io/hostname";
+constexpr std::string_view kNodeLevel = kHostnameLabel;
 
 Confines refusal(std::string why) { return {.unsupported = std::move(why)}; }
 

@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::string_view kAbsent = "absent";
 
-bool has_ended(const PodObject& pod) { return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed; }
-
 // The state that one of our pods has once the log has taken the object in.
 PodState state_of(const PodObject& pod) {
   if (has_ended(pod)) return pod.phase == PodPhase::Succeeded ? PodState::Succeeded : PodState::Failed;

@@ -4,7 +4,6 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/queues/limits.h"
-#include "replay/views/json_array.h"
 
 namespace rota {
 namespace {

@@ -4,13 +4,13 @@
 #include <array>
 #include <ranges>
 
+#include "engine/objects/json_writer.h"
 #include "engine/projector/summary.h"
 #include "engine/queues/priority.h"
 #include "replay/views/demand.h"
 #include "replay/views/directives.h"
 #include "replay/views/holders.h"
 #include "replay/views/interruption.h"
-#include "replay/views/json_array.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"

@@ -7,7 +7,6 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/queues/directives.h"
-#include "replay/views/json_array.h"
 #include "replay/views/models.h"
 #include "replay/views/pod_groups.h"
 #include "replay/views/views.h"

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "engine/objects/json_writer.h"
-#include "replay/views/json_array.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "replay/views/json_array.h"
+#include "engine/objects/json_writer.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 

@@ -6,10 +6,10 @@
 #include <array>
 #include <map>
 
+#include "engine/objects/json_writer.h"
 #include "engine/topology/figures.h"
 #include "replay/views/gpus.h"
 #include "replay/views/interruption.h"
-#include "replay/views/json_array.h"
 #include "replay/views/models.h"
 #include "replay/views/pods.h"
 #include "replay/views/units.h"

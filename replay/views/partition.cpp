@@ -6,7 +6,6 @@
 #include "engine/objects/json_writer.h"
 #include "engine/objects/names.h"
 #include "engine/projector/all_apps.h"
-#include "replay/views/json_array.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"
 

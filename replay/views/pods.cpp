@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/objects/json_writer.h"
 #include "engine/queues/directives.h"
 #include "replay/views/held_devices.h"
 #include "replay/views/interruption.h"
-#include "replay/views/json_array.h"
 #include "replay/views/pod_ends.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"

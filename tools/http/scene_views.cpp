@@ -7,7 +7,6 @@
 #include "replay/views/app_filters.h"
 #include "replay/views/directives.h"
 #include "replay/views/history.h"
-#include "replay/views/json_array.h"
 #include "replay/views/partition.h"
 #include "replay/views/units.h"
 #include "replay/views/views.h"

@@ -145,9 +145,7 @@ TEST(Decoder, ReadsWatchLinesAndRefusesOtherText) {
   }
   EXPECT_THROW(decoder.decode_list(Kind::Pod, R"({"kind": "Status", "metadata": {}})"), InputError);
   EXPECT_FALSE(decoder.decode_status("<html>"));
-  EXPECT_EQ(
-      decoder.decode_status(R"({"kind": "Status", "details": {"causes": [{"reason": "R"}]}})").value().causes.at(0),
-      "R");
+  EXPECT_EQ(decoder.decode_status(R"({"kind": "Status", "reason": "R"})").value().reason, "R");
 }
 
 TEST(Decoder, AppliesTheServersDefaultsToAManifest) {

@@ -7,8 +7,6 @@
 namespace rota::simulated {
 namespace {
 
-constexpr std::string_view kHostname = "kubernetes.io/hostname";
-
 // At one moment, what others refer to comes first, so the order of files does not matter.
 int rank_of(const Submission& submission) {
   if (pod_of(submission.manifest) != nullptr) return 2;
@@ -45,8 +43,8 @@ Manifest copy_of(const Submission& submission, std::int64_t index) {
   if (auto* slice = std::get_if<ResourceSliceObject>(object); slice != nullptr && submission.copies) {
     number_slice(*slice, index);
   }
-  if (object != nullptr && kind_of(*object) == Kind::Node && (submission.copies || !meta.labels.find(kHostname))) {
-    meta.labels = meta.labels.merged_with({{std::string(kHostname), meta.name}});
+  if (object != nullptr && kind_of(*object) == Kind::Node && (submission.copies || !meta.labels.find(kHostnameLabel))) {
+    meta.labels = meta.labels.merged_with({{std::string(kHostnameLabel), meta.name}});
   }
   return manifest;
 }

@@ -18,10 +18,6 @@ namespace rota::simulated {
 // The same in every run, so that a demo can go on with an earlier one's log.
 inline constexpr std::string_view kClusterUid = "00000000-0000-4000-8000-000000000000";
 
-inline bool has_ended(const PodObject& pod) {
-  return pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed;
-}
-
 // Hands out UIDs, each once. It is no part of a backup.
 class UidSource {
  public:

@@ -28,7 +28,7 @@ std::string provisioned_name(const ClaimObject& claim) { return "pvc-" + claim.m
 // A new volume is in the node's zone, or on the node itself if that is in none.
 NodeSelector place_of(const NodeObject& node) {
   std::string key = "topology.kubernetes.io/zone";
-  if (!node.meta.labels.find(key)) key = "kubernetes.io/hostname";
+  if (!node.meta.labels.find(key)) key = kHostnameLabel;
   return {{NodeSelectorTerm{.expressions = {{key, Operator::In, {std::string(node.meta.labels.get(key))}}}}}};
 }
 

@@ -156,7 +156,7 @@ void Playback::observe(const PodObject& pod, bool gone) {
   if (is_placed) {
     for (Step& step : std::exchange(played.from_placement, {})) plan(cluster().now(), std::move(step), found->second);
   }
-  const bool has_ended = gone || simulated::has_ended(pod);
+  const bool has_ended = gone || rota::has_ended(pod);
   if ((has_ended || (is_placed && !played.ended_in_log)) && std::exchange(played.owes, false)) --owed_;
   if (!has_ended) return;
   // A simulation's pods are seldom deleted, and would pile up.
