@@ -23,8 +23,8 @@ std::string list_in_words(const std::vector<BlindSpan>& spans) {
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
-// Rounded down, so that only a whole is 100%.
-std::string as_percent(double fraction) { return fmt::format("{}%", std::floor(fraction * 10'000) / 100); }
+// Rounded down, so that only a whole is 100%. As a double, 0.57 times 10,000 falls just short.
+std::string as_percent(double fraction) { return fmt::format("{}%", std::floor(fraction * 10'000 + 1e-9) / 100); }
 
 // Those that the frames from `first` to `last` end.
 std::vector<BlindSpan> outages_between(const LogReader& log, Seq first, Seq last) {

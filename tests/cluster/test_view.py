@@ -50,7 +50,7 @@ def contents_of(folder):
 
 
 def make_log(kind, folder):
-    if kind.startswith("format-1"):
+    if kind.startswith("format-"):
         return shutil.copytree(FIXTURES / kind, folder / "copy")
     output_of(run_rota("simulate", ROOT / "examples/why-pods-end.yaml", "--data", folder / "simulation"))
     if kind == "what-if":
@@ -62,7 +62,17 @@ def make_log(kind, folder):
 
 
 @pytest.mark.parametrize(
-    "kind", ["simulation", "what-if", "bucket", "format-1", "format-1-retained/data", "format-1-retained/archive"]
+    "kind",
+    [
+        "simulation",
+        "what-if",
+        "bucket",
+        "format-1",
+        "format-1-retained/data",
+        "format-1-retained/archive",
+        "format-2",
+        "format-2-retained/data",
+    ],
 )
 def test_it_shows_a_log_up_to_its_end_and_writes_nothing(kind, tmp_path):
     logs = tmp_path / "logs"

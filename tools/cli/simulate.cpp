@@ -168,7 +168,7 @@ Command describe() {
       .summary = "Run manifests on the built-in cluster, in virtual time",
       .usage = "(FILE... --data DIR | --from-log DIR|URL [--queues FILE]...)",
       .details = R"(It reads Nodes, Pods, Jobs, JobSets, LeaderWorkerSets, Deployments, PodGroups, Namespaces,
-PriorityClasses, PodDisruptionBudgets, the storage kinds and the scheduler's two ConfigMaps.
+PriorityClasses, PodDisruptionBudgets, the storage and device kinds and the scheduler's two ConfigMaps.
 Annotations script them:
 
   rota/count: "5000"       that many copies, named NAME-0, NAME-1, ...
@@ -176,6 +176,7 @@ Annotations script them:
   rota/delete-at: 2m       when it is deleted
   rota/run-for: 30s        how long a pod runs (default: N for 'sleep N', otherwise for ever)
   rota/result: Failed      a pod's final phase (default: Succeeded)
+  rota/end-reason: Error   why a pod ends, and rota/exit-code with which code
   rota/created-by: driver  a pod is created once that pod runs, and is owned by it
 
 A document of kind Command gives an operator's command at its rota/submit-at:

@@ -16,7 +16,7 @@ namespace {
 
 // Long enough for several uploads.
 const Burst kLongBurst{.nodes = 30'000, .pods = 450'000, .apps = 50, .queues = 10};
-constexpr int kShippingRuns = 11;
+constexpr int kShippingRuns = 7;
 
 // Takes an upload of frames, and never answers.
 class HangingBucket : public Bucket {

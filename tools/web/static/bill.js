@@ -48,7 +48,7 @@ function coverageNotices({ fraction, uncovered, away }) {
     return spans.length > 0 && notice(state, h("strong", {}, headline), ...lines.map((line) => h("div", {}, line)));
   };
   return [
-    about("Waiting", `The log covers ${count(Math.floor(fraction * 10_000) / 100)}% of this window.`, uncovered),
+    about("Waiting", `The log covers ${count(Math.floor(fraction * 10_000 + 1e-9) / 100)}% of this window.`, uncovered),
     about("Completed", "A pod that was deleted while Rota was down counts until its return.", away),
   ];
 }
