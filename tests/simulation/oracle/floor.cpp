@@ -13,7 +13,9 @@ Floor::Floor(const Picture& picture, const std::function<bool(const SeenPod&)>& 
 }
 
 Floor Floor::as_it_is(const Picture& picture) {
-  return {picture, [](const SeenPod& /*pod*/) { return true; }};
+  Floor floor(picture, [](const SeenPod& /*pod*/) { return true; });
+  for (const auto& [id, release] : picture.releases) add_to(floor.on_nodes_[release.node], {0, release.gpus});
+  return floor;
 }
 
 Floor Floor::settled(const Picture& picture) {

@@ -57,6 +57,10 @@ void GangChecks::note(const GroupClockSet& event) {
   if (!event.deadline && !event.left) records_[app.id] = {.clock_read = picture_.now};
 }
 
+void GangChecks::note(const GroupRemoved& event) {
+  records_[picture_.groups.at(event.group).app] = {.clock_read = picture_.now};
+}
+
 void GangChecks::note(const GangMoved& event) {
   const SeenApp& app = picture_.apps.at(event.app);
   read_clock(app);

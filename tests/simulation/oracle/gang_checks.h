@@ -34,6 +34,7 @@ class GangChecks {
 
   void note(const GangDeadlineSet& event);
   void note(const GroupClockSet& event);
+  void note(const GroupRemoved& event);
   void note(const GangMoved& event);
   void note(const PodAdded& event);
   void note(const PodMoved& event);

@@ -19,6 +19,10 @@ const Item& with_id(const std::vector<Item>& items, int id) {
   return *found;
 }
 
+int node_named(const Setup& setup, std::string_view name) {
+  return static_cast<int>(&with_id(setup.nodes, number_in(name)) - setup.nodes.data());
+}
+
 }  // namespace
 
 int queue_at(std::string_view path) {
@@ -123,10 +127,7 @@ void Picture::change(const Upset& upset) {
   if (spent_.erase(upset.queue) > 0) last_command = now;
 }
 
-void Picture::note(const NodeAdded& event) {
-  const Machine& node = with_id(setup.nodes, number_in(event.spec.name));
-  nodes_[static_cast<NodeId>(seq_)] = static_cast<int>(&node - setup.nodes.data());
-}
+void Picture::note(const NodeAdded& event) { nodes_[static_cast<NodeId>(seq_)] = node_named(setup, event.spec.name); }
 
 void Picture::note(const AppSubmitted& event) {
   const auto id = static_cast<AppId>(seq_);
@@ -207,6 +208,14 @@ void Picture::note(const GroupClockSet& event) {
   for (auto& [id, pod] : pods) {
     if (pod.group == &group && event.has_timed_out) pod.in_line = now;
   }
+}
+
+void Picture::note(const GroupRemoved& event) { apps.at(groups.at(event.group).app).deadline.reset(); }
+
+// Each node's pool has its name.
+void Picture::note(const ClaimReleaseOrdered& event) {
+  const std::vector<DeviceChoice>& devices = event.release->claim.devices;
+  if (!devices.empty()) releases[seq_] = {node_named(setup, devices.front().pool), static_cast<int>(devices.size())};
 }
 
 void Picture::note(const HolderSet& event) {

@@ -96,6 +96,12 @@ struct Work {
   std::string name() const;
 };
 
+// GPUs of a claim that is being given back. They are free only once the watch shows that.
+struct SeenRelease {
+  int node = kNone;
+  int gpus = 0;
+};
+
 // A node for each member of some work.
 using Seats = std::vector<int>;
 
@@ -145,8 +151,9 @@ class Picture {
   Time now;
   std::map<AppId, SeenApp> apps;
   std::map<GroupId, SeenGroup> groups;
-  std::map<PodId, SeenPod> pods;     // The live ones.
-  std::map<int, Holder> holders;     // By leaf.
+  std::map<PodId, SeenPod> pods;  // The live ones.
+  std::map<int, Holder> holders;  // By leaf.
+  std::map<Seq, SeenRelease> releases;
   std::optional<Time> last_command;  // Or lapse of one, or a budget's mark.
 
  private:
@@ -160,6 +167,9 @@ class Picture {
   void note(const GangMoved& event);
   void note(const GangDeadlineSet& event);
   void note(const GroupClockSet& event);
+  void note(const GroupRemoved& event);
+  void note(const ClaimReleaseOrdered& event);
+  void note(const ClaimReleased& event) { releases.erase(event.release); }
   void note(const HolderSet& event);
   void note(const CommandGiven& event);
   void note(const CommandLapsed& event);
