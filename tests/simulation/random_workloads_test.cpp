@@ -19,62 +19,57 @@ constexpr std::uint64_t kBudgetSeeds = 25;
 // Any change to the engine deals the seeds anew, so a few more may be needed to take every rare path.
 constexpr std::uint64_t kMostBucketSeeds = 200;
 
+void expect_to_pass(std::uint64_t seed, const TrialOptions& options = {}) {
+  EXPECT_EQ(run_trial(seed, options).value_or(""), "") << "rota-seeds" << (options.faults ? "" : " --no-faults")
+                                                       << (options.bucket ? " --bucket" : "") << " --show " << seed;
+}
+
+// Of every `period` seeds, one is played again without faults, and of every `bucket_period` one with a bucket.
+void expect_to_pass_in_all_ways(std::uint64_t seed, std::uint64_t period, std::uint64_t bucket_period) {
+  expect_to_pass(seed);
+  if (seed % period == 0) expect_to_pass(seed, {.faults = false});
+  if (seed % bucket_period == 1) expect_to_pass(seed, {.bucket = true});
+}
+
 TEST(RandomWorkloads, PassNoLimitAndLeaveNothingThatFits) {
-  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
-  }
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) expect_to_pass(seed, {.faults = false});
 }
 
 TEST(RandomWorkloads, SurviveFaults) {
-  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
-  }
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) expect_to_pass(seed);
 }
 
 TEST(RandomWorkloads, ObeyCommands) {
   for (std::uint64_t seed = kFirstWithCommands; seed < kFirstWithCommands + kCommandSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
-    if (seed % 4 == 0) {
-      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
-    } else if (seed % 4 == 1) {
-      EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
-    }
+    expect_to_pass_in_all_ways(seed, /*period=*/4, /*bucket_period=*/4);
   }
 }
 
 // Half of them have commands too.
 TEST(RandomWorkloads, KeepGroupsWholeAndInTheirDomains) {
   for (std::uint64_t seed = kFirstWithGroups; seed < kFirstWithGroups + kGroupSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
-    if (seed % 3 == 0) {
-      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
-    } else if (seed % 9 == 1) {
-      EXPECT_EQ(run_trial(seed, {.bucket = true}).value_or(""), "") << "rota-seeds --bucket --show " << seed;
-    }
+    expect_to_pass_in_all_ways(seed, /*period=*/3, /*bucket_period=*/9);
   }
 }
 
 // More than half of them have groups too.
 TEST(RandomWorkloads, GiveNoDeviceTwiceAndLeakNone) {
   for (std::uint64_t seed = kFirstWithDevices; seed < kFirstWithDevices + kDeviceSeeds; ++seed) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
-    if (seed % 3 == 0) {
-      EXPECT_EQ(run_trial(seed, {.faults = false}).value_or(""), "") << "rota-seeds --no-faults --show " << seed;
-    }
+    expect_to_pass(seed);
+    if (seed % 3 == 0) expect_to_pass(seed, {.faults = false});
   }
 }
 
 // Half of them have devices and groups too.
 TEST(RandomWorkloads, SpendWhatUsageShowsAndNoMore) {
   for (std::uint64_t seed = kFirstWithBudgets; seed < kFirstWithBudgets + 3 * kBudgetSeeds; seed += 3) {
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+    expect_to_pass(seed);
   }
 }
 
 // In each, the scheduler crashes between a command and the frame that stops a gang's clock.
 TEST(RandomWorkloads, StopAClockFromItsCommandOn) {
-  for (const std::uint64_t seed : {589, 2799})
-    EXPECT_EQ(run_trial(seed).value_or(""), "") << "rota-seeds --show " << seed;
+  for (const std::uint64_t seed : {589, 2799}) expect_to_pass(seed);
 }
 
 TEST(RandomWorkloads, GiveEveryCommandAndGetEveryRefusal) {
@@ -105,8 +100,7 @@ TEST(RandomWorkloads, FollowFromTheSeedAlone) {
 TEST(RandomWorkloads, LeaveOneChainInABucketWhateverBefallsTheReplicas) {
   replicas::Tally tally;
   for (std::uint64_t seed = 0; seed < kBucketSeeds || (!tally.has_all() && seed < kMostBucketSeeds); ++seed) {
-    EXPECT_EQ(run_trial(seed, {.bucket = true, .tally = &tally}).value_or(""), "")
-        << "rota-seeds --bucket --show " << seed;
+    expect_to_pass(seed, {.bucket = true, .tally = &tally});
   }
   EXPECT_TRUE(tally.has_all()) << tally.text();
 }

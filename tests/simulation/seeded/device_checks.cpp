@@ -36,6 +36,20 @@ bool holds_unseen_devices(World& world, const DeviceFloor& floor, const Pod& pod
   });
 }
 
+// A device that a claim holds only in the log is not free either, and one from the network is missed on other nodes.
+DeviceFloor floor_with_logged_claims(World& world) {
+  DeviceFloor floor(world.cluster());
+  std::set<std::string> seen;
+  for (const Pod* pod : world.state().pods_in_log_order()) {
+    for (const ClaimPlan& plan : pod->device_plan->claims) {
+      const ResourceClaimObject* claim = find_claim(world.cluster(), pod->spec.name_space, plan.name);
+      const bool is_shown = claim != nullptr && claim->body->allocation;
+      if (!is_shown && seen.insert(pod->spec.name_space + '/' + plan.name).second) floor.hold(plan.devices);
+    }
+  }
+  return floor;
+}
+
 // A node also counts what its pods hold from the network, or of devices that were withdrawn. Its own pools begin with
 // its name.
 Resources paid_for_outside_devices(World& world, const DeviceFloor& floor, const Node& node) {
@@ -78,7 +92,7 @@ void check_allocations(const SimulatedCluster& cluster) {
 }
 
 void check_waiting_for_devices(World& world, const Pod& pod, const PodObject& object, const NodeNames& nominated) {
-  const DeviceFloor floor(world.cluster());
+  const DeviceFloor floor = floor_with_logged_claims(world);
   const std::string& name = pod.spec.name;
   if (!floor.has_claims_of(object)) {
     ROTA_CHECK(object.condition->reason != "Unschedulable", name + " lacks a claim or a class, yet asks for a node");

@@ -159,11 +159,14 @@ DeviceFloor::DeviceFloor(const SimulatedCluster& cluster)
   }
   for (const Object& each : cluster.objects(Kind::ResourceClaim)) {
     const std::optional<ClaimAllocation>& allocation = std::get<ResourceClaimObject>(each).body->allocation;
-    if (!allocation) continue;
-    for (const DeviceChoice& choice : allocation->results) {
-      const Device* device = find(choice);
-      if (device != nullptr && !choice.admin_access) uses_.push_back({device, bytes_in(choice.consumed.get("memory"))});
-    }
+    if (allocation) hold(allocation->results);
+  }
+}
+
+void DeviceFloor::hold(const std::vector<DeviceChoice>& devices) {
+  for (const DeviceChoice& choice : devices) {
+    const Device* device = find(choice);
+    if (device != nullptr && !choice.admin_access) uses_.push_back({device, bytes_in(choice.consumed.get("memory"))});
   }
 }
 

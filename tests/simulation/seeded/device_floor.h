@@ -18,6 +18,9 @@ class DeviceFloor {
 
   explicit DeviceFloor(const SimulatedCluster& cluster);
 
+  // Beside those that the claims show.
+  void hold(const std::vector<DeviceChoice>& devices);
+
   // What the devices that are local to the node count as, with the models of its plain GPUs.
   Resources counted_on(const NodeObject& node) const;
   // Unset if one of its devices is not listed.

@@ -22,6 +22,15 @@ PodId victim_of(const Event& event) {
   return move != nullptr && move->to == PodState::Pending && move->cause == Cause::Preempted ? move->pod : PodId::None;
 }
 
+// A GPU's model is no part of what is held, since it depends on the node.
+Resources size_of_any_model(const Pod& pod) {
+  Resources size = pod.request();
+  for (const auto& [name, amount] : pod.request().extended()) {
+    if (name.find('@') != std::string::npos) size -= {{name, amount}};
+  }
+  return size;
+}
+
 bool may_hold(const State& state, const PodGroup& group) {
   return RollCall(group).is_broken() && stop_on(state.apps.at(group.app)) == nullptr;
 }
@@ -218,7 +227,7 @@ void GroupChecks::check_hold_ends(const RoomHoldSet& event, std::span<const Even
   const bool is_renewed = next != nullptr && next->lost == event.lost;
   const RollCall roll(group);
   const bool is_taken = std::ranges::any_of(roll.standing, [&](const Pod* pod) {
-    return (pod->node_id == hold.node || pod->request() == hold.request) && pod->allocated == state_.time;
+    return (pod->node_id == hold.node || size_of_any_model(*pod) == hold.request) && pod->allocated == state_.time;
   });
   ROTA_CHECK(is_renewed || is_taken || hold.until <= state_.time || !may_hold(state_, group) ||
                  group.holds.size() > roll.shortfall,

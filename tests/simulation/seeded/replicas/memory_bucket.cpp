@@ -1,6 +1,11 @@
 #include "tests/simulation/seeded/replicas/memory_bucket.h"
 
 namespace rota::replicas {
+namespace {
+
+bool is_shipped_piece(std::string_view key) { return key.starts_with("frames/"); }
+
+}  // namespace
 
 std::optional<std::string> MemoryBucket::read(const std::string& key, std::uint64_t offset, std::uint64_t size) {
   const auto found = objects_.find(key);

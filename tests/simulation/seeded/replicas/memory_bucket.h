@@ -48,6 +48,4 @@ class MemoryBucket : public Bucket {
   std::uint64_t version_ = 0;
 };
 
-inline bool is_shipped_piece(std::string_view key) { return key.starts_with("frames/"); }
-
 }  // namespace rota::replicas
