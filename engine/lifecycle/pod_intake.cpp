@@ -51,6 +51,7 @@ HeldPod rebuilt(const Pod& pod, const std::string& scheduler_name, bool deleting
                            .restarts_always = spec.run_time.restarts_always,
                            .grace = spec.grace}};
   if (pod.is_foreign()) return again;
+  if (spec.run_time.has_limit() && !spec.run_time.enforced) again.object.deadline = spec.run_time.limit;
   again.draft = Shared(AppDraft{.spec = *pod.app->spec});
   again.identity = Shared(PodIdentity{
       .app_id = pod.app->spec->id, .task_group = spec.task_group, .placeholder = spec.placeholder, .states_app = true});

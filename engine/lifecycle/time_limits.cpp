@@ -79,12 +79,15 @@ void TimeLimits::follow(const Pod& pod, const PodObject& object, bool may_warn) 
     post_warning(journal_, pod, "InvalidTimeLimit", "Scheduling", own.warning);
   }
   const RunTime& present = pod.spec.run_time;
-  if (shorter(present.limit, own.limit) == present.limit) return;
+  const Duration limit = shorter(present.limit, own.limit);
+  // A restore of the cluster can take away the deadline by which the kubelet was to end it.
+  const bool enforced = own.enforced || own.limit != limit;
+  if (limit == present.limit && (!present.has_limit() || present.enforced || !enforced)) return;
   journal_.record(LimitLowered{pod.id,
-                               {.limit = own.limit,
-                                .prediction = shorter(present.prediction, own.limit),
+                               {.limit = limit,
+                                .prediction = shorter(present.prediction, limit),
                                 .restarts_always = present.restarts_always,
-                                .enforced = own.enforced,
+                                .enforced = enforced,
                                 .stated = true}});
 }
 

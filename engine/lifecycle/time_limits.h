@@ -27,7 +27,8 @@ class TimeLimits : public Observer {
 
   // For a pod that is about to join the application.
   TimeGrant grant(const App& app, const PodObject& object) const;
-  // Logs a limit that the object lowers. If `may_warn`, one that cannot be read gets a Warning Event, once.
+  // Logs a limit that the object lowers, or no longer leaves to the kubelet. If `may_warn`, one that cannot be read
+  // gets a Warning Event, once.
   void follow(const Pod& pod, const PodObject& object, bool may_warn);
   void end_if_due(const Pod& pod);
 

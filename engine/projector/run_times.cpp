@@ -43,7 +43,8 @@ void lower(Pod& pod, const RunTime& lowered) {
   check(pod, lowered);
   const RunTime& present = pod.spec.run_time;
   const bool is_lower = lowered.has_limit() && (!present.has_limit() || lowered.limit < present.limit);
-  ROTA_CHECK(pod.app != nullptr && !pod.spec.placeholder && is_lower,
+  const bool is_taken_over = lowered.limit == present.limit && lowered.enforced && !present.enforced;
+  ROTA_CHECK(pod.app != nullptr && !pod.spec.placeholder && (is_lower || is_taken_over),
              "the limit of pod " + qualified_name(pod.spec) + " cannot be lowered so");
   pod.spec.run_time = lowered;
   App& app = *pod.app;
