@@ -15,11 +15,12 @@ void order_claim_releases(Journal& journal, const Pod& pod, PodState to) {
 }
 
 void order_claim_release(Journal& journal, const Pod& pod, ClaimPlan claim) {
-  journal.record(ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod.spec.name_space,
-                                                         .pod_name = pod.spec.name,
-                                                         .pod_uid = pod.spec.uid,
-                                                         .claim = std::move(claim),
-                                                         .pod = pod.id})});
+  order_claim_release(journal, reference_to(pod), std::move(claim), pod.id);
+}
+
+void order_claim_release(Journal& journal, const PodReference& pod, ClaimPlan claim, PodId id) {
+  journal.record(ClaimReleaseOrdered{Shared(ClaimRelease{
+      .name_space = pod.name_space, .pod_name = pod.name, .pod_uid = pod.uid, .claim = std::move(claim), .pod = id})});
 }
 
 }  // namespace rota

@@ -9,5 +9,7 @@ namespace rota {
 void order_claim_releases(Journal& journal, const Pod& pod, PodState to);
 
 void order_claim_release(Journal& journal, const Pod& pod, ClaimPlan claim);
+// Without `id`, for a pod that the log need not know.
+void order_claim_release(Journal& journal, const PodReference& pod, ClaimPlan claim, PodId id = PodId::None);
 
 }  // namespace rota

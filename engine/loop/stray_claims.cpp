@@ -79,13 +79,15 @@ std::optional<PodReference> StrayClaims::find_ended_owner(const std::string& key
   return PodReference{claim.meta.name_space, user.name, user.uid};
 }
 
-void StrayClaims::release_if_unwanted(const ResourceClaimObject& claim) {
+void StrayClaims::release_if_unwanted(const std::string& key, const ResourceClaimObject& claim) {
   if (claim.meta.deleting) return;
+  const ClaimPlan plan{.name = claim.meta.name, .uid = claim.meta.uid, .is_extended = true};
   for (const Owner& owner : *claim.meta.owners) {
     const Pod* pod = journal_.state().find_pod(owner.uid);
     if (pod == nullptr || pod->is_foreign() || held_.find(owner.uid) != nullptr || is_in_plan_of(*pod, claim)) continue;
-    order_claim_release(journal_, *pod, {.name = claim.meta.name, .uid = claim.meta.uid, .is_extended = true});
+    return order_claim_release(journal_, *pod, plan);
   }
+  if (const std::optional<PodReference> pod = find_ended_owner(key, claim)) order_claim_release(journal_, *pod, plan);
 }
 
 bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
@@ -93,15 +95,11 @@ bool StrayClaims::settle(const std::string& key, bool is_exhausted) {
   if (claim == nullptr || !(claim->body->allocation || claim->body->is_extended)) return true;
   if (devices_.ledger().is_being_released(key)) return false;
   if (!claim->body->allocation) {
-    release_if_unwanted(*claim);
+    release_if_unwanted(key, *claim);
     return true;
   }
   if (const std::optional<PodReference> pod = find_ended_owner(key, *claim)) {
-    journal_.record(
-        ClaimReleaseOrdered{Shared(ClaimRelease{.name_space = pod->name_space,
-                                                .pod_name = pod->name,
-                                                .pod_uid = pod->uid,
-                                                .claim = plan_of_allocated(devices_.inventory(), *claim)})});
+    order_claim_release(journal_, *pod, plan_of_allocated(devices_.inventory(), *claim));
     return true;
   }
   std::vector<const Pod*> pods;

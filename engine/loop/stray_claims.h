@@ -32,7 +32,7 @@ class StrayClaims : public Observer {
   // Set if the claim has served the plain requests of a pod that has ended.
   std::optional<PodReference> find_ended_owner(const std::string& key, const ResourceClaimObject& claim) const;
   // For a claim that was made for plain requests, and has no allocation.
-  void release_if_unwanted(const ResourceClaimObject& claim);
+  void release_if_unwanted(const std::string& key, const ResourceClaimObject& claim);
   // False if it is too early to tell.
   bool settle(const std::string& key, bool is_exhausted);
   bool has_no_use_for(const Pod& pod, const ResourceClaimObject& claim) const;
