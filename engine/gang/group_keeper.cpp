@@ -105,29 +105,37 @@ void GroupKeeper::note_allocation(const Plan& plan) {
   advance();
 }
 
-// Until all volumes are ready, the members stand or fall together.
+// Until all volumes are ready, the members stand or fall together. Extras that came later keep none of them waiting.
 void GroupKeeper::settle_binds(const PodGroup& group) {
   if (group.withheld.empty()) return;
-  std::vector<const Pod*> allocated;
   const Pod* lost = nullptr;
   bool is_whole = true;
+  bool is_ready = true;
   for (const PodId id : group.withheld) {
     const Pod* pod = decisions_.state.find_pod(id);
-    if (pod != nullptr && pod->state == PodState::Allocated) allocated.push_back(pod);
-    if (pod != nullptr && is_standing(pod->state)) continue;
+    if (pod != nullptr && is_standing(pod->state)) {
+      is_ready = is_ready && !(pod->state == PodState::Allocated && pod->is_being_prepared());
+      continue;
+    }
     is_whole = false;
     if (lost == nullptr) lost = pod;
   }
-  if (is_whole && std::ranges::any_of(allocated, &Pod::is_being_prepared)) return;
-  if (!is_whole) {
-    const bool has_devices = std::ranges::any_of(allocated, &Pod::uses_device_claims);
-    const std::string why =
-        fmt::format("{} of its group lost its place before all {} were ready",
-                    lost != nullptr ? "the member " + lost->spec.name : "a member", has_devices ? "claims" : "volumes");
-    const Cause cause = has_devices ? Cause::ClaimFailed : Cause::VolumeBindFailed;
-    for (const Pod* pod : allocated) decisions_.transitions.send_back(*pod, cause, why);
-  }
+  if (is_whole && !is_ready) return;
+  if (!is_whole) send_back_withheld(group, lost);
   journal_.record(BindsWithheld{group.id});
+}
+
+void GroupKeeper::send_back_withheld(const PodGroup& group, const Pod* lost) {
+  std::vector<const Pod*> allocated;
+  for (const auto& [id, pod] : group.pods) {
+    if (is_bind_withheld(*pod)) allocated.push_back(pod);
+  }
+  const bool has_devices = std::ranges::any_of(allocated, &Pod::uses_device_claims);
+  const std::string why =
+      fmt::format("{} of its group lost its place before all {} were ready",
+                  lost != nullptr ? "the member " + lost->spec.name : "a member", has_devices ? "claims" : "volumes");
+  const Cause cause = has_devices ? Cause::ClaimFailed : Cause::VolumeBindFailed;
+  for (const Pod* pod : allocated) decisions_.transitions.send_back(*pod, cause, why);
 }
 
 void GroupKeeper::pick(const PodGroup& group) {

@@ -43,6 +43,8 @@ class GroupKeeper : public Observer {
   void touch_groups_of(const App& app);
   void advance(const PodGroup& group);
   void settle_binds(const PodGroup& group);
+  // `lost` is null if it has been forgotten.
+  void send_back_withheld(const PodGroup& group, const Pod* lost);
   void pick(const PodGroup& group);
   void tell_of_missing_object(const PodGroup& group, const App& app);
   void retell_once_quiet(const PodGroup& group);

@@ -7,6 +7,7 @@
 #include "engine/model/prefetch.h"
 #include "engine/nodes/volume_binding.h"
 #include "engine/preemption/victims.h"
+#include "engine/queues/pod_groups.h"
 
 namespace rota {
 namespace {
@@ -143,8 +144,7 @@ void PodWrites::dispatch(const Pod& pod) {
     }
   } else if (pod.state == PodState::Allocated && pod.volume_plan) {
     advance_volumes(pod);
-  } else if (pod.state == PodState::Allocated && pod.group != nullptr &&
-             std::ranges::binary_search(pod.group->withheld, pod.id)) {
+  } else if (is_bind_withheld(pod)) {
     withheld_[pod.group_id].insert(pod.id);
   } else if (pod.state == PodState::Allocated && !pod.awaits_claims) {
     bind(pod);

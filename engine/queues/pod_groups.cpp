@@ -33,6 +33,12 @@ std::map<std::string_view, std::int64_t> lacking_by_task(const PodGroup& group, 
 
 }  // namespace
 
+bool is_bind_withheld(const Pod& pod) {
+  if (pod.group == nullptr || pod.group->withheld.empty() || pod.state != PodState::Allocated) return false;
+  return (pod.pick == Pick::None && pod.allocated >= pod.group->picked_since) ||
+         std::ranges::binary_search(pod.group->withheld, pod.id);
+}
+
 bool is_free_to_go(const Pod& pod) {
   if (pod.app->queue == nullptr) return false;
   if (pod.group == nullptr) return true;

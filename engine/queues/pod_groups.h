@@ -20,9 +20,11 @@ inline std::int64_t shortfall_of(const PodGroup& group) {
 inline bool is_broken(const PodGroup& group) { return group.standing > 0 && shortfall_of(group) > 0; }
 
 // Whether its pending members are ordinary pods.
-inline bool admits_extras(const PodGroup& group) {
-  return group.terms->is_usable() && group.withheld.empty() && shortfall_of(group) == 0;
-}
+inline bool admits_extras(const PodGroup& group) { return group.terms->is_usable() && shortfall_of(group) == 0; }
+
+// Whether it is Allocated, and stands or falls with members that await volumes or claims: as one of them, or as an
+// extra that came after them.
+bool is_bind_withheld(const Pod& pod);
 
 // Whether a Pending pod may go as things stand: alone, or with those that are picked. It walks no pods.
 bool is_free_to_go(const Pod& pod);
