@@ -28,7 +28,7 @@ void PinWatch::group_changed(const PodGroup& group) {
   for (const auto& [id, pod] : group.pods) watch(*pod);
 }
 
-// Without slices the pods of a set share a sieve, in which the first wakes the next.
+// Without slices, the first of the equal pods in a sieve wakes the next. Those that heed other pods share none.
 void PinWatch::wake() {
   for (const GroupId id : std::exchange(grown_, {})) {
     if (const std::optional<Group> gang = Group::of(state_, GangId{static_cast<Seq>(id)}))
@@ -37,12 +37,15 @@ void PinWatch::wake() {
   for (const AppId id : std::exchange(loosened_, {})) {
     const auto app = waiting_.find(id);
     if (app == waiting_.end()) continue;
-    std::set<std::tuple<GangId, std::string_view, ShapeId>> woken;
+    std::set<std::tuple<GangId, std::string_view, ShapeId, std::uint64_t>> woken;
     for (const PodId pod_id : app->second) {
       const Pod& pod = state_.pods.at(pod_id);
       const GangId scope = gang_scope_of(pod);
       if (scope == GangId{static_cast<Seq>(pod_id)} || pod.pick == Pick::ToStart) continue;
-      if (woken.emplace(scope, set_name_of(pod), pod.shape_id).second || topology_of(pod)->slice_size > 0) {
+      const Ask* ask = line_.ask_of(pod_id);
+      const Sieve* sieve = ask != nullptr && ask->lane != nullptr ? ask->lane->sieve : nullptr;
+      if (woken.emplace(scope, set_name_of(pod), pod.shape_id, sieve != nullptr ? sieve->serial : 0).second ||
+          topology_of(pod)->slice_size > 0) {
         line_.reconsider(pod_id);
       }
     }
