@@ -7,6 +7,7 @@
 
 #include "engine/gang/forming.h"
 #include "engine/planner/free_room.h"
+#include "engine/planner/spent_models.h"
 #include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/priority.h"
@@ -31,7 +32,8 @@ bool is_gang_stopped(const App& app, const PodGroup* group) {
 bool needs_a_spent_model(const Decisions& decisions, const Group& gang) {
   if (spent_models(gang.first()).empty()) return false;
   const std::optional<Resources> charge = charge_without_quotas(decisions, gang);
-  return charge && find_budget_hold(gang.app(), *charge - gang.request());
+  return (charge ? find_budget_hold(gang.app(), *charge - gang.request()) : find_hold_on_all_nodes(decisions, gang))
+      .has_value();
 }
 
 bool asks_for(const App& app, std::string_view resource) { return resource.empty() || app.pending.get(resource) > 0; }

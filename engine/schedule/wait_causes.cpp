@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/planner/free_room.h"
+#include "engine/planner/spent_models.h"
 #include "engine/queues/budget_holds.h"
 #include "engine/queues/directives.h"
 #include "engine/queues/group.h"
@@ -155,11 +156,12 @@ std::optional<Finding> WaitCauses::of_limit_on_devices(const Group& group) {
   if (std::ranges::none_of(group.members(), is_bounded)) return std::nullopt;
   steps_ += decisions_.state.nodes.size();
   const std::optional<Resources> charge = charge_without_quotas(decisions_, group);
-  if (!charge) return std::nullopt;
-  const std::optional<BudgetHold> hold = find_budget_hold(group.app(), *charge - group.request());
-  if (!hold) return of_limit(group.first(), *charge);
+  const std::optional<BudgetHold> hold =
+      charge ? find_budget_hold(group.app(), *charge - group.request()) : find_hold_on_all_nodes(decisions_, group);
+  if (!hold) return charge ? of_limit(group.first(), *charge) : std::nullopt;
   Finding finding = finding_of(obstacle_of(*hold));
-  finding.overflow = note_on_limit(decisions_.state, group.app(), finding.obstacle, *charge, false);
+  finding.overflow =
+      note_on_limit(decisions_.state, group.app(), finding.obstacle, charge.value_or(group.request()), false);
   return finding;
 }
 
