@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/topology/gang_scope.h"
 
 namespace rota {
 namespace {
+
+constexpr std::size_t kMostOrdersTried = 8;
 
 std::int64_t count_suitable_nodes(const Decisions& decisions, const Pod& pod) {
   const std::shared_ptr<FitClass> fit = decisions.placer.classify(pod);
@@ -43,12 +46,23 @@ std::vector<const Pod*> in_placing_order(const Decisions& decisions, std::span<c
   return members;
 }
 
+// A member takes the first devices that suit it, and those may be the only ones that suit another. So a member with
+// claims that finds no node goes first in another try, with its like.
 bool add_in_order(std::span<const Pod* const> members, Draft& draft) {
+  if (members.empty()) return true;
   const std::size_t before = draft.size();
-  const bool has_all = std::ranges::all_of(
-      members, [&draft](const Pod* pod) { return draft.add(*pod, *draft.placer().classify(*pod)); });
-  if (!has_all) draft.cut_to(before);
-  return has_all;
+  const auto is_added = [&draft](const Pod* pod) { return draft.add(*pod, *draft.placer().classify(*pod)); };
+  std::vector<const Pod*> order(members.begin(), members.end());
+  for (std::set<ShapeId> gone_first; gone_first.size() < kMostOrdersTried;) {
+    gone_first.insert(order.front()->shape_id);
+    const auto failed = std::ranges::find_if_not(order, is_added);
+    if (failed == order.end()) return true;
+    draft.cut_to(before);
+    const ShapeId shape = (*failed)->shape_id;
+    if (!(*failed)->uses_device_claims() || gone_first.contains(shape)) break;
+    std::ranges::stable_partition(order, [shape](const Pod* pod) { return pod->shape_id == shape; });
+  }
+  return false;
 }
 
 }  // namespace rota

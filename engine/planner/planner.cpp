@@ -1,7 +1,6 @@
 #include "engine/planner/planner.h"
 
 #include <algorithm>
-#include <set>
 
 #include "engine/model/check.h"
 #include "engine/planner/gang_search.h"
@@ -19,23 +18,6 @@ bool assign(Placer& placer, const Pod& pod, FitClass& fit, Room& room, Plan& pla
   return true;
 }
 
-// A member takes the first devices that suit it, and those may be the only ones that suit another. So a member with
-// claims that finds no node goes first in another try, with its like.
-bool add_pickiest_first(std::vector<const Pod*> members, Draft& draft) {
-  constexpr std::size_t kMostTries = 8;
-  const auto is_added = [&draft](const Pod* pod) { return draft.add(*pod, *draft.placer().classify(*pod)); };
-  for (std::set<ShapeId> gone_first; gone_first.size() < kMostTries;) {
-    gone_first.insert(members.front()->shape_id);
-    const auto failed = std::ranges::find_if_not(members, is_added);
-    if (failed == members.end()) return true;
-    draft.clear();
-    const ShapeId shape = (*failed)->shape_id;
-    if (!(*failed)->uses_device_claims() || gone_first.contains(shape)) break;
-    std::ranges::stable_partition(members, [shape](const Pod* pod) { return pod->shape_id == shape; });
-  }
-  return false;
-}
-
 bool assign_together(const Decisions& decisions, const Group& group, const GangSets& gang, Room& room, Plan& plan) {
   const auto backs_off = [&decisions](const Pod* pod) { return pod->retry_at > decisions.journal.now(); };
   if (!gang.sets.empty()) {
@@ -44,8 +26,8 @@ bool assign_together(const Decisions& decisions, const Group& group, const GangS
   }
   const std::vector<const Pod*> members = in_placing_order(decisions, group.members());
   Draft draft(decisions.placer, room, plan);
-  return add_pickiest_first(members, draft) || (members.size() > 1 && std::ranges::none_of(members, backs_off) &&
-                                                search_for_nodes(decisions.state, members, draft));
+  return add_in_order(members, draft) || (members.size() > 1 && std::ranges::none_of(members, backs_off) &&
+                                          search_for_nodes(decisions.state, members, draft));
 }
 
 // Last, since members may have swapped their nodes. They come in the order in which they were fitted.
@@ -56,10 +38,6 @@ void choose_devices(Placer& placer, Plan& plan) {
     plan.charge += each.devices->extra;
     if (&each != &plan.assignments.back()) trial.add(*each.pod, *each.node);
   }
-}
-
-bool may_have_devices(const Group& group) {
-  return !group.request().extended().empty() || std::ranges::any_of(group.members(), &Pod::uses_device_claims);
 }
 
 Planned plan_sets(const Decisions& decisions, const Group& group, const GangSets& gang, Room& room, FitClass* known) {
@@ -87,6 +65,10 @@ Planned plan_sets(const Decisions& decisions, const Group& group, const GangSets
 }
 
 }  // namespace
+
+bool may_have_devices(const Group& group) {
+  return !group.request().extended().empty() || std::ranges::any_of(group.members(), &Pod::uses_device_claims);
+}
 
 std::int64_t Room::count_seats(const Pod& pod, const Node& node) {
   return times_fitting(pod.request(), most_room(pod, node), kMostSeats);

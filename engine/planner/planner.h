@@ -67,6 +67,9 @@ class Room {
   virtual Cost cost_of_last(std::size_t /*members*/) { return {}; }
 };
 
+// If not, it costs just what its request says, on any node.
+bool may_have_devices(const Group& group);
+
 using Planned = std::variant<Plan, Setback>;
 
 // Plans all members or none, on paper. This is the one way to a node, for allocating, reserving and preempting alike.

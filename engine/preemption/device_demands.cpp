@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/lifecycle/device_keeper.h"
+#include "engine/planner/planner.h"
 #include "engine/queues/budget_holds.h"
 #include "engine/queues/models.h"
 
@@ -31,8 +32,8 @@ Resources cost_beyond_requests(const DeviceBooks& books, const Group& group) {
 }  // namespace
 
 std::vector<DeviceDemand> find_device_demands(const Decisions& decisions, const Group& group) {
+  if (!may_have_devices(group)) return {};
   const bool has_claims = std::ranges::any_of(group.members(), &Pod::uses_device_claims);
-  if (!has_claims && group.request().extended().empty()) return {};
   const Resources request = group.request() + cost_beyond_requests(decisions.devices.books(), group);
   std::set<std::string, std::less<>> listed;
   for (const Queue* queue = group.app().queue; queue != nullptr; queue = queue->parent) {
