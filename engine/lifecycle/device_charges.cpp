@@ -94,10 +94,14 @@ void DeviceCharges::note_plan(const Pod& pod, const Shared<DevicePlan>& before) 
   }
 }
 
+bool DeviceCharges::pays_for(const Pod& pod, const ClaimPlan& claim) const {
+  return std::get<PodId>(holders_.at(key_of(pod, claim)).payer) == pod.id;
+}
+
 Resources DeviceCharges::due_from(const Pod& pod) const {
   Resources due;
   for (const ClaimPlan& claim : pod.device_plan->claims) {
-    if (std::get<PodId>(holders_.at(key_of(pod, claim)).payer) == pod.id) due += claim.charge;
+    if (pays_for(pod, claim)) due += claim.charge;
   }
   return due;
 }

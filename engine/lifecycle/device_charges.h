@@ -26,6 +26,8 @@ class DeviceCharges {
   void charge(const Pod& pod, const Resources& models);
   // Whether it has been charged a model for what it states.
   bool has_models(const Pod& pod) const { return !models_of(pod).empty(); }
+  // `claim` is in its plan.
+  bool pays_for(const Pod& pod, const ClaimPlan& claim) const;
 
   // After its plan has changed. This records nothing.
   void note_plan(const Pod& pod, const Shared<DevicePlan>& before);

@@ -20,6 +20,7 @@ class DeviceKeeper : public Observer {
   DeviceBooks& books() { return books_; }
   const DeviceInventory& inventory() const { return books_.inventory; }
   const DeviceLedger& ledger() const { return books_.ledger; }
+  const DeviceCharges& charges() const { return charges_; }
 
   // Adds the node's devices and models to what it states, and logs that if it is new.
   void put_node(NodeSpec stated);

@@ -7,10 +7,14 @@
 #include "engine/queues/pod_groups.h"
 
 namespace rota {
+namespace {
 
+// The queue that a group asks for, if its pods ask for none. Empty if it names none either.
 const std::string& queue_asked_by(const PodGroup& group) {
   return group.terms->queue.empty() ? group.spec->claim->queue : group.terms->queue;
 }
+
+}  // namespace
 
 GroupIntake::GroupIntake(Journal& journal, const Catalog& catalog, Admission& admission, bool keeps_terms)
     : journal_(journal), state_(journal.state()), catalog_(catalog), admission_(admission), keeps_terms_(keeps_terms) {

@@ -52,7 +52,4 @@ class GroupIntake : public Observer {
   std::set<GroupId> changed_;
 };
 
-// The queue that a group asks for, if its pods ask for none. Empty if it names none either.
-const std::string& queue_asked_by(const PodGroup& group);
-
 }  // namespace rota

@@ -1,30 +1,19 @@
 #include "engine/preemption/claim_heirs.h"
 
 #include <algorithm>
-#include <utility>
+
+#include "engine/lifecycle/device_keeper.h"
 
 namespace rota {
-namespace {
 
-// Empty unless `payer` has held the claim longest.
-std::vector<const Pod*> later_holders_of(const ClaimPlan& claim, const Pod& payer) {
-  std::vector<const Pod*> later;
-  for (const Pod* other : payer.node->pods) {
-    const std::vector<ClaimPlan>& claims = other->device_plan->claims;
-    if (other == &payer || other->is_foreign() || std::ranges::count(claims, claim.uid, &ClaimPlan::uid) == 0) continue;
-    if (std::pair(other->allocated, other->id) < std::pair(payer.allocated, payer.id)) return {};
-    later.push_back(other);
-  }
-  return later;
-}
-
-}  // namespace
-
-std::vector<const Pod*> heirs_of(const Victim& victim, std::span<const PreemptionRight::Overdraft> overdrafts) {
+std::vector<const Pod*> heirs_of(const Victim& victim, std::span<const PreemptionRight::Overdraft> overdrafts,
+                                 const DeviceKeeper& devices) {
   std::vector<const Pod*> heirs;
   if (overdrafts.empty()) return heirs;
   const auto add_heirs = [&](const Pod& payer, const ClaimPlan& claim) {
-    for (const Pod* other : later_holders_of(claim, payer)) {
+    for (const Pod* other : payer.node->pods) {
+      if (other->is_foreign() || std::ranges::count(other->device_plan->claims, claim.uid, &ClaimPlan::uid) == 0)
+        continue;
       const auto stays_overdrawn = [&](const PreemptionRight::Overdraft& each) {
         return claim.charge.get(each.resource) > 0 && std::ranges::count(other->app->accounts, each.account) > 0;
       };
@@ -34,7 +23,7 @@ std::vector<const Pod*> heirs_of(const Victim& victim, std::span<const Preemptio
   };
   for (const Pod* pod : victim.pods) {
     for (const ClaimPlan& claim : pod->device_plan->claims) {
-      if (!claim.is_extended) add_heirs(*pod, claim);
+      if (!claim.is_extended && devices.charges().pays_for(*pod, claim)) add_heirs(*pod, claim);
     }
   }
   return heirs;

@@ -109,7 +109,7 @@ bool PreemptionRight::allows(const Victim& victim, const Resources& lacking) {
   if (victim.slow_since && (spares_the_slow_ || *victim.slow_since >= asker_->taken_in + kLeeway)) return false;
   if (victim.is_minimum && std::ranges::count(spared_groups_, victim.first().group_id) > 0) return false;
   const auto is_reached = [this](const Pod* pod) { return reaches(*pod); };
-  if (!std::ranges::all_of(heirs_of(victim, overdrafts_), is_reached)) return false;
+  if (!std::ranges::all_of(heirs_of(victim, overdrafts_, index_->devices()), is_reached)) return false;
   return reaches(*victim.highest) && keeps_guarantees(victim, lacking) &&
          (rule_ == PreemptionRule::DaemonSet || index_->is_ripe(victim));
 }
@@ -137,7 +137,7 @@ bool PreemptionRight::has_kept_guarantees(const Resources& lacking) const {
 Harm PreemptionRight::harm_of(const Victim& victim) const {
   Harm harm = victim.harm;
   harm.priority = weigh(victim.leaf(), victim.highest->priority());
-  harm.pods += std::ssize(heirs_of(victim, overdrafts_));
+  harm.pods += std::ssize(heirs_of(victim, overdrafts_, index_->devices()));
   for (const auto& [budget, pods] : victim.stakes) harm.spared = std::max(harm.spared, pods - left_of(*budget));
   return harm;
 }

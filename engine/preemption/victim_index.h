@@ -44,6 +44,8 @@ class VictimIndex {
   // A pod group's minimum takes its extras along. Empty for any other victim.
   Victims extras_going_with(const Victim& victim) const;
 
+  const DeviceKeeper& devices() const { return decisions_.devices; }
+
   // Changes whenever a victim comes or goes.
   std::uint64_t version() const { return version_; }
 
