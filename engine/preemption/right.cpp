@@ -136,10 +136,23 @@ bool PreemptionRight::has_kept_guarantees(const Resources& lacking) const {
 
 Harm PreemptionRight::harm_of(const Victim& victim) const {
   Harm harm = victim.harm;
+  if (const auto taken = overlaps_.find(victim.overlaps_in); taken != overlaps_.end()) {
+    if (victim.is_minimum) {
+      harm.add(taken->second.of_extras, -1);
+    } else if (taken->second.has_minimum) {
+      harm = {};
+    }
+  }
   harm.priority = weigh(victim.leaf(), victim.highest->priority());
   harm.pods += std::ssize(heirs_of(victim, overdrafts_, index_->devices()));
   for (const auto& [budget, pods] : victim.stakes) harm.spared = std::max(harm.spared, pods - left_of(*budget));
   return harm;
+}
+
+Harm PreemptionRight::least_harm_of(const Victim& victim) const {
+  const Harm harm = harm_of(victim);
+  if (!victim.is_minimum || victim.overlaps_in == GroupId::None) return harm;
+  return {.priority = harm.priority, .pods = std::ssize(victim.pods), .run_time = harm.run_time};
 }
 
 std::int64_t PreemptionRight::left_of(const Budget& budget) const {
@@ -162,6 +175,14 @@ std::int64_t PreemptionRight::most_within_budgets(const Victims& victims) const 
 
 void PreemptionRight::count(const Victim& victim, int sign) {
   for (Overdraft& overdraft : overdrafts_) overdraft.amount -= sign * overdraft.eased_by(victim);
+  if (victim.overlaps_in != GroupId::None) {
+    Overlap& taken = overlaps_[victim.overlaps_in];
+    if (victim.is_minimum) {
+      taken.has_minimum = sign > 0;
+    } else {
+      taken.of_extras.add(victim.harm, sign);
+    }
+  }
   for (const auto& [budget, pods] : victim.stakes) spent_[budget] += sign * pods;
   visit_guarantees(victim.leaf(), [&](const Resources& /*guaranteed*/, Surplus& surplus) {
     surplus.left.add(victim.request, -sign);

@@ -53,6 +53,8 @@ class PreemptionRight {
 
   // What taking it would add to the harm done so far.
   Harm harm_of(const Victim& victim) const;
+  // No more than that, in any field, whichever of its group's extras are taken first.
+  Harm least_harm_of(const Victim& victim) const;
   // No more of them can go together without breaking a disruption budget.
   std::int64_t most_within_budgets(const Victims& victims) const;
   Harm::Priority weigh(const Queue& leaf, std::int32_t priority) const;
@@ -67,6 +69,12 @@ class PreemptionRight {
   struct Surplus {
     Resources left;
     Resources taken;
+  };
+
+  // What is taken of a pod group whose minimum includes the harm of its extras.
+  struct Overlap {
+    Harm of_extras;
+    bool has_minimum = false;
   };
 
   PreemptionRight(PreemptionRule rule, const Pod& asker, const SettledUsage& settled, VictimIndex& index)
@@ -93,6 +101,7 @@ class PreemptionRight {
   std::vector<Overdraft> overdrafts_;
   boost::unordered_flat_map<const Queue*, Surplus> surpluses_;
   boost::unordered_flat_map<const Budget*, std::int64_t> spent_;
+  boost::unordered_flat_map<GroupId, Overlap> overlaps_;
   // The last answer of weigh(). Victims in a row are mostly alike.
   mutable const Queue* weighed_leaf_ = nullptr;
   mutable Harm::Priority weight_;

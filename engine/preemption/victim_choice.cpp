@@ -156,14 +156,17 @@ bool VictimChoice::are_twins(const Candidate& first, const Candidate& second) co
   const Victim& right = *second.victim;
   return first.frees == second.frees && least_in_each_field(first.harm, second.harm) == first.harm &&
          left.harm.spared <= right.harm.spared && left.harm.pods == right.harm.pods && &left.leaf() == &right.leaf() &&
-         left.stakes == right.stakes && left.request == right.request && (!test_ || are_alike(left, right));
+         left.overlaps_in == right.overlaps_in && left.stakes == right.stakes && left.request == right.request &&
+         (!test_ || are_alike(left, right));
 }
 
 void VictimChoice::prepare_search() {
   outlooks_.resize(candidates_.size());
   for (std::size_t index = candidates_.size(); index-- > 0;) {
     Candidate& candidate = candidates_[index];
-    Outlook& outlook = outlooks_[index] = {candidate.frees, candidate.frees, candidate.harm};
+    const Victim& victim = *candidate.victim;
+    const Harm least = victim.is_minimum ? right_.least_harm_of(victim) : candidate.harm;
+    Outlook& outlook = outlooks_[index] = {candidate.frees, candidate.frees, least};
     if (index + 1 < candidates_.size()) {
       const Outlook& later = outlooks_[index + 1];
       outlook.least = least_in_each_field(outlook.least, later.least);

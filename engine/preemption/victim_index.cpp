@@ -117,14 +117,18 @@ void VictimIndex::enter_group(const PodGroup& group) {
     join(victim, pod, budgets_.covering(pod));
     return victim;
   };
-  Victim minimum{.is_minimum = true};
+  const bool has_both = !extras.empty() && group.standing > std::ssize(extras) &&
+                        !extras.front()->app->queue->policy().preempts_groups_singly;
+  Victim minimum{.is_minimum = true, .overlaps_in = has_both ? group.id : GroupId::None};
   for (const Pod* extra : extras | std::views::reverse) {
     // As if each had started after those that are to outlast it.
     Victim victim = alone(*extra);
     last_start += Duration(1);
     victim.harm.run_time = -last_start.time_since_epoch().count();
     minimum.harm.add(victim.harm);
-    victim.harm.originators = 0;
+    victim.overlaps_in = minimum.overlaps_in;
+    // Being the originator must not make it outlast them.
+    if (extra != extras.back() && !group.is_given_up) victim.harm.originators = 0;
     entered.push_back(extra->id);
     insert(std::move(victim));
   }

@@ -42,8 +42,8 @@ Harm least_harm_on(const Node& node, const Victims& candidates, const Resources&
   });
   Harm bound;
   if (needed == 0 || needed > std::ssize(candidates)) return bound;
-  Harm least = right.harm_of(*candidates.front());
-  for (const Victim* victim : candidates) least = least_in_each_field(least, right.harm_of(*victim));
+  Harm least = right.least_harm_of(*candidates.front());
+  for (const Victim* victim : candidates) least = least_in_each_field(least, right.least_harm_of(*victim));
   bound.add(least, static_cast<std::int64_t>(needed));
   bound.spared = std::max(bound.spared, static_cast<std::int64_t>(needed) - right.most_within_budgets(candidates));
   return bound;

@@ -45,6 +45,7 @@ struct Victim {
   Time ripe;                       // When its queue's least run time is over.
   std::optional<Time> slow_since;  // When the last of its pods that are slow to stop got its node.
   bool is_minimum = false;         // It is all of a pod group but the extras, whose harm it includes.
+  GroupId overlaps_in{};           // Set for such a minimum and its extras, if the group has both.
 
   const Pod& first() const { return *pods.front(); }
   const Queue& leaf() const { return *first().app->queue; }
