@@ -1,14 +1,9 @@
 #include "engine/preemption/preemptor.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
-#include "engine/model/check.h"
 #include "engine/preemption/device_demands.h"
-#include "engine/preemption/members_in_the_way.h"
-#include "engine/preemption/paper.h"
-#include "engine/queues/budget_holds.h"
 
 namespace rota {
 namespace {
@@ -20,8 +15,7 @@ constexpr std::size_t kStepsPerMillisecondOfSurveyPause = 200;
 constexpr Duration kLongestSurveyPause = std::chrono::seconds(15);
 // After a survey of so many, the delays that end within a millisecond for each are dealt with together.
 constexpr std::size_t kAsksOfLongSurvey = 100;
-// In steps of a search. Work that needs more goes on in the next turn.
-constexpr std::size_t kEffortPerTurn = 40'000;
+// In steps of a search.
 constexpr std::size_t kEffortPerPod = 50;
 constexpr std::array kRulesForWaitingPods{PreemptionRule::Guarantee, PreemptionRule::WithinQueue};
 
@@ -59,26 +53,6 @@ bool has_pods_below(const Pod& asker) {
   });
 }
 
-// Devices may cost more than was asked for, which shows only once the victims have left theirs.
-Resources with_charge(Placer& placer, Resources request, const PreemptionPlan& plan) {
-  Paper paper(placer, nullptr);
-  paper.remove(plan.victims);
-  Resources charge;
-  for (const Assignment& each : plan.placement.assignments) {
-    paper.look_ahead(*each.node, *each.pod);
-    charge += each.pod->request() + placer.choose_devices(*each.pod, *each.node)->extra;
-    paper.add(*each.pod, *each.node);
-  }
-  request.raise_to(charge);
-  return request;
-}
-
-bool covers(std::optional<PreemptionRight> right_to_charge, const Victims& victims) {
-  if (!right_to_charge) return false;
-  for (const Victim* victim : victims) right_to_charge->take(*victim);
-  return !right_to_charge->lacks_headroom();
-}
-
 }  // namespace
 
 Preemptor::Preemptor(const Decisions& decisions, Line& line, const Wakeups& wakeups, Passing& passing)
@@ -103,7 +77,7 @@ void Preemptor::pod_changed(const Pod& pod, const PodBefore& before) {
   const bool placed = before.node == nullptr;
   if (placed) note_start(pod);
   if (placed && (pod.cause == Cause::Scheduled || pod.cause == Cause::TookPlaceholder))
-    just_allocated_.push_back(pod.id);
+    evictor_.note_allocation(pod.id);
   // Scheduling keeps within the limits, and a victim's going has been reckoned with.
   const bool foreseen = placed ? pod.cause == Cause::Scheduled : before.state == PodState::Terminating;
   if (!foreseen) quota_.reconsider(*(placed ? pod.app : before.app)->queue);
@@ -157,18 +131,17 @@ std::optional<Time> Preemptor::next_survey() const {
 }
 
 void Preemptor::begin_turn() {
-  just_allocated_.clear();
-  sorted_allocations_ = 0;
+  evictor_.begin_turn();
   effort_ = 0;
   clearance_.mark_overdue();
 }
 
-bool Preemptor::has_time() const { return effort_ < kEffortPerTurn; }
+bool Preemptor::has_time() const { return effort_ < kPreemptionStepsPerTurn; }
 
 void Preemptor::run() {
   if (!has_time()) return;
   quota_.run([this](const Victim& victim) {
-    carry_out(with_extras({&victim}), PreemptionRule::Quota, nullptr);
+    carry_out(index_.with_extras({&victim}), PreemptionRule::Quota, nullptr);
     return has_time();
   });
   serve_daemons();
@@ -298,11 +271,11 @@ bool Preemptor::preempt_for(const Askers& askers) {
       const App* app = (*next)->app;
       const bool alone = is_special(*next);
       const auto last = alone ? std::find_if(next, end, [app](const Pod* pod) { return pod->app != app; }) : end;
-      VictimSearch search(decisions_, clearance_, index_);
+      PlanChoice choice(decisions_, clearance_, index_, rule, askers.spare_the_slow);
       const auto wins_room = [&](const Pod& asker) {
         // An earlier asker may have taken its group's members.
         const std::optional<Group> group = Group::of(asker);
-        return !group || preempt_for(*group, rule, askers.spare_the_slow, search);
+        return !group || preempt_for(*group, choice);
       };
       while (next != last && wins_room(**next)) {
         next = askers.gang ? end : next + 1;
@@ -319,145 +292,20 @@ bool Preemptor::preempt_for(const Askers& askers) {
   return true;
 }
 
-std::optional<PreemptionPlan> Preemptor::find_plan(const Group& group, PreemptionRight& right, VictimSearch& search) {
-  std::optional<PreemptionPlan> plan = search.plan(group, right);
-  std::size_t effort = search.take_effort();
-  // The search does not see that a group's minimum takes its extras along, which the right may not allow.
-  while (plan) {
-    const GroupId beyond_reach = find_group_beyond_reach(plan->victims, right);
-    if (beyond_reach == GroupId::None) break;
-    right.spare_minimum_of(beyond_reach);
-    VictimSearch again(decisions_, clearance_, index_);
-    plan = effort < kEffortPerTurn ? again.plan(group, right) : std::nullopt;
-    effort += again.take_effort();
-  }
-  effort_ += effort;
-  if (!plan) effort_in_vain_ += effort;
-  return plan;
-}
-
-bool Preemptor::preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search) {
-  const auto right_to = [&](const Resources& request) {
-    std::optional<PreemptionRight> right =
-        PreemptionRight::make(rule, group.first(), request, decisions_.settled, index_);
-    if (right && spare_the_slow) right->spare_the_slow();
-    return right;
-  };
-  const std::vector<DeviceDemand> demands = find_device_demands(decisions_, group);
-  std::optional<PreemptionPlan> plan;
-  if (demands.empty()) {
-    if (std::optional<PreemptionRight> right = right_to(group.request())) plan = find_plan(group, *right, search);
-  }
-  Harm least;
-  for (const DeviceDemand& demand : demands) {
-    std::optional<PreemptionRight> right = right_to(demand.request);
-    if (!right || must_wait_its_turn(demand, group, clearance_.preemptors())) continue;
-    right->protect(demand.request - group.request());
-    Placer::Trial terms(decisions_.placer);
-    terms.follow(demand.rule);
-    // What a search remembers holds for one rule alone.
-    VictimSearch own(decisions_, clearance_, index_);
-    std::optional<PreemptionPlan> found = find_plan(group, *right, demands.size() == 1 ? search : own);
-    if (!found || !covers(right_to(with_charge(decisions_.placer, demand.request, *found)), found->victims)) continue;
-    if (const Harm harm = harm_of_all(found->victims, *right); !plan || harm < least) {
-      plan = std::move(found);
-      least = harm;
-    }
-  }
+bool Preemptor::preempt_for(const Group& group, PlanChoice& choice) {
+  const std::optional<PreemptionPlan> plan = choice.plan(group);
+  const PlanChoice::Steps steps = choice.take_steps();
+  effort_ += steps.all;
+  effort_in_vain_ += steps.in_vain;
   // Without victims it makes no room of its own, and would only take a holder's.
   if (!plan || (plan->victims.empty() && !passing_.permits(group, plan->placement))) return false;
   reserve(decisions_, plan->placement, ReservationKind::Preemption);
-  carry_out(with_extras(plan->victims), rule, plan->placement.assignments.front().pod);
+  carry_out(index_.with_extras(plan->victims), choice.rule(), plan->placement.assignments.front().pod);
   return true;
 }
 
-void Preemptor::serve_daemons() {
-  while (daemons_.has_due() && has_time()) {
-    const PodId id = daemons_.take_due();
-    ++effort_;
-    if (!make_room_for_daemon(decisions_.state.pods.at(id))) daemons_.wake_on_any_change(id);
-  }
-}
-
-bool Preemptor::make_room_for_daemon(const Pod& pod) {
-  Placer& placer = decisions_.placer;
-  const Node* node = decisions_.state.find_node(pod.spec.required_node);
-  if (is_stopped(pod)) return false;
-  if (pod.doom || node == nullptr || !pod.request().fits_in(node->spec.allocatable - node->occupied)) return true;
-  const std::shared_ptr<FitClass> fit = placer.classify(pod);
-  if (!placer.suits(pod, *fit, *node)) return pod.spec.claims->empty() && !pod.uses_device_claims();
-  if (pod.retry_at > decisions_.journal.now() || pod.app->gang.phase == GangPhase::Gathering ||
-      find_shortfall(*pod.app, pod.request()) ||
-      (!is_promised_headroom(pod) && decisions_.settled.find_shortfall(*pod.app, pod.request()))) {
-    return false;
-  }
-  if (pod.reserved_node == nullptr) {
-    decisions_.journal.record(ReservationSet{pod.id, node->id, ReservationKind::DaemonSet});
-  }
-  if (!pod.needs().may_preempt) return true;
-  VictimSearch search(decisions_, clearance_, index_);
-  PreemptionRight right =
-      *PreemptionRight::make(PreemptionRule::DaemonSet, pod, pod.request(), decisions_.settled, index_);
-  const std::optional<Time> delayed_until = clearance_.has_slow_victim_until(pod);
-  if (delayed_until) right.spare_the_slow();
-  wake_ = earliest(wake_, delayed_until);
-  const auto plan = search.plan(*Group::of(pod), right);
-  effort_ += search.take_effort();
-  if (plan) carry_out(plan->victims, PreemptionRule::DaemonSet, &pod);
-  // A gang that is one victim can change on other nodes.
-  const auto is_in_a_gang = [](const Pod* other) { return !other->spec.task_group.empty(); };
-  return !delayed_until && placer.fits_but_for_room(pod, *fit, *node) &&
-         (plan || std::ranges::none_of(node->pods, is_in_a_gang));
-}
-
-Victims Preemptor::with_extras(Victims victims) const {
-  if (std::ranges::none_of(victims, &Victim::is_minimum)) return victims;
-  const std::set<const Victim*> chosen(victims.begin(), victims.end());
-  for (const Victim* victim : Victims(victims)) {
-    std::ranges::copy_if(index_.extras_going_with(*victim), std::back_inserter(victims),
-                         [&chosen](const Victim* extra) { return !chosen.contains(extra); });
-  }
-  return victims;
-}
-
-GroupId Preemptor::find_group_beyond_reach(const Victims& victims, PreemptionRight right) const {
-  const Victims all = with_extras(victims);
-  if (all.size() == victims.size()) return GroupId::None;
-  for (const Victim* victim : victims) right.take(*victim);
-  for (const Victim* extra : all | std::views::drop(victims.size())) {
-    if (!right.allows(*extra)) return extra->first().group_id;
-    right.take(*extra);
-  }
-  return GroupId::None;
-}
-
 void Preemptor::carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker) {
-  Doom doom{.cause = Cause::Preempted, .rule = rule};
-  if (asker != nullptr) {
-    doom.beneficiary = asker->id;
-    doom.beneficiary_name = qualified_name(asker->spec);
-    doom.beneficiary_app = asker->app->spec->id;
-  }
-  // The first event ends the victims' validity.
-  std::vector<const Pod*> pods;
-  for (const Victim* victim : victims) pods.insert(pods.end(), victim->pods.begin(), victim->pods.end());
-  if (rule == PreemptionRule::DaemonSet) keep_only_members_in_the_way(decisions_.placer, *asker, pods);
-  effort_ += kEffortPerPod * pods.size();
-  if (std::exchange(sorted_allocations_, just_allocated_.size()) != just_allocated_.size()) {
-    std::ranges::sort(just_allocated_);
-  }
-  for (const Pod* pod : pods) {
-    ROTA_CHECK(can_be_preempted(*pod), "pod " + qualified_name(pod->spec) + " cannot be a victim");
-    post_event(decisions_.journal, *pod, "Informational", "Preempting", describe_preemption(doom));
-    const bool is_withheld = pod->group != nullptr && std::ranges::binary_search(pod->group->withheld, pod->id);
-    if (pod->state == PodState::Allocated &&
-        (pod->is_being_prepared() || is_withheld || std::ranges::binary_search(just_allocated_, pod->id))) {
-      const std::string detail = asker != nullptr ? "for " + doom.beneficiary_name : "";
-      decisions_.transitions.move(*pod, {.to = PodState::Pending, .cause = Cause::Preempted, .detail = detail});
-    } else {
-      decisions_.transitions.doom(*pod, doom);
-    }
-  }
+  effort_ += kEffortPerPod * evictor_.evict(victims, rule, asker);
 }
 
 }  // namespace rota

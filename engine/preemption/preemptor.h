@@ -1,25 +1,24 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
 #include "engine/backfill/passing.h"
+#include "engine/preemption/evictor.h"
+#include "engine/preemption/plan_choice.h"
 #include "engine/preemption/quota_preemption.h"
-#include "engine/preemption/victim_search.h"
 #include "engine/preemption/waiting_daemons.h"
 #include "engine/schedule/line.h"
 
 namespace rota {
 
-// Decides when to preempt, and carries the plans out. It looks only after a change or when a delay ends, so pods that
+// Decides when to preempt, and for whom. It looks only after a change or when a delay ends, so pods that
 // cannot preempt cost an idle turn nothing.
 class Preemptor : public Observer {
  public:
   Preemptor(const Decisions& decisions, Line& line, const Wakeups& wakeups, Passing& passing);
 
-  // Binds go out between turns, so only a pod that is allocated after this can be taken back without a deletion.
   void begin_turn();
   // After everything that fits has been allocated.
   void run();
@@ -57,16 +56,13 @@ class Preemptor : public Observer {
   Askers split_off_the_delayed(Askers& askers);
   // False if the turn ran out of time first.
   bool preempt_for(const Askers& askers);
-  bool preempt_for(const Group& group, PreemptionRule rule, bool spare_the_slow, VictimSearch& search);
-  std::optional<PreemptionPlan> find_plan(const Group& group, PreemptionRight& right, VictimSearch& search);
+  bool preempt_for(const Group& group, PlanChoice& choice);
+  void carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker);
+
+  // These are in preemptor_daemons.cpp.
   void serve_daemons();
   // Whether only a change on its node could change the outcome.
   bool make_room_for_daemon(const Pod& pod);
-  // And the extras of the groups that lose their minimum.
-  Victims with_extras(Victims victims) const;
-  // One of those groups whose extras the right does not reach, or None.
-  GroupId find_group_beyond_reach(const Victims& victims, PreemptionRight right) const;
-  void carry_out(const Victims& victims, PreemptionRule rule, const Pod* asker);
 
   const Decisions& decisions_;
   Line& line_;
@@ -76,9 +72,8 @@ class Preemptor : public Observer {
   QuotaPreemption quota_{decisions_, index_};
   Clearance clearance_{decisions_};
   WaitingDaemons daemons_{decisions_.state};
-  std::vector<PodId> just_allocated_;
-  std::size_t sorted_allocations_ = 0;  // Its size when it was last sorted.
-  std::size_t effort_ = 0;              // In this turn.
+  Evictor evictor_{decisions_};
+  std::size_t effort_ = 0;  // In this turn.
 
   std::uint64_t changes_ = 1;
   std::uint64_t surveyed_ = 0;  // `changes_` at the start of the last whole survey.

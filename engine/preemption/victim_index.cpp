@@ -146,13 +146,16 @@ void VictimIndex::enter_group(const PodGroup& group) {
   insert(std::move(minimum));
 }
 
-Victims VictimIndex::extras_going_with(const Victim& victim) const {
-  Victims extras;
-  if (!victim.is_minimum) return extras;
-  for (const PodId id : of_groups_.at(victim.first().group_id)) {
-    if (const Victim& each = places_.at(id).entry->second; &each != &victim) extras.push_back(&each);
+Victims VictimIndex::with_extras(Victims victims) const {
+  if (std::ranges::none_of(victims, &Victim::is_minimum)) return victims;
+  const std::set<const Victim*> chosen(victims.begin(), victims.end());
+  for (const Victim* victim : Victims(victims)) {
+    if (!victim->is_minimum) continue;
+    for (const PodId id : of_groups_.at(victim->first().group_id)) {
+      if (const Victim* each = &places_.at(id).entry->second; !chosen.contains(each)) victims.push_back(each);
+    }
   }
-  return extras;
+  return victims;
 }
 
 void VictimIndex::group_changed(GroupId group) {

@@ -41,8 +41,8 @@ class VictimIndex {
   using Residents = boost::container::small_vector<std::pair<const Pod*, const Victim*>, 32>;
   Residents victims_on(const Node& node) const;
 
-  // A pod group's minimum takes its extras along. Empty for any other victim.
-  Victims extras_going_with(const Victim& victim) const;
+  // A pod group's minimum takes its extras along. Those that are added come last.
+  Victims with_extras(Victims victims) const;
 
   const DeviceKeeper& devices() const { return decisions_.devices; }
 

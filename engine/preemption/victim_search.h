@@ -77,6 +77,9 @@ class VictimSearch {
   Effort effort_;
 };
 
+// Whether no victim would make room there that the asker may take.
+bool is_reserved_for_another(const Node& node, const Pod& asker);
+
 Harm harm_of_all(const Victims& victims, PreemptionRight right);
 
 // What `request` asks for beyond `room`.
