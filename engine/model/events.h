@@ -218,7 +218,7 @@ struct PlaceholderOrdered {
   Shared<PlaceholderOrder> order;
 };
 
-// A real pod was edited, and has a limit that is shorter than before, or its first.
+// A real pod was edited, and has a limit that is shorter than before, or its first, or one that Rota now enforces.
 struct LimitLowered {
   PodId pod{};
   RunTime run_time;
