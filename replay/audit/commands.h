@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/queues/scope.h"
-#include "replay/audit/document.h"
+#include "replay/report_io/document.h"
 
 namespace rota::audit {
 

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "replay/audit/errors.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/errors.h"
+#include "replay/report_io/text.h"
 
 namespace rota::audit {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "replay/audit/document.h"
-#include "replay/audit/output.h"
 #include "replay/chronicle/outages.h"
 #include "replay/log/event_listener.h"
 #include "replay/log/log_reader.h"
+#include "replay/report_io/document.h"
+#include "replay/report_io/output.h"
 
 // The times of which a log knows nothing, or learnt only afterwards.
 

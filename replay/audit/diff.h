@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "replay/audit/document.h"
-#include "replay/audit/output.h"
 #include "replay/log/log_reader.h"
+#include "replay/report_io/document.h"
+#include "replay/report_io/output.h"
 
 namespace rota::audit {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "replay/audit/output.h"
 #include "replay/estimate/estimator.h"
+#include "replay/report_io/output.h"
 
 namespace rota::audit {
 

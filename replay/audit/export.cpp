@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "replay/audit/coverage.h"
-#include "replay/audit/errors.h"
 #include "replay/audit/exporter.h"
 #include "replay/audit/resumable_export.h"
+#include "replay/report_io/errors.h"
 #include "storage/bucket.h"
 #include "storage/frame_cursor.h"
 

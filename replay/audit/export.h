@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "replay/audit/row_writer.h"
 #include "replay/log/log_reader.h"
+#include "replay/report_io/row_writer.h"
 
 namespace rota::audit {
 

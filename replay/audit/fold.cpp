@@ -6,7 +6,7 @@
 
 #include "engine/model/check.h"
 #include "engine/queues/scope.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 namespace rota::audit {
 namespace {

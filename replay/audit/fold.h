@@ -4,10 +4,10 @@
 #include <span>
 
 #include "replay/audit/log_progress.h"
-#include "replay/audit/output.h"
 #include "replay/log/follower.h"
 #include "replay/log/log_reader.h"
 #include "replay/log/read_ahead.h"
+#include "replay/report_io/output.h"
 
 namespace rota::audit {
 

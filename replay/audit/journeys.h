@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_set>
 
-#include "replay/audit/document.h"
 #include "replay/audit/transition.h"
+#include "replay/report_io/document.h"
 
 namespace rota::audit {
 

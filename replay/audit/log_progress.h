@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "replay/audit/output.h"
 #include "replay/log/terms.h"
+#include "replay/report_io/output.h"
 
 namespace rota::audit {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "replay/audit/output.h"
-#include "replay/audit/parameters.h"
+#include "replay/report_io/output.h"
+#include "replay/report_io/parameters.h"
 
 namespace rota {
 

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "engine/objects/json_writer.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "storage/buckets/open_bucket.h"
 
 namespace rota {

@@ -6,7 +6,7 @@
 #include <boost/program_options.hpp>
 #include <sstream>
 
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 namespace rota {
 namespace {

@@ -1,6 +1,6 @@
 // What `rota estimate` adds to its report: the default daemon, and the dry run of a file.
 
-#include "replay/audit/report_types.h"
+#include "replay/reports/report_types.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/report_command.h"

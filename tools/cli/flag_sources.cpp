@@ -10,7 +10,7 @@
 #include "engine/objects/text.h"
 #include "engine/objects/yaml.h"
 #include "engine/objects/yaml_spaces.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/files/read_file.h"
 

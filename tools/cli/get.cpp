@@ -4,7 +4,7 @@
 #include <array>
 
 #include "engine/objects/text.h"
-#include "replay/audit/report_types.h"
+#include "replay/reports/report_types.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/report_command.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "engine/model/time.h"
-#include "replay/audit/zone.h"
+#include "replay/report_io/zone.h"
 
 // The time zone of whoever runs the command: $TZ, or else the machine's.
 

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "engine/objects/json_writer.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/local_time.h"
 

@@ -6,8 +6,8 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
-#include "replay/audit/text.h"
 #include "replay/log/point.h"
+#include "replay/report_io/text.h"
 #include "tools/cli/command.h"
 
 namespace rota {

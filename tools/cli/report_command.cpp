@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "tools/cli/daemon_flags.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/resumed_export.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 #include "tools/cli/command.h"
 
 namespace rota {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/audit/output.h"
-#include "replay/audit/parameters.h"
+#include "replay/report_io/output.h"
+#include "replay/report_io/parameters.h"
 #include "tools/cli/arguments.h"
 
 namespace rota {

@@ -13,8 +13,8 @@
 #include <system_error>
 
 #include "engine/objects/text.h"
-#include "replay/audit/report_parts.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
+#include "replay/reports/report_parts.h"
 #include "tools/cli/local_time.h"
 
 namespace rota {

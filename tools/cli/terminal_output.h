@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "replay/audit/display.h"
-#include "replay/audit/output.h"
+#include "replay/report_io/display.h"
+#include "replay/report_io/output.h"
 
 namespace rota {
 

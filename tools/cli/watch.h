@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/audit/parameters.h"
+#include "replay/report_io/parameters.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/terminal_output.h"
 

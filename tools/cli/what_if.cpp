@@ -4,7 +4,7 @@
 
 #include "engine/config/configuration_reader.h"
 #include "engine/config/settings.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "storage/copy.h"
 #include "tools/cli/log_place.h"
 #include "tools/cli/terminal_output.h"

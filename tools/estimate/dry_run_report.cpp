@@ -5,12 +5,12 @@
 
 #include "engine/estimate/forecast.h"
 #include "engine/objects/names.h"
-#include "replay/audit/report_parts.h"
-#include "replay/audit/report_types.h"
-#include "replay/audit/text.h"
-#include "replay/audit/view_tables.h"
 #include "replay/estimate/dry_run.h"
 #include "replay/estimate/estimator.h"
+#include "replay/report_io/text.h"
+#include "replay/reports/report_parts.h"
+#include "replay/reports/report_types.h"
+#include "replay/reports/view_tables.h"
 
 namespace rota {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 #include "tools/estimate/cluster_policy.h"
 #include "tools/estimate/proposal.h"
 

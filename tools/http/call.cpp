@@ -5,7 +5,7 @@
 #include <boost/url/parse.hpp>
 
 #include "engine/objects/text.h"
-#include "replay/audit/errors.h"
+#include "replay/report_io/errors.h"
 #include "storage/bucket.h"
 #include "tools/http/gzip.h"
 

@@ -7,7 +7,7 @@
 #include "engine/objects/text.h"
 #include "engine/projector/all_apps.h"
 #include "engine/queues/scope.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 namespace rota {
 namespace {

@@ -4,8 +4,8 @@
 #include <stop_token>
 #include <thread>
 
-#include "replay/audit/reports.h"
 #include "replay/estimate/estimator.h"
+#include "replay/reports/reports.h"
 #include "tools/http/api.h"
 #include "tools/http/event_streams.h"
 #include "tools/http/metric_set.h"

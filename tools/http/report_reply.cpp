@@ -10,7 +10,7 @@
 
 #include "engine/objects/json_writer.h"
 #include "engine/objects/text.h"
-#include "replay/audit/display.h"
+#include "replay/report_io/display.h"
 
 namespace rota {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 #include "tools/http/call.h"
 
 namespace rota {

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "tools/kubernetes/credentials.h"
 #include "tools/remote/find_leader.h"
 #include "tools/remote/port_forward.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 namespace rota {
 namespace {

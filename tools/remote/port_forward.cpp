@@ -15,7 +15,7 @@
 #include <system_error>
 
 #include "engine/model/check.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 #include "tools/kubernetes/request.h"
 
 namespace rota {

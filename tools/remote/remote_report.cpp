@@ -9,8 +9,8 @@
 #include <exception>
 #include <memory>
 
-#include "replay/audit/display.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/display.h"
+#include "replay/report_io/text.h"
 
 namespace rota {
 namespace {

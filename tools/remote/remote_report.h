@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 
 namespace rota {
 

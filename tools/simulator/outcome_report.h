@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/projector/state.h"
-#include "replay/audit/document.h"
+#include "replay/report_io/document.h"
 
 namespace rota {
 

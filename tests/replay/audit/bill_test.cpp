@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "replay/audit/prices.h"
+#include "replay/usage/prices.h"
 #include "replay/verify/noted_head.h"
 #include "tests/replay/audit/json_text.h"
 #include "tests/replay/audit/night.h"

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "replay/audit/document.h"
-#include "replay/audit/errors.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/document.h"
+#include "replay/report_io/errors.h"
+#include "replay/report_io/text.h"
 
 namespace rota::audit {
 namespace {

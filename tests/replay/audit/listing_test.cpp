@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/queues/scope.h"
-#include "replay/audit/view_tables.h"
+#include "replay/reports/view_tables.h"
 #include "tests/replay/audit/night.h"
 
 namespace rota {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "engine/projector/apply.h"
-#include "replay/audit/reports.h"
 #include "replay/log/log_writer.h"
 #include "replay/log/retention.h"
+#include "replay/reports/reports.h"
 #include "tests/storage/scratch.h"
 
 namespace rota {

@@ -5,8 +5,8 @@
 
 #include "engine/projector/apply.h"
 #include "engine/queues/scope.h"
-#include "replay/audit/reports.h"
 #include "replay/log/log_writer.h"
+#include "replay/reports/reports.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
 #include "tests/replay/audit/json_text.h"

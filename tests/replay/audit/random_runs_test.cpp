@@ -8,9 +8,9 @@
 #include <set>
 
 #include "engine/projector/apply.h"
-#include "replay/audit/lacks.h"
-#include "replay/audit/reports.h"
-#include "replay/audit/usage.h"
+#include "replay/explain/lacks.h"
+#include "replay/reports/reports.h"
+#include "replay/usage/usage.h"
 #include "replay/views/views.h"
 #include "tests/replay/audit/played.h"
 #include "tools/simulator/what_if/comparison.h"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 
 namespace rota {
 namespace {

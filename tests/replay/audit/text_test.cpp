@@ -1,9 +1,9 @@
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 #include <gtest/gtest.h>
 
-#include "replay/audit/document.h"
-#include "replay/audit/row_writer.h"
+#include "replay/report_io/document.h"
+#include "replay/report_io/row_writer.h"
 
 namespace rota::audit {
 namespace {

@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "engine/queues/scope.h"
-#include "replay/audit/reports.h"
 #include "replay/log/log_writer.h"
+#include "replay/reports/reports.h"
 #include "tests/harness/shorthand.h"
 #include "tests/harness/world.h"
 #include "tests/replay/audit/json_text.h"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "replay/audit/window.h"
+#include "replay/activity/window.h"
 #include "replay/chronicle/name_pattern.h"
 #include "replay/log/shelf.h"
 

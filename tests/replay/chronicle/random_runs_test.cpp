@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "replay/audit/series.h"
+#include "replay/activity/series.h"
 #include "replay/log/follower.h"
 #include "replay/log/retention.h"
 #include "replay/log/work_search.h"

@@ -10,8 +10,8 @@
 
 #include "engine/projector/all_apps.h"
 #include "engine/projector/codec.h"
-#include "replay/audit/reports.h"
 #include "replay/log/log_writer.h"
+#include "replay/reports/reports.h"
 #include "replay/verify/verify.h"
 #include "replay/views/views.h"
 #include "storage/buckets/open_bucket.h"

@@ -4,8 +4,8 @@
 
 #include "engine/model/check.h"
 #include "engine/queues/budgets.h"
-#include "replay/audit/output.h"
-#include "replay/audit/usage.h"
+#include "replay/report_io/output.h"
+#include "replay/usage/usage.h"
 #include "tests/simulation/seeded/roll_call.h"
 
 namespace rota {

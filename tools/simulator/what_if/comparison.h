@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "replay/audit/document.h"
+#include "replay/report_io/document.h"
 #include "tools/simulator/what_if/run_summary.h"
 
 namespace rota::what_if {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/model/check.h"
-#include "replay/audit/text.h"
+#include "replay/report_io/text.h"
 
 namespace rota::what_if {
 namespace {

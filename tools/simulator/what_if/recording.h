@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "engine/lifecycle/loop_options.h"
-#include "replay/audit/output.h"
 #include "replay/log/log_reader.h"
+#include "replay/report_io/output.h"
 #include "tools/simulator/what_if/node_changes.h"
 #include "tools/simulator/what_if/spool.h"
 

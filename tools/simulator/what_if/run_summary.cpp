@@ -1,7 +1,7 @@
 #include "tools/simulator/what_if/run_summary.h"
 
 #include "replay/audit/fold.h"
-#include "replay/audit/usage.h"
+#include "replay/usage/usage.h"
 
 namespace rota::what_if {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/objects/text.h"
 #include "engine/projector/codec.h"
-#include "replay/audit/reports.h"
+#include "replay/reports/reports.h"
 
 namespace rota::replicas {
 
