@@ -28,9 +28,9 @@ ThreadClock clock_of_this_thread() {
   };
 }
 
-void Pacer::run(const std::function<void()>& job, const std::stop_token& stop) const {
+void Pacer::run(const std::function<void()>& job, nanoseconds lost, const std::stop_token& stop) const {
   bool is_busy = false;
-  for (nanoseconds lost{}; lost < kLongestDelay && !stop.stop_requested(); lost += kNap) {
+  for (; lost < kLongestDelay && !stop.stop_requested(); lost += kNap) {
     if (!is_busy) {
       const nanoseconds began = own_();
       if (run_unless_busy(job)) return;

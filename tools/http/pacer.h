@@ -23,9 +23,9 @@ class Pacer {
   Pacer(ThreadClock scheduler, ThreadClock own, Sleep sleep)
       : scheduler_(std::move(scheduler)), own_(std::move(own)), sleep_(std::move(sleep)) {}
 
-  // The job may be begun again, so it must have no effect until its views are done. Once it has lost half a second, it
-  // runs to its end whatever happens.
-  void run(const std::function<void()>& job, const std::stop_token& stop) const;
+  // The job may be begun again, so it must have no effect until its views are done. Once it has lost half a second,
+  // what it has `lost` in a line included, it runs to its end whatever happens.
+  void run(const std::function<void()>& job, std::chrono::nanoseconds lost, const std::stop_token& stop) const;
 
  private:
   bool run_unless_busy(const std::function<void()>& job) const;

@@ -16,7 +16,7 @@ ReaderPool::ReaderPool(std::size_t threads, std::size_t longest_line, ThreadCloc
 bool ReaderPool::offer(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   if (line_.size() >= longest_line_) return false;
-  line_.push_back(std::move(work));
+  line_.push_back({std::move(work), std::chrono::steady_clock::now()});
   news_.notify_one();
   return true;
 }
@@ -26,11 +26,11 @@ void ReaderPool::run(const std::stop_token& stop) {
   const Pacer pacer(scheduler_, clock_of_this_thread(), [](auto length) { std::this_thread::sleep_for(length); });
   std::unique_lock lock(mutex_);
   while (news_.wait(lock, stop, [this] { return !line_.empty(); }) && !stop.stop_requested()) {
-    std::function<void()> work = std::move(line_.front());
+    Job job = std::move(line_.front());
     line_.pop_front();
     lock.unlock();
-    scheduler_ ? pacer.run(work, stop) : work();
-    work = nullptr;
+    scheduler_ ? pacer.run(job.work, std::chrono::steady_clock::now() - job.offered, stop) : job.work();
+    job.work = nullptr;
     lock.lock();
   }
 }

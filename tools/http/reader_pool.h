@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -23,13 +24,18 @@ class ReaderPool {
   bool offer(std::function<void()> work);
 
  private:
+  struct Job {
+    std::function<void()> work;
+    std::chrono::steady_clock::time_point offered;
+  };
+
   void run(const std::stop_token& stop);
 
   std::size_t longest_line_;
   ThreadClock scheduler_;
   std::mutex mutex_;
   std::condition_variable_any news_;
-  std::deque<std::function<void()>> line_;
+  std::deque<Job> line_;
   std::vector<std::jthread> threads_;
 };
 

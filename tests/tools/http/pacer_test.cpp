@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 class Pacing : public testing::Test {
  protected:
   // By how much a view of that length is late. It lists 256 items in a millisecond.
-  std::chrono::milliseconds delay_of(std::chrono::milliseconds length) {
+  std::chrono::milliseconds delay_of(std::chrono::milliseconds length, std::chrono::milliseconds in_line = {}) {
     const std::chrono::nanoseconds due = now_ + length;
     const auto view = [&] {
       ++attempts_;
@@ -27,7 +27,7 @@ class Pacing : public testing::Test {
         for (int item = 0; item < 256; ++item) allow_interruption();
       }
     };
-    pacer_.run(view, stop_.get_token());
+    pacer_.run(view, in_line, stop_.get_token());
     return std::chrono::floor<std::chrono::milliseconds>(now_ - due);
   }
 
@@ -54,6 +54,11 @@ TEST_F(Pacing, ALongViewIsBegunAgainAfterABurst) {
 TEST_F(Pacing, ItWaitsHalfASecondAtMost) {
   EXPECT_EQ(delay_of(100ms), 505ms);
   EXPECT_EQ(attempts_, 2);
+}
+
+TEST_F(Pacing, TimeInTheLineCountsTowardsThat) {
+  EXPECT_EQ(delay_of(100ms, 400ms), 105ms);
+  EXPECT_EQ(delay_of(100ms, 500ms), 0ms);
 }
 
 TEST_F(Pacing, AShortViewDoesNotWait) { EXPECT_EQ(delay_of(4ms), 0ms); }
