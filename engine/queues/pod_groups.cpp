@@ -12,6 +12,7 @@ bool is_candidate(const Pod& pod) { return pod.state == PodState::Pending && !po
 bool stands(const Pod& pod) { return is_standing(pod.state); }
 bool has_succeeded(const Pod& pod) { return pod.state == PodState::Succeeded; }
 bool counts_for_minimum(const Pod& pod) { return stands(pod) || has_succeeded(pod); }
+bool falls_with_the_rest(const Pod& pod) { return std::ranges::binary_search(pod.group->withheld, pod.id); }
 
 std::vector<const Pod*> members_that(const PodGroup& group, bool (*wanted)(const Pod&)) {
   std::vector<const Pod*> members;
@@ -35,8 +36,7 @@ std::map<std::string_view, std::int64_t> lacking_by_task(const PodGroup& group, 
 
 bool is_bind_withheld(const Pod& pod) {
   if (pod.group == nullptr || pod.group->withheld.empty() || pod.state != PodState::Allocated) return false;
-  return (pod.pick == Pick::None && pod.allocated >= pod.group->picked_since) ||
-         std::ranges::binary_search(pod.group->withheld, pod.id);
+  return (pod.pick == Pick::None && pod.allocated >= pod.group->picked_since) || falls_with_the_rest(pod);
 }
 
 bool is_free_to_go(const Pod& pod) {
@@ -97,15 +97,21 @@ std::string describe_missing_members(const PodGroup& group) {
 }
 
 std::vector<const Pod*> standing_extras(const PodGroup& group) {
-  const std::int64_t needed = group.is_given_up ? 0 : std::max<std::int64_t>(group.terms->minimum - group.succeeded, 0);
+  std::int64_t needed = group.is_given_up ? 0 : std::max<std::int64_t>(group.terms->minimum - group.succeeded, 0);
   if (group.standing <= needed || !group.terms->is_usable()) return {};
   std::vector<const Pod*> standing = members_that(group, stands);
-  std::vector<const Pod*> core = choose_members(group, standing, needed, has_succeeded);
+  const auto inseparable = std::erase_if(standing, [](const Pod* pod) { return falls_with_the_rest(*pod); });
+  needed = std::max<std::int64_t>(needed - static_cast<std::int64_t>(inseparable), 0);
+  const std::size_t extras = standing.size() - static_cast<std::size_t>(needed);
+  const auto is_counted = [](const Pod& pod) {
+    return has_succeeded(pod) || (stands(pod) && falls_with_the_rest(pod));
+  };
+  std::vector<const Pod*> core = choose_members(group, standing, needed, is_counted);
   std::ranges::sort(core, {}, &Pod::id);
   std::erase_if(standing, [&core](const Pod* pod) { return std::ranges::binary_search(core, pod->id, {}, &Pod::id); });
   std::ranges::sort(standing, [](const Pod* first, const Pod* second) { return is_picked_before(*second, *first); });
   // Where a task has too few, others make up the minimum.
-  standing.resize(static_cast<std::size_t>(group.standing - needed));
+  standing.resize(extras);
   return standing;
 }
 

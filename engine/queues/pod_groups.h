@@ -44,6 +44,7 @@ std::vector<const Pod*> members_to_pick(const PodGroup& group);
 std::string describe_missing_members(const PodGroup& group);
 
 // The standing members beyond those that the minimum needs, the first to lose first. None if that is unknown.
+// Those whose binds are withheld together are never among them.
 std::vector<const Pod*> standing_extras(const PodGroup& group);
 
 // Whether the pod may use room that is held for that group.
