@@ -110,8 +110,9 @@ void Story::read(const PodUpdated& event, PodStory& pod) {
 }
 
 void Story::read(const LimitLowered& event, PodStory& pod) {
+  const char* const what = event.run_time.limit == pod.run_time.limit ? "limit enforced" : "limit lowered";
   pod.run_time = event.run_time;
-  tell(event.pod, "limit lowered", "it may run for " + format_duration(event.run_time.limit));
+  tell(event.pod, what, "it may run for " + format_duration(event.run_time.limit));
 }
 
 void Story::read(const RunTimeReset& event, PodStory& pod) {

@@ -112,6 +112,13 @@ TEST(GroupSources, AListingMakesNothingTwice) {
   EXPECT_EQ(listing(world, Kind::LeaderWorkerSet), "l ");
 }
 
+TEST(GroupSources, AnEmptyChoiceIsTheDefault) {
+  World world(beside_a_node("kind: Job\nmetadata: {name: j}\nspec: {completionMode: '', template: " +
+                            gang_template("rota/run-for: 1m") + "}"));
+  world.run_until(1s);
+  EXPECT_EQ(listing(world, Kind::Pod, "batch.kubernetes.io/job-completion-index"), "j-0= ");
+}
+
 TEST(GroupSources, AnIndexedJobMakesALostIndexAgain) {
   World world(beside_a_node(
       "kind: Job\nmetadata: {name: j}\nspec: {completionMode: Indexed, parallelism: 2, completions: 3, template: " +

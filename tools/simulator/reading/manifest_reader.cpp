@@ -189,7 +189,7 @@ bool ManifestReader::flag(const YamlNode& node) const {
 }
 
 std::string_view ManifestReader::choice(const YamlNode& node, std::initializer_list<std::string_view> allowed) const {
-  if (node.is_null() || is_one_of(node.text, allowed)) return node.text;
+  if (node.is_null() || (node.is_scalar() && node.text.empty()) || is_one_of(node.text, allowed)) return node.text;
   const auto* const last = std::prev(allowed.end());
   fail(node, fmt::format("{} takes {} or {}, not {}", node.key, fmt::join(allowed.begin(), last, ", "), *last,
                          in_quotes(node.text)));
