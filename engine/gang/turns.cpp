@@ -30,10 +30,8 @@ bool is_gang_stopped(const App& app, const PodGroup* group) {
 }
 
 bool needs_a_spent_model(const Decisions& decisions, const Group& gang) {
-  if (spent_models(gang.first()).empty()) return false;
-  const std::optional<Resources> charge = charge_without_quotas(decisions, gang);
-  return (charge ? find_budget_hold(gang.app(), *charge - gang.request()) : find_hold_on_all_nodes(decisions, gang))
-      .has_value();
+  return !spent_models(gang.first()).empty() &&
+         find_hold_on_models(decisions, gang, charge_without_quotas(decisions, gang)).has_value();
 }
 
 bool asks_for(const App& app, std::string_view resource) { return resource.empty() || app.pending.get(resource) > 0; }

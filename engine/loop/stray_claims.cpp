@@ -30,7 +30,7 @@ void StrayClaims::note_end(const PodObject& pod, bool is_gone) {
   if (is_gone) {
     ended_.erase(key);
     suspect(key);
-  } else if (pod.phase == PodPhase::Succeeded || pod.phase == PodPhase::Failed) {
+  } else if (has_ended(pod)) {
     ended_.insert_or_assign(key, PodReference{pod.meta.name_space, pod.meta.name, pod.meta.uid});
     suspect(key);
   }

@@ -17,6 +17,17 @@ std::int64_t count_suitable_nodes(const Decisions& decisions, const Pod& pod) {
                                [&](const auto& entry) { return decisions.placer.suits(pod, *fit, entry.second); });
 }
 
+// The first member that finds no node, and then nothing has changed. Null if all are added.
+const Pod* add_all_or_find_misfit(std::span<const Pod* const> members, Draft& draft) {
+  const std::size_t before = draft.size();
+  for (const Pod* pod : members) {
+    if (draft.add(*pod, *draft.placer().classify(*pod))) continue;
+    draft.cut_to(before);
+    return pod;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::vector<const Pod*> in_placing_order(const Decisions& decisions, std::span<const Pod* const> pods) {
@@ -49,20 +60,16 @@ std::vector<const Pod*> in_placing_order(const Decisions& decisions, std::span<c
 // A member takes the first devices that suit it, and those may be the only ones that suit another. So a member with
 // claims that finds no node goes first in another try, with its like.
 bool add_in_order(std::span<const Pod* const> members, Draft& draft) {
-  if (members.empty()) return true;
-  const std::size_t before = draft.size();
-  const auto is_added = [&draft](const Pod* pod) { return draft.add(*pod, *draft.placer().classify(*pod)); };
+  const Pod* misfit = add_all_or_find_misfit(members, draft);
+  if (misfit == nullptr || !misfit->uses_device_claims()) return misfit == nullptr;
   std::vector<const Pod*> order(members.begin(), members.end());
-  for (std::set<ShapeId> gone_first; gone_first.size() < kMostOrdersTried;) {
-    gone_first.insert(order.front()->shape_id);
-    const auto failed = std::ranges::find_if_not(order, is_added);
-    if (failed == order.end()) return true;
-    draft.cut_to(before);
-    const ShapeId shape = (*failed)->shape_id;
-    if (!(*failed)->uses_device_claims() || gone_first.contains(shape)) break;
-    std::ranges::stable_partition(order, [shape](const Pod* pod) { return pod->shape_id == shape; });
+  std::set<ShapeId> gone_first{order.front()->shape_id};
+  while (misfit != nullptr && misfit->uses_device_claims() && gone_first.size() < kMostOrdersTried &&
+         gone_first.insert(misfit->shape_id).second) {
+    std::ranges::stable_partition(order, [misfit](const Pod* pod) { return pod->shape_id == misfit->shape_id; });
+    misfit = add_all_or_find_misfit(order, draft);
   }
-  return false;
+  return misfit == nullptr;
 }
 
 }  // namespace rota

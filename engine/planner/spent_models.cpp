@@ -36,7 +36,9 @@ std::optional<BudgetHold> find_hold_on_nodes_of(const Decisions& decisions, cons
 
 }  // namespace
 
-std::optional<BudgetHold> find_hold_on_all_nodes(const Decisions& decisions, const Group& group) {
+std::optional<BudgetHold> find_hold_on_models(const Decisions& decisions, const Group& group,
+                                              const std::optional<Resources>& charge) {
+  if (charge) return find_budget_hold(group.app(), *charge - group.request());
   std::set<ShapeId> seen;
   for (const Pod* member : group.members()) {
     if (!seen.insert(member->shape_id).second) continue;

@@ -156,8 +156,7 @@ std::optional<Finding> WaitCauses::of_limit_on_devices(const Group& group) {
   if (std::ranges::none_of(group.members(), is_bounded)) return std::nullopt;
   steps_ += decisions_.state.nodes.size();
   const std::optional<Resources> charge = charge_without_quotas(decisions_, group);
-  const std::optional<BudgetHold> hold =
-      charge ? find_budget_hold(group.app(), *charge - group.request()) : find_hold_on_all_nodes(decisions_, group);
+  const std::optional<BudgetHold> hold = find_hold_on_models(decisions_, group, charge);
   if (!hold) return charge ? of_limit(group.first(), *charge) : std::nullopt;
   Finding finding = finding_of(obstacle_of(*hold));
   finding.overflow =

@@ -8,8 +8,6 @@
 namespace rota {
 namespace {
 
-constexpr std::string_view kNodeLevel = kHostnameLabel;
-
 Confines refusal(std::string why) { return {.unsupported = std::move(why)}; }
 
 // The label is the node's, or one of the levels.
@@ -24,12 +22,12 @@ bool Confines::admits(const DomainTree& tree, const Node& node) const {
 }
 
 std::string_view Confines::label_of(Depth depth) const {
-  return depth > levels.size() ? kNodeLevel : std::string_view(levels[depth - 1]);
+  return depth > levels.size() ? kHostnameLabel : std::string_view(levels[depth - 1]);
 }
 
 LevelList levels_of(const Settings& settings) {
   LevelList levels = settings.topology_levels;
-  std::erase(levels, kNodeLevel);
+  std::erase(levels, kHostnameLabel);
   return levels;
 }
 
@@ -48,7 +46,7 @@ Confines confines_of(const TopologyRequest& written, const Settings& settings) {
   Confines confines{.levels = levels_of(settings)};
   std::set<std::string_view> named{required, preferred, written.slice_level};
   named.erase("");
-  named.erase(kNodeLevel);
+  named.erase(kHostnameLabel);
   for (const std::string_view label : named) {
     if (std::ranges::find(listed, label) != listed.end()) continue;
     if (named.size() > 1) {
