@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "engine/lifecycle/admission.h"
 #include "engine/lifecycle/time_limits.h"
 #include "engine/queues/limits.h"
+#include "engine/queues/pod_groups.h"
 #include "engine/queues/priority.h"
 
 namespace rota {
@@ -14,6 +16,20 @@ namespace {
 
 bool limits_run_times(const Queue& leaf) {
   return leaf.policy().time_default > Duration::zero() || leaf.policy().time_max > Duration::zero();
+}
+
+std::string why_a_gang_is_too_large(const State& state, const App& app, const Queue& leaf) {
+  const Placement there{.queue = leaf.path()};
+  std::string why = app.gang.phase == GangPhase::Gathering ? why_gang_never_fits(state, *app.spec->gang, there) : "";
+  std::set<GroupId> seen;
+  for (const auto& [id, pod] : app.pods) {
+    if (!why.empty()) break;
+    if (pod->group == nullptr || !seen.insert(pod->group_id).second) continue;
+    Resources total;
+    for (const Pod* member : members_to_pick(*pod->group)) total += member->request();
+    why = why_gang_never_fits(state, total, there);
+  }
+  return why;
 }
 
 std::string why_a_pod_runs_too_long(const State& state, const App& app, const Queue& leaf) {
@@ -53,9 +69,7 @@ std::string why_it_cannot_move(const State& state, const App& app, const Queue& 
     return fmt::format("{} of its pods {} a node", holding, holding == 1 ? "holds" : "hold");
   }
   std::string why = why_queue_refuses(state, leaf, *app.spec);
-  if (why.empty() && app.gang.phase == GangPhase::Gathering) {
-    why = why_gang_never_fits(state, *app.spec->gang, {.queue = leaf.path()});
-  }
+  if (why.empty()) why = why_a_gang_is_too_large(state, app, leaf);
   if (why.empty()) why = why_a_pod_runs_too_long(state, app, leaf);
   return why.empty() ? why_there_is_no_slot(app, leaf) : why;
 }

@@ -20,9 +20,7 @@ std::string name_for_people(std::string_view id, const Metadata& first_pod) {
   return std::string(known.front());
 }
 
-std::string why_gang_never_fits(const State& state, const GangSpec& gang, const Placement& placement) {
-  Resources total;
-  for (const TaskGroup& group : gang.groups) total.add(group.min_resource, group.min_member);
+std::string why_gang_never_fits(const State& state, const Resources& total, const Placement& placement) {
   for (std::string_view path = placement.queue; !path.empty(); path = parent_path(path)) {
     const auto planned = std::ranges::find(placement.to_define, path, &QueueConfig::path);
     const Resources& max =
@@ -34,6 +32,12 @@ std::string why_gang_never_fits(const State& state, const GangSpec& gang, const 
     }
   }
   return "";
+}
+
+std::string why_gang_never_fits(const State& state, const GangSpec& gang, const Placement& placement) {
+  Resources total;
+  for (const TaskGroup& group : gang.groups) total.add(group.min_resource, group.min_member);
+  return why_gang_never_fits(state, total, placement);
 }
 
 AppDraft draft_app(const PodObject& first, const PodObject* placeholder, const Settings& settings) {

@@ -12,6 +12,7 @@
 namespace rota {
 
 // Empty if the gang could fit once its queues are empty.
+std::string why_gang_never_fits(const State& state, const Resources& total, const Placement& placement);
 std::string why_gang_never_fits(const State& state, const GangSpec& gang, const Placement& placement);
 
 // An application as its pods describe it, before it is placed.
