@@ -47,7 +47,9 @@ class Hearing {
   CommandResult about_app() {
     const App* app = state_.find_app(trimmed(request_.subject));
     if (app != nullptr && app->state == AppState::New && scope_.sees(*app)) {
-      return {Refused, app->spec->id + " has no queue yet, since the object of its pod group is missing"};
+      return {Refused, app->spec->id +
+                           " has no queue yet, since the object of its pod group is missing; create that, or delete "
+                           "the pods with kubectl"};
     }
     if (app == nullptr || app->queue == nullptr || !knows_of(*app)) {
       return {UnknownApp, fmt::format("there is no unfinished application {}{}", in_quotes(request_.subject),
