@@ -9,6 +9,7 @@
 #include "replay/replica/restore.h"
 #include "storage/shipped_log.h"
 #include "tools/simulator/parts/store.h"
+#include "tools/simulator/simulated_cluster.h"
 
 namespace rota {
 namespace {
@@ -30,8 +31,11 @@ bool is_blank(const DataDirectory& directory) {
 
 bool is_of_demo(const DataDirectory& directory) {
   if (directory.read_identity().id.ends_with(kEndOfDemoIds)) return true;
-  // Earlier releases marked no id. But only a daemon notes its presence.
-  return fs::exists(directory.presence()) && is_of_built_in_cluster(LogReader(directory.root()).state_at(std::nullopt));
+  // Earlier releases marked no id. But only a daemon notes its presence, and before that it alone ran in real time.
+  const bool is_of_daemon =
+      fs::exists(directory.presence()) ||
+      (directory.read_identity().format == 1 && LogReader(directory.root()).info().first_time > kVirtualStart);
+  return is_of_daemon && is_of_built_in_cluster(LogReader(directory.root()).state_at(std::nullopt));
 }
 
 [[noreturn]] void refuse_to_demo(const std::string& place, std::string_view remedy) {
