@@ -498,6 +498,9 @@ def test_the_replicas_values_shape_the_pods(world, release):
 
     spec, pod_spec, flags = deployment(observe=True)
     assert (spec["replicas"], spec["strategy"]) == (1, {"type": "Recreate"})
+    rules = rendered(release, "ClusterRole", replica=replica, observe=True)["rules"]
+    assert {"apiGroups": [""], "resources": ["namespaces"], "resourceNames": ["kube-system"], "verbs": ["get"]} in rules
+    assert "pods/binding" not in {resource for rule in rules for resource in rule["resources"]}
 
     volume, mount = {"name": "nfs", "persistentVolumeClaim": {"claimName": "nfs"}}, {"name": "nfs", "mountPath": "/nfs"}
     folder = {"url": "file:///nfs/rota"}

@@ -32,9 +32,11 @@ rules:
     resources: [mutatingwebhookconfigurations]
     resourceNames: [yunikorn-admission-controller-mutations]
     verbs: [get]
-  {{- if not .Values.observe }}
-  # Its UID says whether the log is this cluster's, before the Lease is taken.
+  {{- if or (not .Values.observe) (.Values.replica).url }}
+  # Its UID says whether the log is this cluster's, before the Lease is taken or the replica is touched.
   - {apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get]}
+  {{- end }}
+  {{- if not .Values.observe }}
   - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
   # Placeholders are created, and they and victims are deleted.
   - {apiGroups: [""], resources: [pods], verbs: [create, delete]}
