@@ -23,8 +23,9 @@ struct UsageOptions {
   bool rolls_up = false;  // It needs the key `queue`.
   std::optional<PriceList> prices;
 
+  bool has_filter() const { return queue || user; }
   // What no pod of ours held is nobody's in particular.
-  bool counts_capacity() const { return prices && !queue && !user; }
+  bool counts_capacity() const { return prices && !has_filter(); }
 };
 
 // What becomes of a node's time. The first three are those of UsageKind.
@@ -62,6 +63,7 @@ struct UsageSheet {
   Coverage coverage;
   std::exception_ptr damage;  // If set, a DamagedLog that ended the reading early.
 
+  bool has_no_pods() const { return groups.empty() && others.empty(); }
   // Of all but the parents.
   GroupUsage total() const;
 };

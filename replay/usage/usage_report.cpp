@@ -138,6 +138,7 @@ void write_usage(const LogReader& log, const UsageOptions& options, UsageFormat 
   const UsageSheet sheet = measure_usage(log, options, output);
   sheet.coverage.warn(output);
   warn_of_unpriced(sheet.unpriced, output);
+  if (sheet.has_no_pods() && options.has_filter()) output.remark("no pod in this window matches the filters");
   const Bill bill(sheet, options);
   if (format == UsageFormat::Csv) {
     write_csv(bill, log.info().id, output);

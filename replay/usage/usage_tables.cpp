@@ -93,8 +93,9 @@ std::string bill_as_tables(const Bill& bill, const Display& display) {
   }
   for (std::size_t share = 0; share < bill.shares; ++share) document.add(hours_table(bill, share));
   document.add(waits_table(bill));
+  const bool says_nothing_ran = bill.sheet.has_no_pods() && !bill.options.has_filter();
   return document.render(Rendering::Table, display) +
-         (bill.sheet.groups.empty() && bill.sheet.others.empty() ? "\nNo pod ran or waited in this window.\n" : "");
+         (says_nothing_ran ? "\nNo pod ran or waited in this window.\n" : "");
 }
 
 }  // namespace rota::audit
