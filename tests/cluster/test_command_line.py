@@ -135,6 +135,10 @@ def test_without_an_address_it_asks_where_a_daemon_listens_by_default(tmp_path):
         proxy = {"http_proxy": f"http://{LOOPBACK}:{free_port()}"}
         eventually(lambda: "root" in run_rota("get", "queues", environment=proxy).stdout, "its queues")
         output_of(run_rota("queue", "pause", "root"))
+        eventually(lambda: "paused" in run_rota("activity", "--kind", "command").stdout, "the command to show")
+        for words in ("replay", "explain count applications.running", "diff --from 1", "series", "usage", "export",
+                      "info", "verify"):
+            assert output_of(run_rota(*words.split(), environment=proxy)), words
     finally:
         demo.kill()
 

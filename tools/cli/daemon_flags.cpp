@@ -30,6 +30,13 @@ std::function<std::string()> token_source(const std::string& path) {
   return [token = token_in(path)] { return token; };
 }
 
+// Whether the daemon is to be found through a kubeconfig.
+bool goes_through_kubectl(const Arguments& arguments) {
+  if (arguments.has("server") || arguments.has("data")) return false;
+  return runs_as_kubectl_plugin() ||
+         std::ranges::any_of(kKubectlFlags, [&](const char* flag) { return arguments.has(flag); });
+}
+
 RemoteDaemon daemon_without_token(const Arguments& arguments) {
   if (arguments.has("server")) return {.url = arguments.text("server")};
   if (goes_through_kubectl(arguments)) {
@@ -60,14 +67,8 @@ std::vector<Flag> daemon_flags() {
 
 bool runs_as_kubectl_plugin() { return std::string_view(program_invocation_short_name) == "kubectl-rota"; }
 
-bool goes_through_kubectl(const Arguments& arguments) {
-  if (arguments.has("server") || arguments.has("data")) return false;
-  return runs_as_kubectl_plugin() ||
-         std::ranges::any_of(kKubectlFlags, [&](const char* flag) { return arguments.has(flag); });
-}
-
 void check_daemon_flags(const Arguments& arguments) {
-  if (arguments.has("data") && arguments.has("server")) throw UsageError(kNameOneSource);
+  if (arguments.has("data") && arguments.has("server")) throw UsageError("give either --data DIR or --server URL");
   if (arguments.has("data") && (arguments.has("token-file") || arguments.has("ca-file"))) {
     throw UsageError("--token-file and --ca-file go with --server");
   }

@@ -13,16 +13,11 @@ inline constexpr const char* kDefaultServer = "http://127.0.0.1:9080";
 
 // Those with which the daemon is found through a kubeconfig.
 inline constexpr std::array kKubectlFlags{"kubeconfig", "context", "install-namespace"};
-inline constexpr const char* kNameOneSource = "give either --data DIR or --server URL";
 
 // Those that say where the daemon is, and who asks it.
 std::vector<Flag> daemon_flags();
 
 bool runs_as_kubectl_plugin();
-
-// Whether the daemon is to be found through a kubeconfig: the program runs as kubectl-rota or has one of kubectl's
-// flags, and neither --server nor --data is given.
-bool goes_through_kubectl(const Arguments& arguments);
 
 // Throws UsageError if one of daemon_flags() does not go with --server or --data.
 void check_daemon_flags(const Arguments& arguments);

@@ -29,8 +29,7 @@ void put_in_texts_of_files(const ReportType& type, ReportParameters& parameters)
 }
 
 int print_report(const ReportType& type, ReportParameters parameters, const Arguments& arguments) {
-  const bool is_remote = arguments.has("server") || goes_through_kubectl(arguments);
-  if (!is_remote && !arguments.has("data")) throw UsageError(kNameOneSource);
+  const bool is_remote = !arguments.has("data");
   check_daemon_flags(arguments);
   if (is_remote) put_in_texts_of_files(type, parameters);
   // A wrong parameter is the command line's fault wherever the log is.
@@ -97,8 +96,9 @@ ReportParameters parameters_in(const Arguments& arguments, const ReportType& typ
 Command command_for(const ReportType& type) {
   Command command{.name = type.name,
                   .summary = type.summary,
-                  .usage = "(--data DIR|URL | --server URL) " + type.usage,
-                  .details = type.details,
+                  .usage = "[--data DIR|URL | --server URL] " + type.usage,
+                  .details = type.details + "\n\nWithout --data or --server it asks " + kDefaultServer +
+                             ", and 'kubectl rota' asks the cluster's.",
                   .flags = {{"data", kDirectoryOrUrl, "The data directory or its replica, which is only read"}},
                   .takes_operands = !type.subjects.empty(),
                   .subjects = type.subjects};
@@ -130,8 +130,6 @@ Command command_for(const ReportType& type) {
 Command everyday_command_for(const ReportType& type, int (*print)(const Arguments&)) {
   Command command = command_for(type);
   command.usage = type.usage;
-  command.details += std::string("\n\nWithout --data or --server it asks ") + kDefaultServer +
-                     ", and 'kubectl rota' asks the cluster's.";
   command.takes_operands = true;
   // ROTA_NAMESPACE says where the daemon is installed, and must not hide the work of other namespaces.
   std::ranges::find(command.flags, "namespace", &Flag::name)->has_no_variable = true;

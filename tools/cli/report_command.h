@@ -5,10 +5,10 @@
 
 namespace rota {
 
-// `type` must outlive it.
+// It asks kDefaultServer unless it is told otherwise. `type` must outlive it.
 Command command_for(const ReportType& type);
 
-// Likewise for one that lists work: `print` runs it, and asks kDefaultServer unless it is told otherwise.
+// Likewise for one that lists work: `print` runs it, and reads its operands.
 Command everyday_command_for(const ReportType& type, int (*print)(const Arguments&));
 
 // The flags that are parameters of the report.
