@@ -6,22 +6,19 @@
 #include "engine/model/check.h"
 #include "engine/objects/json_writer.h"
 #include "tools/cli/command.h"
-#include "tools/files/read_file.h"
+#include "tools/files/file_operand.h"
 
 namespace rota {
 namespace {
 
-ConfigReading read_named_configuration(const std::string& name) {
-  return read_configuration_file(read_file(name == "-" ? "/dev/stdin" : name, kMostConfigBytes), name);
-}
-
-int print_verdict_as_json(const std::string& name) {
+int print_verdict_as_json(const std::string& operand) {
   std::string text;
   JsonWriter json(text);
-  json.begin_object().field("file", name);
+  json.begin_object().field("file", operand);
   int status = 0;
   try {
-    const ConfigReading reading = read_named_configuration(name);
+    const FileOperand file = read_file_operand(operand, kMostConfigBytes);
+    const ConfigReading reading = read_configuration_file(file.text, file.name);
     json.field("valid", true).field("queues", reading.config.partition.queues.size());
     json.key("warnings").array(reading.warnings);
   } catch (const InputError& error) {
@@ -35,12 +32,13 @@ int print_verdict_as_json(const std::string& name) {
 
 int check_config(const Arguments& arguments) {
   if (arguments.operands().size() != 1) throw UsageError("give exactly one file");
-  const std::string& name = arguments.operands().front();
-  if (wants_json(arguments)) return print_verdict_as_json(name);
-  const ConfigReading reading = read_named_configuration(name);
+  const std::string& operand = arguments.operands().front();
+  if (wants_json(arguments)) return print_verdict_as_json(operand);
+  const FileOperand file = read_file_operand(operand, kMostConfigBytes);
+  const ConfigReading reading = read_configuration_file(file.text, file.name);
   for (const std::string& warning : reading.warnings) std::cerr << "warning: " << warning << '\n';
   const std::size_t queues = reading.config.partition.queues.size();
-  std::cout << fmt::format("{} is valid, with {} {}\n", name, queues, queues == 1 ? "queue" : "queues");
+  std::cout << fmt::format("{} is valid, with {} {}\n", file.name, queues, queues == 1 ? "queue" : "queues");
   return 0;
 }
 

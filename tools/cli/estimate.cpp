@@ -1,4 +1,4 @@
-// What `rota estimate` adds to its report: the default daemon, and the dry run of a file.
+// What `rota estimate` adds to its report: the dry run of a file.
 
 #include "replay/reports/report_types.h"
 #include "tools/cli/daemon_flags.h"
@@ -6,7 +6,7 @@
 #include "tools/cli/report_command.h"
 #include "tools/cli/terminal_output.h"
 #include "tools/estimate/dry_run_report.h"
-#include "tools/files/read_file.h"
+#include "tools/files/file_operand.h"
 
 namespace rota {
 namespace {
@@ -20,8 +20,8 @@ std::optional<ManifestFile> manifest_in(const Arguments& arguments) {
   const std::vector<std::string>& files = arguments.operands();
   if (files.size() > 1) throw UsageError("give one file at most; it may have several documents");
   if (files.empty()) return std::nullopt;
-  const std::string path = files.front() == "-" ? "/dev/stdin" : files.front();
-  return ManifestFile{path, read_file(path, kLargestProposal)};
+  FileOperand file = read_file_operand(files.front(), kLargestProposal);
+  return ManifestFile{std::move(file.name), std::move(file.text)};
 }
 
 int print_estimate(const Arguments& arguments) {
