@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace rota {
@@ -19,10 +20,28 @@ PodState state_of(const PodObject& pod) {
   return pod.phase == PodPhase::Running ? PodState::Running : PodState::Bound;
 }
 
-bool should_be_in_log(const State& state, const PodObject& pod) {
+using SchedulerNames = std::unordered_set<std::string_view>;
+
+// The log does not have the names of --also-serve. It shows whether it took the latest pod of each name for its own.
+SchedulerNames names_served(const State& state, const std::vector<PodObject>& dump) {
+  std::unordered_map<std::string_view, const Pod*> latest;
+  for (const PodObject& pod : dump) {
+    const Pod* logged = state.find_pod(pod.meta.uid);
+    if (logged == nullptr) continue;
+    const Pod*& known = latest[pod.scheduler_name];
+    if (known == nullptr || known->id < logged->id) known = logged;
+  }
+  SchedulerNames served{state.scheduler.scheduler_name};
+  for (const auto& [name, pod] : latest) {
+    if (!pod->is_foreign()) served.insert(name);
+  }
+  return served;
+}
+
+bool should_be_in_log(const State& state, const SchedulerNames& served, const PodObject& pod) {
   if (!is_live(state_of(pod))) return false;
   if (!pod.node_name.empty()) return state.find_node(pod.node_name) != nullptr;
-  return pod.scheduler_name == state.scheduler.scheduler_name && !pod.gated;
+  return served.contains(pod.scheduler_name) && !pod.gated;
 }
 
 bool states_agree(const Pod& logged, const PodObject& pod) {
@@ -49,16 +68,16 @@ std::string place(PodState state, std::string_view node) {
 
 std::string_view node_of(const Pod& pod) { return pod.node != nullptr ? std::string_view(pod.node->name()) : ""; }
 
-std::optional<Disagreement> compare(const State& state, const PodObject& pod) {
+std::optional<Disagreement> compare(const State& state, const SchedulerNames& served, const PodObject& pod) {
   Disagreement found{.pod = pod.meta.name_space + '/' + pod.meta.name,
                      .uid = pod.meta.uid,
                      .in_log = std::string(kAbsent),
                      .in_dump = place(state_of(pod), pod.node_name)};
   const Pod* logged = state.find_pod(pod.meta.uid);
-  if (logged == nullptr) return should_be_in_log(state, pod) ? std::optional(found) : std::nullopt;
+  if (logged == nullptr) return should_be_in_log(state, served, pod) ? std::optional(found) : std::nullopt;
 
   // A pod stays Lost for as long as its node is gone.
-  if (logged->state == PodState::Lost && !should_be_in_log(state, pod)) return std::nullopt;
+  if (logged->state == PodState::Lost && !should_be_in_log(state, served, pod)) return std::nullopt;
   found.in_log = place(logged->state, node_of(*logged));
   if (!states_agree(*logged, pod)) return found;
   if (!is_live(logged->state)) return std::nullopt;
@@ -74,11 +93,12 @@ std::optional<Disagreement> compare(const State& state, const PodObject& pod) {
 }  // namespace
 
 std::vector<Disagreement> compare_with_dump(const State& state, const std::vector<PodObject>& dump) {
+  const SchedulerNames served = names_served(state, dump);
   std::vector<Disagreement> found;
   std::unordered_set<std::string_view> dumped;
   for (const PodObject& pod : dump) {
     dumped.insert(pod.meta.uid);
-    if (std::optional<Disagreement> disagreement = compare(state, pod)) found.push_back(std::move(*disagreement));
+    if (std::optional<Disagreement> differs = compare(state, served, pod)) found.push_back(std::move(*differs));
   }
   for (const auto& [id, pod] : state.pods) {
     if (!is_live(pod.state) || dumped.contains(pod.spec.uid)) continue;

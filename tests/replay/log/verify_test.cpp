@@ -26,6 +26,13 @@ struct Verify : testing::Test {
     apply(jobs.state, frame);
     writer.commit(frame);
   }
+  std::vector<std::string> against(const std::string& dump) const {
+    std::vector<std::string> lines;
+    for (const Disagreement& each : compare_with_dump(jobs.state, parse_pod_dump(dump, "pods.json"))) {
+      lines.push_back(each.pod + ": " + each.in_log + " / " + each.in_dump);
+    }
+    return lines;
+  }
 
   Scratch scratch;
   LogWriter writer{scratch / "data"};
@@ -114,13 +121,6 @@ std::string dump_of(const std::vector<Dumped>& pods) {
 }
 
 TEST_F(Verify, ListsEachPodOnWhichADumpDisagrees) {
-  const auto against = [&](const std::string& text) {
-    std::vector<std::string> lines;
-    for (const Disagreement& each : compare_with_dump(jobs.state, parse_pod_dump(text, "pods.json"))) {
-      lines.push_back(each.pod + ": " + each.in_log + " / " + each.in_dump);
-    }
-    return lines;
-  };
   const std::string agreeing = dump_of({{"job-3-pod", "n1", "Running"},
                                         {"job-4-pod", "", "Pending"},
                                         {"foreign", "n1", "Pending", "other"},
@@ -136,6 +136,22 @@ TEST_F(Verify, ListsEachPodOnWhichADumpDisagrees) {
   for (const char* text : {"", "NAME READY", R"({"items": [)", R"({"items": [{"metadata": {"name": "n1"}}]})"}) {
     EXPECT_THAT(error_of<InputError>([&] { against(text); }), HasSubstr("pods.json")) << text;
   }
+}
+
+TEST_F(Verify, ExpectsThePendingPodsOfAnyNameWhoseLatestPodWasServed) {
+  std::vector<Dumped> pods{{"new", "", "Pending", "volcano"},
+                           {"job-3-pod", "n1", "Running", "volcano"},
+                           {"job-4-pod", "", "Pending"},
+                           {"foreign", "n1", "Running", "volcano"},
+                           {"unplaced", "", "Pending", "other"}};
+  EXPECT_THAT(against(dump_of(pods)), ElementsAre("team/new: absent / Pending"));
+
+  // Another scheduler has taken the name over.
+  const Pod& foreign = *jobs.state.find_pod("uid-foreign");
+  commit({ForeignPodAdded{
+      foreign.node->id, foreign.shape_id, {.uid = "uid-later", .name_space = "team", .name = "later"}}});
+  pods.push_back({"later", "n1", "Running", "volcano"});
+  EXPECT_THAT(against(dump_of(pods)), IsEmpty());
 }
 
 }  // namespace
