@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/harness/faulty_connection.h"
 #include "tests/replay/audit/night.h"
 #include "tests/replay/audit/played.h"
 
@@ -33,6 +34,18 @@ TEST_F(Stories, AGangRunsUntilItsLastRealPodLeavesAndListsThoseFirst) {
   const boost::json::value cut = json("explain", {{"app", "g"}, {"limit", "3"}});
   EXPECT_THAT(pick_each(cut.at("pods"), {"role"}), ElementsAre("originator", "member", "member"));
   EXPECT_EQ(pick(cut, {"podsLeftOut"}), "3");
+}
+
+TEST_F(Stories, ADeadlineThatARestoreTookAwayIsEnforcedAndNotLoweredAgain) {
+  play("node n\npod a", 10s);
+  world->cluster().back_up();
+  world->apply(from_shorthand("pod a deadline=5m"));
+  world->run_for(10s);
+  world->connection().restore();
+  world->run_for(10s);
+  std::vector<std::string> told = pick_each(explain("a").at("timeline"), {"event", "reason"});
+  std::erase_if(told, [](const std::string& line) { return !line.starts_with("limit"); });
+  EXPECT_THAT(told, ElementsAre("limit lowered it may run for 5m0s", "limit enforced it may run for 5m0s"));
 }
 
 TEST(Story, OfAPreemptionLinksBothSides) {
