@@ -23,8 +23,8 @@ void prefetch_pod_of(const State& state, const Event& event) {
 // The node that a pod takes or leaves, and the text that is copied or hashed.
 void prefetch_details_of(const State& state, const Event& event) {
   if (const auto* added = std::get_if<PodAdded>(&event)) {
-    prefetch_line(added->spec.uid.data());
-    prefetch_line(added->spec.name.data());
+    prefetch_text(added->spec.uid);
+    prefetch_text(added->spec.name);
     prefetch_line(added->spec.labels.identity());
   }
   const auto* const moved = std::get_if<PodMoved>(&event);
@@ -33,7 +33,7 @@ void prefetch_details_of(const State& state, const Event& event) {
     prefetch_entry(state.nodes, moved->node);
   } else if (const Pod* pod = is_live(moved->to) ? nullptr : state.find_pod(moved->pod)) {
     if (pod->node != nullptr) prefetch_whole(*pod->node);
-    prefetch_line(pod->spec.uid.data());
+    prefetch_text(pod->spec.uid);
   }
 }
 
