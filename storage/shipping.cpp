@@ -85,8 +85,6 @@ bool CacheShipper::has(const LogView& shipped, const std::filesystem::path& key)
 void CacheShipper::ship(const LogView& source, const LogView& shipped) {
   const DataDirectory& keys = shipped.directory;
   const auto put = [&](const std::filesystem::path& key, std::string_view bytes) {
-    // Snapshots share parts. All else has just been found missing.
-    if (key.parent_path() == snapshot_parts_folder(keys) && has(shipped, key)) return;
     shipped.bucket->create(key, bytes);
     present_.insert(key);
   };
@@ -96,7 +94,12 @@ void CacheShipper::ship(const LogView& source, const LogView& shipped) {
   };
   const auto has_snapshot = [&](std::uint64_t seq) { return has(shipped, snapshot_path(keys, seq)); };
   const auto put_snapshot = [&](const StoredSnapshot& snapshot) {
-    lay_out_snapshot(keys, source.id, snapshot.link, snapshot.state, snapshot.part_views(), put);
+    // The snapshot itself has just been found missing, but it may share its parts with others.
+    const std::filesystem::path own_key = snapshot_path(keys, snapshot.link.seq);
+    const auto put_if_missing = [&](const std::filesystem::path& key, std::string_view bytes) {
+      if (key == own_key || !has(shipped, key)) put(key, bytes);
+    };
+    lay_out_snapshot(keys, source.id, snapshot.link, snapshot.state, snapshot.part_views(), put_if_missing);
   };
   copy_caches(source, shipped, {has_segment, put_segment, has_snapshot, put_snapshot});
 }
