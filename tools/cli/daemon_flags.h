@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tools/cli/command.h"
-#include "tools/remote/remote_report.h"
+#include "tools/remote/daemon_client.h"
 
 namespace rota {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/remote/remote_report.h"
+#include "tools/remote/daemon_client.h"
 
 namespace rota {
 

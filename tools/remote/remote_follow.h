@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/audit/resumable_export.h"
-#include "tools/remote/remote_report.h"
+#include "tools/remote/daemon_client.h"
 
 namespace rota {
 

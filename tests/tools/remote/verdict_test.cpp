@@ -7,7 +7,7 @@
 #include "tests/storage/scratch.h"
 #include "tools/http/api.h"
 #include "tools/http/report_reply.h"
-#include "tools/remote/remote_report.h"
+#include "tools/remote/daemon_client.h"
 
 namespace rota {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/remote/remote_report.h"
+#include "tools/remote/daemon_client.h"
 
 #include <curl/curl.h>
 #include <fmt/core.h>
