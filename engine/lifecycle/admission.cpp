@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/lifecycle/time_limits.h"
+#include "engine/objects/namespace_policy.h"
 #include "engine/objects/pod_metadata.h"
 #include "engine/objects/task_groups.h"
 #include "engine/objects/work_names.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/objects/pod_metadata.h"
+#include "engine/objects/namespace_policy.h"
 #include "engine/queues/placement.h"
 
 namespace rota {

@@ -17,9 +17,8 @@ struct PodIdentity {
   std::string queue;   // The one asked for, as written; perhaps empty.
   std::string task_group;
   bool placeholder = false;
-  std::optional<bool> allow_preemption;  // Unset leaves it to the PriorityClass.
-  std::string disagreement;              // A sentence, if the pod's ids or queues disagree.
-  bool states_app = false;               // Neither Rota nor the webhook made its id up.
+  std::string disagreement;  // A sentence, if the pod's ids or queues disagree.
+  bool states_app = false;   // Neither Rota nor the webhook made its id up.
 };
 
 PodIdentity identify(const PodObject& pod, bool unique_app_ids);
@@ -64,13 +63,5 @@ UserInfo user_of(const PodObject& pod);
 
 // The user.info annotation as it is written. Unset if it is not JSON of the right shape.
 std::optional<UserInfo> parse_user_info(std::string_view json);
-
-struct NamespacePolicy {
-  std::string parent_queue;
-  // Unset if the namespace has no usable limit. An empty `max` and `guaranteed`, or 0 applications, means not given.
-  Shared<QueueQuota> quota;
-};
-
-NamespacePolicy policy_of(const NamespaceObject& name_space);
 
 }  // namespace rota

@@ -144,7 +144,6 @@ class WorkSearch {
                      .queue = std::string(app.queue),
                      .submitted = work.submitted,
                      .finished = work.finished,
-                     .end_state = work.finished ? std::optional(work.state) : std::nullopt,
                      .outcome = work.outcome,
                      .expired_at = candidate.expired_at > 0 ? std::optional(candidate.expired_at) : std::nullopt,
                      .likeness = match->likeness,

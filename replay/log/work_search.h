@@ -29,7 +29,6 @@ struct FoundWork {
   std::string queue;
   Time submitted;
   std::optional<Time> finished;
-  std::optional<AppState> end_state;  // Completed, Failed or Rejected.
   std::optional<Outcome> outcome;
   std::optional<Seq> expired_at;
   Likeness likeness = Likeness::Part;

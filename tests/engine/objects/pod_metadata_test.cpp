@@ -1,4 +1,5 @@
 #include "engine/objects/pod_metadata.h"
+#include "engine/objects/namespace_policy.h"
 
 #include <gtest/gtest.h>
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/model/check.h"
+#include "engine/objects/namespace_policy.h"
 #include "engine/objects/pod_metadata.h"
 #include "tests/simulation/seeded/command_checks.h"
 #include "tests/simulation/seeded/device_checks.h"
