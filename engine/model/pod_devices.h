@@ -21,7 +21,6 @@ struct ExtendedRequest {
   std::string container_name;
   std::string resource;
   std::int64_t count = 0;
-  bool ends_first = false;  // It is an init container, and no sidecar.
   bool operator==(const ExtendedRequest&) const = default;
 };
 

@@ -35,8 +35,7 @@ std::vector<ExtendedRequest> read_extended_requests(const JsonField& spec, Sourc
         requests.push_back({.container = index,
                             .container_name = std::string(container["name"].text()),
                             .resource = std::string(resource),
-                            .count = static_cast<std::int64_t>(amount),
-                            .ends_first = is_init && !is_sidecar(container)});
+                            .count = static_cast<std::int64_t>(amount)});
       });
       ++index;
     });

@@ -136,10 +136,10 @@ status: {resourceClaimStatuses: [{name: waived}, {name: made, resourceClaimName:
 }
 
 TEST(PodDevicesReader, FindsWhichContainerAsksForWhichExtendedResource) {
-  const PodDevices expected{.extended = {{0, "setup", "x.io/gpu", 3, true},
-                                         {1, "sidecar", "x.io/gpu", 1, false},
-                                         {3, "main", "deviceclass.resource.kubernetes.io/nic", 1, false},
-                                         {3, "main", "x.io/gpu", 2, false}},
+  const PodDevices expected{.extended = {{0, "setup", "x.io/gpu", 3},
+                                         {1, "sidecar", "x.io/gpu", 1},
+                                         {3, "main", "deviceclass.resource.kubernetes.io/nic", 1},
+                                         {3, "main", "x.io/gpu", 2}},
                             .extended_claim = "made"};
   for (const PodObject& pod : read_both_ways<PodObject>(R"(
 spec:
