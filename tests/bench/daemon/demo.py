@@ -27,7 +27,7 @@ def nodes(count: int) -> Manifest:
 
 def application(name: str, pods: int, cpu: str, submit_at: float = 0) -> Manifest:
     container = {"name": "main", "image": "worker", "resources": {"requests": {"cpu": cpu, "memory": "64Mi"}}}
-    script = {"rota/count": str(pods), "rota/submit-at": f"{submit_at:g}s"}
+    script = {"rota/count": str(pods), "rota/submit-at": f"{submit_at:.3f}s"}
     return {
         "kind": "Pod",
         "metadata": {"name": name, "labels": {"applicationId": name}, "annotations": script},

@@ -34,6 +34,8 @@ def write_log(scratch: Path) -> Path:
     workload.write_text("".join(f"---\n{json.dumps({'apiVersion': 'v1', **each})}\n" for each in manifests))
     subprocess.run([ROTA, "simulate", workload, "--data", data, "--until", f"{age}s"], check=True,
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # The demo carries on only a log that a daemon has had.
+    (data / "present-at").touch()
     return data
 
 
